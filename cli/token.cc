@@ -13,6 +13,7 @@
 #include "store/state/history.h"
 #include "store/state/store.h"
 #include "store/state/tokens.h"
+#include "store/state/blobs.h"
 
 namespace uptier {
 namespace {

@@ -1,7 +1,6 @@
 #include "edge/follower.h"
 #include <algorithm>
 #include <random>
-#include "base/listener.h"
 #include "base/text.h"
 
 namespace uptier::edge {

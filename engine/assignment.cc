@@ -5,7 +5,7 @@
 #include "base/stable_hash.h"
 #include "base/text.h"
 #include "engine/ranking.h"
-#include "engine/route.h"
+#include "engine/round_trip.h"
 
 namespace uptier {
 namespace {

@@ -1,7 +1,7 @@
 #include "engine/backend.h"
 #include <algorithm>
 #include <cmath>
-#include "engine/route.h"
+#include "engine/round_trip.h"
 
 namespace uptier {
 namespace {

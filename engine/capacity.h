@@ -7,6 +7,7 @@
 #include <vector>
 #include "engine/plan.h"
 #include "engine/seats.h"
+#include "engine/weights.h"
 
 namespace uptier {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include "engine/decision.h"
+#include "engine/origin_id.h"
 
 namespace uptier {
 

@@ -3,6 +3,7 @@
 #include "base/runs.h"
 #include "engine/pool.h"
 #include "engine/route.h"
+#include "engine/round_trip.h"
 
 namespace uptier {
 namespace {

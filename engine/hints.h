@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
-#include "engine/decision.h"
+#include "engine/origin_id.h"
 
 namespace uptier {
 

@@ -11,7 +11,7 @@
 #include <vector>
 #include "absl/time/time.h"
 #include "base/endpoint.h"
-#include "engine/decision.h"
+#include "engine/origin_id.h"
 #include "engine/registration.h"
 
 namespace uptier {

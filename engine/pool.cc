@@ -1,7 +1,7 @@
 #include "engine/pool.h"
 #include <algorithm>
 #include <bitset>
-#include "engine/route.h"
+#include "engine/round_trip.h"
 
 namespace uptier {
 namespace {

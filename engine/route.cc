@@ -3,6 +3,7 @@
 #include <string>
 #include "base/stable_hash.h"
 #include "engine/ranking.h"
+#include "engine/round_trip.h"
 
 namespace uptier {
 namespace {
@@ -19,19 +20,6 @@ double Remoteness(PopId edge, PopId member, const Survey& survey) {
 }
 
 }  // namespace
-
-std::optional<double> RoundTripMs(const std::optional<Location>& from,
-                                  const std::optional<Location>& to) {
-  if (!from || !to) return std::nullopt;
-  return from->KmTo(*to) * kPathStretch / kKmPerRoundTripMs;
-}
-
-std::optional<double> RoundTripMs(PopId from, PopId to, const Survey& survey) {
-  if (from == to) return 0;
-  if (const Measurement* link = survey.probes().Between(from, to))
-    return CostMs(*link, survey.policy());
-  return RoundTripMs(survey.pops()[from].location, survey.pops()[to].location);
-}
 
 Route RouteFrom(PopId edge, const UpperTiers& tiers, const Survey& survey) {
   Route route = {.primary = tiers.primary, .fallback = tiers.fallback};

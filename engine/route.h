@@ -24,15 +24,4 @@ Route RouteFrom(PopId edge, const UpperTiers& tiers, const Survey& survey);
 // The names of `via`, then kOriginHop.
 std::vector<string_view> HopNames(const Route& route, const Inventory& pops);
 
-// Real paths are about this much longer than the great circle. It puts estimates and measurements
-// on one scale.
-inline constexpr double kPathStretch = 1.5;
-
-// An estimate from the distance. Nothing if either place is unknown.
-std::optional<double> RoundTripMs(const std::optional<Location>& from,
-                                  const std::optional<Location>& to);
-
-// As measured, or failing that, as estimated.
-std::optional<double> RoundTripMs(PopId from, PopId to, const Survey& survey);
-
 }  // namespace uptier

@@ -8,7 +8,8 @@
 #include <string>
 #include "absl/container/flat_hash_map.h"
 #include "absl/time/time.h"
-#include "engine/decision.h"
+#include "engine/origin_id.h"
+#include "base/inventory.h"
 
 namespace uptier {
 
@@ -68,9 +69,5 @@ struct Stability {
   // Of all contests, in one round, the greatest gains first. Ten may always move.
   int64_t most_moves_percent = 34;
 };
-
-// How much of a PoP's capacity each origin takes, by address or hostname, with no zone. One that is
-// not listed takes 1.
-using Weights = std::map<OriginId, double>;
 
 }  // namespace uptier

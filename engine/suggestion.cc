@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <set>
 #include <tuple>
-#include "engine/route.h"
+#include "engine/round_trip.h"
 
 namespace uptier {
 

@@ -8,7 +8,7 @@
 #include "base/inventory.h"
 #include "engine/anycast.h"
 #include "engine/backend.h"
-#include "engine/decision.h"
+#include "engine/origin_id.h"
 #include "engine/policy.h"
 #include "engine/spread.h"
 #include "engine/vetting.h"

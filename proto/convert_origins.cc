@@ -5,6 +5,7 @@
 #include "engine/message_fields.h"
 #include "engine/route.h"
 #include "proto/convert.h"
+#include "proto/convert_address_rules.h"
 
 namespace uptier {
 
@@ -103,19 +104,6 @@ v1::Fleet FleetToProto(const Plan& plan, PopId edge) {
   *fleet.mutable_address_rules() = ToProto(plan.deployment().Guard());
   fleet.set_orders(OrdersDigest(plan));
   return fleet;
-}
-
-v1::AddressRules ToProto(const AddressGuard& guard) {
-  v1::AddressRules message;
-  for (const IpPrefix& prefix : guard.allowed()) message.add_allowed(prefix.ToString());
-  for (const IpPrefix& prefix : guard.own()) message.add_own(prefix.ToString());
-  return message;
-}
-
-absl::StatusOr<AddressGuard> FromProto(const v1::AddressRules& message) {
-  ASSIGN_OR_RETURN(std::vector<IpPrefix> allowed, ParseEach(message.allowed(), IpPrefix::Parse));
-  ASSIGN_OR_RETURN(std::vector<IpPrefix> own, ParseEach(message.own(), IpPrefix::Parse));
-  return AddressGuard(std::move(allowed), std::move(own));
 }
 
 }  // namespace uptier

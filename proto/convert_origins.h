@@ -17,7 +17,4 @@ v1::RegisteredOrigin RegisteredToProto(const NamedOrigin& origin, const Plan& pl
 v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge);
 v1::Fleet FleetToProto(const Plan& plan, PopId edge);
 
-v1::AddressRules ToProto(const AddressGuard& guard);
-absl::StatusOr<AddressGuard> FromProto(const v1::AddressRules& message);
-
 }  // namespace uptier

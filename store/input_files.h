@@ -12,6 +12,7 @@
 #include "ipranges/catalogue.h"
 #include "ipranges/range_table.h"
 #include "probes/sample_window.h"
+#include "engine/weights.h"
 
 namespace uptier {
 

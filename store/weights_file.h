@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/text_stream.h"
-#include "engine/seats.h"
+#include "engine/weights.h"
 
 namespace uptier {
 

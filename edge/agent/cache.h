@@ -11,12 +11,6 @@
 
 namespace uptier::edge {
 
-// What is amiss in the operator's own configuration, although it loads.
-struct CacheDoubts {
-  std::vector<std::string> notes;
-  bool ignores_purges = false;
-};
-
 class Cache {
  public:
   virtual ~Cache() = default;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <string>
-#include "edge/agent/cache.h"
+#include "edge/render/rendering.h"
 #include "edge/render/rendering.h"
 
 namespace uptier::edge {

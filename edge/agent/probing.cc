@@ -1,8 +1,7 @@
 #include "edge/agent/probing.h"
 #include <algorithm>
 #include "base/log.h"
-#include "proto/convert.h"
-#include "proto/convert_origins.h"
+#include "proto/convert_address_rules.h"
 
 namespace uptier::edge {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/stable_hash.h"
 #include "edge/follower.h"
 #include "probes/reach.h"
-#include "proto/convert_origins.h"
+#include "proto/convert_address_rules.h"
 #include "uptier/v1/failover.pb.h"
 
 namespace uptier::edge {

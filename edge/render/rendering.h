@@ -61,6 +61,12 @@ struct Rendering {
   static Rendering Seal(std::vector<File> files);
 };
 
+// What is amiss in the operator's own configuration, although it loads.
+struct CacheDoubts {
+  std::vector<std::string> notes;
+  bool ignores_purges = false;
+};
+
 // No checked text has braces.
 inline constexpr string_view kVersionMark = "{version}";
 

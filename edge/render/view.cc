@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/web_names.h"
 #include "engine/message_fields.h"
-#include "proto/convert_origins.h"
+#include "proto/convert_address_rules.h"
 
 namespace uptier::edge {
 namespace {

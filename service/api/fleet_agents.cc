@@ -6,7 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "base/text.h"
 #include "engine/assignment.h"
-#include "proto/convert_origins.h"
+#include "proto/convert_address_rules.h"
 #include "service/api/agent_calls.h"
 #include "service/api/fleet_api.h"
 

@@ -1,6 +1,7 @@
 #include "service/core/foundations.h"
 
 #include "store/state/codec.h"
+#include "store/state/blobs.h"
 
 namespace uptier {
 

@@ -7,6 +7,7 @@
 #include "report/move_text.h"
 #include "service/core/foundations.h"
 #include "store/state/codec.h"
+#include "store/state/blobs.h"
 
 namespace uptier {
 namespace {

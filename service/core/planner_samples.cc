@@ -3,6 +3,7 @@
 #include "absl/strings/numbers.h"
 #include "service/core/planner.h"
 #include "store/state/codec.h"
+#include "store/state/blobs.h"
 
 namespace uptier {
 namespace {

@@ -7,11 +7,9 @@
 #include <vector>
 
 #include "store/state/store.h"
+#include "store/state/blob.h"
 
 namespace uptier {
-
-// Never empty. Parts are a few megabytes at most.
-using Blob = std::vector<std::string>;
 
 // Gives the digest. Each part is a transaction of its own, so a large blob never keeps a hint
 // waiting.

@@ -8,7 +8,7 @@
 #include "ipranges/range_table.h"
 #include "probes/aggregate.h"
 #include "probes/sample_window.h"
-#include "store/state/blobs.h"
+#include "store/state/blob.h"
 #include "store/state/controls.h"
 
 namespace uptier {

@@ -8,7 +8,7 @@
 #include <span>
 #include <string>
 #include <vector>
-#include "engine/decision.h"
+#include "engine/origin_id.h"
 #include "store/state/blobs.h"
 #include "store/state/database.h"
 
