@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+
 #include "absl/numeric/int128.h"
 #include "base/status.h"
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "base/ip.h"
 
 namespace uptier {

@@ -1,6 +1,8 @@
 #include "base/web_names.h"
+
 #include <algorithm>
 #include <vector>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"

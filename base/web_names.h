@@ -4,6 +4,7 @@
 #pragma once
 
 #include <string>
+
 #include "base/endpoint.h"
 #include "base/status.h"
 

@@ -17,6 +17,6 @@ def cc_embed(name, srcs, hdr, function, visibility = None):
         name = name,
         srcs = [name + ".cc"],
         hdrs = [hdr],
-        deps = ["//base:values"],
+        deps = ["//base"],
         visibility = visibility,
     )

@@ -1,5 +1,7 @@
 """Generates C++ from .proto files with the distribution's protoc."""
 
+load(":folder.bzl", "joined")
+
 def _package_path():
     repository = native.repository_name().lstrip("@")
     return ("external/%s/" % repository if repository else "") + native.package_name()
@@ -18,10 +20,10 @@ def _generate(name, srcs, imports, suffix, options):
     )
     return [stem + suffix for stem in stems]
 
-def _compile(name, stems, deps, visibility):
+def _compile(name, stems, srcs, deps, visibility):
     native.cc_library(
         name = name,
-        srcs = [stem + ".cc" for stem in stems],
+        srcs = srcs,
         hdrs = [stem + ".h" for stem in stems],
         # Generated code is slow to optimise fully, and its warnings are not ours to fix.
         copts = ["-O1", "-w"],
@@ -33,10 +35,14 @@ def _compile(name, stems, deps, visibility):
 def cc_proto(name, srcs, imports = [], deps = [], visibility = None):
     """The messages of `srcs`, whose import paths start at the calling package."""
     stems = _generate(name, srcs, imports, ".pb", "--cpp_out=$(RULEDIR)")
-    _compile(name, stems, deps + ["@system//:protobuf"], visibility)
+
+    # The generated files share private names, so they cannot be joined.
+    sources = [stem + ".cc" for stem in stems]
+    _compile(name, stems, sources, deps + ["@system//:protobuf"], visibility)
 
 def cc_grpc(name, srcs, imports = [], deps = [], visibility = None):
     """The services of `srcs`. `deps` holds their messages."""
     plugin = "--plugin=protoc-gen-grpc=$$(command -v grpc_cpp_plugin)"
     stems = _generate(name, srcs, imports, ".grpc.pb", plugin + " --grpc_out=$(RULEDIR)")
-    _compile(name, stems, deps + ["@system//:grpc"], visibility)
+    sources = joined(name, [stem + ".cc" for stem in stems])
+    _compile(name, stems, sources, deps + ["@system//:grpc"], visibility)

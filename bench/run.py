@@ -51,7 +51,7 @@ def inputs(ranges: Path, folder: Path, origins: int) -> list[object]:
     folder /= str(origins)
     if not folder.exists():
         folder.mkdir()
-        measure([BIN / "bench/write_probes", ranges, origins, folder])
+        measure([BIN / "bench/load/write_probes", ranges, origins, folder])
     return ["--pops", folder / "pops.csv", "--ranges", ranges, "--probes", folder / "probes.csv"]
 
 
@@ -74,7 +74,7 @@ def plan(ranges: Path, folder: Path) -> Iterator[Row]:
 
 def medians(program: str, *arguments: object) -> dict[str, dict[str, Any]]:
     flags = ["format=json", "repetitions=7", "enable_random_interleaving=true", "min_time=0.3"]
-    command = [BIN / "bench" / program, *(f"--benchmark_{flag}" for flag in flags), *arguments]
+    command = [BIN / "bench/micro" / program, *(f"--benchmark_{flag}" for flag in flags), *arguments]
     output = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, check=True).stdout
     results = json.loads(output)["benchmarks"]
     if errors := {result["error_message"] for result in results if "error_message" in result}:
@@ -109,7 +109,7 @@ def queries(ranges: Path, folder: Path) -> Iterator[Row]:
     with open(str(files[-1])) as probes:
         addresses = "\n".join({line.split(",")[1] for line in probes} - {"target"})
     with serving("--state", folder / "state", *files) as (address, _):
-        load = [str(BIN / "bench/query_load"), address, TOKEN]
+        load = [str(BIN / "bench/load/query_load"), address, TOKEN]
         rates = json.loads(subprocess.check_output(load, input=addresses, text=True))
     ratio = rates["get_upstream"] / rates["empty"]
     figures = f"{rates['get_upstream']:,}/s", f"empty handler {rates['empty']:,}/s"

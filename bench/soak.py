@@ -46,7 +46,7 @@ def main() -> int:
         write_fleet(folder)
         with serving("--config", folder / "uptier.toml", "--ranges", options.ranges) as (grpc, pid):
             inputs = [folder / "pops.csv", options.ranges, options.origins, options.rounds]
-            command = list(map(str, [BIN / "bench/soak_load", grpc, TOKEN, *inputs]))
+            command = list(map(str, [BIN / "bench/load/soak_load", grpc, TOKEN, *inputs]))
             with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as load:
                 for line in map(str.strip, load.stdout or []):
                     print(

@@ -8,8 +8,9 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "absl/strings/str_cat.h"
-#include "store/input_files.h"
+#include "store/files/input_files.h"
 
 namespace uptier::bench {
 

@@ -1,11 +1,12 @@
 // `uptier agent`, `bypass` and `move`, which run on a node.
 
-#include "edge/agent/agent.h"
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "cli/command.h"
 #include "cli/common_flags.h"
+#include "edge/agent/agent.h"
 #include "edge/agent/bypass.h"
 #include "edge/agent/move.h"
 

@@ -1,11 +1,11 @@
 #include <iostream>
 
-#include "base/log.h"
+#include "base/os/log.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "service/app/service.h"
+#include "service/backup/backup.h"
 #include "service/config/config_file.h"
-#include "service/core/backup.h"
-#include "service/core/service.h"
 
 namespace uptier {
 namespace {

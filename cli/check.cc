@@ -1,7 +1,8 @@
 #include <iostream>
 #include <memory>
 #include <vector>
-#include "base/clock.h"
+
+#include "base/os/clock.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "cli/config_flags.h"

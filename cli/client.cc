@@ -1,4 +1,5 @@
 #include "cli/client.h"
+
 #include "base/endpoint.h"
 #include "cli/common_flags.h"
 #include "edge/connection.h"

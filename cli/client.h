@@ -3,10 +3,12 @@
 #pragma once
 
 #include <google/protobuf/message.h>
+
 #include <cstdint>
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "cli/command.h"
 #include "ipranges/catalogue.h"
 

@@ -5,10 +5,11 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+
 #include "cli/command.h"
-#include "engine/plan.h"
+#include "engine/plan/plan.h"
 #include "report/table.h"
-#include "store/input_files.h"
+#include "store/files/input_files.h"
 
 namespace uptier {
 

@@ -1,11 +1,13 @@
 #include "cli/config_flags.h"
+
 #include <filesystem>
-#include "base/digest.h"
+
+#include "base/os/digest.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "cli/common_flags.h"
+#include "service/backup/backup.h"
 #include "service/config/config_file.h"
-#include "service/core/backup.h"
 
 namespace uptier {
 namespace {

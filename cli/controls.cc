@@ -3,6 +3,7 @@
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "base/web_names.h"
 #include "cli/client.h"
 #include "cli/common_flags.h"

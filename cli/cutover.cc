@@ -4,21 +4,22 @@
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "base/csv.h"
+#include "base/format/csv.h"
+#include "base/format/text_stream.h"
 #include "base/text.h"
-#include "base/text_stream.h"
 #include "base/warnings.h"
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "cli/message_output.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 #include "report/phrases.h"
 #include "service/api/call.h"
-#include "store/origins_file.h"
+#include "store/files/origins_file.h"
 #include "uptier/v1/fleet.pb.h"
 
 namespace uptier {

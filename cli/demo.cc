@@ -1,14 +1,15 @@
 // `uptier demo`: the service, on the example that is built into the binary.
 
 #include <iostream>
-#include "base/clock.h"
-#include "base/digest.h"
-#include "base/log.h"
+
+#include "base/os/clock.h"
+#include "base/os/digest.h"
+#include "base/os/log.h"
 #include "cli/command.h"
 #include "examples/demo_files.h"
 #include "service/daemon.h"
-#include "store/state/store.h"
-#include "store/state/tokens.h"
+#include "store/store.h"
+#include "store/tokens.h"
 
 namespace uptier {
 namespace {

@@ -1,9 +1,10 @@
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "cli/client.h"
 #include "cli/common_flags.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 #include "service/api/query.h"
 
 namespace uptier {

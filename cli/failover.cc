@@ -1,6 +1,7 @@
 // `uptier health`, `reach`, `failover`, `failback` and `shadow`.
 
 #include <iostream>
+
 #include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -8,7 +9,7 @@
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "cli/message_output.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 #include "report/phrases.h"
 #include "uptier/v1/failover.pb.h"
 

@@ -1,12 +1,13 @@
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "cli/client.h"
 #include "cli/common_flags.h"
 #include "cli/message_output.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 #include "uptier/v1/hints.pb.h"
 
 namespace uptier {

@@ -1,12 +1,13 @@
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "cli/client.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 #include "service/api/hint_api.h"
-#include "store/hints_file.h"
+#include "store/files/hints_file.h"
 
 namespace uptier {
 namespace {

@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "base/csv_record.h"
+#include "base/format/csv_record.h"
 #include "cli/common_flags.h"
 #include "report/lookup_output.h"
 

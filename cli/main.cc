@@ -1,7 +1,9 @@
 #include <CLI/CLI.hpp>
+
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "absl/strings/str_split.h"
 #include "cli/command.h"
 

@@ -1,6 +1,7 @@
 // `uptier manual` and `uptier completion`, both made from the commands' own declarations.
 
 #include <iostream>
+
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "cli/command.h"

@@ -7,7 +7,7 @@
 #include <iostream>
 
 #include "base/timestamp.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 #include "report/move_text.h"
 
 namespace uptier {

@@ -3,13 +3,14 @@
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "base/warnings.h"
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "cli/message_output.h"
-#include "engine/deployment.h"
-#include "engine/registration.h"
+#include "model/deployment.h"
+#include "model/registration.h"
 #include "uptier/v1/fleet.pb.h"
 
 namespace uptier {

@@ -4,20 +4,21 @@
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "base/format/text_stream.h"
 #include "base/text.h"
-#include "base/text_stream.h"
 #include "base/warnings.h"
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "cli/message_output.h"
-#include "engine/diff.h"
-#include "proto/convert.h"
-#include "proto/convert_origins.h"
-#include "store/origins_file.h"
+#include "engine/plan/diff.h"
+#include "proto/convert/convert.h"
+#include "proto/convert/origins.h"
+#include "store/files/origins_file.h"
 
 namespace uptier {
 namespace {

@@ -1,6 +1,7 @@
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "absl/time/clock.h"
 #include "base/status.h"
 #include "base/text.h"

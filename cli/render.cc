@@ -2,12 +2,13 @@
 #include <iostream>
 #include <string>
 #include <vector>
+
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "edge/agent/config.h"
-#include "edge/render/nginx.h"
-#include "edge/render/varnish.h"
-#include "proto/convert_origins.h"
+#include "edge/nginx/nginx.h"
+#include "edge/varnish/varnish.h"
+#include "proto/convert/origins.h"
 
 namespace uptier {
 namespace {

@@ -7,13 +7,14 @@
 #include <ostream>
 #include <string>
 #include <vector>
-#include "base/files.h"
+
+#include "base/os/files.h"
 #include "base/timestamp.h"
 #include "bench/replay/report_tables.h"
 #include "cli/common_flags.h"
 #include "cli/config_flags.h"
-#include "ipranges/range_files.h"
-#include "probes/probe_file.h"
+#include "ipranges/feeds/range_files.h"
+#include "probes/formats/probe_file.h"
 #include "report/table.h"
 #include "service/config/config_file.h"
 

@@ -2,11 +2,12 @@
 #include <map>
 #include <string>
 #include <vector>
+
 #include "base/text.h"
 #include "cli/client.h"
-#include "probes/probe_file.h"
-#include "proto/convert.h"
-#include "store/input_files.h"
+#include "probes/formats/probe_file.h"
+#include "proto/convert/convert.h"
+#include "store/files/input_files.h"
 #include "uptier/v1/probes.pb.h"
 
 namespace uptier {

@@ -1,10 +1,9 @@
-#include "service/core/restore.h"
-
 #include <iostream>
 
 #include "cli/command.h"
 #include "cli/common_flags.h"
-#include "service/core/backup.h"
+#include "service/backup/backup.h"
+#include "service/backup/restore.h"
 
 namespace uptier {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/client.h"
 #include "cli/common_flags.h"
 #include "cli/message_output.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 #include "uptier/v1/admin.pb.h"
 
 namespace uptier {

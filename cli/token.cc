@@ -6,14 +6,14 @@
 #include <iostream>
 
 #include "absl/time/clock.h"
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "base/timestamp.h"
 #include "cli/common_flags.h"
-#include "store/state/codec.h"
-#include "store/state/history.h"
-#include "store/state/store.h"
-#include "store/state/tokens.h"
-#include "store/state/blobs.h"
+#include "store/blobs.h"
+#include "store/codec/codec.h"
+#include "store/history.h"
+#include "store/store.h"
+#include "store/tokens.h"
 
 namespace uptier {
 namespace {

@@ -1,17 +1,20 @@
 #include "edge/connection.h"
+
 #include <grpc/support/log.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
+
 #include <algorithm>
 #include <optional>
 #include <set>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
 #include "base/endpoint.h"
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "uptier/v1/upstream.grpc.pb.h"
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "absl/functional/function_ref.h"
 #include "absl/time/time.h"
 #include "base/endpoint.h"

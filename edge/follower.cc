@@ -1,6 +1,8 @@
 #include "edge/follower.h"
+
 #include <algorithm>
 #include <random>
+
 #include "base/text.h"
 
 namespace uptier::edge {

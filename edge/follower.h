@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <thread>
+
 #include "absl/synchronization/notification.h"
 #include "base/latest.h"
 #include "edge/connection.h"

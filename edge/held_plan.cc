@@ -1,7 +1,9 @@
 #include "edge/held_plan.h"
+
 #include <algorithm>
+
 #include "absl/strings/strip.h"
-#include "base/digest.h"
+#include "base/os/digest.h"
 #include "base/text.h"
 
 namespace uptier::edge {

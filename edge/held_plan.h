@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "absl/container/flat_hash_map.h"
 #include "base/files.h"
 #include "uptier/v1/upstream.pb.h"

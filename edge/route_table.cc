@@ -1,9 +1,11 @@
 #include "edge/route_table.h"
+
 #include <algorithm>
 #include <cstring>
 #include <optional>
-#include "base/inventory.h"
+
 #include "base/stable_hash.h"
+#include "model/inventory.h"
 
 namespace uptier::edge {
 

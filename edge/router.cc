@@ -1,4 +1,5 @@
 #include "edge/router.h"
+
 #include "absl/time/clock.h"
 
 namespace uptier::edge {

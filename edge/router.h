@@ -17,6 +17,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "absl/synchronization/notification.h"
 #include "absl/time/time.h"
 #include "edge/follower.h"

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <memory>
 #include <string>
+
 #include "edge/router.h"
 
 namespace uptier {

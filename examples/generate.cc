@@ -16,7 +16,7 @@
 #include "absl/strings/str_format.h"
 #include "base/geo.h"
 #include "base/status.h"
-#include "engine/round_trip.h"
+#include "engine/latency/round_trip.h"
 
 namespace uptier {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+
 #include "absl/container/flat_hash_map.h"
 
 namespace uptier {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <vector>
+
 #include "base/ip.h"
 
 namespace uptier {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "absl/time/time.h"
-#include "base/inventory.h"
 #include "base/ip.h"
-#include "base/zone.h"
+#include "model/inventory.h"
+#include "model/zone.h"
 
 namespace uptier {
 

@@ -5,10 +5,11 @@
 #include <optional>
 #include <string>
 #include <variant>
+
 #include "absl/time/time.h"
-#include "base/inventory.h"
 #include "base/ip.h"
-#include "base/zone.h"
+#include "model/inventory.h"
+#include "model/zone.h"
 
 namespace uptier {
 

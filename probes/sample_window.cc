@@ -1,9 +1,11 @@
 #include "probes/sample_window.h"
+
 #include <algorithm>
 #include <array>
 #include <iterator>
 #include <limits>
 #include <numeric>
+
 #include "absl/container/btree_map.h"
 #include "base/parallel.h"
 #include "base/runs.h"

@@ -1,5 +1,7 @@
 #include "report/caveats.h"
+
 #include <algorithm>
+
 #include "base/text.h"
 #include "report/move_text.h"
 #include "report/phrases.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/warnings.h"
-#include "engine/plan.h"
+#include "engine/plan/plan.h"
 
 namespace uptier {
 

@@ -1,6 +1,7 @@
 // The "Its addresses" of a named origin's explanation.
 
 #include <string>
+
 #include "absl/strings/str_format.h"
 #include "report/explanation_sections.h"
 #include "report/phrases.h"

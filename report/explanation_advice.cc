@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "base/text.h"
 #include "report/explanation_sections.h"
 #include "report/phrases.h"

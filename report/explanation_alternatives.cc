@@ -7,6 +7,7 @@
 #include <string>
 #include <tuple>
 #include <vector>
+
 #include "absl/strings/str_format.h"
 #include "report/explanation_sections.h"
 #include "report/phrases.h"

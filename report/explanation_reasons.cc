@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "absl/strings/str_format.h"
 #include "base/text.h"
 #include "report/caveats.h"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/explanation.h"
-#include "engine/plan.h"
+#include "engine/explain/explanation.h"
+#include "engine/plan/plan.h"
 
 namespace uptier {
 

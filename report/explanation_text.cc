@@ -7,7 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "engine/route.h"
+#include "engine/plan/route.h"
 #include "report/explanation_sections.h"
 #include "report/phrases.h"
 #include "report/table.h"

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "engine/explanation.h"
-#include "engine/plan.h"
+#include "engine/explain/explanation.h"
+#include "engine/plan/plan.h"
 
 namespace uptier {
 

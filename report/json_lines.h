@@ -5,7 +5,7 @@
 #include <concepts>
 #include <ostream>
 
-#include "base/json_writer.h"
+#include "base/format/json_writer.h"
 
 namespace uptier {
 

@@ -1,7 +1,9 @@
 #include "report/move_text.h"
+
 #include <algorithm>
+
 #include "absl/strings/str_format.h"
-#include "engine/ranking.h"
+#include "engine/latency/ranking.h"
 #include "report/phrases.h"
 
 namespace uptier {

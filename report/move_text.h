@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "engine/diff.h"
+#include "engine/plan/diff.h"
 
 namespace uptier {
 

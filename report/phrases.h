@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/eligibility.h"
-#include "engine/light.h"
-#include "engine/vetting.h"
+#include "engine/anycast/light.h"
+#include "engine/anycast/vetting.h"
+#include "engine/plan/eligibility.h"
 #include "ipranges/catalogue.h"
 
 namespace uptier {

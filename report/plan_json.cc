@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "engine/route.h"
+#include "engine/plan/route.h"
 #include "report/caveats.h"
 #include "report/phrases.h"
 

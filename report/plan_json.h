@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "base/json_writer.h"
-#include "engine/plan.h"
+#include "base/format/json_writer.h"
+#include "engine/plan/plan.h"
 
 namespace uptier {
 

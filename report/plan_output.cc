@@ -3,7 +3,7 @@
 #include "absl/strings/str_join.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "engine/route.h"
+#include "engine/plan/route.h"
 #include "report/caveats.h"
 #include "report/json_lines.h"
 #include "report/phrases.h"

@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "base/warnings.h"
-#include "engine/plan.h"
+#include "engine/plan/plan.h"
 #include "report/table.h"
 
 namespace uptier {

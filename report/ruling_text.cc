@@ -2,6 +2,7 @@
 
 #include <map>
 #include <vector>
+
 #include "absl/strings/str_join.h"
 #include "report/phrases.h"
 

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <string>
-#include "engine/judge.h"
+
+#include "engine/health/judge.h"
 
 namespace uptier {
 

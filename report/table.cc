@@ -1,8 +1,8 @@
 #include "report/table.h"
 
 #include <algorithm>
-
 #include <numeric>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"

@@ -1,11 +1,14 @@
 #include "service/daemon.h"
+
 #include <sys/resource.h>
+
 #include <random>
+
 #include "absl/cleanup/cleanup.h"
-#include "base/log.h"
-#include "base/signals.h"
-#include "base/supervisor.h"
-#include "service/core/restore.h"
+#include "base/os/log.h"
+#include "base/os/signals.h"
+#include "base/os/systemd.h"
+#include "service/backup/restore.h"
 #include "service/http/router.h"
 #include "service/rpc/rpc_server.h"
 

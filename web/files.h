@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+
 #include "base/embedded_file.h"
 
 namespace uptier {

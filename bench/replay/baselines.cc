@@ -1,4 +1,5 @@
 #include "bench/replay/baselines.h"
+
 #include <algorithm>
 
 namespace uptier::replay {

@@ -4,9 +4,10 @@
 
 #include <array>
 #include <span>
+
 #include "absl/container/flat_hash_map.h"
 #include "bench/replay/recording.h"
-#include "engine/plan.h"
+#include "engine/plan/plan.h"
 
 namespace uptier::replay {
 

@@ -1,6 +1,8 @@
 #include "bench/replay/cache_simulation.h"
+
 #include <algorithm>
 #include <numeric>
+
 #include "base/stable_hash.h"
 
 namespace uptier::replay {

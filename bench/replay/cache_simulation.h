@@ -6,8 +6,9 @@
 #include <list>
 #include <span>
 #include <vector>
+
 #include "absl/container/flat_hash_map.h"
-#include "base/inventory.h"
+#include "model/inventory.h"
 
 namespace uptier::replay {
 

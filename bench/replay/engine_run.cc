@@ -1,5 +1,6 @@
 #include "bench/replay/engine_run.h"
-#include "engine/reseat.h"
+
+#include "engine/stability/reseat.h"
 
 namespace uptier::replay {
 

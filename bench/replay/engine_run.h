@@ -5,8 +5,9 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "bench/replay/recording.h"
-#include "store/input_files.h"
+#include "store/files/input_files.h"
 
 namespace uptier::replay {
 

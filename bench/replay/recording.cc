@@ -1,7 +1,9 @@
 #include "bench/replay/recording.h"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
+
 #include "absl/container/flat_hash_set.h"
 #include "probes/aggregate.h"
 

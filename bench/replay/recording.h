@@ -3,6 +3,7 @@
 #pragma once
 
 #include <vector>
+
 #include "absl/container/flat_hash_map.h"
 #include "absl/time/time.h"
 #include "probes/sample.h"

@@ -1,7 +1,8 @@
 #include "bench/replay/replay.h"
+
 #include "base/stable_hash.h"
 #include "bench/replay/baselines.h"
-#include "engine/capacity.h"
+#include "engine/stability/capacity.h"
 
 namespace uptier::replay {
 namespace {

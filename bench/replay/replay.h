@@ -7,12 +7,13 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "absl/functional/function_ref.h"
 #include "absl/time/time.h"
 #include "bench/replay/engine_run.h"
 #include "bench/replay/scorecard.h"
 #include "bench/replay/truth.h"
-#include "engine/diff.h"
+#include "engine/plan/diff.h"
 
 namespace uptier::replay {
 

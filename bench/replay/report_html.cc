@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "base/timestamp.h"

@@ -1,7 +1,8 @@
 #include <cmath>
 #include <optional>
 #include <string>
-#include "base/json_writer.h"
+
+#include "base/format/json_writer.h"
 #include "bench/replay/report_tables.h"
 
 namespace uptier::replay {

@@ -1,5 +1,7 @@
 #include "bench/replay/report_tables.h"
+
 #include <algorithm>
+
 #include "absl/strings/str_format.h"
 #include "base/text.h"
 #include "report/move_text.h"

@@ -5,6 +5,7 @@
 #include <ostream>
 #include <string>
 #include <vector>
+
 #include "bench/replay/replay.h"
 
 namespace uptier::replay {

@@ -1,7 +1,10 @@
 #include "bench/replay/scorecard.h"
+
 #include <algorithm>
 #include <cmath>
-#include "engine/route.h"
+
+#include "engine/latency/round_trip.h"
+#include "engine/plan/route.h"
 
 namespace uptier::replay {
 

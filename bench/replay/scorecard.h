@@ -7,9 +7,10 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "bench/replay/cache_simulation.h"
 #include "bench/replay/recording.h"
-#include "engine/survey.h"
+#include "engine/latency/survey.h"
 
 namespace uptier::replay {
 

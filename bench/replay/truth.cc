@@ -1,9 +1,11 @@
 #include "bench/replay/truth.h"
+
 #include <cmath>
-#include "base/csv.h"
-#include "base/fields.h"
-#include "base/text_stream.h"
-#include "probes/probe_file.h"
+
+#include "base/format/csv.h"
+#include "base/format/fields.h"
+#include "base/format/text_stream.h"
+#include "probes/formats/probe_file.h"
 
 namespace uptier::replay {
 

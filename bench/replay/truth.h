@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+
 #include "bench/replay/recording.h"
 
 namespace uptier::replay {

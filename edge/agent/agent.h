@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+
 #include "base/warnings.h"
 #include "edge/agent/config.h"
 

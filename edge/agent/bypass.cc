@@ -1,6 +1,6 @@
 #include "edge/agent/bypass.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "edge/agent/installer.h"
 #include "edge/held_plan.h"
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "absl/time/time.h"
 #include "edge/agent/config.h"
 #include "edge/render/view.h"

@@ -1,6 +1,7 @@
 #include "edge/agent/config.h"
+
 #include "absl/strings/str_join.h"
-#include "base/log.h"
+#include "base/os/log.h"
 #include "base/text.h"
 
 namespace uptier::edge {

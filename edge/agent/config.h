@@ -4,9 +4,10 @@
 
 #include <cstdint>
 #include <string>
+
 #include "absl/time/time.h"
-#include "base/files.h"
-#include "base/subprocess.h"
+#include "base/os/files.h"
+#include "base/os/subprocess.h"
 #include "edge/connection.h"
 #include "edge/render/rendering.h"
 

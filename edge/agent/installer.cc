@@ -1,5 +1,7 @@
 #include "edge/agent/installer.h"
+
 #include <algorithm>
+
 #include "base/timestamp.h"
 
 namespace uptier::edge {

@@ -11,7 +11,8 @@
 #include <set>
 #include <string>
 #include <vector>
-#include "base/clock.h"
+
+#include "base/os/clock.h"
 #include "edge/agent/cache.h"
 
 namespace uptier::edge {

@@ -1,6 +1,7 @@
 #include "edge/agent/move.h"
 
 #include <algorithm>
+
 #include "absl/strings/match.h"
 #include "edge/held_plan.h"
 #include "uptier/v1/failover.pb.h"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+
 #include "edge/agent/config.h"
 
 namespace uptier::edge {

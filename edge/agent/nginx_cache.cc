@@ -1,12 +1,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+
 #include "absl/strings/str_split.h"
-#include "base/tcp.h"
+#include "base/net/tcp.h"
 #include "base/text.h"
 #include "edge/agent/cache.h"
-#include "edge/agent/nginx_doubts.h"
-#include "edge/render/nginx.h"
+#include "edge/nginx/nginx.h"
+#include "edge/nginx/nginx_doubts.h"
 
 namespace uptier::edge {
 namespace {

@@ -1,6 +1,8 @@
 #include "edge/agent/pacer.h"
+
 #include <algorithm>
 #include <tuple>
+
 #include "base/stable_hash.h"
 
 namespace uptier::edge {

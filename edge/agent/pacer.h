@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+
 #include "absl/time/time.h"
 #include "edge/render/view.h"
 

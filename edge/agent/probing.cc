@@ -1,7 +1,9 @@
 #include "edge/agent/probing.h"
+
 #include <algorithm>
-#include "base/log.h"
-#include "proto/convert_address_rules.h"
+
+#include "base/os/log.h"
+#include "proto/convert/model/address_rules.h"
 
 namespace uptier::edge {
 namespace {

@@ -4,12 +4,13 @@
 
 #include <string>
 #include <vector>
+
 #include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
-#include "base/scheduler.h"
+#include "base/os/scheduler.h"
 #include "base/warnings.h"
 #include "edge/agent/config.h"
-#include "probes/probe_schedule.h"
+#include "probes/prober/probe_schedule.h"
 #include "uptier/v1/fleet.pb.h"
 #include "uptier/v1/probes.pb.h"
 

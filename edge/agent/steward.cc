@@ -1,7 +1,9 @@
 #include "edge/agent/steward.h"
+
 #include <algorithm>
+
 #include "absl/strings/str_join.h"
-#include "base/log.h"
+#include "base/os/log.h"
 
 namespace uptier::edge {
 namespace {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "absl/time/time.h"
 #include "edge/agent/installer.h"
 #include "edge/agent/pacer.h"

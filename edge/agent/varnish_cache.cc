@@ -1,10 +1,11 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "absl/strings/str_split.h"
-#include "base/digest.h"
+#include "base/os/digest.h"
 #include "edge/agent/cache.h"
-#include "edge/render/varnish.h"
+#include "edge/varnish/varnish.h"
 
 namespace uptier::edge {
 namespace {

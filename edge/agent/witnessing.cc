@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <vector>
-#include "base/log.h"
+
+#include "base/os/log.h"
 #include "base/stable_hash.h"
 #include "edge/follower.h"
-#include "probes/reach.h"
-#include "proto/convert_address_rules.h"
+#include "probes/prober/reach.h"
+#include "proto/convert/model/address_rules.h"
 #include "uptier/v1/failover.pb.h"
 
 namespace uptier::edge {

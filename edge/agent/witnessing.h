@@ -4,8 +4,9 @@
 
 #include <atomic>
 #include <string>
-#include "base/clock.h"
-#include "base/scheduler.h"
+
+#include "base/os/clock.h"
+#include "base/os/scheduler.h"
 #include "edge/agent/config.h"
 #include "edge/connection.h"
 

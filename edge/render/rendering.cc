@@ -1,7 +1,9 @@
 #include "edge/render/rendering.h"
+
 #include <algorithm>
+
 #include "absl/strings/str_replace.h"
-#include "base/digest.h"
+#include "base/os/digest.h"
 #include "base/text.h"
 
 namespace uptier::edge {

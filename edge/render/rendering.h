@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+
 #include "absl/strings/match.h"
 #include "absl/time/time.h"
-#include "base/settings.h"
+#include "base/format/settings.h"
 
 namespace uptier::edge {
 

@@ -1,11 +1,13 @@
 #include "edge/render/view.h"
+
 #include <algorithm>
 #include <cmath>
+
 #include "absl/strings/match.h"
 #include "base/text.h"
 #include "base/web_names.h"
-#include "engine/message_fields.h"
-#include "proto/convert_address_rules.h"
+#include "proto/convert/model/address_rules.h"
+#include "proto/convert/model/message_fields.h"
 
 namespace uptier::edge {
 namespace {

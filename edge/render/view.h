@@ -10,10 +10,11 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "base/endpoint.h"
 #include "base/warnings.h"
 #include "edge/held_plan.h"
-#include "engine/named_origin.h"
+#include "model/named_origin.h"
 
 namespace uptier::edge {
 

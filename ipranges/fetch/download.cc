@@ -6,9 +6,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "base/net/http_get.h"
 #include "base/timestamp.h"
-#include "ipranges/feed.h"
-#include "ipranges/fetch/http_get.h"
+#include "ipranges/feeds/feed.h"
 
 namespace uptier {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/synchronization/notification.h"
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "base/status.h"
 
 namespace uptier {

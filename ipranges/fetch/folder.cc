@@ -1,7 +1,7 @@
 #include "ipranges/fetch/folder.h"
 
-#include "base/json_reader.h"
-#include "base/json_writer.h"
+#include "base/format/json_reader.h"
+#include "base/format/json_writer.h"
 #include "base/timestamp.h"
 
 namespace uptier {

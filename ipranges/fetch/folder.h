@@ -8,8 +8,8 @@
 #include <string>
 
 #include "absl/time/time.h"
-#include "base/files.h"
-#include "ipranges/feed.h"
+#include "base/os/files.h"
+#include "ipranges/feeds/feed.h"
 #include "ipranges/fetch/download.h"
 #include "ipranges/fetch/source.h"
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "ipranges/feed.h"
+#include "ipranges/feeds/feed.h"
 
 namespace uptier {
 

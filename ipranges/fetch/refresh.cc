@@ -2,10 +2,10 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
-#include "base/digest.h"
+#include "base/net/url.h"
+#include "base/os/digest.h"
 #include "base/text.h"
 #include "ipranges/fetch/guard.h"
-#include "ipranges/fetch/url.h"
 
 namespace uptier {
 namespace {

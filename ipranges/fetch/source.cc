@@ -5,10 +5,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "base/net/url.h"
 #include "base/text.h"
 #include "ipranges/catalogue.h"
-#include "ipranges/feed.h"
-#include "ipranges/fetch/url.h"
+#include "ipranges/feeds/feed.h"
 
 namespace uptier {
 

@@ -2,6 +2,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "base/text.h"
 #include "service/api/admin_api.h"
 #include "service/api/control_edit.h"

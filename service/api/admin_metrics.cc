@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "service/api/admin_api.h"
 
 namespace uptier::api {

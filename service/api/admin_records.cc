@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <string>
 #include <vector>
+
 #include "absl/strings/match.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 #include "service/api/admin_api.h"
 #include "service/api/failover_api.h"
-#include "store/state/events.h"
+#include "store/events.h"
 
 namespace uptier::api {
 namespace {

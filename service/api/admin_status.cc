@@ -2,7 +2,8 @@
 #include <memory>
 #include <string>
 #include <vector>
-#include "proto/convert.h"
+
+#include "proto/convert/convert.h"
 #include "service/api/admin_api.h"
 
 namespace uptier::api {

@@ -1,5 +1,6 @@
 #include <vector>
-#include "proto/convert.h"
+
+#include "proto/convert/convert.h"
 #include "service/api/admin_api.h"
 
 namespace uptier::api {

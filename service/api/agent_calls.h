@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <string>
+
 #include "absl/strings/ascii.h"
 #include "base/text.h"
 #include "service/api/call.h"

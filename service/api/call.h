@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "service/core/service.h"
-#include "store/state/tokens.h"
+#include "service/app/service.h"
+#include "store/tokens.h"
 
 namespace uptier {
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+
 #include "absl/functional/function_ref.h"
 #include "service/api/call.h"
 

@@ -1,6 +1,6 @@
 // What the service tells the operator about failures.
 
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 #include "service/api/agent_calls.h"
 #include "service/api/failover_api.h"
 

@@ -1,7 +1,7 @@
 // The calls that witnesses make, and the one that asks them.
 
 #include "base/web_names.h"
-#include "proto/convert_address_rules.h"
+#include "proto/convert/model/address_rules.h"
 #include "service/api/agent_calls.h"
 #include "service/api/failover_api.h"
 

@@ -2,9 +2,10 @@
 
 #include <map>
 #include <set>
-#include "engine/message_fields.h"
-#include "proto/convert.h"
-#include "proto/convert_origins.h"
+
+#include "proto/convert/convert.h"
+#include "proto/convert/model/message_fields.h"
+#include "proto/convert/origins.h"
 #include "service/api/failover_api.h"
 
 namespace uptier::api {

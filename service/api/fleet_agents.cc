@@ -3,10 +3,11 @@
 #include <set>
 #include <string>
 #include <vector>
+
 #include "absl/strings/ascii.h"
 #include "base/text.h"
-#include "engine/assignment.h"
-#include "proto/convert_address_rules.h"
+#include "engine/probing/assignment.h"
+#include "proto/convert/model/address_rules.h"
 #include "service/api/agent_calls.h"
 #include "service/api/fleet_api.h"
 

@@ -1,10 +1,11 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "base/web_names.h"
-#include "engine/cutover_preview.h"
+#include "engine/explain/cutover_preview.h"
 #include "service/api/control_edit.h"
 #include "service/api/fleet_api.h"
 

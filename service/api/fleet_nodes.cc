@@ -3,11 +3,12 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "absl/strings/str_join.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
+#include "service/agents/roster.h"
 #include "service/api/control_edit.h"
 #include "service/api/fleet_api.h"
-#include "service/core/roster.h"
 
 namespace uptier::api {
 namespace {

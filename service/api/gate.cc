@@ -2,8 +2,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "base/digest.h"
-#include "base/log.h"
+#include "base/os/digest.h"
+#include "base/os/log.h"
 #include "base/text.h"
 
 namespace uptier {

@@ -3,10 +3,11 @@
 #pragma once
 
 #include <string>
+
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
-#include "proto/convert.h"
-#include "store/state/zones.h"
+#include "proto/convert/convert.h"
+#include "store/zones.h"
 #include "uptier/v1/hints.pb.h"
 
 namespace uptier::api {

@@ -2,7 +2,8 @@
 #include <optional>
 #include <string>
 #include <vector>
-#include "engine/suggestion.h"
+
+#include "engine/explain/suggestion.h"
 #include "service/api/hint_api.h"
 #include "service/api/hint_messages.h"
 #include "service/api/paging.h"

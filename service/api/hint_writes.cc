@@ -2,6 +2,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "service/api/hint_api.h"
 #include "service/api/hint_messages.h"
 

@@ -1,16 +1,18 @@
 #include "service/api/origin_api.h"
+
 #include <algorithm>
+
 #include "absl/strings/match.h"
-#include "base/resolver.h"
+#include "base/net/resolver.h"
 #include "base/web_names.h"
-#include "proto/convert_origins.h"
+#include "proto/convert/origins.h"
+#include "service/agents/roster.h"
 #include "service/api/failover_api.h"
 #include "service/api/paging.h"
-#include "service/core/origin_editor.h"
-#include "service/core/roster.h"
-#include "service/core/webhook.h"
-#include "store/origin_addresses.h"
-#include "store/state/origins.h"
+#include "service/failover/webhook.h"
+#include "service/origins/origin_editor.h"
+#include "store/files/origin_addresses.h"
+#include "store/origins.h"
 
 namespace uptier::api {
 namespace {

@@ -1,10 +1,11 @@
 #include "service/api/overview_api.h"
 
 #include <set>
+
 #include "absl/strings/match.h"
 #include "base/text.h"
-#include "engine/capacity.h"
-#include "proto/convert.h"
+#include "engine/stability/capacity.h"
+#include "proto/convert/convert.h"
 #include "report/phrases.h"
 #include "service/api/upstream_api.h"
 

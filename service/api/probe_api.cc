@@ -1,7 +1,7 @@
 #include "service/api/probe_api.h"
 
 #include "base/text.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 
 namespace uptier::api {
 

@@ -2,9 +2,9 @@
 
 #pragma once
 
-#include "base/inventory.h"
-#include "engine/decision.h"
-#include "engine/plan.h"
+#include "engine/plan/decision.h"
+#include "engine/plan/plan.h"
+#include "model/inventory.h"
 
 namespace uptier {
 

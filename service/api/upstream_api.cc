@@ -1,6 +1,6 @@
 #include "service/api/upstream_api.h"
 
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 
 namespace uptier::api {
 namespace {

@@ -3,8 +3,9 @@
 #include <memory>
 #include <string>
 #include <vector>
-#include "proto/convert.h"
-#include "proto/convert_origins.h"
+
+#include "proto/convert/convert.h"
+#include "proto/convert/origins.h"
 #include "service/api/upstream_api.h"
 
 namespace uptier::api {

@@ -1,10 +1,12 @@
 #include "service/config/config.h"
+
 #include <filesystem>
-#include "base/files.h"
-#include "base/log.h"
+
+#include "base/os/files.h"
+#include "base/os/log.h"
 #include "base/text.h"
-#include "ipranges/range_files.h"
-#include "store/state/postgres_database.h"
+#include "ipranges/feeds/range_files.h"
+#include "store/sql/postgres_database.h"
 
 namespace uptier {
 

@@ -11,7 +11,7 @@
 #include "base/endpoint.h"
 #include "ipranges/fetch/source.h"
 #include "service/config/failover_config.h"
-#include "store/input_files.h"
+#include "store/files/input_files.h"
 
 namespace uptier {
 

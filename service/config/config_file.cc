@@ -1,8 +1,10 @@
 #include "service/config/config_file.h"
+
 #include <algorithm>
 #include <filesystem>
-#include "base/files.h"
-#include "base/settings.h"
+
+#include "base/format/settings.h"
+#include "base/os/files.h"
 #include "base/text.h"
 
 namespace uptier {

@@ -1,6 +1,7 @@
 #include "service/config/failover_config.h"
 
 #include <algorithm>
+
 #include "absl/strings/match.h"
 #include "base/text.h"
 #include "base/web_names.h"

@@ -4,9 +4,10 @@
 
 #include <string>
 #include <vector>
+
 #include "absl/time/time.h"
-#include "base/dns_update.h"
-#include "engine/witness.h"
+#include "base/net/dns_update.h"
+#include "engine/health/witness.h"
 
 namespace uptier {
 

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <map>
 #include <set>
+
+#include "base/net/url.h"
 #include "base/text.h"
 #include "base/web_names.h"
-#include "ipranges/fetch/url.h"
-#include "store/state/blobs.h"
-#include "store/state/codec.h"
-#include "store/state/history.h"
-#include "store/state/origins.h"
-#include "store/state/store.h"
+#include "store/blobs.h"
+#include "store/codec/codec.h"
+#include "store/history.h"
+#include "store/origins.h"
+#include "store/store.h"
 
 namespace uptier {
 namespace {

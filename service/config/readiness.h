@@ -4,6 +4,7 @@
 
 #include <string>
 #include <vector>
+
 #include "base/warnings.h"
 #include "service/config/setup.h"
 

@@ -9,8 +9,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
-#include "base/digest.h"
-#include "base/files.h"
+#include "base/os/digest.h"
+#include "base/os/files.h"
 #include "base/text.h"
 
 namespace uptier {

@@ -1,11 +1,11 @@
 #include "service/config/setup.h"
-#include "store/origin_addresses.h"
 
 #include "base/text.h"
+#include "ipranges/feeds/merge.h"
+#include "ipranges/feeds/range_files.h"
 #include "ipranges/fetch/folder.h"
-#include "ipranges/merge.h"
-#include "ipranges/range_files.h"
-#include "store/state/store.h"
+#include "store/files/origin_addresses.h"
+#include "store/store.h"
 
 namespace uptier {
 

@@ -7,9 +7,10 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "absl/time/time.h"
-#include "base/resolver.h"
-#include "ipranges/feed.h"
+#include "base/net/resolver.h"
+#include "ipranges/feeds/feed.h"
 #include "service/config/config.h"
 #include "service/config/secrets.h"
 

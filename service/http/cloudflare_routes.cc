@@ -1,13 +1,13 @@
 // The hint API in the shape of Cloudflare's, so that its clients work with another base URL.
 
 #include "absl/strings/numbers.h"
-#include "base/json_reader.h"
+#include "base/format/json_reader.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 #include "service/api/hint_api.h"
 #include "service/http/router.h"
-#include "store/state/zones.h"
+#include "store/zones.h"
 
 namespace uptier {
 namespace {

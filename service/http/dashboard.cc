@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+
 #include "web/files.h"
 
 namespace uptier {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+
 #include "service/http/http_server.h"
 
 namespace uptier {

@@ -2,11 +2,12 @@
 
 #include <microhttpd.h>
 #include <netdb.h>
+
 #include <array>
 #include <vector>
 
 #include "absl/strings/numbers.h"
-#include "base/listener.h"
+#include "base/net/listener.h"
 
 namespace uptier {
 namespace {

@@ -1,12 +1,14 @@
 // The routes under /v1. All but /v1/upstream are gRPC calls in protobuf's JSON form.
 
 #include <google/protobuf/util/json_util.h>
+
 #include <memory>
 #include <string>
 #include <vector>
-#include "base/json_reader.h"
+
+#include "base/format/json_reader.h"
 #include "base/text.h"
-#include "proto/convert.h"
+#include "proto/convert/convert.h"
 #include "report/plan_json.h"
 #include "service/api/admin_api.h"
 #include "service/api/failover_api.h"

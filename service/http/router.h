@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/json_writer.h"
+#include "base/format/json_writer.h"
 #include "service/api/gate.h"
 #include "service/http/http_server.h"
 

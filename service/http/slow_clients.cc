@@ -1,7 +1,9 @@
 #include "service/http/slow_clients.h"
 
 #include <sys/socket.h>
+
 #include <algorithm>
+
 #include "absl/time/clock.h"
 
 namespace uptier {

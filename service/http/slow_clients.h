@@ -5,6 +5,7 @@
 
 #include <map>
 #include <thread>
+
 #include "absl/synchronization/mutex.h"
 #include "absl/synchronization/notification.h"
 #include "absl/time/time.h"

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <grpcpp/support/status.h>
+
 #include <string>
+
 #include "absl/status/status.h"
 
 namespace uptier {

@@ -1,6 +1,7 @@
 #include "service/rpc/health_rpc.h"
 
 #include <algorithm>
+
 #include "service/rpc/grpc_status.h"
 
 namespace uptier {

@@ -1,10 +1,13 @@
 #include "service/rpc/rpc_server.h"
+
 #include <grpc/support/log.h>
+
 #include <algorithm>
 #include <thread>
+
 #include "absl/time/clock.h"
-#include "base/listener.h"
-#include "base/log.h"
+#include "base/net/listener.h"
+#include "base/os/log.h"
 #include "service/rpc/acceptor.h"
 #include "service/rpc/health_rpc.h"
 #include "service/rpc/rpc_services.h"

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <grpcpp/grpcpp.h>
+
 #include <string>
+
 #include "absl/functional/function_ref.h"
 #include "absl/synchronization/notification.h"
 #include "service/api/admin_api.h"

@@ -1,6 +1,6 @@
-#include "base/inventory_file.h"
-#include "base/json_reader.h"
+#include "base/format/json_reader.h"
 #include "base/warnings.h"
+#include "store/files/inventory_file.h"
 #include "tests/support/matchers.h"
 
 namespace uptier {

@@ -1,10 +1,11 @@
 #include <set>
 #include <string>
 #include <vector>
+
 #include "absl/strings/match.h"
-#include "base/address_guard.h"
-#include "base/subprocess.h"
+#include "base/os/subprocess.h"
 #include "base/web_names.h"
+#include "model/address_guard.h"
 #include "tests/support/matchers.h"
 
 namespace uptier {

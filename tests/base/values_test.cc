@@ -1,9 +1,9 @@
 #include "base/endpoint.h"
-#include "base/fields.h"
+#include "base/format/fields.h"
 #include "base/geo.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "base/zone.h"
+#include "model/zone.h"
 #include "tests/support/matchers.h"
 
 namespace uptier {

@@ -6,19 +6,20 @@
 #include <string>
 #include <tuple>
 #include <vector>
+
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
-#include "base/log.h"
+#include "base/os/log.h"
 #include "edge/agent/cache.h"
 #include "edge/agent/config.h"
 #include "edge/agent/installer.h"
-#include "edge/agent/nginx_doubts.h"
 #include "edge/agent/pacer.h"
 #include "edge/agent/probing.h"
 #include "edge/agent/steward.h"
-#include "edge/render/nginx.h"
+#include "edge/nginx/nginx.h"
+#include "edge/nginx/nginx_doubts.h"
 #include "google/protobuf/text_format.h"
-#include "probes/probe_schedule.h"
+#include "probes/prober/probe_schedule.h"
 #include "tests/support/matchers.h"
 #include "tests/support/simulated_clock.h"
 

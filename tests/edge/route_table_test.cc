@@ -1,9 +1,11 @@
 #include "edge/route_table.h"
+
 #include <cstdlib>
 #include <fstream>
 #include <string>
+
 #include "absl/strings/str_join.h"
-#include "base/files.h"
+#include "base/os/files.h"
 #include "edge/held_plan.h"
 #include "google/protobuf/text_format.h"
 #include "tests/support/matchers.h"

@@ -1,6 +1,5 @@
-#include "engine/anycast.h"
-
-#include "engine/blame.h"
+#include "engine/anycast/anycast.h"
+#include "engine/anycast/blame.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 

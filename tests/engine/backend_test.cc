@@ -3,9 +3,10 @@
 #include <random>
 #include <string>
 #include <vector>
+
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "engine/suggestion.h"
+#include "engine/explain/suggestion.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 

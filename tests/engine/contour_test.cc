@@ -1,6 +1,7 @@
 #include <string>
-#include "engine/diff.h"
-#include "engine/reseat.h"
+
+#include "engine/plan/diff.h"
+#include "engine/stability/reseat.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 

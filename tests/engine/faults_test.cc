@@ -5,9 +5,10 @@
 #include <map>
 #include <random>
 #include <set>
+
 #include "absl/strings/match.h"
 #include "base/text.h"
-#include "engine/route.h"
+#include "engine/plan/route.h"
 #include "tests/support/courtroom.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"

@@ -4,9 +4,10 @@
 #include <string>
 #include <utility>
 #include <vector>
-#include "engine/assignment.h"
-#include "engine/bucket.h"
-#include "engine/pool.h"
+
+#include "engine/plan/pool.h"
+#include "engine/probing/assignment.h"
+#include "model/bucket.h"
 #include "report/phrases.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"

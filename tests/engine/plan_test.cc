@@ -1,8 +1,7 @@
-#include "engine/plan.h"
-
 #include "absl/strings/str_join.h"
-#include "engine/diff.h"
-#include "engine/route.h"
+#include "engine/plan/diff.h"
+#include "engine/plan/plan.h"
+#include "engine/plan/route.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 

@@ -1,6 +1,5 @@
 // Hysteresis and capacity.
 
-#include "engine/reseat.h"
 #include <algorithm>
 #include <limits>
 #include <memory>
@@ -9,8 +8,10 @@
 #include <span>
 #include <string>
 #include <vector>
-#include "engine/capacity.h"
-#include "engine/rehouse.h"
+
+#include "engine/stability/capacity.h"
+#include "engine/stability/rehouse.h"
+#include "engine/stability/reseat.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 

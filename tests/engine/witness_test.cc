@@ -1,9 +1,10 @@
 #include <string>
 #include <vector>
+
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "engine/admission.h"
-#include "engine/route.h"
+#include "engine/health/admission.h"
+#include "engine/plan/route.h"
 #include "tests/support/courtroom.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"

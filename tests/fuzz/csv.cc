@@ -1,11 +1,11 @@
 // Every kind of CSV file. Each reader passes over a file that lacks its columns.
 
-#include "ipranges/catalogue_file.h"
-#include "store/hints_file.h"
-#include "store/input_files.h"
-#include "store/nodes_file.h"
-#include "store/origins_file.h"
-#include "store/weights_file.h"
+#include "ipranges/feeds/catalogue_file.h"
+#include "store/files/hints_file.h"
+#include "store/files/input_files.h"
+#include "store/files/nodes_file.h"
+#include "store/files/origins_file.h"
+#include "store/files/weights_file.h"
 #include "tests/fuzz/probes.h"
 
 namespace uptier::fuzz {

@@ -6,9 +6,10 @@
 #include <cstdint>
 #include <cstdlib>
 #include <string>
-#include "base/files.h"
-#include "base/inventory_file.h"
-#include "base/text_stream.h"
+
+#include "base/format/text_stream.h"
+#include "base/os/files.h"
+#include "store/files/inventory_file.h"
 
 namespace uptier::fuzz {
 

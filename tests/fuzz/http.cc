@@ -3,8 +3,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "base/digest.h"
-#include "base/log.h"
+#include "base/os/digest.h"
+#include "base/os/log.h"
 #include "service/http/router.h"
 #include "tests/fuzz/fuzz.h"
 

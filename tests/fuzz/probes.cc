@@ -1,7 +1,8 @@
 // RIPE Atlas results and lists of probes, and the output of fping.
 
 #include "tests/fuzz/probes.h"
-#include "probes/probe_formats.h"
+
+#include "probes/formats/probe_formats.h"
 
 namespace uptier::fuzz {
 

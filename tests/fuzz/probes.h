@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "engine/plan.h"
-#include "probes/probe_file.h"
+#include "engine/plan/plan.h"
+#include "probes/formats/probe_file.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace uptier::fuzz {

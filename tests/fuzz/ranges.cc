@@ -1,7 +1,7 @@
 // Range files of every vendor, and geofeeds.
 
-#include "ipranges/feed.h"
-#include "ipranges/merge.h"
+#include "ipranges/feeds/feed.h"
+#include "ipranges/feeds/merge.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace uptier::fuzz {

@@ -1,11 +1,12 @@
 // The agent's saved plan, and all that is made from one.
 
 #include <fstream>
-#include "base/digest.h"
+
+#include "base/os/digest.h"
 #include "edge/held_plan.h"
-#include "edge/render/nginx.h"
-#include "edge/render/varnish.h"
+#include "edge/nginx/nginx.h"
 #include "edge/route_table.h"
+#include "edge/varnish/varnish.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace uptier::fuzz {

@@ -1,8 +1,7 @@
-#include "ipranges/feed.h"
-
 #include "absl/strings/str_join.h"
-#include "ipranges/catalogue_file.h"
-#include "ipranges/merge.h"
+#include "ipranges/feeds/catalogue_file.h"
+#include "ipranges/feeds/feed.h"
+#include "ipranges/feeds/merge.h"
 #include "tests/support/matchers.h"
 
 namespace uptier {

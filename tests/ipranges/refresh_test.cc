@@ -1,5 +1,4 @@
 #include "ipranges/fetch/refresh.h"
-
 #include "tests/support/matchers.h"
 #include "tests/support/scripted_server.h"
 #include "tests/support/simulated_clock.h"

@@ -1,6 +1,5 @@
-#include "probes/probe_file.h"
-
 #include "absl/strings/str_join.h"
+#include "probes/formats/probe_file.h"
 #include "tests/support/matchers.h"
 
 namespace uptier {

@@ -1,6 +1,7 @@
 #include <string>
+
 #include "absl/strings/str_replace.h"
-#include "base/files.h"
+#include "base/os/files.h"
 #include "service/config/config_file.h"
 #include "tests/support/matchers.h"
 

@@ -1,5 +1,5 @@
 #include "service/api/rate_limiter.h"
-#include "service/core/plan_board.h"
+#include "service/planning/plan_board.h"
 #include "service/rpc/streams.h"
 #include "tests/support/matchers.h"
 

@@ -1,9 +1,10 @@
 // The whole service, short of its ports, over days of simulated time.
 
 #include <thread>
+
 #include "absl/strings/str_replace.h"
-#include "base/log.h"
-#include "service/core/service.h"
+#include "base/os/log.h"
+#include "service/app/service.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 #include "tests/support/scripted_server.h"

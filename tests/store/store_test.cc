@@ -1,8 +1,8 @@
-#include "store/state/store.h"
+#include "store/store.h"
 
-#include "store/state/codec.h"
-#include "store/state/schema.h"
-#include "store/state/sqlite_database.h"
+#include "store/codec/codec.h"
+#include "store/schema.h"
+#include "store/sql/sqlite_database.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 

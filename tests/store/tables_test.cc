@@ -1,9 +1,10 @@
 #include <cstdlib>
-#include "store/state/blobs.h"
-#include "store/state/history.h"
-#include "store/state/postgres_database.h"
-#include "store/state/replicas.h"
-#include "store/state/zones.h"
+
+#include "store/blobs.h"
+#include "store/history.h"
+#include "store/replicas.h"
+#include "store/sql/postgres_database.h"
+#include "store/zones.h"
 #include "tests/support/matchers.h"
 
 namespace uptier {

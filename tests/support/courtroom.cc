@@ -1,6 +1,7 @@
 #include "tests/support/courtroom.h"
 
 #include <algorithm>
+
 #include "base/text.h"
 
 namespace uptier {

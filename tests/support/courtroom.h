@@ -6,8 +6,9 @@
 #include <optional>
 #include <string>
 #include <vector>
-#include "engine/docket.h"
-#include "engine/judge.h"
+
+#include "engine/health/docket.h"
+#include "engine/health/judge.h"
 
 namespace uptier {
 

@@ -7,9 +7,9 @@
 
 #include <string>
 
+#include "base/format/text_stream.h"
 #include "base/ip.h"
 #include "base/status.h"
-#include "base/text_stream.h"
 
 namespace uptier {
 

@@ -2,10 +2,10 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "base/inventory_file.h"
-#include "ipranges/merge.h"
-#include "probes/probe_file.h"
-#include "store/hints_file.h"
+#include "ipranges/feeds/merge.h"
+#include "probes/formats/probe_file.h"
+#include "store/files/hints_file.h"
+#include "store/files/inventory_file.h"
 #include "tests/support/matchers.h"
 
 namespace uptier {

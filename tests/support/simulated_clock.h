@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 
 namespace uptier {
 

@@ -1,0 +1,42 @@
+// An HTTP request to an address that the caller has checked. Whatever name the URL has, it is never
+// looked up. No proxy is used, no redirect is followed, and no body is read.
+
+#pragma once
+
+#include <string>
+
+#include "absl/time/time.h"
+#include "base/endpoint.h"
+#include "base/net/curl_handle.h"
+
+namespace uptier {
+
+class PinnedRequest {
+ public:
+  // With no `ca_file`, the system's authorities are trusted.
+  PinnedRequest(const std::string& url, const Endpoint& destination, absl::Duration timeout,
+                const std::string& ca_file);
+  PinnedRequest(const PinnedRequest&) = delete;
+  PinnedRequest& operator=(const PinnedRequest&) = delete;
+  ~PinnedRequest();
+
+  // "Name: value".
+  void AddHeader(const std::string& line);
+
+  // For further options, and to run it. Null if libcurl cannot start, and then every call on it
+  // fails.
+  CURL* handle() const { return handle_; }
+
+  // 0 until a response has come.
+  long status() const;
+
+  // The system's error if the connection failed, or 0.
+  int system_error() const;
+
+ private:
+  CURL* handle_;
+  curl_slist* destination_;
+  curl_slist* headers_ = nullptr;
+};
+
+}  // namespace uptier

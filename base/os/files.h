@@ -1,0 +1,61 @@
+// Whole files, read and written so that a crash leaves the old contents or the new.
+
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "base/status.h"
+
+namespace uptier {
+
+using Path = std::filesystem::path;
+
+enum class Access { kOwner, kEveryone };
+
+// A missing file is NotFound. Symbolic links are followed.
+absl::StatusOr<std::string> ReadFile(const Path& path);
+
+// Durable once it returns. The folder must exist.
+absl::Status WriteFile(const Path& path, string_view bytes, Access access);
+
+// Renames a finished file or folder into place, durably.
+absl::Status MoveIntoPlace(const Path& from, const Path& to);
+
+// Makes the folder and its parents, if they are missing.
+absl::Status MakeFolder(const Path& path, Access access);
+
+bool Exists(const Path& path);
+
+// A new hidden folder that only its owner can enter. It is removed with all that is in it.
+class ScratchFolder {
+ public:
+  static absl::StatusOr<ScratchFolder> MakeIn(const Path& parent);
+
+  ScratchFolder(ScratchFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+  ~ScratchFolder();
+
+  const Path& path() const { return path_; }
+
+ private:
+  explicit ScratchFolder(Path path) : path_(std::move(path)) {}
+
+  Path path_;
+};
+
+// An exclusive lock between processes. The system releases it if its holder dies.
+class FileLock {
+ public:
+  // AlreadyExists if it is held.
+  static absl::StatusOr<FileLock> Take(const Path& path);
+
+  FileLock(FileLock&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  ~FileLock();
+
+ private:
+  explicit FileLock(int fd) : fd_(fd) {}
+
+  int fd_;
+};
+
+}  // namespace uptier

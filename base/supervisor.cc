@@ -1,9 +1,0 @@
-#include "base/supervisor.h"
-
-#include <systemd/sd-daemon.h>
-
-namespace uptier {
-
-void AnnounceReady() { sd_notify(/*unset_environment=*/0, "READY=1"); }
-
-}  // namespace uptier

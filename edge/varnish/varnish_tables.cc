@@ -1,0 +1,230 @@
+// The backends, directors and look-ups that hold the plan. Customers' text appears only inside
+// string literals, where VCL gives no character but the quote a meaning.
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/substitute.h"
+#include "edge/varnish/varnish.h"
+
+namespace uptier::edge {
+namespace {
+
+// A dead peer is passed over within three seconds, and a peer is healthy from the moment of a load.
+constexpr string_view kProbe = R"(
+probe uptier_probe {
+    .url = "/";
+    .interval = 1s;
+    .timeout = {timeout};
+    .window = 3;
+    .threshold = 2;
+    .initial = 3;
+}
+)";
+
+// The C compiler takes far longer over one large function than over many small ones.
+constexpr size_t kSitesPerSubroutine = 32;
+
+// One hanging origin must not take every worker thread.
+constexpr int kMostConnectionsPerOrigin = 500;
+
+// VCL has no tables, so this writes a binary search, as a tree of subroutines.
+class SiteSearch {
+ public:
+  using Body = absl::FunctionRef<std::string(const SiteView&, size_t index)>;
+
+  SiteSearch(const View& view, string_view key, Body body, string_view otherwise)
+      : sites_(view.sites), key_(key), body_(body), otherwise_(otherwise) {}
+
+  std::string Subroutine(const std::string& name) const {
+    return Subroutine(name, name, 0, sites_.size());
+  }
+
+ private:
+  std::string Subroutine(const std::string& name, const std::string& root, size_t first,
+                         size_t end) const {
+    std::string text = absl::StrCat("\nsub ", name, " {\n    ");
+    if (end - first <= kSitesPerSubroutine) {
+      for (size_t i = first; i < end; ++i) {
+        absl::StrAppend(&text, "if (", key_, " == \"", sites_[i].hostname, "\") {\n",
+                        body_(sites_[i], i), "    } else ");
+      }
+      return absl::StrCat(text, first == end ? "if (true) " : "", "{ ", otherwise_, " }\n}\n");
+    }
+    const size_t middle = first + (end - first) / 2;
+    const std::string below = absl::StrCat(root, "_", first, "_", middle);
+    const std::string above = absl::StrCat(root, "_", middle, "_", end);
+    return absl::StrCat(text, "if (", key_, " < \"", sites_[middle].hostname, "\") { call ", below,
+                        "; } else { call ", above, "; }\n}\n",
+                        Subroutine(below, root, first, middle),
+                        Subroutine(above, root, middle, end));
+  }
+
+  const std::vector<SiteView>& sites_;
+  string_view key_;
+  Body body_;
+  string_view otherwise_;
+};
+
+std::string Declare(const std::string& name, const Backend& backend,
+                    const std::string& attributes) {
+  return absl::StrCat("backend ", name, " { .host = \"", backend.address.ToString(),
+                      "\"; .port = \"", backend.port, "\"; ", attributes, " }\n");
+}
+
+// Weighted, and by ident, so that every node builds the same ring.
+std::string Ring(const std::string& name,
+                 const std::vector<std::pair<std::string, Backend>>& members) {
+  constexpr double kHeaviest = 100;  // Each unit of weight takes memory.
+  uint32_t most = 1;
+  for (const auto& [backend_name, backend] : members) most = std::max(most, backend.weight);
+  std::string text = absl::StrCat("sub vcl_init {\n    new ", name, " = directors.shard();\n");
+  for (const auto& [backend_name, backend] : members) {
+    absl::StrAppendFormat(&text, "    %s.add_backend(%s, ident = \"%s\", weight = %.2f);\n", name,
+                          backend_name, backend.endpoint(),
+                          std::max(1.0, backend.weight * std::min(1.0, kHeaviest / most)));
+  }
+  return absl::StrCat(text, "    ", name, ".reconfigure();\n}\n");
+}
+
+std::string PeerAcl(const View& view, const RenderSettings& settings) {
+  std::set<std::string> addresses;
+  for (const Peer& peer : view.peers) addresses.insert(peer.backend.address.ToString());
+  if (settings.uses_nginx()) addresses = {settings.local.host};  // The gate has checked them.
+  std::string text = "\nacl uptier_peers {\n";
+  for (const std::string& address : addresses) absl::StrAppend(&text, "    \"", address, "\";\n");
+  return text + "}\n";
+}
+
+std::string UpperTiers(const View& view, const RenderSettings& settings) {
+  const auto tiers = view.UpperTiers();
+  std::string text =
+      tiers.empty() ? "" : Fill(kProbe, {{"timeout", Millis(settings.tier_connect_timeout)}});
+  const std::string attributes = absl::StrCat(
+      ".probe = uptier_probe; .connect_timeout = ", Millis(settings.tier_connect_timeout),
+      "; .first_byte_timeout = ", Millis(settings.edge_timeout()),
+      "; .between_bytes_timeout = ", Millis(settings.edge_timeout()), ";");
+  // An object that hashes to this node goes to the origin, so nothing is ever sent to this one.
+  text += Declare("uptier_self", {IpAddress::V4(127U << 24 | 1), 1}, "");
+
+  std::string first_hop;
+  std::string next_hop;
+  size_t backends = 0;
+  for (const auto& [pop, peers] : tiers) {
+    std::vector<std::pair<std::string, Backend>> members;
+    for (const Peer* peer : peers) {
+      const bool self = *peer == view.self;
+      members.emplace_back(self ? "uptier_self" : absl::StrCat("uptier_peer_", ++backends),
+                           peer->backend);
+      if (!self) text += Declare(members.back().first, peer->backend, attributes);
+    }
+    const std::string ring = "uptier_pop_" + absl::StrReplaceAll(pop, {{"-", "_"}});
+    text += Ring(ring, members);
+    const auto pick = [&](string_view request) {
+      return absl::Substitute(
+          "$0.backend(by = KEY, key = $0.key($1.http.Uptier-Site + $1.http.Uptier-Target), resolve "
+          "= NOW)",
+          ring, request);
+    };
+    absl::StrAppend(&first_hop, "    if (req.http.Uptier-Via ~ \"^", pop,
+                    "( |$)\") { set req.backend_hint = ", pick("req"), "; }\n");
+    absl::StrAppend(&next_hop, "    if (bereq.http.Uptier-Pop == \"", pop,
+                    "\") { set bereq.backend = ", pick("bereq"), "; }\n");
+  }
+  return absl::StrCat(text, "\nsub uptier_first_hop {\n", first_hop, "}\n\nsub uptier_next_hop {\n",
+                      next_hop, "}\n");
+}
+
+std::string OriginName(size_t site) { return absl::StrCat("uptier_origin_", site); }
+
+std::string Origins(const View& view, const RenderSettings& settings) {
+  const std::string attributes =
+      absl::StrCat(".connect_timeout = 4s; .first_byte_timeout = ", Millis(settings.origin_timeout),
+                   "; .between_bytes_timeout = ", Millis(settings.origin_timeout),
+                   "; .max_connections = ", kMostConnectionsPerOrigin, ";");
+  std::string text = "\n";
+  for (size_t i = 0; i < view.sites.size(); ++i) {
+    const std::vector<Backend>& servers = view.sites[i].servers;
+    if (servers.empty()) absl::StrAppend(&text, "backend ", OriginName(i), " none;\n");
+    std::vector<std::pair<std::string, Backend>> members;
+    for (const Backend& server : servers) {
+      members.emplace_back(
+          servers.size() == 1 ? OriginName(i) : absl::StrCat(OriginName(i), "_", members.size()),
+          server);
+      text += Declare(members.back().first, server, attributes);
+    }
+    if (servers.size() > 1) text += Ring(OriginName(i), members);
+  }
+  const auto choose = [&](const SiteView& site, size_t index) {
+    std::string body =
+        site.servers.size() <= 1
+            ? absl::StrCat("        set bereq.backend = ", OriginName(index), ";\n")
+            : absl::Substitute(
+                  R"(        if (!bereq.http.Uptier-Attempt) { set bereq.http.Uptier-Attempt = "0"; }
+        set bereq.backend = $0.backend(by = KEY, key = $0.key(bereq.url + client.ip),
+            alt = std.integer(bereq.http.Uptier-Attempt, 0), resolve = NOW);
+)",
+                  OriginName(index));
+    if (settings.whole_sites())
+      absl::StrAppend(&body, "        set bereq.http.Host = \"", site.host_header, "\";\n");
+    return body;
+  };
+  return text +
+         SiteSearch(view, "bereq.http.Uptier-Site", choose, "").Subroutine("uptier_find_origin");
+}
+
+// One literal however many there are, since the C compiler is slow over thousands of statements.
+std::string PurgedUrls(const SiteView& site) {
+  if (site.purges.urls.empty()) return "";
+  std::string table = " ";
+  for (const auto& [path, generation] : site.purges.urls)
+    absl::StrAppend(&table, path, " ", generation, " ");
+  return Fill(R"vcl(        set req.http.Uptier-Generation = regsub(
+            std.strstr("{table}", " " + regsub(req.url, "[?].*", "") + " "),
+            "^ [^ ]+ ([0-9]+) .*", "\1");
+)vcl",
+              {{"table", table}});
+}
+
+std::string DescribeSite(const SiteView& site, const RenderSettings& settings) {
+  std::string body = PurgedUrls(site);
+  if (site.purges.all != 0) {
+    absl::StrAppend(
+        &body,
+        R"(        if (req.http.Uptier-Generation !~ ".") { set req.http.Uptier-Generation = ")",
+        site.purges.all, "\"; }\n");
+  }
+  if (IsOutOfReach(site, settings)) return body + "        unset req.http.Uptier-Site;\n";
+
+  absl::StrAppend(&body, "        set req.http.Uptier-Terms = \"", site.terms, "\";\n");
+  if (!site.hops.empty() && !(settings.uses_nginx() && site.upper_tier)) {
+    // Beside nginx it matters only whether this PoP expects peers to ask it.
+    absl::StrAppend(&body, "        set req.http.Uptier-Via = \"",
+                    settings.uses_nginx() ? "elsewhere" : absl::StrJoin(site.hops, " "), "\";\n");
+  }
+  if (!site.bypass.empty()) {
+    absl::StrAppend(&body, "        if (req.url ~ \"^(\\Q", absl::StrJoin(site.bypass, "\\E|\\Q"),
+                    "\\E)\") { call uptier_bypass; }\n");
+  }
+  return body;
+}
+
+}  // namespace
+
+std::string VarnishTables(const View& view, const RenderSettings& settings) {
+  std::string text = PeerAcl(view, settings);
+  if (!settings.uses_nginx())
+    absl::StrAppend(&text, UpperTiers(view, settings), Origins(view, settings));
+  const auto describe = [&](const SiteView& site, size_t /*index*/) {
+    return DescribeSite(site, settings);
+  };
+  return text + SiteSearch(view, "req.http.Uptier-Site", describe, "unset req.http.Uptier-Site;")
+                    .Subroutine("uptier_find_site");
+}
+
+}  // namespace uptier::edge

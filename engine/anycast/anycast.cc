@@ -1,0 +1,104 @@
+#include "engine/anycast/anycast.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace uptier {
+namespace {
+
+// The count is a lower bound, so stopping early keeps it true and bounds the work.
+constexpr size_t kMostSitesCounted = 1000;
+
+// Discs that are all apart from each other each hold a site of their own.
+std::vector<Disc> SeparateDiscs(std::span<const Disc> smallest_first, double slack_km) {
+  std::vector<Disc> separate;
+  for (const Disc& disc : smallest_first) {
+    const auto is_apart = [&](const Disc& other) {
+      return disc.centre->KmTo(*other.centre) > disc.radius_km() + other.radius_km() + slack_km;
+    };
+    if (std::ranges::all_of(separate, is_apart)) separate.push_back(disc);
+    if (separate.size() == kMostSitesCounted) break;
+  }
+  return separate;
+}
+
+// The usual case, settled with no sorting and little trigonometry, by the argument of
+// ForEachConflict. Gives the number of discs, or nothing if the full check must decide.
+std::optional<uint16_t> CountIfAllMeet(std::span<const Measurement> measurements,
+                                       const Inventory& pops, const Vetting& vetting,
+                                       double slack_km) {
+  const auto is_disc = [&](const Measurement& m) {
+    return m.answered() && pops[m.pop].location && !vetting.is_suspect[m.pop];
+  };
+  const Measurement* smallest = nullptr;
+  for (const Measurement& m : measurements) {
+    if (is_disc(m) && (smallest == nullptr || m.least_ms < smallest->least_ms)) smallest = &m;
+  }
+  uint16_t count = 0;
+  double worst_km = 0;
+  for (const Measurement& m : measurements) {
+    if (!is_disc(m)) continue;
+    if (std::abs(int64_t{m.age_seconds} - smallest->age_seconds) >
+        absl::ToInt64Seconds(kStragglerAge) / 2)
+      return std::nullopt;
+    const Location& centre = *pops[smallest->pop].location;
+    const double radius_km = m.least_ms * kKmPerRoundTripMs;
+    double short_km = pops[m.pop].location->KmToAtMost(centre) - radius_km;
+    if (short_km > 0) short_km = pops[m.pop].location->KmTo(centre) - radius_km;
+    // The gap between two discs is at most the sum of their shortfalls.
+    if (count > 0 && worst_km + short_km > slack_km) return std::nullopt;
+    worst_km = count++ == 0 ? short_km : std::max(worst_km, short_km);
+  }
+  return count;
+}
+
+}  // namespace
+
+string_view Name(Anycast verdict) {
+  switch (verdict) {
+    case Anycast::kUnknown:
+      return "unknown";
+    case Anycast::kNo:
+      return "no";
+    case Anycast::kYes:
+      return "yes";
+  }
+  return "";
+}
+
+AnycastFinding CheckAnycast(std::span<const Measurement> measurements, const Inventory& pops,
+                            const Vetting& vetting, const Policy& policy) {
+  if (const auto count = CountIfAllMeet(measurements, pops, vetting, policy.location_slack_km);
+      count >= 2) {
+    return {Anycast::kNo, *count, 1};
+  }
+  const std::vector<Disc> discs = Discs(measurements, pops, vetting.is_suspect);
+  AnycastFinding finding = {.witnesses = static_cast<uint16_t>(discs.size())};
+  if (discs.size() < 2) return finding;
+
+  ForEachConflict(discs, policy.location_slack_km, [&](const Conflict& conflict) {
+    finding.proof = conflict;
+    return false;
+  });
+  finding.verdict = finding.proof ? Anycast::kYes : Anycast::kNo;
+  finding.sites = finding.proof
+                      ? std::max<size_t>(2, SeparateDiscs(discs, policy.location_slack_km).size())
+                      : 1;
+  return finding;
+}
+
+std::vector<AnycastSite> LocateSites(std::span<const Measurement> measurements,
+                                     const AnycastFinding& finding, const Inventory& pops,
+                                     const Vetting& vetting, const Policy& policy) {
+  std::vector<AnycastSite> sites;
+  for (const Disc& disc :
+       SeparateDiscs(Discs(measurements, pops, vetting.is_suspect), policy.location_slack_km)) {
+    sites.push_back({disc.pop(), disc.radius_km()});
+  }
+  if (sites.size() >= 2) return sites;
+  // The smallest disc touches all others, but two of those are apart.
+  const Conflict& proof = *finding.proof;
+  return {{proof.a, proof.a_ms * kKmPerRoundTripMs}, {proof.b, proof.b_ms * kKmPerRoundTripMs}};
+}
+
+}  // namespace uptier

@@ -1,0 +1,101 @@
+#include "engine/anycast/light.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace uptier {
+namespace {
+
+// A target that moves from near one PoP to near another leaves a short round trip in each one's
+// history, but the two agree at the start of the window and again at its end.
+bool ExplainedByMove(const Measurement& a, const Measurement& b, double least_total_ms) {
+  const auto agree = [=](double a_ms, double b_ms) { return a_ms + b_ms >= least_total_ms; };
+  // Until the other PoP probes again, only the fresher one has seen the move.
+  const auto [fresher, staler] =
+      a.age_seconds < b.age_seconds ? std::pair(&a, &b) : std::pair(&b, &a);
+  if (a.age_seconds != b.age_seconds && agree(fresher->first_round_ms, staler->least_ms) &&
+      !agree(fresher->last_round_ms, staler->last_round_ms)) {
+    return true;
+  }
+  return agree(a.first_round_ms, b.first_round_ms) && agree(a.last_round_ms, b.last_round_ms) &&
+         !(agree(a.first_round_ms, b.last_round_ms) && agree(a.last_round_ms, b.first_round_ms));
+}
+
+void DropStragglers(std::vector<Disc>& discs) {
+  if (discs.empty()) return;
+  const auto age = [](const Disc& disc) { return disc.measurement->age_seconds; };
+  const int64_t limit = age(std::ranges::min(discs, {}, age)) + absl::ToInt64Seconds(kStragglerAge);
+  const auto straggles = [&](const Disc& disc) { return age(disc) > limit; };
+  if (2 * std::ranges::count_if(discs, straggles) < std::ssize(discs)) {
+    std::erase_if(discs, straggles);
+  }
+}
+
+std::optional<Conflict> Compare(const Disc& a, const Disc& b, double slack_km) {
+  const Conflict conflict = {.a = a.pop(),
+                             .b = b.pop(),
+                             .a_ms = a.measurement->least_ms,
+                             .b_ms = b.measurement->least_ms,
+                             .distance_km = a.centre->KmTo(*b.centre)};
+  const double least_total_ms = (conflict.distance_km - slack_km) / kKmPerRoundTripMs;
+  if (conflict.gap_km() <= slack_km ||
+      ExplainedByMove(*a.measurement, *b.measurement, least_total_ms)) {
+    return std::nullopt;
+  }
+  return conflict;
+}
+
+}  // namespace
+
+std::vector<Disc> Discs(std::span<const Measurement> measurements, const Inventory& pops,
+                        const std::vector<bool>& excluded) {
+  std::vector<Disc> discs;
+  discs.reserve(measurements.size());
+  for (const Measurement& measurement : measurements) {
+    const std::optional<Location>& location = pops[measurement.pop].location;
+    if (measurement.answered() && location && !excluded[measurement.pop]) {
+      discs.push_back({&*location, &measurement});
+    }
+  }
+  DropStragglers(discs);
+  std::ranges::sort(discs, {},
+                    [](const Disc& d) { return std::pair(d.measurement->least_ms, d.pop()); });
+  return discs;
+}
+
+// Checking every pair would be quadratic. Instead, measure how far each disc falls short of one
+// point, the centre of the smallest. By the triangle inequality, the gap between two discs is at
+// most the sum of their shortfalls. A unicast target's discs nearly all cover that point, so almost
+// no pair is left to check.
+void ForEachConflict(std::span<const Disc> discs, double slack_km,
+                     absl::FunctionRef<bool(const Conflict&)> visit) {
+  if (discs.size() < 2) return;
+  const Disc& smallest = discs.front();
+
+  struct Shortfall {
+    double km;
+    const Disc* disc;
+  };
+  std::vector<Shortfall> others;
+  others.reserve(discs.size());
+  for (const Disc& disc : discs.subspan(1)) {
+    others.push_back({disc.centre->KmTo(*smallest.centre) - disc.radius_km(), &disc});
+  }
+  if (std::ranges::max(others, {}, &Shortfall::km).km <= 0) return;
+  std::ranges::sort(others, {}, [](const Shortfall& s) { return std::pair(-s.km, s.disc); });
+
+  const auto visit_partners = [&](const Shortfall& one, std::span<const Shortfall> partners) {
+    for (const Shortfall& partner : partners) {
+      if (one.km + partner.km <= slack_km) break;
+      const std::optional<Conflict> conflict = Compare(*one.disc, *partner.disc, slack_km);
+      if (conflict && !visit(*conflict)) return false;
+    }
+    return true;
+  };
+  if (!visit_partners({-smallest.radius_km(), &smallest}, others)) return;
+  for (size_t i = 0; i < others.size(); ++i) {
+    if (!visit_partners(others[i], std::span(others).subspan(i + 1))) return;
+  }
+}
+
+}  // namespace uptier

@@ -1,0 +1,55 @@
+// The speed-of-light argument.
+//
+// A round trip puts whatever answered inside a disc around the PoP. If two PoPs' discs do not
+// touch, either two places answered or one of the PoPs is not where it is listed.
+
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/time/time.h"
+#include "base/geo.h"
+#include "model/inventory.h"
+#include "probes/aggregate.h"
+
+namespace uptier {
+
+// A located PoP that got an answer.
+struct Disc {
+  const Location* centre;
+  const Measurement* measurement;
+
+  PopId pop() const { return measurement->pop; }
+  double radius_km() const { return measurement->least_ms * kKmPerRoundTripMs; }
+};
+
+// Two PoPs that light cannot reconcile. Where `a` probed `b` itself, `b_ms` is 0.
+struct Conflict {
+  PopId a;
+  PopId b;
+  double a_ms;
+  double b_ms;
+  double distance_km;
+
+  double reach_km() const { return (a_ms + b_ms) * kKmPerRoundTripMs; }
+  // The distance that light could not have covered.
+  double gap_km() const { return distance_km - reach_km(); }
+};
+
+// A PoP that stopped probing this long before most others did may remember where the target used to
+// be, so it has no disc.
+inline constexpr absl::Duration kStragglerAge = absl::Hours(2);
+
+// The discs of the PoPs that are not `excluded`, smallest first. They point into the arguments.
+std::vector<Disc> Discs(std::span<const Measurement> measurements, const Inventory& pops,
+                        const std::vector<bool>& excluded);
+
+// Calls `visit` on each pair of discs that lie more than `slack_km` apart, until it returns false.
+// A pair is left out if all it shows is that the target moved between its first and last round. The
+// smallest disc's conflicts come first, the widest gap first. `discs` is as Discs gives it.
+void ForEachConflict(std::span<const Disc> discs, double slack_km,
+                     absl::FunctionRef<bool(const Conflict&)> visit);
+
+}  // namespace uptier

@@ -1,0 +1,83 @@
+#include "engine/explain/cutover_preview.h"
+
+#include <numeric>
+
+#include "base/runs.h"
+#include "engine/latency/round_trip.h"
+#include "engine/plan/pool.h"
+#include "engine/plan/route.h"
+
+namespace uptier {
+namespace {
+
+std::vector<PopId> Edges(const Plan& plan) {
+  std::vector<PopId> edges;
+  for (const auto& [name, node] : plan.deployment().nodes)
+    edges.push_back(plan.pops().Find(node.pop));
+  SortAndDeduplicate(edges);
+  if (edges.empty()) {
+    edges.resize(plan.pops().size());
+    std::iota(edges.begin(), edges.end(), 0);
+  }
+  return edges;
+}
+
+// Where the probes can tell, they are a better guide to the gain than any declaration.
+std::vector<Placement> BestKnownPlacements(const NamedOrigin& origin, const Decision& decision,
+                                           const Plan& plan) {
+  std::vector<Placement> placements =
+      Placements(origin, origin.PostFor(plan.contour_name()), plan.survey(), Hints());
+  const bool declared = decision.basis == Basis::kHint || decision.basis == Basis::kBucket;
+  for (Placement& placement : placements) {
+    if (declared && !placement.nearest) placement.declared = decision.region;
+  }
+  return placements;
+}
+
+// `first_hops` runs in step with `edges`, and has kNoPop for the origin.
+MissPaths Measure(std::span<const PopId> edges, std::span<const PopId> first_hops,
+                  std::span<const Placement> placements, const Survey& survey) {
+  MissPaths paths = {.to_origin_ms = 0, .miss_ms = 0};
+  std::set<PopId> fetchers;
+  for (size_t i = 0; i < edges.size(); ++i) {
+    if (first_hops[i] != kNoPop) paths.upper_tiers.push_back(first_hops[i]);
+    const PopId fetcher = first_hops[i] == kNoPop ? edges[i] : first_hops[i];
+    fetchers.insert(fetcher);
+    const std::optional<double> first = RoundTripMs(edges[i], fetcher, survey);
+    const std::optional<double> second = MeanCostMs(fetcher, placements, survey);
+    if (first && second && paths.miss_ms) {
+      *paths.to_origin_ms += *second / static_cast<double>(edges.size());
+      *paths.miss_ms += (*first + *second) / static_cast<double>(edges.size());
+    } else {
+      paths.to_origin_ms = paths.miss_ms = std::nullopt;
+    }
+  }
+  SortAndDeduplicate(paths.upper_tiers);
+  paths.fetchers = fetchers.size();
+  return paths;
+}
+
+}  // namespace
+
+CutoverPreview PreviewCutover(const NamedOrigin& origin, const Plan& plan) {
+  const std::vector<PopId> edges = Edges(plan);
+  const Decision decision = plan.Decide(origin.id());
+  CutoverPreview preview = {.edges = edges.size()};
+  std::vector<PopId> today;
+  std::vector<PopId> proposed;
+  for (const PopId edge : edges) {
+    today.push_back(plan.ParentsOf(origin.id(), edge).primary);
+    const Plan& own = plan.For(edge);
+    const UpperTiers tiers = &own == &plan ? decision.tiers : own.Decide(origin.id()).tiers;
+    proposed.push_back(RouteFrom(edge, tiers, plan.survey()).primary);
+    preview.edges_changed += today.back() != proposed.back() ? 1 : 0;
+    preview.edges_enabled +=
+        plan.deployment().cutover.Enables(origin.id(), plan.pops()[edge].name) ? 1 : 0;
+  }
+  const std::vector<Placement> placements = BestKnownPlacements(origin, decision, plan);
+  preview.today = Measure(edges, today, placements, plan.survey());
+  preview.proposed = Measure(edges, proposed, placements, plan.survey());
+  return preview;
+}
+
+}  // namespace uptier

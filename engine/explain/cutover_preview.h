@@ -1,0 +1,35 @@
+// What would change if an origin went from its hand-picked parents to uptier's upper tiers.
+
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/plan/plan.h"
+#include "model/named_origin.h"
+
+namespace uptier {
+
+// The paths of an origin's misses, over all edges.
+struct MissPaths {
+  std::vector<PopId> upper_tiers;  // Sorted. Empty if every edge goes to the origin.
+
+  // The PoPs that fetch from the origin, each of which fetches every object once.
+  size_t fetchers = 0;
+
+  // Round trips, as means over the edges. Absent where nothing places the origin.
+  std::optional<double> to_origin_ms;  // From the PoP that fetches.
+  std::optional<double> miss_ms;       // From the edge, through its upper tier.
+};
+
+struct CutoverPreview {
+  MissPaths today;
+  MissPaths proposed;
+  size_t edges = 0;          // The PoPs that have nodes, or all if none has.
+  size_t edges_enabled = 0;  // Those that follow uptier already.
+  size_t edges_changed = 0;  // Those whose first hop differs.
+};
+
+CutoverPreview PreviewCutover(const NamedOrigin& origin, const Plan& plan);
+
+}  // namespace uptier

@@ -1,0 +1,68 @@
+#include "engine/explain/suggestion.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "engine/latency/round_trip.h"
+
+namespace uptier {
+
+namespace {
+
+// The region whose location best explains the timings of the few fastest PoPs. It must be a
+// neighbour of the very fastest. The front door's own vendor is the likeliest, where that has one.
+RegionId RegionOfBackend(const AddressFacts& facts, const Survey& survey) {
+  constexpr size_t kPopsCompared = 4;
+  if (!facts.backend.placed()) return kNoRegion;
+  std::vector<Measurement> fastest = facts.timings->measurements;
+  std::erase_if(fastest, [&](const Measurement& m) {
+    return !survey.pops()[m.pop].location || survey.vetting().is_suspect[m.pop];
+  });
+  std::ranges::stable_sort(fastest, {}, &Measurement::least_ms);
+  fastest.resize(std::min(fastest.size(), kPopsCompared));
+  if (fastest.empty() || fastest.front().pop != facts.backend.best) return kNoRegion;
+
+  std::tuple<bool, double, RegionId> best = {true, std::numeric_limits<double>::infinity(),
+                                             kNoRegion};
+  for (RegionId id = 0; id < survey.catalogue().size(); ++id) {
+    const Region& region = survey.catalogue()[id];
+    const auto ms_from = [&](const Measurement& m) {
+      return RoundTripMs(survey.pops()[m.pop].location, region.location);
+    };
+    const std::optional<double> nearest_ms = ms_from(fastest.front());
+    if (!nearest_ms || *nearest_ms > survey.policy().neighbour_ms) continue;
+    double misfit_ms = *nearest_ms;
+    for (const Measurement& m : fastest)
+      misfit_ms += std::abs(m.least_ms - fastest.front().least_ms - (*ms_from(m) - *nearest_ms)) /
+                   kPopsCompared;
+    const bool own_vendor = facts.range != nullptr && facts.range->vendor == region.vendor() &&
+                            *nearest_ms < survey.policy().same_place_ms;
+    best = std::min(best, {!own_vendor, misfit_ms, id});
+  }
+  return std::get<RegionId>(best);
+}
+
+}  // namespace
+
+Suggester::Suggester(const Survey& survey, std::span<const IpAddress> addresses) : survey_(survey) {
+  std::set<RegionId> regions;
+  for (const IpAddress address : addresses) {
+    const AddressFacts facts = survey.About(address);
+    if (!facts.hides_its_backend() && facts.region() != kNoRegion) regions.insert(facts.region());
+  }
+  if (regions.size() == 1) siblings_region_ = *regions.begin();
+}
+
+Suggestion Suggester::For(IpAddress address, const Zone& zone) const {
+  const AddressFacts facts = survey_.About(address, zone);
+  if (const RegionId region = RegionOfBackend(facts, survey_); region != kNoRegion)
+    return {region, SuggestionEvidence::kTimings};
+  if (facts.region() != kNoRegion) return {facts.region(), SuggestionEvidence::kListed};
+  if (facts.hides_its_backend() && siblings_region_ != kNoRegion) {
+    return {siblings_region_, SuggestionEvidence::kSiblings};
+  }
+  return {};
+}
+
+}  // namespace uptier

@@ -1,0 +1,66 @@
+#include "engine/health/admission.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/text.h"
+
+namespace uptier {
+namespace {
+
+std::set<std::string> PopsOf(const Nodes& nodes) {
+  std::set<std::string> pops;
+  for (const auto& [name, node] : nodes) pops.insert(FoldCase(node.pop));
+  return pops;
+}
+
+}  // namespace
+
+void HoldNewPops(const Nodes& before, const Nodes& after, const Inventory& pops, Health& health) {
+  const std::set<std::string> known = PopsOf(before);
+  for (const std::string& name : PopsOf(after)) {
+    const PopId pop = pops.Find(name);
+    if (pop != kNoPop && !known.contains(name) &&
+        health.witnessed.contains(pops.ContourName(pops.ContourOf(pop)))) {
+      health.pops[name] = Outage::kUnproven;
+    }
+  }
+}
+
+void HoldNewServers(const NamedOrigin& before, const Plan& plan, NamedOrigin& after) {
+  std::set<std::string> proven;
+  for (const Server& server : before.Servers()) {
+    // One that `after` no longer lists as unproven has just been admitted.
+    if (!after.unproven.contains(server.endpoint())) proven.insert(server.endpoint());
+  }
+  for (const Member& member : before.outgoing) proven.insert(member.endpoint());
+
+  after.unproven.clear();
+  after.outgoing.clear();
+  std::set<Post> waiting;
+  for (const Server& server : after.Servers()) {
+    const Post& post = after.MemberOf(server).post;
+    if (!proven.contains(server.endpoint()) &&
+        plan.health().witnessed.contains(JudgedIn(post, plan.pops()))) {
+      after.unproven.insert(server.endpoint());
+      waiting.insert(post);
+    }
+  }
+  // The old servers would not understand requests that are meant for the new.
+  const auto manner = [](const NamedOrigin& origin) {
+    return std::tie(origin.registration.scheme, origin.registration.host_header,
+                    origin.registration.sni);
+  };
+  if (manner(before) != manner(after)) return;
+  for (const Post& post : waiting) {
+    if (!after.ServersAt(post).empty()) continue;
+    for (const Server& server : before.ServersAt(post)) {
+      after.outgoing.push_back({server.address.ToString(), server.port,
+                                static_cast<uint32_t>(std::ceil(server.weight)), post});
+    }
+  }
+  after.outgoing.resize(std::min(after.outgoing.size(), Registration::kMaxMembers));
+}
+
+}  // namespace uptier

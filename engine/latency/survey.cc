@@ -1,0 +1,73 @@
+#include "engine/latency/survey.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "engine/latency/ranking.h"
+#include "engine/latency/spread.h"
+
+namespace uptier {
+
+Survey::Survey(std::shared_ptr<const Inventory> pops, std::shared_ptr<const RangeTable> ranges,
+               Aggregate probes, const Policy& policy)
+    : pops_(std::move(pops)),
+      ranges_(std::move(ranges)),
+      probes_(std::move(probes)),
+      policy_(policy),
+      vetting_(VetPops(*pops_, probes_, policy_)),
+      contours_(pops_->contours()) {
+  std::vector<std::vector<const ProbedAddress*>> voters(catalogue().size());
+  findings_.resize(probes_.addresses.size());
+  std::vector<RegionId> voting_in(probes_.addresses.size(), kNoRegion);
+  ForEachSlice(findings_.size(), [&](size_t first, size_t end) {
+    for (size_t i = first; i < end; ++i) {
+      const ProbedAddress& probed = probes_.addresses[i];
+      findings_[i] = CheckAnycast(probed.measurements, *pops_, vetting_, policy_);
+      const AddressFacts facts = {probed.address, probed.measurements, findings_[i],
+                                  ranges_->Find(probed.address)};
+      if (facts.speaks_for_itself()) voting_in[i] = facts.region();
+    }
+  });
+  for (size_t i = 0; i < voting_in.size(); ++i) {
+    if (voting_in[i] != kNoRegion) voters[voting_in[i]].push_back(&probes_.addresses[i]);
+  }
+  for (ContourId id = 0; id < pops_->contours(); ++id) {
+    Contour& contour = contours_[id];
+    contour.anchors = Anchors::Of(*pops_, id, 1, policy_);
+    if (!pops_->ContourName(id).empty()) contour.reserves = Anchors::Of(*pops_, id, 2, policy_);
+    contour.votes.resize(voters.size());
+    ForEachInParallel(voters.size(), ThreadsFor(findings_.size()), [&](size_t region) {
+      contour.votes[region] = CountVote(voters[region], *pops_, id, policy_);
+    });
+  }
+}
+
+AddressFacts Survey::About(IpAddress address, const Zone& zone) const {
+  AddressFacts facts = {.address = address, .range = ranges_->Find(address)};
+  if (const ProbedAddress* probed = probes_.Find(address)) {
+    facts.measurements = probed->measurements;
+    facts.anycast = findings_[probed - probes_.addresses.data()];
+    if (facts.hides_its_backend()) facts.timings = probed->TimingsFor(zone);
+    if (facts.timings != nullptr) facts.backend = LocateBackend(facts.timings->measurements, *this);
+  }
+  return facts;
+}
+
+std::vector<Candidate> Survey::RankingOf(const AddressFacts& facts) const {
+  if (facts.speaks_for_itself()) return Rank(facts.measurements, pops(), policy_);
+  if (facts.backend.placed()) return RankByFirstByte(facts.timings->measurements, pops());
+  return {};
+}
+
+std::vector<Candidate> Survey::CandidatesFor(const AddressFacts& facts) const {
+  return facts.speaks_for_itself() ? Candidates(facts.measurements, pops(), policy_)
+                                   : RankingOf(facts);
+}
+
+std::vector<AnycastSite> Survey::SitesOf(IpAddress address) const {
+  const AddressFacts facts = About(address);
+  if (!facts.anycast.proof) return {};
+  return LocateSites(facts.measurements, facts.anycast, pops(), vetting_, policy_);
+}
+
+}  // namespace uptier

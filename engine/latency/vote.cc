@@ -1,0 +1,183 @@
+#include "engine/latency/vote.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "absl/container/btree_map.h"
+#include "base/runs.h"
+#include "engine/latency/ranking.h"
+
+namespace uptier {
+namespace {
+
+// What a ballot gives its best PoP and its second.
+constexpr double kShareByPlace[] = {1, 0.5};
+
+// A capped zone keeps this many of its ballots, so that one stray subnet cannot outvote it.
+constexpr double kBallotsAlwaysKept = 1.5;
+
+struct Ballot {
+  std::vector<Candidate> ranking;  // Only the places that score are in order.
+  Zone zone;                       // Empty unless the subnet is one zone's alone.
+  double weight = 0;
+  double zone_scale = 1;
+};
+
+IpPrefix SubnetOf(const ProbedAddress* voter) {
+  return IpPrefix::Around(voter->address, voter->address.is_v4() ? 24 : 48);
+}
+
+Zone SoleZone(std::span<const ProbedAddress* const> subnet) {
+  const Zone* sole = nullptr;
+  for (const ProbedAddress* voter : subnet) {
+    for (const ZoneUse& use : voter->zones) {
+      if (sole != nullptr && *sole != use.zone) return {};
+      sole = &use.zone;
+    }
+  }
+  return sole == nullptr ? Zone() : *sole;
+}
+
+// Reuses its scratch space from subnet to subnet.
+class BallotBox {
+ public:
+  BallotBox(const Inventory& pops, ContourId contour, const Policy& policy)
+      : pops_(pops), contour_(contour), policy_(policy), costs_(pops.size()) {}
+
+  // A walkover is no comparison.
+  bool MayVote(const ProbedAddress& address) const {
+    int ranked = 0;
+    return std::ranges::any_of(address.measurements, [&](const Measurement& m) {
+      return m.answered() && Stands(m.pop) && ++ranked == 2;
+    });
+  }
+
+  Ballot Cast(std::span<const ProbedAddress* const> subnet);
+
+ private:
+  bool Stands(PopId pop) const { return pops_[pop].tier <= 2 && pops_.ContourOf(pop) == contour_; }
+
+  const Inventory& pops_;
+  const ContourId contour_;
+  const Policy& policy_;
+  std::vector<std::vector<float>> costs_;  // By PoP.
+  std::vector<PopId> probers_;             // Those with any.
+  std::vector<float> ages_;
+};
+
+Ballot BallotBox::Cast(std::span<const ProbedAddress* const> subnet) {
+  probers_.clear();
+  ages_.clear();
+  for (const ProbedAddress* voter : subnet) {
+    for (const Measurement& measured : voter->measurements) {
+      if (!Stands(measured.pop)) continue;
+      if (costs_[measured.pop].empty()) probers_.push_back(measured.pop);
+      costs_[measured.pop].push_back(static_cast<float>(CostMs(measured, policy_)));
+      ages_.push_back(static_cast<float>(measured.age_seconds));
+    }
+  }
+
+  Ballot ballot = {.zone = SoleZone(subnet)};
+  ballot.ranking.reserve(probers_.size());
+  for (const PopId pop : probers_) {
+    std::vector<float>& costs = costs_[pop];
+    const float median_ms = costs.size() == 1 ? costs.front() : Median(costs);
+    // A PoP that half the subnet does not answer is no choice for it.
+    if (std::isfinite(median_ms)) ballot.ranking.push_back({pop, median_ms});
+    costs.clear();
+  }
+  SortFirstByCost(ballot.ranking, std::size(kShareByPlace));
+
+  const double freshness =
+      std::exp2(-Median(ages_) / absl::ToDoubleSeconds(policy_.ballot_half_life));
+  const double coverage =
+      static_cast<double>(std::min(probers_.size(), policy_.pops_for_full_ballot)) /
+      static_cast<double>(policy_.pops_for_full_ballot);
+  ballot.weight = freshness * coverage;
+  return ballot;
+}
+
+// Scales down the heaviest zone if it holds too much, but never below the next heaviest.
+void CapHeaviestZone(std::vector<Ballot>& ballots, const Policy& policy) {
+  struct Holding {
+    double weight = 0;
+    size_t ballots = 0;
+  };
+  absl::btree_map<Zone, Holding> holdings;
+  for (const Ballot& ballot : ballots) {
+    if (ballot.zone.empty()) continue;
+    holdings[ballot.zone].weight += ballot.weight;
+    ++holdings[ballot.zone].ballots;
+  }
+  if (holdings.empty()) return;
+  const auto heaviest = std::max_element(holdings.begin(), holdings.end(), [](auto& a, auto& b) {
+    return a.second.weight < b.second.weight;
+  });
+  const auto [zone, holding] = *heaviest;
+  if (holding.ballots == ballots.size()) return;
+  holdings.erase(heaviest);
+
+  double others = 0;
+  for (const Ballot& ballot : ballots) others += ballot.zone == zone ? 0 : ballot.weight;
+  double cap = std::max(others * policy.max_zone_share / (1 - policy.max_zone_share),
+                        kBallotsAlwaysKept * holding.weight / static_cast<double>(holding.ballots));
+  for (const auto& [other_zone, other] : holdings) cap = std::max(cap, other.weight);
+  for (Ballot& ballot : ballots) {
+    if (ballot.zone == zone && cap < holding.weight) ballot.zone_scale = cap / holding.weight;
+  }
+}
+
+std::vector<Tally> TallyBallots(std::span<const Ballot> ballots, PopId fleet_size) {
+  struct Sum {
+    Tally tally;
+    int ballots = 0;
+  };
+  std::vector<Sum> sums(ballots.empty() ? 0 : fleet_size);
+  for (const Ballot& ballot : ballots) {
+    for (size_t place = 0; place < ballot.ranking.size(); ++place) {
+      const auto [pop, cost_ms] = ballot.ranking[place];
+      Sum& sum = sums[pop];
+      sum.tally.pop = pop;
+      const double weight =
+          place < std::size(kShareByPlace) ? kShareByPlace[place] * ballot.weight : 0;
+      sum.tally.weight += weight * ballot.zone_scale;
+      sum.tally.uncapped_weight += weight;
+      sum.tally.behind_ms += cost_ms - ballot.ranking.front().cost_ms;
+      ++sum.ballots;
+    }
+  }
+  std::vector<Tally> tallies;
+  for (Sum& sum : sums) {
+    if (sum.ballots == 0) continue;
+    sum.tally.behind_ms /= sum.ballots;
+    tallies.push_back(sum.tally);
+  }
+  // Rounded, so that a tie is not decided by the last bit of a sum.
+  const auto descending = [](double weight) { return -std::round(weight * 1e9); };
+  std::ranges::sort(tallies, {}, [&](const Tally& t) {
+    return std::tuple(descending(t.weight), descending(t.uncapped_weight), t.behind_ms, t.pop);
+  });
+  return tallies;
+}
+
+}  // namespace
+
+Vote CountVote(std::span<const ProbedAddress* const> addresses, const Inventory& pops,
+               ContourId contour, const Policy& policy) {
+  if (addresses.empty()) return {};
+  BallotBox box(pops, contour, policy);
+  std::vector<Ballot> ballots;
+  std::vector<const ProbedAddress*> voters;
+  while (!addresses.empty()) {
+    voters.clear();
+    for (const ProbedAddress* address : TakeRun(addresses, SubnetOf)) {
+      if (box.MayVote(*address)) voters.push_back(address);
+    }
+    if (!voters.empty()) ballots.push_back(box.Cast(voters));
+  }
+  CapHeaviestZone(ballots, policy);
+  return {.ballots = ballots.size(), .tallies = TallyBallots(ballots, pops.size())};
+}
+
+}  // namespace uptier

@@ -1,0 +1,79 @@
+// What the engine decides, as plain data.
+
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/ip.h"
+#include "engine/anycast/anycast.h"
+#include "ipranges/catalogue.h"
+#include "model/inventory.h"
+#include "model/origin_id.h"
+#include "model/zone.h"
+
+namespace uptier {
+
+// The rule that decided. Origins take the first of these that applies.
+enum class Basis : uint8_t {
+  kRefused,  // The edge's contour has no copy of it, and may not cross its border.
+  kDirect,   // The zone turned tiered caching off.
+  kParent,   // The operator has not cut this edge over yet, so it keeps its hand-picked parent.
+  kPin,      // The operator chose. Regions can have this basis too.
+  kHint,     // The zone gave the origin a region.
+  kBucket,   // It is an object store's bucket in a known region.
+  kPool,     // Its addresses are in different places, and this is the best for them by weight.
+  kProbe,    // The address's own round trips.
+  kBackendProbe,  // It hides its backend, but first-byte timings point to one place.
+  kRange,         // The address lies in a region's prefixes.
+  kSpread,        // Nothing places it. Regions can have this basis too.
+  // For regions only:
+  kVote,
+  kGeography,
+};
+
+// "hint", "probe" and so on.
+string_view Name(Basis basis);
+
+// Either one primary for every edge, or a spread from which each edge takes its nearest. With
+// neither, no PoP can serve, and edges go straight to the origin.
+struct UpperTiers {
+  PopId primary = kNoPop;
+  PopId fallback = kNoPop;    // Never in the primary's facility. kNoPop if there is no such PoP.
+  std::vector<PopId> spread;  // By name.
+
+  bool none() const { return primary == kNoPop && spread.empty(); }
+  bool lacks_fallback() const { return !none() && fallback == kNoPop && spread.size() < 2; }
+
+  bool Has(PopId pop) const {
+    return pop == primary || pop == fallback || std::ranges::count(spread, pop) > 0;
+  }
+
+  bool operator==(const UpperTiers&) const = default;
+};
+
+struct RegionDecision {
+  Basis basis = Basis::kSpread;
+  UpperTiers tiers;
+};
+
+struct Decision {
+  OriginId origin;
+  Basis basis = Basis::kSpread;
+  UpperTiers tiers;
+  std::optional<UpperTiers>
+      usual;                    // What `basis` chose, if a failure has put others in their place.
+  RegionId region = kNoRegion;  // The hinted one, or else the one that lists the address.
+  IpAddress
+      evidence;  // What the next two describe: its address, or for a named origin, the main one.
+  AnycastFinding anycast;
+  bool front_door = false;
+  bool spread_by_choice = false;   // The zone turned smart topology off.
+  bool hint_contradicted = false;  // The hint is followed all the same.
+};
+
+}  // namespace uptier

@@ -1,0 +1,105 @@
+#include "engine/plan/picker.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace uptier {
+
+bool TierPicker::Accepts(PopId pop) const {
+  return !full() && eligibility_.Allows(pop) &&
+         !(has_primary() && survey_.pops().ShareFacility(pop, tiers_.primary));
+}
+
+// A contour cannot turn to the outside, so with no tier 1 PoP to use, it turns to its tier 2.
+const Anchors& TierPicker::anchors() const {
+  const Anchors& usual = survey_.anchors(eligibility_.contour());
+  const Anchors& reserves = survey_.reserves(eligibility_.contour());
+  const auto usable = [&](PopId pop) { return eligibility_.Allows(pop); };
+  return reserves.spread_order.empty() || std::ranges::any_of(usual.spread_order, usable)
+             ? usual
+             : reserves;
+}
+
+void TierPicker::Offer(PopId pop) {
+  if (pop != kNoPop && Accepts(pop)) (has_primary() ? tiers_.fallback : tiers_.primary) = pop;
+}
+
+void TierPicker::Offer(const Pin& pin) {
+  Offer(pin.primary);
+  Offer(pin.fallback);
+}
+
+void TierPicker::Offer(const Seat& seat, std::span<const Candidate> ranking) {
+  for (const PopId pop : {seat.primary, seat.fallback}) {
+    if (pop != kNoPop && std::ranges::count(ranking, pop, &Candidate::pop) > 0) Offer(pop);
+  }
+  // Two scans cost far less than sorting.
+  while (!full()) {
+    const Candidate* best = nullptr;
+    for (const Candidate& candidate : ranking) {
+      if ((best == nullptr ||
+           std::tie(candidate.cost_ms, candidate.pop) < std::tie(best->cost_ms, best->pop)) &&
+          Accepts(candidate.pop))
+        best = &candidate;
+    }
+    if (best == nullptr) return;
+    Offer(best->pop);
+  }
+}
+
+Basis TierPicker::OfferRegion(RegionId region) {
+  if (const Vote& vote = survey_.vote(region, eligibility_.contour());
+      vote.ballots >= survey_.policy().min_ballots) {
+    for (size_t i = 0; i < vote.tallies.size() && !full(); ++i) Offer(vote.tallies[i].pop);
+  }
+  const bool by_vote = has_primary();
+  OfferNearest(survey_.catalogue()[region].location);
+  if (by_vote) return Basis::kVote;
+  return has_primary() ? Basis::kGeography : Basis::kSpread;
+}
+
+void TierPicker::OfferNearest(const std::optional<Location>& place) {
+  while (place && !full()) {
+    PopId nearest = kNoPop;
+    double least = std::numeric_limits<double>::infinity();
+    for (const auto& [pop, location] : anchors().sites) {
+      if (const double chord = place->ChordSquaredTo(location); chord < least && Accepts(pop)) {
+        least = chord;
+        nearest = pop;
+      }
+    }
+    if (nearest == kNoPop) return;
+    Offer(nearest);
+  }
+}
+
+void TierPicker::FillSpread() {
+  std::vector<PopId>& spread = tiers_.spread;
+  for (const PopId pop : anchors().spread_order) {
+    if (spread.size() == survey_.policy().spread_size) break;
+    // One per facility, so that any edge's two nearest make a primary and a fallback.
+    const auto is_neighbour = [&](PopId member) {
+      return survey_.pops().ShareFacility(pop, member);
+    };
+    if (eligibility_.Allows(pop) && std::ranges::none_of(spread, is_neighbour)) {
+      spread.push_back(pop);
+    }
+  }
+  std::ranges::sort(spread);
+}
+
+UpperTiers TierPicker::Finish() && {
+  if (full()) return std::move(tiers_);
+  if (has_primary()) {
+    OfferNearest(survey_.pops()[tiers_.primary].location);
+    for (const PopId pop : anchors().spread_order) {
+      if (full()) break;
+      Offer(pop);
+    }
+  } else {
+    FillSpread();
+  }
+  return std::move(tiers_);
+}
+
+}  // namespace uptier

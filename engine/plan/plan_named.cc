@@ -1,0 +1,139 @@
+// The rules for named origins. Each comes down to the rules for an address, in plan.cc.
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/ip.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "engine/latency/ranking.h"
+#include "engine/plan/decision.h"
+#include "engine/plan/directives.h"
+#include "engine/plan/eligibility.h"
+#include "engine/plan/picker.h"
+#include "engine/plan/plan.h"
+#include "engine/plan/pool.h"
+#include "ipranges/catalogue.h"
+#include "model/cutover.h"
+#include "model/inventory.h"
+#include "model/named_origin.h"
+
+namespace uptier {
+namespace {
+
+// An address that is merely unknown has no say. One that is known to hide its backend does.
+bool MostlyHidden(std::span<const Placement> placements) {
+  double balance = 0;
+  for (const Placement& placement : placements) {
+    if (placement.placed()) {
+      balance -= placement.server.weight;
+    } else if (placement.facts.hides_its_backend()) {
+      balance += placement.server.weight;
+    }
+  }
+  return balance > 0;
+}
+
+// The address that speaks for the origin: the heaviest of those that say the most.
+const Placement& Lead(std::span<const Placement> placements) {
+  static const Placement kUnresolved = {.evidence = AnyAddress()};
+  if (placements.empty()) return kUnresolved;
+  const bool hidden = MostlyHidden(placements);
+  return *std::ranges::max_element(placements, {}, [&](const Placement& placement) {
+    if (hidden) return std::pair(!placement.placed(), placement.facts.hides_its_backend());
+    return std::pair(placement.placed(), placement.declared != kNoRegion || placement.nearest);
+  });
+}
+
+}  // namespace
+
+bool Plan::MembersAgree(std::span<const Placement> placements,
+                        const Eligibility& eligibility) const {
+  if (placements.size() == 1) return true;
+  std::set<PopId> primaries;
+  for (const Placement& placement : placements) {
+    if (!placement.placed()) continue;
+    TierPicker picker(*survey_, eligibility);
+    OfferByRules(placement.facts, placement.declared, picker);
+    primaries.insert(picker.primary());
+  }
+  return primaries.size() <= 1;
+}
+
+Decision Plan::DecideNamed(std::span<const PopId> out, const NamedOrigin& origin) const {
+  const OriginId id = origin.id();
+  const Post post = origin.PostFor(contour_name());
+  if (post.contour.empty() && deployment().sealed_contours.contains(contour_name())) {
+    return {.origin = id, .basis = Basis::kRefused, .evidence = AnyAddress()};
+  }
+  const std::vector<Placement> placements = Placements(origin, post, *survey_, directives_->hints);
+  const std::vector<Obstacle> obstacles = PoolObstacles(placements, general(), *survey_);
+  const Eligibility eligibility = Given(obstacles);
+  const Placement& lead = Lead(placements);
+
+  // What is said of the hostname describes its main servers. A standby or a copy is elsewhere.
+  const RegionId hinted =
+      post.is_main() ? catalogue().Find(directives_->hints.Find(id)) : kNoRegion;
+  const RegionId bucket =
+      post.is_main() ? catalogue().Find(origin.registration.BucketRegion()) : kNoRegion;
+  const RegionId declared = hinted != kNoRegion ? hinted : bucket;
+  const RegionId region = declared != kNoRegion ? declared : lead.declared;
+
+  Pin pin = directives_->PinOf(id);
+  for (const Placement& placement : placements) {
+    if (pin == Pin()) pin = directives_->PinOf({placement.server.address, id.zone});
+  }
+
+  Decision decision =
+      Settle(id, lead.facts, region, pin, eligibility, out, [&](TierPicker& picker) {
+        if (declared == kNoRegion && lead.placed() && !MembersAgree(placements, eligibility)) {
+          picker.Offer(SeatOf(id), RankForPool(placements, *survey_));
+          if (picker.has_primary()) return Basis::kPool;
+        }
+        const Basis basis = OfferByRules(lead.facts, region, picker);
+        return hinted == kNoRegion && bucket != kNoRegion ? Basis::kBucket : basis;
+      });
+  decision.evidence = lead.evidence;
+  return decision;
+}
+
+UpperTiers Plan::ParentsOf(const OriginId& origin, PopId edge) const {
+  if (const Plan& own = For(edge); &own != this) return own.ParentsOf(origin, edge);
+  const Parents parents = deployment().cutover.ParentsOf(origin, pops().NameOf(edge));
+  UpperTiers tiers;
+  for (const std::string& name : {parents.primary, parents.fallback}) {
+    // They were picked by hand, so tiers and facilities are not ours to judge.
+    if (const PopId pop = pops().Find(name); pop != kNoPop && obstacles_[pop] == Obstacle::kNone &&
+                                             pops().ContourOf(pop) == contour_ &&
+                                             std::ranges::count(OutFor(edge), pop) == 0) {
+      (tiers.primary == kNoPop ? tiers.primary : tiers.fallback) = pop;
+    }
+  }
+  return tiers;
+}
+
+Decision Plan::DecideAt(PopId edge, const OriginId& origin) const {
+  if (const Plan& own = For(edge); &own != this) return own.DecideAt(edge, origin);
+  Decision decision = DecideWithout(OutFor(edge), origin);
+  if (origin.named() && decision.basis != Basis::kDirect && decision.basis != Basis::kRefused &&
+      !deployment().cutover.Enables(decision.origin, pops().NameOf(edge))) {
+    decision.basis = Basis::kParent;
+    decision.tiers = ParentsOf(decision.origin, edge);
+    decision.usual.reset();
+    decision.spread_by_choice = decision.hint_contradicted = false;
+  }
+  return decision;
+}
+
+absl::StatusOr<OriginId> Plan::Identify(string_view name, string_view zone) const {
+  ASSIGN_OR_RETURN(OriginId id, OriginId::Parse(name, zone));
+  if (!id.named()) return id;
+  if (const NamedOrigin* origin = directives_->origins.Find(id)) return origin->id();
+  return BadInput(Quote(name), " is not an IP address, nor a hostname that is registered",
+                  zone.empty() ? "" : " in zone ", zone);
+}
+
+}  // namespace uptier

@@ -1,0 +1,209 @@
+#include "engine/probing/assignment.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/runs.h"
+#include "base/stable_hash.h"
+#include "base/text.h"
+#include "engine/latency/ranking.h"
+#include "engine/latency/round_trip.h"
+
+namespace uptier {
+namespace {
+
+// Up to this many PoPs, each measures every other.
+constexpr size_t kLargestFullMesh = 48;
+constexpr size_t kMostPortsTried = 4;
+constexpr size_t kBestKept = 3;
+constexpr size_t kNeighbours = 4;
+
+// Each centre is the PoP furthest from those before it, and every PoP joins its nearest centre.
+std::vector<std::vector<PopId>> SeparateGroups(std::span<const PopId> members,
+                                               const Inventory& pops, size_t wanted) {
+  struct Member {
+    PopId pop;
+    size_t group = 0;
+    double gap = std::numeric_limits<double>::infinity();
+  };
+  std::vector<Member> located;
+  std::vector<PopId> unlocated;
+  for (const PopId pop : members) {
+    if (pops[pop].location) {
+      located.push_back({pop});
+    } else {
+      unlocated.push_back(pop);
+    }
+  }
+  std::vector<std::vector<PopId>> groups(std::min(wanted, located.size()));
+  for (size_t group = 0; group < groups.size(); ++group) {
+    Member& centre = *std::ranges::max_element(located, {}, &Member::gap);
+    centre = {centre.pop, group, -1};
+    for (Member& member : located) {
+      const double gap = pops[member.pop].location->ChordSquaredTo(*pops[centre.pop].location);
+      if (gap < member.gap) member = {member.pop, group, gap};
+    }
+  }
+  for (const Member& member : located) groups[member.group].push_back(member.pop);
+
+  // PoPs with no coordinates prove nothing about anycast, but one of them may be the fastest.
+  const size_t first = groups.size();
+  const size_t extra = std::min(unlocated.size(), std::max<size_t>(1, wanted - first));
+  groups.resize(first + extra);
+  for (size_t i = 0; i < unlocated.size(); ++i) groups[first + i % extra].push_back(unlocated[i]);
+  return groups;
+}
+
+// If there are too many, each `turn` takes others.
+std::vector<uint16_t> CommonestFirst(const std::map<uint16_t, size_t>& uses, uint64_t turn) {
+  std::vector<uint16_t> ports;
+  ports.reserve(uses.size());
+  for (const auto& [port, count] : uses) ports.push_back(port);
+  std::ranges::stable_sort(ports, std::greater(), [&](uint16_t port) { return uses.at(port); });
+  if (ports.size() > kMostPortsTried) {
+    std::ranges::rotate(ports,
+                        ports.begin() + static_cast<ptrdiff_t>(Scramble(turn) % ports.size()));
+    ports.resize(kMostPortsTried);
+  }
+  return ports;
+}
+
+}  // namespace
+
+Assigner::Assigner(const Plan& plan) : plan_(plan), nodes_(plan.pops().size()) {
+  for (const auto& [name, node] : plan.deployment().nodes)
+    nodes_[plan.pops().Find(node.pop)].push_back(&node);
+  for (PopId pop = 0; pop < plan.pops().size(); ++pop) {
+    keys_.push_back(StableHash(FoldCase(plan.pops()[pop].name)));
+    if (nodes_[pop].empty()) continue;
+    probers_.push_back(pop);
+    // A drained node may be switched off.
+    if (!std::ranges::all_of(nodes_[pop], &Node::drained))
+      std::erase_if(nodes_[pop], std::mem_fn(&Node::drained));
+  }
+  // Each contour must be able to choose among its own PoPs.
+  for (ContourId contour = 0; contour < plan.pops().contours(); ++contour) {
+    std::vector<PopId> members = probers_;
+    std::erase_if(members, [&](PopId pop) { return plan.pops().ContourOf(pop) != contour; });
+    std::ranges::move(SeparateGroups(members, plan.pops(), plan.survey().policy().checkpoints),
+                      std::back_inserter(groups_));
+  }
+}
+
+std::vector<PopId> Assigner::Checkpoints(uint64_t key) const {
+  std::vector<PopId> chosen;
+  chosen.reserve(groups_.size());
+  for (const std::vector<PopId>& group : groups_) {
+    // Rendezvous hashing, so that a new PoP takes over only its own share.
+    chosen.push_back(std::ranges::max(group, {}, [&](PopId pop) {
+      return std::pair(!plan_.survey().vetting().is_suspect[pop], Scramble(key ^ keys_[pop]));
+    }));
+  }
+  return chosen;
+}
+
+std::span<const PopId> Assigner::NeighboursOf(PopId pop) const {
+  const auto [known, is_new] = neighbours_.try_emplace(pop);
+  if (!is_new) return known->second;
+  std::vector<Candidate> others;
+  for (const PopId other : probers_) {
+    const std::optional<double> ms = RoundTripMs(pop, other, plan_.survey());
+    if (other != pop && ms && plan_.pops()[other].tier <= 2 &&
+        plan_.pops().ContourOf(other) == plan_.pops().ContourOf(pop))
+      others.push_back({other, *ms});
+  }
+  SortByCost(others);
+  others.resize(std::min(others.size(), kNeighbours));
+  for (const Candidate& other : others) known->second.push_back(other.pop);
+  return known->second;
+}
+
+void Assigner::AddLikelyWinners(ContourId contour, IpAddress address,
+                                std::span<const NamedOrigin* const> origins,
+                                std::vector<PopId>& chosen) const {
+  for (const NamedOrigin* origin : origins) {
+    const UpperTiers tiers = plan_.In(contour).Decide(origin->id()).tiers;
+    chosen.insert(chosen.end(), {tiers.primary, tiers.fallback});
+    // Round trips cannot close in on a backend, so its neighbours are asked for their timings.
+    const BackendFinding backend = plan_.survey().About(address, origin->registration.zone).backend;
+    if (backend.placed()) std::ranges::copy(NeighboursOf(backend.best), std::back_inserter(chosen));
+  }
+  if (const AddressFacts facts = plan_.survey().About(address); !facts.hides_its_backend()) {
+    std::vector<Candidate> best = Rank(facts.measurements, plan_.pops(), plan_.survey().policy());
+    std::erase_if(best,
+                  [&](const Candidate& c) { return plan_.pops().ContourOf(c.pop) != contour; });
+    best.resize(std::min(best.size(), kBestKept));
+    for (const Candidate& candidate : best) chosen.push_back(candidate.pop);
+    if (!best.empty())
+      std::ranges::copy(NeighboursOf(best.front().pop), std::back_inserter(chosen));
+    // One that got no answer is passed over until it tries again.
+    for (const Measurement& measurement : facts.measurements) {
+      if (!measurement.answered() && !best.empty()) chosen.push_back(measurement.pop);
+    }
+  }
+}
+
+std::vector<PopId> Assigner::ProbersOf(IpAddress address,
+                                       std::span<const NamedOrigin* const> origins) const {
+  std::vector<PopId> chosen = Checkpoints(StableHash(address));
+  for (ContourId contour = 0; contour < plan_.pops().contours(); ++contour)
+    AddLikelyWinners(contour, address, origins, chosen);
+  std::erase_if(chosen, [&](PopId pop) {
+    return pop == kNoPop || nodes_[pop].empty() || (!address.is_v4() && !plan_.pops()[pop].ipv6);
+  });
+  SortAndDeduplicate(chosen);
+  return chosen;
+}
+
+// Enough to vet its location, and to find its nearest members of a spread.
+std::vector<PopId> Assigner::PeersOf(PopId pop) const {
+  std::vector<PopId> peers = probers_;
+  if (peers.size() > kLargestFullMesh) {
+    peers = Checkpoints(Scramble(keys_[pop]));
+    std::ranges::copy(NeighboursOf(pop), std::back_inserter(peers));
+    std::ranges::copy(plan_.For(pop).Decide({AnyAddress()}).tiers.spread,
+                      std::back_inserter(peers));
+    SortAndDeduplicate(peers);
+  }
+  std::erase(peers, pop);
+  return peers;
+}
+
+const Node* Assigner::NodeFor(PopId pop, uint64_t key) const {
+  return std::ranges::max(nodes_[pop], {},
+                          [&](const Node* node) { return Scramble(key ^ StableHash(node->name)); });
+}
+
+Assignment Assigner::For(const Node& node) const {
+  struct Use {
+    std::map<uint16_t, size_t> ports;
+    std::vector<const NamedOrigin*> origins;
+  };
+  std::map<IpAddress, Use> uses;
+  for (const Registry::Entry& origin : plan_.directives().origins.all()) {
+    for (const Server& server : origin->Servers()) {
+      Use& use = uses[server.address];
+      ++use.ports[server.port];
+      if (use.origins.empty() || use.origins.back() != origin.get())
+        use.origins.push_back(origin.get());
+    }
+  }
+
+  const PopId pop = plan_.pops().Find(node.pop);
+  const AddressGuard guard = plan_.deployment().Guard();
+  Assignment assignment;
+  for (auto& [address, use] : uses) {
+    if (NodeFor(pop, StableHash(address))->name == node.name && guard.Allows(address) &&
+        std::ranges::binary_search(ProbersOf(address, use.origins), pop)) {
+      assignment.addresses.push_back({address, CommonestFirst(use.ports, plan_.version()),
+                                      use.ports.size() > kMostPortsTried, std::move(use.origins)});
+    }
+  }
+  for (const PopId peer : PeersOf(pop)) {
+    if (NodeFor(pop, keys_[peer])->name == node.name)
+      assignment.peers.push_back(NodeFor(peer, keys_[pop]));
+  }
+  return assignment;
+}
+
+}  // namespace uptier

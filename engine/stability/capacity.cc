@@ -1,0 +1,86 @@
+#include "engine/stability/capacity.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "engine/stability/rehouse.h"
+
+namespace uptier {
+namespace {
+
+void ForEachWeight(const Plan& plan, const Weights& weights,
+                   absl::FunctionRef<void(const Decision&, double)> visit) {
+  absl::flat_hash_set<IpAddress> named;
+  for (const Registry::Entry& origin : plan.directives().origins.all()) {
+    for (const Server& server : origin->Servers()) named.insert(server.address);
+  }
+  for (const OriginId& origin : OriginsInUse(plan)) {
+    if (!origin.named() && named.contains(origin.address)) continue;
+    const auto listed = weights.find(Hints::Key(origin));
+    visit(plan.Decide(origin), listed == weights.end() ? 1 : listed->second);
+  }
+}
+
+void AddWeight(const UpperTiers& tiers, double weight, std::vector<double>& by_pop) {
+  if (tiers.primary != kNoPop) by_pop[tiers.primary] += weight;
+  for (const PopId member : tiers.spread)
+    by_pop[member] += weight / static_cast<double>(tiers.spread.size());
+}
+
+}  // namespace
+
+std::vector<OriginId> OriginsInUse(const Plan& plan) {
+  std::vector<OriginId> in_use;
+  for (const OriginId& origin : plan.Origins()) {
+    if (!origin.named() && !in_use.empty() && in_use.back() == OriginId{origin.address})
+      in_use.pop_back();
+    in_use.push_back(origin);
+  }
+  return in_use;
+}
+
+Loads LoadsOf(const Plan& plan, const Weights& weights) {
+  Loads loads = {.fixed = std::vector<double>(plan.pops().size())};
+  ForEachWeight(plan, weights, [&](const Decision& decision, double weight) {
+    if (const std::optional<OriginId> contest = plan.ContestBehind(decision)) {
+      loads.contests[*contest] += weight;
+    } else {
+      AddWeight(decision.tiers, weight, loads.fixed);
+    }
+  });
+  return loads;
+}
+
+std::vector<double> Loads::Room(const Inventory& pops) const {
+  std::vector<double> room(pops.size());
+  for (PopId pop = 0; pop < pops.size(); ++pop)
+    room[pop] = pops[pop].capacity.value_or(kInfinity) - fixed[pop];
+  return room;
+}
+
+std::vector<double> WeightOnEach(const Plan& plan, const Weights& weights) {
+  std::vector<double> total(plan.pops().size());
+  for (ContourId contour = 0; contour < plan.pops().contours(); ++contour) {
+    ForEachWeight(plan.In(contour), weights, [&](const Decision& decision, double weight) {
+      AddWeight(decision.tiers, weight, total);
+    });
+  }
+  return total;
+}
+
+std::vector<std::string> CapacityWarnings(const Plan& plan, const Weights& weights) {
+  if (!plan.pops().AnyHasCapacity()) return {};
+  const std::vector<double> loads = WeightOnEach(plan, weights);
+  std::vector<std::string> warnings;
+  for (PopId pop = 0; pop < plan.pops().size(); ++pop) {
+    const double excess = loads[pop] - plan.pops()[pop].capacity.value_or(kInfinity);
+    if (excess <= kWeightSlack) continue;
+    warnings.push_back(absl::StrCat(plan.pops()[pop].name, " is over its capacity of ",
+                                    *plan.pops()[pop].capacity, " by ", excess,
+                                    ", and no origin that can be moved fits elsewhere"));
+  }
+  return warnings;
+}
+
+}  // namespace uptier

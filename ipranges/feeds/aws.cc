@@ -1,0 +1,41 @@
+// AWS's ip-ranges.json.
+
+#include "absl/strings/match.h"
+#include "ipranges/feeds/vendors.h"
+
+namespace uptier {
+namespace {
+
+void AddEntry(size_t line, string_view prefix, const JsonValue& entry, FeedBuilder& feed) {
+  const string_view region = StringMember(entry, "region");
+  // A local zone's addresses are listed under its parent region, which can be a continent away.
+  const string_view border_group = StringMember(entry, "network_border_group");
+  // The service says nothing: CloudFront and Global Accelerator have regional prefixes too.
+  if (absl::EqualsIgnoreCase(region, "GLOBAL")) {
+    feed.AddFrontDoor(line, prefix);
+  } else if (border_group.empty() || border_group == region || border_group == "GLOBAL") {
+    feed.AddRegional(line, prefix, region);
+  } else {
+    feed.AddRegional(line, prefix, border_group, region);
+  }
+}
+
+}  // namespace
+
+bool IsAws(const JsonValue& root) {
+  return AnyHasMember(ArrayMember(root, "prefixes"), "ip_prefix") ||
+         AnyHasMember(ArrayMember(root, "ipv6_prefixes"), "ipv6_prefix");
+}
+
+absl::Status ParseAws(const JsonDocument& json, FeedBuilder& feed) {
+  feed.SetVersion(VersionMember(json.root(), "syncToken"));
+  for (const JsonValue& entry : ArrayMember(json.root(), "prefixes")) {
+    AddEntry(json.LineOf(entry), StringMember(entry, "ip_prefix"), entry, feed);
+  }
+  for (const JsonValue& entry : ArrayMember(json.root(), "ipv6_prefixes")) {
+    AddEntry(json.LineOf(entry), StringMember(entry, "ipv6_prefix"), entry, feed);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace uptier

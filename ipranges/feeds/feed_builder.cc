@@ -1,0 +1,86 @@
+#include "ipranges/feeds/feed_builder.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/text.h"
+#include "ipranges/catalogue.h"
+
+namespace uptier {
+namespace {
+
+// The block, if any, that shows `prefix` cannot be an origin's. Private, documentation and
+// benchmarking space is not among them: labs and examples use it.
+const IpPrefix* FindReservedBlock(const IpPrefix& prefix) {
+  static const auto kBlocks = [] {
+    std::vector<IpPrefix> blocks;
+    for (const string_view text : {"0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/3",
+                                   "::/96", "fe80::/10", "ff00::/8"}) {
+      blocks.push_back(IpPrefix::Parse(text).value());
+    }
+    return blocks;
+  }();
+  const auto block = std::ranges::find_if(
+      kBlocks, [&](const IpPrefix& reserved) { return reserved.Overlaps(prefix); });
+  return block == kBlocks.end() ? nullptr : &*block;
+}
+
+}  // namespace
+
+FeedBuilder::FeedBuilder(string_view source, string_view vendor, Warnings& warnings)
+    : feed_{.source = std::string(source), .vendor = std::string(vendor)}, warnings_(warnings) {}
+
+void FeedBuilder::AddRegional(size_t line, string_view prefix, string_view region,
+                              string_view parent_region) {
+  const std::optional<IpPrefix> admitted = Admit(line, prefix);
+  if (!admitted) return;
+  if (const absl::Status named = CheckRegionName(Trim(region)); !named.ok()) {
+    Skip(line, absl::StrCat(admitted->ToString(), ": ", named.message()));
+    return;
+  }
+  feed_.claims.push_back(
+      {.prefix = *admitted,
+       .region = RegionName(feed_.vendor, region),
+       .parent_region = parent_region.empty() ? "" : RegionName(feed_.vendor, parent_region),
+       .line = line});
+}
+
+void FeedBuilder::AddFrontDoor(size_t line, string_view prefix) {
+  if (const std::optional<IpPrefix> admitted = Admit(line, prefix)) {
+    feed_.claims.push_back({.prefix = *admitted, .line = line});
+  }
+}
+
+void FeedBuilder::Skip(size_t line, string_view cause) {
+  if (!reported_.emplace(cause).second) return;
+  const std::string message = absl::StrCat(feed_.source, ":", line, ": ", cause);
+  if (first_problem_.empty()) first_problem_ = message;
+  warnings_.Skipped(feed_.source, "prefix", message);
+}
+
+std::optional<IpPrefix> FeedBuilder::Admit(size_t line, string_view text) {
+  const absl::StatusOr<IpPrefix> prefix = IpPrefix::Parse(Trim(text));
+  if (!prefix.ok()) {
+    Skip(line, prefix.status().message());
+    return std::nullopt;
+  }
+  if (const IpPrefix* block = FindReservedBlock(*prefix)) {
+    Skip(line, absl::StrCat(prefix->ToString(), " overlaps the reserved block ", block->ToString(),
+                            ", so it cannot be an origin's"));
+    return std::nullopt;
+  }
+  return *prefix;
+}
+
+absl::StatusOr<Feed> FeedBuilder::Finish() && {
+  if (feed_.claims.empty()) {
+    return BadInput(first_problem_.empty() ? absl::StrCat(feed_.source, ":1") : first_problem_,
+                    ": the file has no usable prefix");
+  }
+  const auto identity = [](const Claim& claim) { return std::tie(claim.prefix, claim.region); };
+  std::ranges::stable_sort(feed_.claims, {}, identity);
+  feed_.claims.erase(std::ranges::unique(feed_.claims, {}, identity).begin(), feed_.claims.end());
+  return std::move(feed_);
+}
+
+}  // namespace uptier

@@ -1,0 +1,41 @@
+// What every vendor's parser writes to.
+
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "absl/container/flat_hash_set.h"
+#include "base/warnings.h"
+#include "ipranges/feeds/feed.h"
+
+namespace uptier {
+
+// Checks each prefix, and skips with a warning those that are malformed or cannot be an origin's.
+class FeedBuilder {
+ public:
+  FeedBuilder(string_view source, string_view vendor, Warnings& warnings);
+
+  const std::string& source() const { return feed_.source; }
+  void SetVersion(int64_t version) { feed_.version = version; }
+
+  // Regions are spelled as the file spells them, with no vendor.
+  void AddRegional(size_t line, string_view prefix, string_view region,
+                   string_view parent_region = {});
+  void AddFrontDoor(size_t line, string_view prefix);
+  void Skip(size_t line, string_view cause);
+
+  // A feed with no usable prefix is an error.
+  absl::StatusOr<Feed> Finish() &&;
+
+ private:
+  std::optional<IpPrefix> Admit(size_t line, string_view text);
+
+  Feed feed_;
+  Warnings& warnings_;
+  absl::flat_hash_set<std::string> reported_;  // Files repeat a prefix once for each service.
+  std::string first_problem_;
+};
+
+}  // namespace uptier

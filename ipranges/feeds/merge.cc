@@ -1,0 +1,87 @@
+#include "ipranges/feeds/merge.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "absl/container/flat_hash_set.h"
+
+namespace uptier {
+namespace {
+
+struct SourcedClaim {
+  const Feed* feed;
+  const Claim* claim;
+};
+
+// AWS names a second local zone in a city like the first: us-east-1-mia-2 beside us-east-1-mia-1.
+Region NewRegion(const std::string& name, bool local_zone, const Catalogue& catalogue) {
+  const auto stem = [](string_view zone) { return zone.substr(0, zone.rfind('-')); };
+  for (Region sibling : local_zone ? catalogue.regions() : std::span<const Region>()) {
+    if (stem(sibling.name) != stem(name)) continue;
+    sibling.name = name;
+    return sibling;
+  }
+  return {.name = name};
+}
+
+Catalogue WithClaimedRegions(const Catalogue& catalogue, std::span<const SourcedClaim> claims) {
+  absl::flat_hash_set<string_view> seen;
+  std::vector<Region> added;
+  const auto add = [&](const std::string& name, bool local_zone) {
+    if (!name.empty() && catalogue.Find(name) == kNoRegion && seen.insert(name).second) {
+      added.push_back(NewRegion(name, local_zone, catalogue));
+    }
+  };
+  for (const auto& [feed, claim] : claims) {
+    add(claim->region, !claim->parent_region.empty());
+    add(claim->parent_region, false);
+  }
+  return catalogue.With(std::move(added));
+}
+
+// Among claims to one prefix, a front door comes first and a local zone before its parent.
+auto Precedence(const SourcedClaim& sourced) {
+  const Claim& claim = *sourced.claim;
+  return std::tuple(claim.prefix, !claim.region.empty(), claim.parent_region.empty(),
+                    string_view(claim.region), string_view(sourced.feed->vendor));
+}
+
+bool Contradicts(const Claim& first, const Claim& other) {
+  return !first.region.empty() && other.region != first.region &&
+         other.region != first.parent_region;
+}
+
+}  // namespace
+
+RangeTable MergeFeeds(const Catalogue& catalogue, std::span<const Feed> feeds, Warnings& warnings) {
+  std::vector<SourcedClaim> claims;
+  for (const Feed& feed : feeds) {
+    for (const Claim& claim : feed.claims) claims.push_back({&feed, &claim});
+  }
+  std::ranges::sort(claims, {}, Precedence);
+  Catalogue regions = WithClaimedRegions(catalogue, claims);
+
+  std::vector<Range> ranges;
+  for (auto group = claims.begin(); group != claims.end();) {
+    const Feed& feed = *group->feed;
+    const Claim& first = *group->claim;
+    const SourcedClaim* rival = nullptr;
+    for (; group != claims.end() && group->claim->prefix == first.prefix; ++group) {
+      if (Contradicts(first, *group->claim)) rival = &*group;
+    }
+    if (rival == nullptr) {
+      ranges.push_back({.prefix = first.prefix,
+                        .vendor = feed.vendor,
+                        .region = regions.Find(first.region),
+                        .parent_region = regions.Find(first.parent_region)});
+      continue;
+    }
+    warnings.Skipped(feed.source, "prefix",
+                     absl::StrCat(feed.source, ":", first.line, ": ", first.prefix.ToString(),
+                                  " is claimed by ", first.region, " and by ", rival->claim->region,
+                                  " (", rival->feed->source, ":", rival->claim->line, ")"));
+  }
+  return {std::move(regions), std::move(ranges)};
+}
+
+}  // namespace uptier

@@ -1,0 +1,74 @@
+// Names are read from the right, since a bucket's own name may have dots and imitate any of this.
+
+#include "model/bucket.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "ipranges/catalogue.h"
+
+namespace uptier {
+namespace {
+
+// Takes the last label off `name`.
+string_view TakeLabel(string_view& name) {
+  const size_t dot = name.rfind('.');
+  const string_view label = name.substr(dot + 1);
+  name = name.substr(0, dot == string_view::npos ? 0 : dot);
+  return label;
+}
+
+// Every vendor's regions have a hyphen and end in a digit.
+BucketEndpoint In(string_view vendor, string_view region) {
+  if (!absl::StrContains(region, '-') || !absl::ascii_isdigit(region.back())) return {};
+  return {RegionName(vendor, region)};
+}
+
+bool IsS3(string_view label) { return label == "s3" || absl::StartsWith(label, "s3-"); }
+
+// BUCKET.s3[-KIND][.dualstack].REGION, or the older BUCKET.s3[-website]-REGION.
+std::optional<BucketEndpoint> ReadS3(string_view rest) {
+  absl::ConsumeSuffix(&rest, ".dualstack");  // The global endpoints have no region after it.
+  string_view last = TakeLabel(rest);
+  if (last == "s3-external-1") return In("aws", "us-east-1");
+  if (IsS3(last)) {
+    for (const string_view prefix : {"s3", "-website", "-fips", "-"})
+      absl::ConsumePrefix(&last, prefix);
+    return In("aws", last);
+  }
+  absl::ConsumeSuffix(&rest, ".dualstack");
+  return IsS3(TakeLabel(rest)) ? std::optional(In("aws", last)) : std::nullopt;
+}
+
+// [NAMESPACE.][compat.]objectstorage.REGION
+std::optional<BucketEndpoint> ReadOracle(string_view rest) {
+  const string_view region = TakeLabel(rest);
+  if (!absl::EndsWith(TakeLabel(rest), "objectstorage")) return std::nullopt;
+  return In("oci", region);
+}
+
+// storage.REGION.rep, REGION-storage, or the global storage.
+std::optional<BucketEndpoint> ReadGoogle(string_view rest) {
+  string_view last = TakeLabel(rest);
+  if (last == "storage") return BucketEndpoint();
+  if (absl::ConsumeSuffix(&last, "-storage")) return In("gcp", last);
+  const string_view region = TakeLabel(rest);
+  if (last != "rep" || TakeLabel(rest) != "storage") return std::nullopt;
+  return In("gcp", region);
+}
+
+}  // namespace
+
+std::optional<BucketEndpoint> RecogniseBucket(string_view name) {
+  const auto under = [&](string_view domain) { return absl::ConsumeSuffix(&name, domain); };
+  if (under(".amazonaws.com") || under(".amazonaws.com.cn")) return ReadS3(name);
+  if (under(".oraclecloud.com") || under(".oci.customer-oci.com")) return ReadOracle(name);
+  if (under(".googleapis.com")) return ReadGoogle(name);
+  if (under(".blob.core.windows.net") || under(".web.core.windows.net") ||
+      under(".r2.cloudflarestorage.com") || under(".r2.dev")) {
+    return BucketEndpoint();
+  }
+  return std::nullopt;
+}
+
+}  // namespace uptier

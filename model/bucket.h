@@ -1,0 +1,20 @@
+// What an object store's endpoint says about where its bucket is.
+
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/status.h"
+
+namespace uptier {
+
+struct BucketEndpoint {
+  // "vendor:region". Empty where the name holds none, as with R2, Azure and the global endpoints.
+  std::string region;
+};
+
+// Nothing unless `name`, in lower case, is an endpoint of S3, Oracle, GCS, Azure or R2.
+std::optional<BucketEndpoint> RecogniseBucket(string_view name);
+
+}  // namespace uptier

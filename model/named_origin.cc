@@ -1,0 +1,118 @@
+#include "model/named_origin.h"
+
+#include <algorithm>
+
+#include "base/web_names.h"
+
+namespace uptier {
+namespace {
+
+uint64_t NextGeneration(const Purges& purges, absl::Time now) {
+  return std::max<uint64_t>(purges.newest() + 1, absl::ToUnixSeconds(now));
+}
+
+const std::string& HostnameOf(const Registry::Entry& entry) { return entry->registration.hostname; }
+
+}  // namespace
+
+uint64_t Purges::newest() const {
+  uint64_t newest = all;
+  for (const auto& [path, generation] : urls) newest = std::max(newest, generation);
+  return newest;
+}
+
+void Purges::PurgeAll(absl::Time now) { *this = {.all = NextGeneration(*this, now)}; }
+
+void Purges::PurgeUrl(const std::string& path, absl::Time now) {
+  const uint64_t generation = NextGeneration(*this, now);
+  urls[path] = generation;
+  if (urls.size() > kMaxUrls) *this = {.all = generation};
+}
+
+void Purges::Merge(const Purges& other) {
+  all = std::max(all, other.all);
+  for (const auto& [path, generation] : other.urls) urls[path] = std::max(urls[path], generation);
+  std::erase_if(urls, [&](const auto& url) { return url.second <= all; });
+  if (urls.size() > kMaxUrls) *this = {.all = newest()};
+}
+
+const Member& NamedOrigin::MemberOf(const Server& server) const {
+  const size_t listed = registration.members.size();
+  return server.member < listed ? registration.members[server.member]
+                                : outgoing[server.member - listed];
+}
+
+std::vector<Server> NamedOrigin::ServersAt(const Post& post) const {
+  std::vector<Server> servers = Servers();
+  std::erase_if(servers, [&](const Server& server) {
+    return MemberOf(server).post != post ||
+           (!unproven.empty() && unproven.contains(server.endpoint()));
+  });
+  if (!servers.empty()) return servers;
+  for (size_t i = 0; i < outgoing.size(); ++i) {
+    const Member& member = outgoing[i];
+    if (const std::optional<IpAddress> address = IpAddress::TryParse(member.name);
+        address && member.post == post) {
+      servers.push_back({*address, static_cast<uint16_t>(member.port),
+                         static_cast<double>(member.weight), registration.members.size() + i});
+    }
+  }
+  return servers;
+}
+
+Post NamedOrigin::PostFor(const std::string& contour) const {
+  if (!contour.empty() && !ServersAt({contour}).empty()) return {contour};
+  return {.standby = on_standby};
+}
+
+std::vector<Server> NamedOrigin::Servers() const {
+  std::vector<Server> servers;
+  for (size_t index = 0; index < registration.members.size(); ++index) {
+    const Member& member = registration.members[index];
+    const auto add = [&](IpAddress address, size_t sharing) {
+      servers.push_back({address, static_cast<uint16_t>(member.port),
+                         member.weight / static_cast<double>(sharing), index});
+    };
+    if (const auto found = resolved.find(member.name); found != resolved.end()) {
+      for (const IpAddress address : found->second) add(address, found->second.size());
+    } else if (const std::optional<IpAddress> address = IpAddress::TryParse(member.name)) {
+      add(*address, 1);
+    }
+  }
+  return servers;
+}
+
+void Registry::SetZone(const Zone& zone, std::vector<NamedOrigin> origins) {
+  std::vector<Entry> entries;
+  for (const Entry& entry : all()) {
+    if (!zone.empty() && entry->registration.zone != zone) entries.push_back(entry);
+  }
+  const auto kept = std::ssize(entries);
+  for (NamedOrigin& origin : origins)
+    entries.push_back(std::make_shared<const NamedOrigin>(std::move(origin)));
+  std::ranges::sort(entries.begin() + kept, entries.end(), {}, HostnameOf);
+  std::ranges::inplace_merge(entries, entries.begin() + kept, {}, HostnameOf);
+  entries_ = std::make_shared<const std::vector<Entry>>(std::move(entries));
+}
+
+const NamedOrigin* Registry::Find(const OriginId& id) const {
+  const auto found = std::ranges::lower_bound(*entries_, id.hostname, {}, HostnameOf);
+  if (found == entries_->end() || HostnameOf(*found) != id.hostname) return nullptr;
+  return id.zone.empty() || (*found)->registration.zone == id.zone ? found->get() : nullptr;
+}
+
+std::vector<OriginId> Registry::IdsIn(const Zone& zone) const {
+  std::vector<OriginId> ids;
+  for (const Entry& entry : all()) {
+    if (zone.empty() || entry->registration.zone == zone) ids.push_back(entry->id());
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
+absl::Status NoSuchOrigin(const OriginId& id) {
+  return absl::NotFoundError(absl::StrCat(id.hostname, " is not registered",
+                                          id.zone.empty() ? "" : " in zone ", id.zone.name()));
+}
+
+}  // namespace uptier

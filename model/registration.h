@@ -1,0 +1,94 @@
+// An origin as its customer describes it.
+
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/endpoint.h"
+#include "ipranges/catalogue.h"
+#include "model/inventory.h"
+#include "model/zone.h"
+
+namespace uptier {
+
+// Which of an origin's sets of servers: the main one, its standby, or one contour's copy.
+struct Post {
+  std::string contour;  // In lower case.
+  bool standby = false;
+
+  bool is_main() const { return contour.empty() && !standby; }
+
+  auto operator<=>(const Post&) const = default;
+};
+
+inline const Post kStandbyPost = {.standby = true};
+
+// As a webhook: the witnesses may switch the origin with nobody's leave.
+inline constexpr string_view kNoWebhook = "none";
+
+// One server of an origin, or one name that stands for several.
+struct Member {
+  std::string name;   // An IP address or a DNS name.
+  uint32_t port = 0;  // 0 takes the scheme's.
+  uint32_t weight = 1;
+  Post post;
+
+  // Reads NAME, NAME:PORT or [IPV6]:PORT. Normalize checks the name.
+  static absl::StatusOr<Member> Parse(string_view text);
+
+  std::string endpoint() const { return Endpoint{name, static_cast<uint16_t>(port)}.ToString(); }
+
+  auto operator<=>(const Member&) const = default;
+};
+
+struct Registration {
+  static constexpr size_t kMaxMembers = 32;
+  static constexpr size_t kMaxWeight = 1000;
+  static constexpr size_t kMaxBypassPaths = 16;
+
+  Zone zone;
+  std::string hostname;         // What clients ask for.
+  std::vector<Member> members;  // By post. More than one at a post make a pool.
+
+  // Normalize fills in these three where they are empty.
+  std::string scheme;
+  std::string host_header;
+  std::string sni;
+
+  std::string bucket_region;        // "vendor:region", for a bucket whose endpoint names none.
+  std::string probe_path;           // Where the prober may send an uncached request.
+  std::vector<std::string> bypass;  // Path prefixes that go straight to the origin.
+
+  // The URL that must acknowledge an automatic switch, or kNoWebhook. Without either there is none.
+  std::string webhook;
+  bool auto_failback = false;
+
+  bool has_standby() const { return std::ranges::count(members, kStandbyPost, &Member::post) > 0; }
+  bool has_webhook_url() const { return !webhook.empty() && webhook != kNoWebhook; }
+  bool https() const { return scheme == "https"; }
+
+  std::set<std::string> DnsNames() const;
+
+  // Where a bucket is, by declaration or by its endpoint. "" if that is not known, or it is none.
+  std::string BucketRegion() const;
+
+  bool operator==(const Registration&) const = default;
+};
+
+// Checks every field, and gives the one canonical form, with the defaults filled in.
+absl::StatusOr<Registration> Normalize(Registration registration, const Catalogue& catalogue);
+
+// Refuses a copy in a contour that no PoP is in.
+absl::Status CheckContours(const Registration& registration, const Inventory& pops);
+
+// A path that is short enough, once quoted, for any cache's configuration.
+absl::Status CheckBypassPath(string_view path);
+
+// What is allowed but probably not meant.
+std::vector<std::string> Doubts(const Registration& registration, const Catalogue& catalogue);
+
+}  // namespace uptier

@@ -1,0 +1,15 @@
+// The weights that the operator gives to origins.
+
+#pragma once
+
+#include <map>
+
+#include "model/origin_id.h"
+
+namespace uptier {
+
+// How much of a PoP's capacity each origin takes, by address or hostname, with no zone. One that is
+// not listed takes 1.
+using Weights = std::map<OriginId, double>;
+
+}  // namespace uptier

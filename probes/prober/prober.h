@@ -1,0 +1,51 @@
+// Sends probes. It goes where it is told, so the caller checks each address first. Thread-safe.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "absl/time/time.h"
+#include "base/ip.h"
+
+namespace uptier {
+
+// The round trip of a TCP handshake with the first of `ports` that answers, or 0 for a loss.
+// Nothing if this machine could not try.
+std::optional<float> TimeConnect(IpAddress address, std::span<const uint16_t> ports);
+
+struct TimedRequest {
+  uint16_t port = 0;
+  std::string host_header;
+  std::string sni;  // Empty for plain HTTP.
+  std::string path;
+
+  // Customers choose the text, so the caller checks it too.
+  absl::Status Check() const;
+
+  auto operator<=>(const TimedRequest&) const = default;
+};
+
+class PinnedRequest;
+
+// A GET, not yet sent, of a URL that no cache has seen.
+absl::StatusOr<std::unique_ptr<PinnedRequest>> Uncached(IpAddress address,
+                                                        const TimedRequest& request,
+                                                        absl::Duration timeout,
+                                                        const std::string& ca_file);
+
+struct FirstByte {
+  float rtt_ms;
+  float ttfb_ms;  // From the end of the handshakes.
+};
+
+// GETs a URL that no cache has seen. The certificate is verified against `ca_file`, no redirect is
+// followed, and no body is read. A status of 400 or more is an error, since a front end may have
+// made it up without asking its backend.
+absl::StatusOr<FirstByte> TimeFirstByte(IpAddress address, const TimedRequest& request,
+                                        const std::string& ca_file);
+
+}  // namespace uptier

@@ -1,0 +1,111 @@
+#include "proto/convert/origins.h"
+
+#include <algorithm>
+
+#include "base/stable_hash.h"
+#include "base/text.h"
+#include "engine/plan/route.h"
+#include "proto/convert/convert.h"
+#include "proto/convert/model/address_rules.h"
+#include "proto/convert/model/message_fields.h"
+
+namespace uptier {
+
+namespace {
+
+uint64_t OrdersDigest(const Plan& plan) {
+  uint64_t digest = 0;
+  const auto add = [&](const auto&... parts) {
+    digest = StableHash(absl::StrCat(digest, " ", parts...));
+  };
+  const auto add_pin = [&](const std::string& path, const Pin& pin) {
+    add(path, " ", plan.pops().NameOf(pin.primary), " ", plan.pops().NameOf(pin.fallback));
+  };
+  for (const PopId pop : plan.directives().down) add(plan.pops()[pop].name);
+  for (const auto& [origin, pin] : plan.directives().origin_pins) add_pin(origin.ToString(), pin);
+  for (const auto& [region, pin] : plan.directives().region_pins) add_pin(region, pin);
+  for (const auto& [pop, outage] : plan.health().pops) add(pop, Name(outage));
+  for (const Cut& cut : plan.health().cuts) add(cut.edge, " ", cut.upper_tier);
+  for (const std::string& contour : plan.deployment().sealed_contours) add(contour);
+  const Cutover& cutover = plan.deployment().cutover;
+  for (const auto& [zone, enabled] : cutover.zones) add(zone.name(), enabled);
+  for (const auto& [pop, enabled] : cutover.pops) add(pop, enabled);
+  add(cutover.percent);
+  return digest;
+}
+
+}  // namespace
+
+absl::StatusOr<Registration> FromProto(const v1::SetOriginRequest& message) {
+  Registration registration = ReadRegistrationFields(message);
+  ASSIGN_OR_RETURN(registration.zone, Zone::Parse(message.zone()));
+  return registration;
+}
+
+v1::SetOriginRequest ToProto(const Registration& registration) {
+  v1::SetOriginRequest message;
+  message.set_zone(registration.zone.name());
+  WriteRegistrationFields(registration, message);
+  return message;
+}
+
+v1::RegisteredOrigin RegisteredToProto(const NamedOrigin& origin, const Plan& plan) {
+  v1::RegisteredOrigin message;
+  *message.mutable_registration() = ToProto(origin.registration);
+  for (const Server& server : origin.ServersFor(plan.contour_name()))
+    message.add_addresses(server.address.ToString());
+  message.set_on_standby(origin.on_standby);
+  *message.mutable_origin() = ToProto(plan.DecideAt(kNoPop, origin.id()), plan, kNoPop);
+  return message;
+}
+
+v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge) {
+  const Registration& registration = origin.registration;
+  v1::Site site;
+  site.set_hostname(registration.hostname);
+  site.set_zone(FoldCase(registration.zone.name()));
+
+  const Decision decision = plan.DecideAt(edge, origin.id());
+  site.set_refused(decision.basis == Basis::kRefused);
+  const std::vector<Server> servers =
+      site.refused() ? std::vector<Server>() : origin.ServersFor(plan.For(edge).contour_name());
+  const Route route = RouteFrom(edge, decision.tiers, plan.survey());
+  for (const PopId hop : route.via) site.add_via(plan.pops()[hop].name);
+  site.set_upper_tier(edge != kNoPop && (edge == route.primary || edge == route.fallback));
+
+  for (const Server& server : servers) {
+    if (edge != kNoPop && !server.address.is_v4() && !plan.pops()[edge].ipv6) continue;
+    v1::Site::Server& added = *site.add_servers();
+    added.set_ip(server.address.ToString());
+    added.set_port(server.port);
+    added.set_weight(static_cast<float>(server.weight));
+  }
+  site.set_host_header(registration.host_header);
+  site.set_sni(registration.sni);
+  for (const std::string& path : registration.bypass) site.add_bypass(path);
+
+  std::string terms =
+      absl::StrCat(site.zone(), " ", registration.host_header, " ", registration.sni);
+  for (const Server& server : servers)
+    absl::StrAppend(&terms, " ", server.address.ToString(), " ", server.port);
+  site.set_terms(static_cast<uint32_t>(StableHash(terms)));
+  site.set_generation(origin.purges.all);
+  for (const auto& [path, generation] : origin.purges.urls) {
+    v1::Site::PurgedUrl& added = *site.add_purged_urls();
+    added.set_path(path);
+    added.set_generation(generation);
+  }
+  return site;
+}
+
+v1::Fleet FleetToProto(const Plan& plan, PopId edge) {
+  v1::Fleet fleet;
+  fleet.set_pop(std::string(plan.pops().NameOf(edge)));
+  for (const auto& [name, node] : plan.deployment().nodes)
+    WriteNodeFields(node, *fleet.add_nodes());
+  *fleet.mutable_address_rules() = ToProto(plan.deployment().Guard());
+  fleet.set_orders(OrdersDigest(plan));
+  return fleet;
+}
+
+}  // namespace uptier

@@ -1,0 +1,20 @@
+// Named origins and nodes as messages of package uptier.v1.
+
+#pragma once
+
+#include "engine/plan/plan.h"
+#include "uptier/v1/origins.pb.h"
+
+namespace uptier {
+
+// It still needs Normalize.
+absl::StatusOr<Registration> FromProto(const v1::SetOriginRequest& message);
+v1::SetOriginRequest ToProto(const Registration& registration);
+
+v1::RegisteredOrigin RegisteredToProto(const NamedOrigin& origin, const Plan& plan);
+
+// What the nodes of `edge` need to serve the origin.
+v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge);
+v1::Fleet FleetToProto(const Plan& plan, PopId edge);
+
+}  // namespace uptier

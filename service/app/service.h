@@ -1,0 +1,108 @@
+// The running service, short of its network ports: it owns the parts and connects them.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "absl/synchronization/notification.h"
+#include "absl/time/time.h"
+#include "base/os/scheduler.h"
+#include "service/agents/roster.h"
+#include "service/failover/court.h"
+#include "service/failover/dns_keeper.h"
+#include "service/feeds/feed_keeper.h"
+#include "service/planning/planner.h"
+#include "service/replication/replica.h"
+#include "service/replication/zone_mirror.h"
+
+namespace uptier {
+
+// Thread-safe. It starts no thread: whoever owns it runs the scheduler.
+class Service {
+ public:
+  // Locks the state folder, and has a plan posted when it returns. For a replica of a new
+  // deployment that is version 0, until one has been elected. `seed` is for jitter.
+  static absl::StatusOr<std::unique_ptr<Service>> Open(const std::shared_ptr<const Setup>& setup,
+                                                       Clock& clock, uint64_t seed);
+
+  // The rounds, look-ups and fetches of the current setup. It must not outlive the service.
+  std::unique_ptr<Scheduler> MakeScheduler();
+
+  // For a replica: takes up the leader's part, or lays it down, if the election has gone otherwise
+  // than when this was last called. `stop_jobs` is called first. Gives whether a new scheduler is
+  // needed.
+  bool FollowElection(absl::FunctionRef<void()> stop_jobs);
+
+  // Nothing for an unknown or revoked secret.
+  absl::StatusOr<std::optional<Token>> FindToken(string_view secret);
+  absl::StatusOr<bool> HasTokens();
+
+  // If `setup` is an error or cannot be used, the old one stays, and the status shows why.
+  absl::Status Reload(const absl::StatusOr<std::shared_ptr<const Setup>>& setup);
+
+  // Adopts a backup that `uptier restore` has unpacked into the state folder, if there is one.
+  absl::Status AdoptStagedRestore();
+
+  absl::Status EndRound();
+
+  // Makes a fetch that an API call started give up. Call it once.
+  void BeginStopping() { stopping_.Notify(); }
+  const absl::Notification& stopping() const { return stopping_; }
+
+  std::shared_ptr<const Setup> setup() const { return setup_.Get(); }
+  std::shared_ptr<const Plan> plan() const { return board_.current(); }
+  std::string round_error() const { return *round_error_.Get(); }
+  std::string reload_error() const { return *reload_error_.Get(); }
+
+  const Clock& clock() const { return clock_; }
+  Store& store() { return *store_; }
+  Metrics& metrics() { return metrics_; }
+  const PlanBoard& board() const { return board_; }
+  Intake& intake() { return intake_; }
+  Roster& roster() { return roster_; }
+  Publisher& publisher() { return publisher_; }
+  Planner& planner() { return planner_; }
+  FeedKeeper& feeds() { return feeds_; }
+  Court& court() { return court_; }
+  Newsroom& newsroom() { return newsroom_; }
+  Replica& replica() { return replica_; }
+  const ZoneMirror& mirror() const { return mirror_; }
+
+  // What the operator should look into, in words.
+  std::vector<std::string> Alerts();
+
+ private:
+  Service(FileLock lock, std::unique_ptr<Store> store, Clock& clock, uint64_t seed);
+
+  absl::Status Apply(const std::shared_ptr<const Setup>& setup, const std::string& cause);
+
+  void ScheduleFailover(Scheduler& scheduler);
+
+  const FileLock lock_;
+  const std::unique_ptr<Store> store_;
+  Clock& clock_;
+  const absl::Time started_ = clock_.Now();
+  Metrics metrics_;
+  PlanBoard board_;
+  Intake intake_;
+  Roster roster_;
+  Publisher publisher_{*store_, board_, metrics_, clock_};
+  EventLog events_{*store_, metrics_, clock_};
+  Planner planner_{*store_, publisher_, intake_, metrics_, events_, clock_};
+  Latest<const Setup> setup_;
+  Switchboard switchboard_{*store_, publisher_, events_, clock_};
+  Court court_{planner_, publisher_, switchboard_, events_, clock_, setup_};
+  Newsroom newsroom_{court_, roster_, publisher_, clock_};
+  Replica replica_{*store_, publisher_, planner_, newsroom_, setup_};
+  FeedKeeper feeds_;
+  int64_t acting_under_ = 0;  // The token that FollowElection last acted on.
+  DnsKeeper dns_{*store_};
+  ZoneMirror mirror_{*store_, publisher_, clock_};
+  Latest<const std::string> round_error_;
+  Latest<const std::string> reload_error_;
+  absl::Notification stopping_;
+};
+
+}  // namespace uptier

@@ -1,0 +1,91 @@
+// What the service does by itself, and how often.
+
+#include <algorithm>
+
+#include "base/os/log.h"
+#include "service/app/service.h"
+#include "service/origins/name_keeper.h"
+
+namespace uptier {
+namespace {
+
+// A feed that failed is tried again this soon, unless its interval is shorter.
+constexpr absl::Duration kFeedRetryInterval = absl::Minutes(15);
+
+constexpr absl::Duration kNameCheckInterval = absl::Seconds(2);
+
+// A ruling waits for the next review, so they are frequent.
+constexpr int kReviewsPerInterval = 10;
+constexpr absl::Duration kLongestReviewPause = absl::Seconds(1);
+constexpr int kWebhooksAtOnce = 8;
+
+absl::Duration ReviewPause(const Config& config) {
+  return std::min(config.failover.policy.interval / kReviewsPerInterval, kLongestReviewPause);
+}
+
+}  // namespace
+
+void Service::ScheduleFailover(Scheduler& scheduler) {
+  const std::shared_ptr<const Setup> current = setup();
+  const absl::Duration interval = current->config.failover.policy.interval;
+  const absl::Duration pause = ReviewPause(current->config);
+  scheduler.Add(clock_.Now(), [this, pause](const absl::Notification&) {
+    if (const absl::Status status = court_.Review(); !status.ok())
+      Log(Level::kError, "failover.failed", {{"error", status.message()}});
+    return pause;
+  });
+  for (int i = 0; i < kWebhooksAtOnce; ++i) {
+    scheduler.Add(clock_.Now(), [this, current, pause](const absl::Notification& stop) {
+      return switchboard_.Work(*current, stop) ? absl::ZeroDuration() : pause;
+    });
+  }
+  scheduler.Add(clock_.Now(), [this, current, pause, interval](const absl::Notification&) {
+    return dns_.Refresh(*current, *plan()) ? pause : interval;
+  });
+  if (current->config.contour.follow.empty()) return;
+  // A new scheduler follows a reload or a restore, after which anything may differ.
+  scheduler.Add(clock_.Now(),
+                [this, current, afresh = true](const absl::Notification& stop) mutable {
+                  mirror_.Refresh(*current, std::exchange(afresh, false), stop);
+                  return current->config.contour.interval;
+                });
+}
+
+std::unique_ptr<Scheduler> Service::MakeScheduler() {
+  auto scheduler = std::make_unique<Scheduler>(clock_);
+  const std::shared_ptr<const Setup> current = setup();
+  if (!store_->leads()) {
+    scheduler->Add(clock_.Now(),
+                   [this, pause = ReviewPause(current->config)](const absl::Notification&) {
+                     court_.Listen();
+                     return pause;
+                   });
+    return scheduler;
+  }
+  const absl::Duration interval = current->config.round_interval;
+  // After a start, the PoPs get a whole round to report before anything can expire.
+  const absl::Time round_began = std::min(std::max(planner_.last_round(), started_), clock_.Now());
+  scheduler->Add(round_began + interval, [this, interval](const absl::Notification&) {
+    EndRound().IgnoreError();  // It is logged, and the next round tries again.
+    return interval;
+  });
+  const absl::Duration least_ttl = current->config.least_ttl;
+  const auto names =
+      std::make_shared<NameKeeper>(board_, publisher_, clock_, current->resolve, least_ttl);
+  scheduler->Add(clock_.Now(), [names, least_ttl](const absl::Notification&) {
+    if (const absl::Status status = names->Refresh(); !status.ok())
+      Log(Level::kWarning, "names.not_refreshed", {{"error", status.message()}});
+    return std::min(least_ttl, kNameCheckInterval);
+  });
+  ScheduleFailover(*scheduler);
+  for (const FeedSource& source : current->config.FetchedFeeds()) {
+    scheduler->Add(clock_.Now(), [this, current, source](const absl::Notification& stop) {
+      const absl::Duration usual = current->config.fetch_interval;
+      const bool worked = feeds_.Refresh(source, current->config, false, stop).ok();
+      return feeds_.Jittered(worked ? usual : std::min(usual, kFeedRetryInterval));
+    });
+  }
+  return scheduler;
+}
+
+}  // namespace uptier

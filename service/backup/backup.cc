@@ -1,0 +1,197 @@
+#include "service/backup/backup.h"
+
+#include <algorithm>
+
+#include "base/os/digest.h"
+#include "base/text.h"
+#include "ipranges/feeds/range_files.h"
+#include "service/config/config_file.h"
+#include "service/config/setup.h"
+#include "store/replicas.h"
+#include "store/schema.h"
+#include "store/sql/sqlite_database.h"
+
+namespace uptier {
+namespace {
+
+constexpr string_view kBackupFormat = "1";
+constexpr size_t kPartBytes = size_t{8} << 20;
+
+// Keys in the meta table.
+constexpr string_view kFormatKey = "backup_format";
+constexpr string_view kConfigKey = "config";
+constexpr string_view kConfigSourceKey = "config_source";
+
+constexpr char kFilesTable[] =
+    "CREATE TABLE backup_files (name TEXT, part INTEGER, sha256 TEXT NOT NULL, data BLOB NOT NULL, "
+    "PRIMARY KEY (name, part))";
+
+// `name` is relative to the state folder.
+absl::Status AddFile(Database& db, const Path& name, string_view bytes) {
+  for (size_t part = 0; part == 0 || part * kPartBytes < bytes.size(); ++part) {
+    const string_view data = bytes.substr(part * kPartBytes, kPartBytes);
+    RETURN_IF_ERROR(db.Run("INSERT INTO backup_files VALUES (?, ?, ?, ?)",
+                           {name.native(), part, Sha256(data), Bytes{data}}));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CopyFile(Database& db, const Path& name, const Path& from) {
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(from));
+  return AddFile(db, name, bytes);
+}
+
+// Adds the files that the configuration names, and a configuration that names the copies.
+absl::Status AddConfiguration(Database& db, absl::Time now) {
+  ASSIGN_OR_RETURN(const std::string text, GetMeta(db, kConfigKey));
+  if (text.empty()) {
+    return BadInput("no service has run on this state, so there is nothing to start again");
+  }
+  ASSIGN_OR_RETURN(Config config, ParseConfig("the recorded configuration", text));
+  // Someone may have broken a file since the service read it.
+  Warnings ignored;
+  RETURN_IF_ERROR(Annotate(Setup::Load(config, now, ignored).status(),
+                           "the service could not start again from its files"));
+  const StateFolder layout;
+  absl::Status status;
+  int count = 0;
+  // Each in a folder of its own, to keep its name: that of a geofeed is its vendor.
+  const auto take = [&](std::string& path) {
+    const Path copy = Path("files") / absl::StrCat(++count) / Path(path).filename();
+    status.Update(CopyFile(db, layout.restored_config() / copy, path));
+    path = copy;
+  };
+  config.ForEachFile(take);
+  for (const std::string& spec : std::exchange(config.files.ranges, {})) {
+    ASSIGN_OR_RETURN(std::vector<RangeFile> files, ExpandRangeSpec(spec));
+    for (RangeFile& file : files) {
+      take(file.path);
+      config.files.ranges.push_back(file.ToSpec());
+    }
+  }
+  RETURN_IF_ERROR(status);
+  config.state = "..";
+  config.record_folder.clear();  // A restored copy must not write into the original's.
+  RETURN_IF_ERROR(AddFile(db, ConfigFileIn(layout), FormatConfig(config)));
+
+  // For its comments. The service does not need it.
+  ASSIGN_OR_RETURN(const std::string source, GetMeta(db, kConfigSourceKey));
+  if (source.empty() || !Exists(source)) return absl::OkStatus();
+  return CopyFile(db, layout.restored_config() / "original.toml", source);
+}
+
+absl::Status AddFeeds(Database& db, const StateFolder& state) {
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(state.feeds(), error)) {
+    const absl::Status copied =
+        CopyFile(db, StateFolder().feeds() / entry.path().filename(), entry.path());
+    if (!absl::IsNotFound(copied))
+      RETURN_IF_ERROR(copied);  // A download's temporary file may vanish.
+  }
+  return absl::OkStatus();
+}
+
+// An empty file is what mktemp leaves.
+bool MayReplace(const Path& file) {
+  if (std::error_code ignored; file_size(file, ignored) == 0) return true;
+  const auto db = SqliteDatabase::Open(file, Database::Mode::kExisting);
+  return db.ok() && !GetMeta(**db, kFormatKey).value_or("").empty();
+}
+
+absl::Status CheckIsBackup(Database& db) {
+  const absl::StatusOr<std::string> format = GetMeta(db, kFormatKey);
+  if (absl::IsDataLoss(format.status())) return format.status();
+  if (format.value_or("").empty()) {
+    return BadInput(db.name(), " is not a backup of uptier");
+  }
+  if (*format != kBackupFormat) {
+    return BadInput(db.name(), " is a backup of format ", Quote(*format), ": upgrade uptier");
+  }
+  std::string verdict;
+  RETURN_IF_ERROR(
+      db.Query("PRAGMA integrity_check(1)", {}, [&](const Row& row) { verdict = row.Text(0); }));
+  if (verdict == "ok") return absl::OkStatus();
+  return absl::DataLossError(absl::StrCat(db.name(), " is damaged: ", Quote(verdict)));
+}
+
+absl::Status ExtractFile(Database& db, const std::string& name, const StateFolder& folder) {
+  const Path relative = Path(name).lexically_normal();
+  const Path top = relative.empty() ? "" : *relative.begin();
+  bool sound = top == StateFolder().feeds() || top == StateFolder().restored_config();
+  std::string bytes;
+  RETURN_IF_ERROR(db.Query("SELECT sha256, data FROM backup_files WHERE name = ? ORDER BY part",
+                           {name}, [&](const Row& row) {
+                             const std::string data = row.Text(1);
+                             sound = sound && Sha256(data) == row.Text(0);
+                             bytes += data;
+                           }));
+  if (!sound) {
+    return absl::DataLossError(absl::StrCat(db.name(), " is damaged, at ", Quote(name)));
+  }
+  RETURN_IF_ERROR(MakeFolder(folder.root / top, Access::kOwner));
+  RETURN_IF_ERROR(MakeFolder((folder.root / relative).parent_path(), Access::kOwner));
+  return WriteFile(folder.root / relative, bytes, Access::kOwner);
+}
+
+}  // namespace
+
+absl::Status CopyToFile(Database& live, const Path& file) {
+  if (auto* sqlite = dynamic_cast<SqliteDatabase*>(&live)) return sqlite->CopyTo(file);
+  ASSIGN_OR_RETURN(const size_t schema, live.SchemaVersion());
+  if (schema != Migrations().size())
+    return BadInput(live.name(), " has schema version ", schema,
+                    ": back it up with the release that runs on it");
+  ASSIGN_OR_RETURN(const std::unique_ptr<Database> copy,
+                   SqliteDatabase::Open(file, Database::Mode::kCreate));
+  RETURN_IF_ERROR(Migrate(*copy));
+  return copy->Transaction([&] { return live.Snapshot([&] { return CopyState(live, *copy); }); });
+}
+
+absl::Status RecordConfig(Database& db, Config config) {
+  config.database.clear();  // A backup goes into whichever store it is restored to.
+  RETURN_IF_ERROR(SetMeta(db, kConfigSourceKey, config.source));
+  return SetMeta(db, kConfigKey, FormatConfig(std::move(config)));
+}
+
+absl::Status WriteBackup(const StateFolder& state, const Path& file, absl::Time now,
+                         absl::FunctionRef<absl::Status(const Path&)> check) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Database> live,
+                   OpenDatabase(state, Database::Mode::kExisting));
+  if (Exists(file) && !MayReplace(file)) {
+    return BadInput(file.string(), " exists and is not a backup, so it is left alone");
+  }
+  ASSIGN_OR_RETURN(const ScratchFolder scratch,
+                   ScratchFolder::MakeIn(absolute(file).parent_path()));
+  const Path draft = scratch.path() / "backup";
+  RETURN_IF_ERROR(CopyToFile(*live, draft));
+  ASSIGN_OR_RETURN(std::unique_ptr<SqliteDatabase> copy,
+                   SqliteDatabase::Open(draft, Database::Mode::kExisting));
+  RETURN_IF_ERROR(copy->Transaction([&] {
+    RETURN_IF_ERROR(copy->RunScript(kFilesTable));
+    RETURN_IF_ERROR(SetMeta(*copy, kFormatKey, kBackupFormat));
+    RETURN_IF_ERROR(AddConfiguration(*copy, now));
+    return AddFeeds(*copy, state);
+  }));
+  copy.reset();
+  RETURN_IF_ERROR(check(draft));
+  return MoveIntoPlace(draft, file);
+}
+
+absl::Status UnpackBackup(const Path& file, const StateFolder& folder) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<SqliteDatabase> backup,
+                   SqliteDatabase::Open(file, Database::Mode::kExisting));
+  RETURN_IF_ERROR(CheckIsBackup(*backup));
+  std::vector<std::string> names;
+  RETURN_IF_ERROR(backup->Query("SELECT DISTINCT name FROM backup_files", {},
+                                [&](const Row& row) { names.push_back(row.Text(0)); }));
+  for (const std::string& name : names) RETURN_IF_ERROR(ExtractFile(*backup, name, folder));
+
+  RETURN_IF_ERROR(backup->CopyTo(folder.database()));
+  ASSIGN_OR_RETURN(const std::unique_ptr<SqliteDatabase> state,
+                   SqliteDatabase::Open(folder.database(), Database::Mode::kExisting));
+  RETURN_IF_ERROR(state->RunScript("DROP TABLE backup_files"));
+  RETURN_IF_ERROR(state->Run("DELETE FROM meta WHERE key = ?", {kFormatKey}));
+  return Migrate(*state);
+}
+
+}  // namespace uptier

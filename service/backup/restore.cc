@@ -1,0 +1,208 @@
+#include "service/backup/restore.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "service/backup/backup.h"
+#include "store/history.h"
+#include "store/origins.h"
+#include "store/replicas.h"
+#include "store/schema.h"
+#include "store/sql/postgres_database.h"
+#include "store/sql/sqlite_database.h"
+
+namespace uptier {
+namespace {
+
+constexpr absl::Duration kServicePatience = absl::Minutes(10);
+
+// Where the service leaves its verdict: an error's message, or nothing.
+Path OutcomeFile(const StateFolder& state) { return state.root / "restore-outcome"; }
+
+absl::Status Renumber(const StateFolder& unpacked, uint64_t current_version, absl::Time now) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Database> db,
+                   SqliteDatabase::Open(unpacked.database(), Database::Mode::kExisting));
+  ASSIGN_OR_RETURN(const std::optional<VersionEntry> newest, NewestVersion(*db));
+  return newest ? RepeatVersion(*db, *newest, current_version, "restore of", now)
+                : absl::OkStatus();
+}
+
+// Going back to a server that has been fenced, with no word to its owner, could leave two masters.
+absl::Status KeepSwitches(Database& live, Database& restored) {
+  ASSIGN_OR_RETURN(const std::vector<NamedOrigin> origins, ListOrigins(live, {}));
+  for (const NamedOrigin& now : origins) {
+    if (now.switches == 0) continue;
+    ASSIGN_OR_RETURN(std::optional<NamedOrigin> then,
+                     FindOrigin(restored, now.registration.hostname));
+    if (!then || then->registration.members != now.registration.members) continue;
+    then->on_standby = now.on_standby;
+    then->switched_by_witnesses = now.switched_by_witnesses;
+    then->switches = now.switches;
+    RETURN_IF_ERROR(PutOrigin(restored, *then));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<StateFolder> MakeAside(const StateFolder& state, absl::Time now) {
+  const StateFolder aside = {
+      state.root / absl::FormatTime("before-restore-%Y%m%dT%H%M%E3SZ", now, absl::UTCTimeZone())};
+  RETURN_IF_ERROR(MakeFolder(aside.root, Access::kOwner));
+  return aside;
+}
+
+absl::Status MoveIfPresent(std::initializer_list<Path> names, const StateFolder& from,
+                           const StateFolder& to) {
+  for (const Path& name : names) {
+    if (Exists(from.root / name)) RETURN_IF_ERROR(MoveIntoPlace(from.root / name, to.root / name));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status MoveFiles(const StateFolder& from, const StateFolder& to) {
+  return MoveIfPresent({StateFolder().feeds(), StateFolder().restored_config()}, from, to);
+}
+
+absl::Status MoveDatabase(const StateFolder& from, const StateFolder& to) {
+  const std::string database = StateFolder().database();
+  return MoveIfPresent({database, database + "-wal", database + "-shm"}, from, to);
+}
+
+// Never opens the old database, which may be why a restore is needed.
+absl::Status SwapStopped(const StateFolder& unpacked, const StateFolder& state, absl::Time now) {
+  RETURN_IF_ERROR(Renumber(unpacked, 0, now));
+  ASSIGN_OR_RETURN(const StateFolder aside, MakeAside(state, now));
+  RETURN_IF_ERROR(MoveDatabase(state, aside));
+  RETURN_IF_ERROR(MoveFiles(state, aside));
+  std::error_code not_empty;
+  std::filesystem::remove(aside.root, not_empty);
+  RETURN_IF_ERROR(MoveFiles(unpacked, state));
+  return MoveIntoPlace(unpacked.database(), state.database());
+}
+
+// Replicas that are running find a version far ahead, read it whole, and elect a leader afresh.
+absl::Status SwapShared(const StateFolder& unpacked, const StateFolder& state,
+                        const std::string& url, bool replace, absl::Time now) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Database> live, OpenPostgres(url));
+  RETURN_IF_ERROR(Migrate(*live));
+  ASSIGN_OR_RETURN(const std::optional<VersionEntry> newest, NewestVersion(*live));
+  if (newest && !replace)
+    return BadInput(live->name(),
+                    " already holds a state: pass --force to keep a copy of it and replace it");
+  ASSIGN_OR_RETURN(const StateFolder aside, MakeAside(state, now));
+  if (const StateFolder copy = {aside.root / "postgresql"}; newest) {
+    RETURN_IF_ERROR(MakeFolder(copy.root, Access::kOwner));
+    RETURN_IF_ERROR(CopyToFile(*live, copy.database()));
+  }
+
+  ASSIGN_OR_RETURN(const std::unique_ptr<Database> restored,
+                   SqliteDatabase::Open(unpacked.database(), Database::Mode::kExisting));
+  RETURN_IF_ERROR(live->Transaction([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const std::optional<VersionEntry> last, NewestVersion(*live));
+    RETURN_IF_ERROR(Renumber(unpacked, last ? last->version : 0, now));
+    RETURN_IF_ERROR(KeepSwitches(*live, *restored));
+    RETURN_IF_ERROR(CopyState(*restored, *live));
+    for (const char* table : {"changes", "samples", "feed_files"})
+      RETURN_IF_ERROR(live->Run(absl::StrCat("DELETE FROM ", table), {}));
+    std::error_code none;
+    for (const auto& entry : std::filesystem::directory_iterator(unpacked.feeds(), none)) {
+      ASSIGN_OR_RETURN(const std::string bytes, ReadFile(entry.path()));
+      RETURN_IF_ERROR(PutFeedFile(*live, entry.path().filename().string(), bytes));
+    }
+    return RevokeLease(*live);
+  }));
+  RETURN_IF_ERROR(MoveDatabase(state, aside));
+  RETURN_IF_ERROR(MoveIfPresent({StateFolder().restored_config()}, state, aside));
+  std::error_code not_empty;
+  std::filesystem::remove(aside.root, not_empty);
+  RETURN_IF_ERROR(MoveIfPresent({StateFolder().restored_config()}, unpacked, state));
+  return BindToPostgres(state, url);
+}
+
+absl::Status HandToService(const StateFolder& unpacked, const StateFolder& state, Clock& clock) {
+  std::error_code ignored;
+  std::filesystem::remove(OutcomeFile(state), ignored);
+  RETURN_IF_ERROR(MoveIntoPlace(unpacked.root, state.staged_restore()));
+  const absl::Notification never;
+  for (const absl::Time limit = clock.Now() + kServicePatience; Exists(state.staged_restore());) {
+    if (clock.Now() > limit) {
+      return absl::DeadlineExceededError(
+          absl::StrCat("the service has not yet taken the backup; to call it off, remove ",
+                       state.staged_restore().string()));
+    }
+    clock.Sleep(absl::Milliseconds(50), never);
+  }
+  const absl::StatusOr<std::string> error = ReadFile(OutcomeFile(state));
+  std::filesystem::remove(OutcomeFile(state), ignored);
+  if (error.ok() && error->empty()) return absl::OkStatus();
+  return absl::UnavailableError("the service could not take the backup: " +
+                                error.value_or("see its log"));
+}
+
+}  // namespace
+
+absl::StatusOr<bool> Restore(const Path& backup, const StateFolder& state, const std::string& url,
+                             bool replace, Clock& clock) {
+  const std::string bound_to = state.ReadDatabaseUrl().value_or("");
+  if (url.empty() && Exists(state.database_url())) {
+    return BadInput(state.root.string(),
+                    " is a replica's: pass --database to replace what all of them share, or "
+                    "restore into another folder for SQLite");
+  }
+  if (struct stat folder; stat(state.root.c_str(), &folder) == 0 && folder.st_uid != geteuid()) {
+    return BadInput(
+        state.root.string(),
+        " is another user's, who could not read what this would write: run it as that user");
+  }
+  if (Exists(state.database()) && !replace) {
+    return BadInput(state.root.string(),
+                    " already holds a state: pass --force to move it aside and replace it");
+  }
+  RETURN_IF_ERROR(MakeFolder(state.root, Access::kOwner));
+  ASSIGN_OR_RETURN(const ScratchFolder scratch, ScratchFolder::MakeIn(state.root));
+  const StateFolder unpacked = {scratch.path()};
+  RETURN_IF_ERROR(UnpackBackup(backup, unpacked));
+
+  const absl::StatusOr<FileLock> lock = FileLock::Take(state.lock());
+  const bool running = absl::IsAlreadyExists(lock.status());
+  if (!running) RETURN_IF_ERROR(lock.status());
+  if (!url.empty()) {
+    if (running && url != bound_to)
+      return BadInput("a service is running on ", state.root.string(),
+                      " with another database: stop it first");
+    RETURN_IF_ERROR(SwapShared(unpacked, state, url, replace, clock.Now()));
+    return running;
+  }
+  RETURN_IF_ERROR(running ? HandToService(unpacked, state, clock)
+                          : SwapStopped(unpacked, state, clock.Now()));
+  return running;
+}
+
+absl::Status SwapInRestore(Store& store, uint64_t current_version, absl::Time now) {
+  const StateFolder& state = store.folder();
+  const StateFolder staged = {state.staged_restore()};
+  RETURN_IF_ERROR(Renumber(staged, current_version, now));
+  ASSIGN_OR_RETURN(const StateFolder aside, MakeAside(state, now));
+  RETURN_IF_ERROR(store.Read([&](Database& db) { return CopyToFile(db, aside.database()); }));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Database> restored,
+                   SqliteDatabase::Open(staged.database(), Database::Mode::kExisting));
+  RETURN_IF_ERROR(store.Read([&](Database& db) { return KeepSwitches(db, *restored); }));
+
+  // The database goes last. Once it is swapped, the plan in memory must follow, so nothing may fail
+  // after.
+  RETURN_IF_ERROR(MoveIntoPlace(staged.restored_config(), staged.unused_config()));
+  RETURN_IF_ERROR(
+      MoveIfPresent({StateFolder().feeds(), StateFolder().unused_config()}, state, aside));
+  RETURN_IF_ERROR(
+      MoveIfPresent({StateFolder().feeds(), StateFolder().unused_config()}, staged, state));
+  return store.Write([&](Database& db) { return CopyState(*restored, db); });
+}
+
+void FinishRestore(const StateFolder& state, const absl::Status& outcome) {
+  WriteFile(OutcomeFile(state), outcome.message(), Access::kOwner)
+      .IgnoreError();  // No file reads as failure.
+  std::error_code ignored;
+  std::filesystem::remove_all(state.staged_restore(), ignored);
+}
+
+}  // namespace uptier

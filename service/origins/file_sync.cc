@@ -1,0 +1,87 @@
+#include "service/origins/file_sync.h"
+
+#include "service/origins/origin_editor.h"
+#include "store/origins.h"
+#include "store/zones.h"
+
+namespace uptier {
+namespace {
+
+// A row of the file, then and now. An empty region means that there is no row.
+struct RowEdit {
+  std::string was;
+  std::string is;
+};
+
+// Gives whether the hint changed.
+absl::StatusOr<bool> Apply(Database& db, const OriginId& origin, const RowEdit& edit,
+                           absl::Time now) {
+  RETURN_IF_ERROR(SetFileHint(db, origin, edit.is));
+  ASSIGN_OR_RETURN(const std::optional<StoredHint> stored, FindHint(db, origin));
+  const std::string current = stored ? stored->region : "";
+  if (current == edit.is || (edit.is.empty() && current != edit.was)) return false;
+  RETURN_IF_ERROR(ChangeHint(db, {origin, edit.is, now}, current, "hints file"));
+  return true;
+}
+
+// A hostname's rows in the file, then and now.
+struct OriginEdit {
+  std::optional<Registration> was;
+  std::optional<Registration> is;
+};
+
+absl::Status Apply(const std::string& hostname, const OriginEdit& edit, const DnsAnswers& answers,
+                   OriginEditor& editor) {
+  RETURN_IF_ERROR(SetFileOrigin(editor.db(), hostname, edit.is ? &*edit.is : nullptr));
+  if (edit.is) return editor.Register(*edit.is, answers);
+  ASSIGN_OR_RETURN(const std::optional<NamedOrigin> stored, FindOrigin(editor.db(), hostname));
+  return stored && stored->registration == edit.was ? editor.Unregister(stored->id())
+                                                    : absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status SyncHintsFile(const Hints& file, Store& store, Publisher& publisher, absl::Time now) {
+  std::map<OriginId, RowEdit> edits;
+  file.ForEach(
+      [&](const OriginId& origin, const std::string& region) { edits[origin].is = region; });
+  ASSIGN_OR_RETURN(const std::vector<StoredHint> last_read, store.Read(ListFileHints));
+  for (const StoredHint& row : last_read) edits[row.origin].was = row.region;
+  std::erase_if(edits, [](const auto& entry) { return entry.second.was == entry.second.is; });
+  if (edits.empty()) return absl::OkStatus();
+
+  return publisher.EditZone(
+      {}, "hints file", [&](Database& db, const Plan&) -> absl::StatusOr<std::vector<OriginId>> {
+        RETURN_IF_ERROR(store.CheckFence(db));
+        std::vector<OriginId> affected;
+        for (const auto& [origin, edit] : edits) {
+          ASSIGN_OR_RETURN(const bool changed, Apply(db, origin, edit, now));
+          if (changed) affected.push_back(origin);
+        }
+        return affected;
+      });
+}
+
+absl::Status SyncOriginsFile(std::span<const Registration> file, const Resolver& resolve,
+                             Store& store, Publisher& publisher, absl::Time now) {
+  std::map<std::string, OriginEdit> edits;
+  for (const Registration& row : file) edits[row.hostname].is = row;
+  ASSIGN_OR_RETURN(const std::vector<NamedOrigin> last_read, store.Read(ListFileOrigins));
+  for (const NamedOrigin& row : last_read) edits[row.registration.hostname].was = row.registration;
+  std::erase_if(edits, [](const auto& entry) { return entry.second.was == entry.second.is; });
+  if (edits.empty()) return absl::OkStatus();
+
+  std::set<std::string> names;
+  for (const auto& [hostname, edit] : edits) {
+    if (edit.is) names.merge(edit.is->DnsNames());
+  }
+  const DnsAnswers answers = resolve(names);
+  return EditOriginsAsLeader(publisher, {}, "origins file", "origins file", now,
+                             [&](OriginEditor& editor) {
+                               for (const auto& [hostname, edit] : edits)
+                                 RETURN_IF_ERROR(Apply(hostname, edit, answers, editor));
+                               return absl::OkStatus();
+                             });
+}
+
+}  // namespace uptier

@@ -1,0 +1,165 @@
+#include "service/replication/replica.h"
+
+#include <unistd.h>
+
+#include <array>
+
+#include "base/os/digest.h"
+#include "base/os/log.h"
+#include "ipranges/fetch/folder.h"
+
+namespace uptier {
+namespace {
+
+constexpr absl::Duration kSyncInterval = absl::Milliseconds(50);
+constexpr absl::Duration kExchangeInterval = absl::Milliseconds(100);
+constexpr absl::Duration kChoreInterval = absl::Milliseconds(500);
+constexpr int kRenewalsPerLease = 10;
+
+// The machine and the process, with something random since containers share both.
+std::string MakeReplicaName() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return absl::StrCat(host.data(), "/", getpid(), "/", RandomHex(2).value_or(""));
+}
+
+// Logs an error once, and not at every turn.
+Scheduler::Job Repeating(absl::Duration interval, const char* event,
+                         std::function<absl::Status()> work) {
+  return [interval, event, work = std::move(work),
+          last = absl::Status()](const absl::Notification&) mutable {
+    const absl::Status status = work();
+    if (!status.ok() && last.ok()) Log(Level::kWarning, event, {{"error", status.message()}});
+    last = status;
+    return status.ok() ? interval : kChoreInterval;
+  };
+}
+
+}  // namespace
+
+Replica::Replica(Store& store, Publisher& publisher, Planner& planner, Newsroom& newsroom,
+                 const Latest<const Setup>& setup)
+    : store_(store),
+      publisher_(publisher),
+      planner_(planner),
+      newsroom_(newsroom),
+      setup_(setup),
+      name_(MakeReplicaName()) {
+  state_.Set(std::make_shared<const State>());
+  tokens_.Set(std::make_shared<const Tokens>());
+}
+
+void Replica::AddJobs(Scheduler& scheduler, absl::Time now) {
+  scheduler.Add(now, [this](const absl::Notification&) {
+    const absl::StatusOr<std::string> leader = TendLease();
+    const State next = {leader.value_or(""), std::string(leader.status().message())};
+    if (const State before = state(); before.error.empty() != next.error.empty()) {
+      leader.ok() ? Log(Level::kInfo, "database.back")
+                  : Log(Level::kError, "database.lost", {{"error", next.error}});
+    }
+    state_.Set(std::make_shared<const State>(next));
+    return setup_.Get()->config.lease / kRenewalsPerLease;
+  });
+  scheduler.Add(now,
+                Repeating(kSyncInterval, "replica.behind", [this] { return publisher_.Sync(); }));
+  scheduler.Add(now,
+                Repeating(kExchangeInterval, "tokens.stale", [this] { return RefreshTokens(); }));
+  scheduler.Add(now,
+                Repeating(kExchangeInterval, "mail.failed", [this] { return ExchangeMail(); }));
+  scheduler.Add(now, Repeating(kChoreInterval, "samples.not_shared",
+                               [this] { return planner_.ShareSamples(); }));
+  scheduler.Add(now, Repeating(kChoreInterval, "feeds.not_shared", [this] {
+                  if (elected_ != 0) return store_.leads() ? UploadFeeds() : absl::OkStatus();
+                  RETURN_IF_ERROR(planner_.ReadLastRound());
+                  return DownloadFeeds();
+                }));
+}
+
+// Gives the leader's name.
+absl::StatusOr<std::string> Replica::TendLease() {
+  const absl::Duration length = setup_.Get()->config.lease;
+  if (elected_ != 0) {
+    // Outside a transaction, so that it never waits behind a long write.
+    ASSIGN_OR_RETURN(const bool renewed,
+                     store_.Read([&](Database& db) { return RenewLease(db, elected_, length); }));
+    if (renewed) return name_;
+    store_.set_fencing_token(0);
+    Log(Level::kWarning, "leader.deposed", {{"token", elected_.exchange(0)}});
+  }
+  ASSIGN_OR_RETURN(const Lease lease, store_.Read(ReadLease));
+  if (lease.live) return lease.holder;
+  ASSIGN_OR_RETURN(elected_,
+                   store_.WriteAndGet([&](Database& db) { return TakeLease(db, name_, length); }));
+  return elected_ != 0 ? name_ : "";
+}
+
+void Replica::Resign() {
+  if (elected_ == 0) return;
+  // If this fails, the lease runs out.
+  store_
+      .Read(
+          [&](Database& db) { return RenewLease(db, elected_.exchange(0), absl::ZeroDuration()); })
+      .IgnoreError();
+}
+
+absl::Status Replica::ExchangeMail() {
+  if (const std::vector<Letter> letters = newsroom_.TakeOutbox(); !letters.empty()) {
+    RETURN_IF_ERROR(store_.Write([&](Database& db) { return SendMail(db, name_, letters); }));
+  }
+  ASSIGN_OR_RETURN(const std::vector<Letter> letters,
+                   store_.Read([&](Database& db) { return ReceiveMail(db, name_, mail_cursor_); }));
+  for (const Letter& letter : letters) newsroom_.Deliver(letter);
+  return absl::OkStatus();
+}
+
+absl::Status Replica::RefreshTokens() {
+  const absl::MutexLock lock(&tokens_mutex_);
+  ASSIGN_OR_RETURN(std::string summary, store_.Read(SummariseTokens));
+  if (summary == tokens_seen_) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<Token> listed, store_.Read(ListTokens));
+  auto tokens = std::make_shared<Tokens>();
+  for (const Token& token : listed) tokens->emplace(token.sha256, token);
+  tokens_.Set(std::move(tokens));
+  tokens_seen_ = std::move(summary);
+  return absl::OkStatus();
+}
+
+absl::Status Replica::UploadFeeds() {
+  if (!store_.shared()) return absl::OkStatus();
+  const absl::MutexLock lock(&feeds_mutex_);
+  const FeedFolder folder(store_.folder().feeds());
+  for (const FeedSource& source : setup_.Get()->config.ActiveFeeds()) {
+    for (const Path& file : {folder.FileOf(source), folder.StateOf(source)}) {
+      std::error_code missing;
+      const auto written = last_write_time(file, missing);
+      if (missing || uploaded_[file] == written) continue;
+      ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file));
+      RETURN_IF_ERROR(store_.Write([&](Database& db) {
+        RETURN_IF_ERROR(store_.CheckFence(db));
+        return PutFeedFile(db, file.filename().string(), bytes);
+      }));
+      uploaded_[file] = written;
+      downloaded_.erase(file.filename());
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Replica::DownloadFeeds() {
+  const absl::MutexLock lock(&feeds_mutex_);
+  ASSIGN_OR_RETURN(const auto digests, store_.Read(ListFeedFiles));
+  bool changed = false;
+  for (const auto& entry : digests) {
+    if (downloaded_[entry.first] == entry.second) continue;
+    ASSIGN_OR_RETURN(const std::string bytes,
+                     store_.Read([&](Database& db) { return GetFeedFile(db, entry.first); }));
+    RETURN_IF_ERROR(MakeFolder(store_.folder().feeds(), Access::kEveryone));
+    RETURN_IF_ERROR(
+        WriteFile(store_.folder().feeds() / Path(entry.first).filename(), bytes, Access::kOwner));
+    downloaded_[entry.first] = entry.second;
+    changed = true;
+  }
+  return changed ? planner_.AdoptFeed("the leader") : absl::OkStatus();
+}
+
+}  // namespace uptier

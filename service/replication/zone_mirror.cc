@@ -1,0 +1,163 @@
+#include "service/replication/zone_mirror.h"
+
+#include <google/protobuf/util/json_util.h>
+
+#include <map>
+#include <set>
+
+#include "absl/strings/strip.h"
+#include "base/net/http_get.h"
+#include "base/os/log.h"
+#include "base/text.h"
+#include "proto/convert/model/message_fields.h"
+#include "proto/convert/origins.h"
+#include "service/origins/origin_editor.h"
+#include "store/origins.h"
+#include "store/zones.h"
+#include "uptier/v1/failover.pb.h"
+
+namespace uptier {
+namespace {
+
+using ZoneData = v1::GetZoneDataResponse::Zone;
+
+constexpr size_t kMostZoneDataBytes = size_t{1} << 30;
+constexpr char kMirrorActor[] = "main service";
+constexpr string_view kFollowedStateKey = "followed_state";
+
+ZoneData EmptyZone(const Zone& zone) {
+  ZoneData data;
+  data.set_zone(zone.name());
+  data.set_tiered_caching(true);
+  data.set_smart_topology(true);
+  return data;
+}
+
+absl::Status MirrorOrigins(const Zone& zone, const ZoneData& data, const Plan& plan,
+                           OriginEditor& editor) {
+  std::set<std::string> kept;
+  for (const v1::GetZoneDataResponse::Origin& message : data.origins()) {
+    ASSIGN_OR_RETURN(Registration registration, FromProto(message.registration()));
+    // Our range files may lack the region, which is no reason to drop the origin.
+    const std::string bucket_region = std::exchange(registration.bucket_region, "");
+    NamedOrigin theirs;
+    ASSIGN_OR_RETURN(theirs.registration, Normalize(std::move(registration), plan.catalogue()));
+    theirs.registration.bucket_region = bucket_region;
+    RETURN_IF_ERROR(ReadStateFields(message, theirs));
+    RETURN_IF_ERROR(editor.Mirror(theirs));
+    kept.insert(theirs.registration.hostname);
+  }
+  ASSIGN_OR_RETURN(const std::vector<NamedOrigin> ours, ListOrigins(editor.db(), zone));
+  for (const NamedOrigin& origin : ours) {
+    if (!kept.contains(origin.registration.hostname))
+      RETURN_IF_ERROR(editor.Unregister(origin.id()));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status MirrorHints(const Zone& zone, const ZoneData& data, Database& db, absl::Time now,
+                         std::vector<OriginId>& affected) {
+  std::map<OriginId, std::pair<std::string, std::string>> regions;  // Ours, and theirs.
+  ASSIGN_OR_RETURN(const std::vector<StoredHint> ours, ListHints(db, zone));
+  for (const StoredHint& hint : ours) regions[hint.origin].first = hint.region;
+  for (const v1::Hint& hint : data.hints()) {
+    ASSIGN_OR_RETURN(const OriginId origin, OriginId::Parse(hint.origin_ip(), zone.name()));
+    regions[origin].second = absl::StrCat(hint.vendor(), ":", hint.region());
+  }
+  for (const auto& [origin, both] : regions) {
+    if (both.first == both.second) continue;
+    RETURN_IF_ERROR(ChangeHint(db, {origin, both.second, now}, both.first, kMirrorActor));
+    affected.push_back(origin);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status MirrorSwitches(const Zone& zone, const ZoneData& data, const Plan& plan, Database& db,
+                            absl::Time now, std::vector<OriginId>& affected) {
+  if (plan.directives().SwitchesOf(zone) ==
+      ZoneSwitches{data.tiered_caching(), data.smart_topology()})
+    return absl::OkStatus();
+  std::ranges::copy(plan.OriginsOf(zone), std::back_inserter(affected));
+  affected.push_back({AnyAddress(), zone});
+  RETURN_IF_ERROR(SetSwitch(db, zone, kTieredCaching, {data.tiered_caching(), now}));
+  return SetSwitch(db, zone, kSmartTopology, {data.smart_topology(), now});
+}
+
+}  // namespace
+
+void ZoneMirror::Refresh(const Setup& setup, bool afresh, const absl::Notification& stop) {
+  if (afresh) version_ = 0;
+  const absl::Status status = Pull(setup, stop);
+  if (absl::IsCancelled(status)) return;
+  const Link before = link();
+  link_.Set(std::make_shared<const Link>(
+      Link{status.ok() ? clock_.Now() : before.answered, std::string(status.message())}));
+  if (!status.ok() && before.error.empty())
+    Log(Level::kWarning, "contour.not_following", {{"error", status.message()}});
+  if (status.ok() && (afresh || !before.error.empty()))
+    Log(Level::kInfo, "contour.following", {{"version", version_}});
+}
+
+absl::Status ZoneMirror::Pull(const Setup& setup, const absl::Notification& stop) {
+  const ContourConfig& config = setup.config.contour;
+  const GetReply reply = HttpGet(
+      {.url = absl::StrCat(absl::StripSuffix(config.follow, "/"),
+                           "/v1/zone-data?since_version=", version_, "&state_id=", state_id_),
+       .headers = {"Authorization: Bearer " + setup.follow_token},
+       .ca_file = config.ca_file,
+       .max_bytes = kMostZoneDataBytes,
+       .stop = &stop});
+  RETURN_IF_ERROR(reply.transfer);
+  if (reply.status != 200)
+    return absl::UnavailableError(absl::StrCat(
+        "it answered with status ", reply.status,
+        reply.status == 401 || reply.status == 403 ? ": check contour.token_file" : ""));
+  google::protobuf::util::JsonParseOptions options;
+  options.ignore_unknown_fields = true;
+  v1::GetZoneDataResponse data;
+  if (!google::protobuf::util::JsonStringToMessage(reply.body, &data, options).ok() ||
+      data.state_id().empty())
+    return absl::UnavailableError("its answer is not uptier's");
+  if (data.snapshot() || !data.zones().empty()) RETURN_IF_ERROR(Adopt(data));
+  version_ = data.plan_version();
+  state_id_ = data.state_id();
+  return absl::OkStatus();
+}
+
+absl::Status ZoneMirror::Adopt(const v1::GetZoneDataResponse& data) {
+  std::map<Zone, ZoneData> zones;
+  if (data.snapshot()) {
+    for (const Zone& zone : publisher_.plan()->directives().Zones()) zones[zone] = EmptyZone(zone);
+  }
+  size_t origins = 0;
+  for (const ZoneData& zone : data.zones()) {
+    ASSIGN_OR_RETURN(const Zone id, Zone::Parse(zone.zone()));
+    zones[id] = zone;
+    origins += zone.origins_size();
+  }
+  const auto edit = [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
+    RETURN_IF_ERROR(store_.CheckFence(db));
+    // A main service that was started on an empty folder by mistake must not take every site off
+    // the air.
+    ASSIGN_OR_RETURN(const std::string followed, GetMeta(db, kFollowedStateKey));
+    if (const size_t ours = plan.directives().origins.all().size();
+        followed != data.state_id() && 2 * origins < ours) {
+      return absl::FailedPreconditionError(absl::StrCat("it has a new state with ", origins, " of ",
+                                                        Count(ours, "named origin"),
+                                                        ": restore its backup"));
+    }
+    RETURN_IF_ERROR(SetMeta(db, kFollowedStateKey, data.state_id()));
+    OriginEditor editor(db, plan, kMirrorActor, clock_.Now());
+    std::vector<OriginId> affected;
+    for (const auto& [zone, theirs] : zones) {
+      RETURN_IF_ERROR(MirrorOrigins(zone, theirs, plan, editor));
+      RETURN_IF_ERROR(MirrorHints(zone, theirs, db, clock_.Now(), affected));
+      RETURN_IF_ERROR(MirrorSwitches(zone, theirs, plan, db, clock_.Now(), affected));
+    }
+    std::ranges::move(std::move(editor).affected(), std::back_inserter(affected));
+    return affected;
+  };
+  return publisher_.EditZone({}, "the main service's zones", edit);
+}
+
+}  // namespace uptier

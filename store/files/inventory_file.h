@@ -1,0 +1,17 @@
+// The PoP inventory's file format. docs/files.md describes it.
+
+#pragma once
+
+#include <cstddef>
+
+#include "base/format/text_stream.h"
+#include "model/inventory.h"
+
+namespace uptier {
+
+inline constexpr size_t kMaxInventoryBytes = size_t{64} << 20;
+
+// Any bad row is an error, since a fleet with a PoP missing would be planned wrongly.
+absl::StatusOr<Inventory> ReadInventory(TextStream stream);
+
+}  // namespace uptier

@@ -1,0 +1,151 @@
+#include "store/files/origins_file.h"
+
+#include <map>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "base/format/csv.h"
+#include "base/text.h"
+#include "base/web_names.h"
+
+namespace uptier {
+namespace {
+
+enum {
+  kZone,
+  kHostname,
+  kOrigin,
+  kPort,
+  kWeight,
+  kScheme,
+  kHostHeader,
+  kSni,
+  kBucketRegion,
+  kProbePath,
+  kBypass,
+  kStandby,
+  kContour,
+  kWebhook,
+  kAutoFailback
+};
+constexpr CsvColumn kOriginColumns[] = {
+    {.name = "zone"},
+    {.name = "hostname"},
+    {.name = "origin", .alias = "address"},
+    {.name = "port", .optional = true},
+    {.name = "weight", .optional = true},
+    {.name = "scheme", .optional = true},
+    {.name = "host_header", .optional = true},
+    {.name = "sni", .optional = true},
+    {.name = "bucket_region", .optional = true},
+    {.name = "probe_path", .optional = true},
+    {.name = "bypass", .optional = true},
+    {.name = "standby", .optional = true},
+    {.name = "contour", .optional = true},
+    {.name = "webhook", .optional = true},
+    {.name = "auto_failback", .optional = true},
+};
+
+// A hostname's rows so far.
+struct Draft {
+  size_t line = 0;
+  Registration registration;
+  std::string bypass;
+};
+
+absl::StatusOr<bool> ReadFlag(const CsvReader& csv, size_t column) {
+  if (csv.Optional(column).empty()) return false;
+  return Annotate(ParseYesNo(csv[column]), kOriginColumns[column].name);
+}
+
+absl::StatusOr<Member> ReadMember(const CsvReader& csv) {
+  ASSIGN_OR_RETURN(Member member, Member::Parse(csv[kOrigin]));
+  ASSIGN_OR_RETURN(const uint32_t port, csv.WholeNumber(kPort, {1, UINT16_MAX}, member.port));
+  if (member.port != 0 && port != member.port)
+    return BadInput("the origin has one port, and the port column another");
+  member.port = port;
+  ASSIGN_OR_RETURN(member.weight, csv.WholeNumber(kWeight, {1, Registration::kMaxWeight}, 1));
+  member.post.contour = std::string(csv.Optional(kContour));
+  ASSIGN_OR_RETURN(member.post.standby, ReadFlag(csv, kStandby));
+  return member;
+}
+
+// What belongs to the whole origin may stand on any of its rows, but they must agree.
+absl::Status AddRow(const CsvReader& csv, Draft& draft) {
+  Registration& origin = draft.registration;
+  ASSIGN_OR_RETURN(const Zone zone, Zone::Parse(csv[kZone]));
+  if (!origin.zone.empty() && origin.zone != zone) {
+    return BadInput(origin.hostname, " belongs to zone ", origin.zone.name(), " on line ",
+                    draft.line);
+  }
+  origin.zone.MergeSpelling(zone);
+  ASSIGN_OR_RETURN(origin.members.emplace_back(), ReadMember(csv));
+  ASSIGN_OR_RETURN(const bool auto_failback, ReadFlag(csv, kAutoFailback));
+  origin.auto_failback |= auto_failback;
+  for (const auto& [column, field] : {std::pair(kScheme, &origin.scheme),
+                                      {kHostHeader, &origin.host_header},
+                                      {kSni, &origin.sni},
+                                      {kBucketRegion, &origin.bucket_region},
+                                      {kProbePath, &origin.probe_path},
+                                      {kBypass, &draft.bypass},
+                                      {kWebhook, &origin.webhook}}) {
+    // "none" is a placeholder everywhere but there.
+    const string_view value = column == kWebhook && FoldCase(csv[column]) == kNoWebhook
+                                  ? kNoWebhook
+                                  : csv.Optional(column);
+    if (field->empty()) *field = std::string(value);
+    const bool is_path = column == kProbePath || column == kBypass || column == kWebhook;
+    if (!value.empty() && (is_path ? value != *field : !absl::EqualsIgnoreCase(value, *field))) {
+      return BadInput(kOriginColumns[column].name, " is ", Quote(value), ", but ", Quote(*field),
+                      " on an earlier row for ", origin.hostname);
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Registration>> ReadOrigins(
+    TextStream stream, const Catalogue& catalogue,
+    absl::FunctionRef<absl::Status(const Registration&)> check) {
+  ASSIGN_OR_RETURN(CsvReader csv, CsvReader::Open(std::move(stream), kOriginColumns));
+  std::map<std::string, Draft> drafts;
+  RETURN_IF_ERROR(csv.ForEachRow([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const std::string hostname, ParseHostname(csv[kHostname]));
+    return AddRow(
+        csv, drafts.try_emplace(hostname, Draft{csv.line(), {.hostname = hostname}}).first->second);
+  }));
+
+  std::vector<Registration> origins;
+  for (auto& [hostname, draft] : drafts) {
+    const std::string where = absl::StrCat(csv.source(), ":", draft.line, ": ", hostname);
+    draft.registration.bypass = absl::StrSplit(draft.bypass, ' ', absl::SkipEmpty());
+    ASSIGN_OR_RETURN(origins.emplace_back(),
+                     Annotate(Normalize(std::move(draft.registration), catalogue), where));
+    RETURN_IF_ERROR(Annotate(check(origins.back()), where));
+  }
+  return origins;
+}
+
+std::vector<string_view> OriginsFileHeader() {
+  std::vector<string_view> header;
+  for (const CsvColumn& column : kOriginColumns) header.push_back(column.name);
+  return header;
+}
+
+std::vector<std::vector<std::string>> OriginsFileRows(const Registration& registration) {
+  std::vector<std::vector<std::string>> rows;
+  rows.reserve(registration.members.size());
+  for (const Member& member : registration.members) {
+    rows.push_back({registration.zone.name(), registration.hostname, member.name,
+                    absl::StrCat(member.port), absl::StrCat(member.weight), registration.scheme,
+                    registration.host_header, registration.sni, registration.bucket_region,
+                    registration.probe_path, absl::StrJoin(registration.bypass, " "),
+                    member.post.standby ? "yes" : "", member.post.contour, registration.webhook,
+                    registration.auto_failback ? "yes" : ""});
+  }
+  return rows;
+}
+
+}  // namespace uptier

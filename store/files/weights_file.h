@@ -1,0 +1,13 @@
+// The CSV format of origins' weights. docs/files.md describes it.
+
+#pragma once
+
+#include "base/format/text_stream.h"
+#include "model/weights.h"
+
+namespace uptier {
+
+// Any bad row is an error, as is an origin that is given twice.
+absl::StatusOr<Weights> ReadWeights(TextStream stream);
+
+}  // namespace uptier

@@ -1,0 +1,186 @@
+#include "store/replicas.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "base/os/digest.h"
+#include "base/runs.h"
+#include "store/codec/codec.h"
+#include "stored.pb.h"
+
+namespace uptier {
+namespace {
+
+constexpr string_view kDatabaseNow =
+    "CAST(extract(epoch FROM clock_timestamp()) * 1000000 AS BIGINT)";
+
+constexpr int64_t kChangesKept = 4096;
+constexpr size_t kMostEntriesJournalled = 200'000;
+constexpr int64_t kMailKept = 1000;
+
+// In place of a zone, or of a list of entries.
+constexpr string_view kEverything = "*";
+
+// The reverse of OriginId::ToString.
+absl::StatusOr<OriginId> ParseEntry(string_view text) {
+  const size_t slash = text.find('/');
+  const string_view zone = slash == string_view::npos ? "" : text.substr(0, slash);
+  const string_view name = text.substr(slash + 1);
+  if (name != AnyAddress().ToString()) return OriginId::Parse(name, zone);
+  ASSIGN_OR_RETURN(Zone parsed, Zone::ParseOptional(zone));
+  return OriginId{AnyAddress(), std::move(parsed)};
+}
+
+}  // namespace
+
+absl::StatusOr<Lease> ReadLease(Database& db) {
+  Lease lease;
+  RETURN_IF_ERROR(
+      db.Query(absl::StrCat("SELECT holder, token, expires - ", kDatabaseNow, " FROM leader"), {},
+               [&](const Row& row) {
+                 lease = {row.Text(0), row.Int(1), row.Int(2) > 0};
+               }));
+  return lease;
+}
+
+absl::StatusOr<int64_t> TakeLease(Database& db, string_view holder, absl::Duration length) {
+  return db.QueryInt(
+      absl::StrCat("UPDATE leader SET holder = ?, token = token + 1, expires = ", kDatabaseNow,
+                   " + ? WHERE expires <= ", kDatabaseNow, " RETURNING token"),
+      {holder, absl::ToInt64Microseconds(length)});
+}
+
+absl::StatusOr<bool> RenewLease(Database& db, int64_t token, absl::Duration length) {
+  ASSIGN_OR_RETURN(const int64_t renewed,
+                   db.QueryInt(absl::StrCat("UPDATE leader SET expires = ", kDatabaseNow,
+                                            " + ? WHERE token = ? RETURNING token"),
+                               {absl::ToInt64Microseconds(length), token}));
+  return renewed != 0;
+}
+
+absl::Status RevokeLease(Database& db) {
+  return db.Run("UPDATE leader SET token = token + 1, expires = 0", {});
+}
+
+absl::Status AddChanges(Database& db, uint64_t version, const std::optional<Zone>& edited,
+                        std::span<const OriginId> changed) {
+  std::string zone;
+  if (edited) zone = edited->empty() ? std::string(kEverything) : edited->name();
+  std::string entries(kEverything);
+  if (changed.size() <= kMostEntriesJournalled) {
+    entries = absl::StrJoin(changed, " ",
+                            [](std::string* out, const OriginId& id) { *out += id.ToString(); });
+  }
+  RETURN_IF_ERROR(db.Run("INSERT INTO changes VALUES (?, ?, ?)", {version, zone, entries}));
+  return db.Run("DELETE FROM changes WHERE version <= ?",
+                {static_cast<int64_t>(version) - kChangesKept});
+}
+
+absl::StatusOr<Changes> ChangesBetween(Database& db, uint64_t from, uint64_t to) {
+  Changes changes = {.entries = std::vector<OriginId>()};
+  uint64_t versions = 0;
+  RETURN_IF_ERROR(db.Query("SELECT zone, entries FROM changes WHERE version > ? AND version <= ?",
+                           {from, to}, [&](const Row& row) {
+                             ++versions;
+                             if (const std::string zone = row.Text(0); !zone.empty())
+                               changes.zones.push_back(Zone::Parse(zone).value_or(Zone()));
+                             const std::string entries = row.Text(1);
+                             for (const string_view text :
+                                  absl::StrSplit(entries, ' ', absl::SkipEmpty())) {
+                               absl::StatusOr<OriginId> entry = ParseEntry(text);
+                               if (!entry.ok()) changes.entries.reset();
+                               if (changes.entries) changes.entries->push_back(*std::move(entry));
+                             }
+                           }));
+  if (versions != to - from) return Changes{{Zone()}};
+  SortAndDeduplicate(changes.zones);
+  if (!changes.zones.empty() && changes.zones.front().empty()) changes.zones.resize(1);
+  return changes;
+}
+
+absl::Status SendMail(Database& db, string_view sender, const std::vector<Letter>& letters) {
+  stored::Mail mail;
+  for (const Letter& letter : letters) {
+    stored::Mail::Letter& added = *mail.add_letters();
+    added.set_kind(letter.kind);
+    added.set_body(letter.body);
+  }
+  ASSIGN_OR_RETURN(const int64_t id,
+                   db.QueryInt("INSERT INTO mail VALUES ((SELECT coalesce(max(id), 0) + 1 FROM "
+                               "mail), ?, ?) RETURNING id",
+                               {sender, Bytes{mail.SerializeAsString()}}));
+  return db.Run("DELETE FROM mail WHERE id <= ?", {id - kMailKept});
+}
+
+absl::StatusOr<std::vector<Letter>> ReceiveMail(Database& db, string_view receiver,
+                                                std::optional<int64_t>& cursor) {
+  std::vector<Letter> letters;
+  ASSIGN_OR_RETURN(const int64_t newest, db.QueryInt("SELECT max(id) FROM mail"));
+  if (cursor && *cursor < newest) {
+    RETURN_IF_ERROR(
+        db.Query("SELECT data FROM mail WHERE id > ? AND id <= ? AND sender <> ? ORDER BY id",
+                 {*cursor, newest, receiver}, [&](const Row& row) {
+                   stored::Mail mail;
+                   if (!mail.ParseFromString(row.Text(0))) return;
+                   for (const stored::Mail::Letter& letter : mail.letters())
+                     letters.push_back({letter.kind(), letter.body()});
+                 }));
+  }
+  cursor = newest;
+  return letters;
+}
+
+absl::StatusOr<bool> AddSamples(Database& db, const Blob& window, int64_t size, int64_t room) {
+  ASSIGN_OR_RETURN(const int64_t waiting,
+                   db.QueryInt("SELECT CAST(sum(size) AS BIGINT) FROM samples"));
+  if (waiting >= room) return false;
+  ASSIGN_OR_RETURN(const int64_t last, db.QueryInt("SELECT max(id) FROM samples"));
+  for (size_t part = 0; part < window.size(); ++part) {
+    RETURN_IF_ERROR(db.Run("INSERT INTO samples VALUES (?, ?, ?, ?)",
+                           {last + 1, part, part == 0 ? size : 0, Bytes{window[part]}}));
+  }
+  return true;
+}
+
+absl::Status ForEachSampleBatch(Database& db, int64_t& cursor,
+                                absl::FunctionRef<absl::Status(const Blob&)> visit) {
+  ASSIGN_OR_RETURN(const int64_t last, db.QueryInt("SELECT max(id) FROM samples"));
+  ASSIGN_OR_RETURN(const int64_t first, db.QueryInt("SELECT min(id) FROM samples"));
+  for (cursor = std::clamp<int64_t>(cursor, std::max<int64_t>(first - 1, 0), last); cursor < last;
+       ++cursor) {
+    Blob batch;
+    RETURN_IF_ERROR(db.Query("SELECT data FROM samples WHERE id = ? AND part >= 0 ORDER BY part",
+                             {cursor + 1}, [&](const Row& row) { batch.push_back(row.Text(0)); }));
+    if (!batch.empty()) RETURN_IF_ERROR(visit(batch));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status DeleteSamplesThrough(Database& db, int64_t cursor) {
+  RETURN_IF_ERROR(db.Run("DELETE FROM samples WHERE id <= ?", {cursor}));
+  // An empty row stays, so that no id is used twice.
+  return db.Run("INSERT INTO samples VALUES (?, -1, 0, ?)", {cursor, Bytes{}});
+}
+
+absl::StatusOr<std::map<std::string, std::string>> ListFeedFiles(Database& db) {
+  std::map<std::string, std::string> digests;
+  RETURN_IF_ERROR(db.Query("SELECT name, sha256 FROM feed_files", {},
+                           [&](const Row& row) { digests[row.Text(0)] = row.Text(1); }));
+  return digests;
+}
+
+absl::StatusOr<std::string> GetFeedFile(Database& db, string_view name) {
+  std::string bytes;
+  RETURN_IF_ERROR(db.Query("SELECT data FROM feed_files WHERE name = ?", {name},
+                           [&](const Row& row) { bytes = row.Text(0); }));
+  return bytes;
+}
+
+absl::Status PutFeedFile(Database& db, string_view name, string_view bytes) {
+  return db.Run(
+      "INSERT INTO feed_files VALUES (?1, ?2, ?3) ON CONFLICT (name) DO UPDATE SET sha256 = ?2, "
+      "data = ?3",
+      {name, Sha256(bytes), Bytes{bytes}});
+}
+
+}  // namespace uptier

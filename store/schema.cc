@@ -1,0 +1,130 @@
+#include "store/schema.h"
+
+#include <vector>
+
+#include "absl/strings/str_join.h"
+
+namespace uptier {
+namespace {
+
+// Times are Unix microseconds. PostgreSQL takes the same, with the few words changed that it must.
+constexpr const char* kMigrations[] = {R"sql(
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO meta VALUES ('state_id', lower(hex(randomblob(8))));
+
+CREATE TABLE hints (
+  zone TEXT COLLATE NOCASE, ip TEXT, region TEXT NOT NULL, modified INTEGER NOT NULL,
+  PRIMARY KEY (zone, ip)) WITHOUT ROWID;
+
+-- The hints file as it was last read, so that only later edits to it are applied.
+CREATE TABLE file_hints (
+  zone TEXT COLLATE NOCASE, ip TEXT, region TEXT NOT NULL,
+  PRIMARY KEY (zone, ip)) WITHOUT ROWID;
+
+CREATE TABLE switches (
+  zone TEXT COLLATE NOCASE, name TEXT, enabled INTEGER NOT NULL, modified INTEGER NOT NULL,
+  PRIMARY KEY (zone, name)) WITHOUT ROWID;
+
+CREATE TABLE tokens (
+  id TEXT PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE, role TEXT NOT NULL, subject TEXT NOT NULL,
+  label TEXT NOT NULL, created INTEGER NOT NULL, revoked INTEGER NOT NULL);
+
+-- Values named by their SHA-256, as stored.proto describes them.
+CREATE TABLE blobs (digest TEXT, part INTEGER, data BLOB NOT NULL, PRIMARY KEY (digest, part));
+
+-- The last four columns name blobs. With the hints and switches, they are the whole plan.
+CREATE TABLE versions (
+  version INTEGER PRIMARY KEY, time INTEGER NOT NULL, cause TEXT NOT NULL,
+  fleet TEXT NOT NULL, ranges TEXT NOT NULL, aggregate TEXT NOT NULL, controls TEXT NOT NULL);
+
+CREATE TABLE moves (
+  id INTEGER PRIMARY KEY, time INTEGER NOT NULL, version INTEGER NOT NULL,
+  zone TEXT COLLATE NOCASE NOT NULL, ip TEXT NOT NULL, region TEXT NOT NULL,
+  old_tiers TEXT NOT NULL, new_tiers TEXT NOT NULL, reason TEXT NOT NULL);
+
+CREATE TABLE audit (
+  id INTEGER PRIMARY KEY, time INTEGER NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL,
+  zone TEXT COLLATE NOCASE NOT NULL, detail TEXT NOT NULL);
+)sql",
+                                       R"sql(
+-- From this version on, an `ip` column may hold a hostname. stored.proto describes each `record`.
+CREATE TABLE origins (hostname TEXT PRIMARY KEY, zone TEXT COLLATE NOCASE NOT NULL, record BLOB NOT NULL);
+CREATE INDEX origins_by_zone ON origins (zone);
+
+-- The origins file as it was last read.
+CREATE TABLE file_origins (hostname TEXT PRIMARY KEY, zone TEXT NOT NULL, record BLOB NOT NULL);
+
+CREATE TABLE retired_hostnames (hostname TEXT PRIMARY KEY, generation INTEGER NOT NULL)
+  WITHOUT ROWID;
+
+-- Names a blob, or is empty if there are no seats.
+ALTER TABLE versions ADD COLUMN seats TEXT NOT NULL DEFAULT '';
+)sql",
+                                       R"sql(
+CREATE TABLE events (
+  id INTEGER PRIMARY KEY, time INTEGER NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL,
+  enforced INTEGER NOT NULL, action TEXT NOT NULL, evidence TEXT NOT NULL);
+
+-- Each webhook's secret is derived from this.
+INSERT INTO meta VALUES ('webhook_key', lower(hex(randomblob(32))));
+
+-- The rest is used by replicas only, and is not in a backup. replicas.h describes it.
+CREATE TABLE changes (version INTEGER PRIMARY KEY, zone TEXT NOT NULL, entries TEXT NOT NULL);
+CREATE TABLE leader (holder TEXT NOT NULL, token INTEGER NOT NULL, expires INTEGER NOT NULL);
+INSERT INTO leader VALUES ('', 0, 0);
+CREATE TABLE mail (id INTEGER PRIMARY KEY, sender TEXT NOT NULL, data BLOB NOT NULL);
+CREATE TABLE samples (id INTEGER, part INTEGER, size INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (id, part));
+CREATE TABLE feed_files (name TEXT PRIMARY KEY, sha256 TEXT NOT NULL, data BLOB NOT NULL);
+)sql"};
+
+absl::StatusOr<size_t> VersionOf(Database& db, size_t newest) {
+  ASSIGN_OR_RETURN(const size_t version, db.SchemaVersion());
+  if (version <= newest) return version;
+  return BadInput(db.name(), " has schema version ", version, ", and this uptier knows only up to ",
+                  newest, ": upgrade uptier");
+}
+
+}  // namespace
+
+absl::Status CopyState(Database& from, Database& to) {
+  for (const string_view table :
+       {"meta", "hints", "file_hints", "switches", "tokens", "blobs", "versions", "moves", "audit",
+        "origins", "file_origins", "retired_hostnames", "events"}) {
+    RETURN_IF_ERROR(to.Run(absl::StrCat("DELETE FROM ", table), {}));
+    absl::Status copied;
+    const auto copy = [&](const Row& row) {
+      const std::vector<string_view> marks(row.values().size(), "?");
+      if (copied.ok())
+        copied = to.Run(
+            absl::StrCat("INSERT INTO ", table, " VALUES (", absl::StrJoin(marks, ", "), ")"),
+            row.values());
+    };
+    if (table != "blobs") {
+      RETURN_IF_ERROR(from.Query(absl::StrCat("SELECT * FROM ", table), {}, copy));
+    } else {  // Together they may not fit into memory.
+      std::vector<std::string> digests;
+      RETURN_IF_ERROR(from.Query("SELECT DISTINCT digest FROM blobs", {},
+                                 [&](const Row& row) { digests.push_back(row.Text(0)); }));
+      for (const std::string& digest : digests)
+        RETURN_IF_ERROR(from.Query("SELECT * FROM blobs WHERE digest = ?", {digest}, copy));
+    }
+    RETURN_IF_ERROR(copied);
+  }
+  return absl::OkStatus();
+}
+
+std::span<const char* const> Migrations() { return kMigrations; }
+
+absl::Status Migrate(Database& db, std::span<const char* const> migrations) {
+  ASSIGN_OR_RETURN(const size_t found, VersionOf(db, migrations.size()));
+  if (found == migrations.size()) return absl::OkStatus();
+  if (found > 0) RETURN_IF_ERROR(db.Preserve(migrations.size()));
+  return db.Transaction([&]() -> absl::Status {
+    // Read again under the lock, in case another process got here first.
+    ASSIGN_OR_RETURN(const size_t version, VersionOf(db, migrations.size()));
+    for (const char* script : migrations.subspan(version)) RETURN_IF_ERROR(db.RunScript(script));
+    return db.SetSchemaVersion(migrations.size());
+  });
+}
+
+}  // namespace uptier

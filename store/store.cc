@@ -1,0 +1,107 @@
+#include "store/store.h"
+
+#include <mutex>
+
+#include "base/text.h"
+#include "store/replicas.h"
+#include "store/schema.h"
+#include "store/sql/postgres_database.h"
+#include "store/sql/sqlite_database.h"
+
+namespace uptier {
+namespace {
+
+constexpr size_t kMaxIdleReaders = 16;
+
+absl::StatusOr<std::unique_ptr<Database>> Connect(const StateFolder& folder, const std::string& url,
+                                                  Database::Mode mode) {
+  if (url.empty()) return SqliteDatabase::Open(folder.database(), mode);
+  return OpenPostgres(url);
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> StateFolder::ReadDatabaseUrl() const {
+  if (!Exists(database_url())) return "";
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(database_url()));
+  std::string url(Trim(text));
+  RETURN_IF_ERROR(Annotate(CheckDatabaseUrl(url), database_url().string()));
+  return url;
+}
+
+absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(const StateFolder& folder,
+                                                       Database::Mode mode) {
+  ASSIGN_OR_RETURN(const std::string url, folder.ReadDatabaseUrl());
+  return Connect(folder, url, mode);
+}
+
+absl::Status BindToPostgres(const StateFolder& folder, const std::string& url) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Database> db, OpenPostgres(url));
+  ASSIGN_OR_RETURN(const size_t version, db->SchemaVersion());
+  if (version == 0 && folder.in_use()) {
+    return BadInput(
+        folder.root.string(), " holds a state, and ", db->name(),
+        " is empty: move it there with `uptier backup` and `uptier restore --database`");
+  }
+  RETURN_IF_ERROR(Migrate(*db));
+  RETURN_IF_ERROR(MakeFolder(folder.root, Access::kOwner));
+  return WriteFile(folder.database_url(), url + "\n", Access::kOwner);
+}
+
+absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, Database::Mode mode) {
+  StateFolder layout = {folder};
+  if (mode == Database::Mode::kCreate) RETURN_IF_ERROR(MakeFolder(folder, Access::kOwner));
+  ASSIGN_OR_RETURN(std::string url, layout.ReadDatabaseUrl());
+  ASSIGN_OR_RETURN(std::unique_ptr<Database> writer, Connect(layout, url, mode));
+  if (!url.empty()) {
+    ASSIGN_OR_RETURN(const size_t version, writer->SchemaVersion());
+    if (version == 0)
+      return BadInput(
+          writer->name(),
+          " held this folder's state, and is empty now: use `uptier restore --database`");
+  }
+  RETURN_IF_ERROR(Migrate(*writer));
+  if (url.empty()) RETURN_IF_ERROR(writer->RunScript("PRAGMA journal_mode = WAL"));
+  return std::unique_ptr<Store>(new Store(std::move(layout), std::move(url), std::move(writer)));
+}
+
+absl::Status Store::Write(absl::FunctionRef<absl::Status(Database&)> work) {
+  const std::scoped_lock lock(write_mutex_);
+  return writer_->Transaction([&] { return work(*writer_); });
+}
+
+absl::Status Store::CheckFence(Database& db) const {
+  if (!shared()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Lease lease, ReadLease(db));
+  if (lease.token == fencing_token_ && lease.token != 0) return absl::OkStatus();
+  return absl::UnavailableError(absl::StrCat("only the leader does that, and it is ",
+                                             lease.live ? lease.holder : "being elected"));
+}
+
+absl::StatusOr<std::unique_ptr<Database>> Store::BorrowReader() {
+  if (const absl::MutexLock lock(&readers_mutex_); !idle_readers_.empty()) {
+    std::unique_ptr<Database> reader = std::move(idle_readers_.back());
+    idle_readers_.pop_back();
+    return reader;
+  }
+  return Connect(folder_, url_, Database::Mode::kExisting);
+}
+
+void Store::ReturnReader(std::unique_ptr<Database> reader) {
+  const absl::MutexLock lock(&readers_mutex_);
+  if (idle_readers_.size() < kMaxIdleReaders) idle_readers_.push_back(std::move(reader));
+}
+
+absl::StatusOr<std::string> GetMeta(Database& db, string_view key) {
+  std::string value;
+  RETURN_IF_ERROR(db.Query("SELECT value FROM meta WHERE key = ?", {key},
+                           [&](const Row& row) { value = row.Text(0); }));
+  return value;
+}
+
+absl::Status SetMeta(Database& db, string_view key, string_view value) {
+  return db.Run("INSERT INTO meta VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = ?2",
+                {key, value});
+}
+
+}  // namespace uptier
