@@ -30,7 +30,7 @@ absl::Status Verify(const Path& file, Warnings& warnings) {
   const auto served = std::ranges::count_if(
       origins, [&](const OriginId& origin) { return !plan->Decide(origin).tiers.none(); });
   size_t hints = 0;
-  plan->directives().hints.ForEach([&](const OriginId&, const std::string&) { ++hints; });
+  plan->overrides().hints.ForEach([&](const OriginId&, const std::string&) { ++hints; });
   std::cout << "The backup restores and plans: " << Count(plan->pops().size(), "PoP") << ", "
             << Count(hints, "hint") << ", and upper tiers for " << WithCommas(served) << " of "
             << Count(origins.size(), "origin") << ".\n";

@@ -21,9 +21,9 @@ struct CheckOptions : ConfigFlags {
                               "List what this contour still needs from the outside"}};
   }
 
-  absl::Status ListDependencies(const Setup& setup, const Holdings& holdings) const {
+  absl::Status ListDependencies(const Setup& setup, const FleetContents& contents) const {
     ASSIGN_OR_RETURN(const std::vector<std::string> lines,
-                     Annotate(OutsideDependencies(setup, holdings, contour), "--contour"));
+                     Annotate(OutsideDependencies(setup, contents, contour), "--contour"));
     std::cout << "Contour " << contour
               << (lines.empty() ? " needs nothing from the outside.\n"
                                 : " depends on the outside:\n");
@@ -35,9 +35,9 @@ struct CheckOptions : ConfigFlags {
     ASSIGN_OR_RETURN(const Config config, Read());
     ASSIGN_OR_RETURN(const std::shared_ptr<const Setup> setup,
                      Setup::Load(config, Clock::Real().Now(), warnings));
-    ASSIGN_OR_RETURN(const Holdings holdings, Holdings::Of(*setup));
-    CheckFailover(*setup, holdings, warnings);
-    if (!contour.empty()) return ListDependencies(*setup, holdings);
+    ASSIGN_OR_RETURN(const FleetContents contents, FleetContents::Of(*setup));
+    CheckFailover(*setup, contents, warnings);
+    if (!contour.empty()) return ListDependencies(*setup, contents);
 
     std::cout << "The configuration is valid.\n"
               << "  " << Count(setup->pops->size(), "PoP") << ", "

@@ -60,7 +60,7 @@ Command StatusCommand();
 Command ReportCommand();
 Command HintCommand();
 Command HintImportCommand();
-std::vector<Command> ControlCommands();
+std::vector<Command> OperatorCommands();
 Command OriginCommand();
 Command PurgeCommand();
 Command NodeCommand();

@@ -57,14 +57,15 @@ struct OneOrigin {
   }
 };
 
-absl::Status AddMember(const std::string& text, const Post& post, Registration& registration) {
+absl::Status AddMember(const std::string& text, const ServerGroup& group,
+                       Registration& registration) {
   const std::pair<string_view, string_view> parts = absl::StrSplit(text, absl::MaxSplits('=', 1));
   ASSIGN_OR_RETURN(Member member, Member::Parse(parts.first));
   if (absl::StrContains(text, '=')) {
     ASSIGN_OR_RETURN(member.weight,
                      ParseNumberFrom1("weight", parts.second, Registration::kMaxWeight));
   }
-  member.post = post;
+  member.group = group;
   registration.members.push_back(std::move(member));
   return absl::OkStatus();
 }
@@ -104,7 +105,7 @@ struct OriginSetOptions : OneOrigin {
     ASSIGN_OR_RETURN(registration.zone, Zone::Parse(zone));
     for (const std::string& text : members) RETURN_IF_ERROR(AddMember(text, {}, registration));
     for (const std::string& text : standbys)
-      RETURN_IF_ERROR(AddMember(text, kStandbyPost, registration));
+      RETURN_IF_ERROR(AddMember(text, kStandbyGroup, registration));
     for (const std::string& text : copies) {
       const std::pair<std::string, std::string> parts =
           absl::StrSplit(text, absl::MaxSplits('=', 1));

@@ -17,7 +17,7 @@ namespace {
 edge::HeldPlan HeldBy(PopId pop, const Plan& plan) {
   v1::WatchResponse snapshot;
   *snapshot.mutable_fleet() = FleetToProto(plan, pop);
-  for (const Registry::Entry& origin : plan.directives().origins.all())
+  for (const Registry::Entry& origin : plan.overrides().origins.all())
     *snapshot.add_sites() = SiteToProto(*origin, plan, pop);
   edge::HeldPlan held;
   held.Apply(snapshot);

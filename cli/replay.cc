@@ -26,9 +26,9 @@ absl::StatusOr<replay::Configuration> Configure(std::string label, const Config&
   if (config.files.pops.empty()) return BadInput("--pops is required");
   ASSIGN_OR_RETURN(Inventory pops, LoadInventory(config.files));
   ASSIGN_OR_RETURN(
-      Surroundings given,
-      LoadSurroundings(config.files, std::make_shared<const Inventory>(std::move(pops)), {},
-                       warnings));
+      DeclaredInputs given,
+      LoadDeclaredInputs(config.files, std::make_shared<const Inventory>(std::move(pops)), {},
+                         warnings));
   return replay::Configuration{std::move(label), std::move(given), config.stability,
                                config.window_options()};
 }

@@ -13,7 +13,7 @@ constexpr absl::Duration kQuickSave = absl::Milliseconds(200);
 
 Router::Router(std::string saved_plan) : saved_plan_(std::move(saved_plan)) {
   saved_.Set(std::make_shared<const absl::Status>());
-  Post(RouteTable());
+  Publish(RouteTable());
 }
 
 Router::~Router() {
@@ -29,10 +29,10 @@ absl::StatusOr<std::unique_ptr<Router>> Router::Start(const RouterOptions& optio
   HeldPlan saved = LoadSavedPlan(options.saved_plan, options.pop).value_or(HeldPlan());
   // An agent's plan has no addresses, so it cannot be resumed from.
   if (saved.addresses.empty()) saved = {};
-  router->Post(RouteTable().With(saved.Snapshot(), {}));
+  router->Publish(RouteTable().With(saved.Snapshot(), {}));
 
   const auto adopt = [self = router.get()](const Follower::Update& update) {
-    self->Post(self->table_.Get()->With(update.changes, update.removed));
+    self->Publish(self->table_.Get()->With(update.changes, update.removed));
     self->Save(update.plan);
     return absl::OkStatus();
   };
@@ -47,7 +47,7 @@ absl::Status Router::status() const {
   return *saved_.Get();
 }
 
-void Router::Post(RouteTable table) {
+void Router::Publish(RouteTable table) {
   auto next = std::make_shared<const RouteTable>(std::move(table));
   // Old tables are held here until no reader has them, so that no request pays for freeing one.
   retired_.push_back(table_.Set(next));

@@ -74,7 +74,7 @@ class Router {
  private:
   explicit Router(std::string saved_plan);
 
-  void Post(RouteTable table);
+  void Publish(RouteTable table);
   void Save(const HeldPlan& plan);
 
   const std::string saved_plan_;

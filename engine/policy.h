@@ -14,11 +14,11 @@ struct Policy {
   double location_slack_km = 30;
 
   // A PoP's location is vouched for once the mesh has checked it against this many others.
-  size_t links_to_vouch = 3;
+  size_t links_to_verify = 3;
 
   // Of the PoPs that nothing vouches for, about one in this many may be put down to a wrong
   // location.
-  size_t pops_per_excused_dissenter = 100;
+  size_t pops_per_outlier = 100;
 
   // What a lost packet costs on top of another round trip: Linux's least retransmission time-out.
   double retransmission_ms = 200;
@@ -60,7 +60,7 @@ struct Policy {
   double most_misfit_share = 0.5;
 
   // How many well-separated PoPs probe each origin. Sixteen find 95% of anycast addresses.
-  size_t checkpoints = 16;
+  size_t vantage_points = 16;
 };
 
 }  // namespace uptier

@@ -7,9 +7,9 @@ namespace uptier {
 namespace {
 
 template <typename Key>
-std::optional<bool> Lookup(const std::map<Key, bool>& switches, const Key& key) {
-  const auto found = switches.find(key);
-  return found == switches.end() ? std::nullopt : std::optional(found->second);
+std::optional<bool> Lookup(const std::map<Key, bool>& toggles, const Key& key) {
+  const auto found = toggles.find(key);
+  return found == toggles.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace

@@ -16,13 +16,13 @@ namespace uptier {
 // Why a PoP takes no misses.
 enum class Outage : uint8_t {
   kDown,      // A quorum cannot reach it.
-  kUnfit,     // It says that it has lost all its peers.
+  kIsolated,  // It says that it has lost all its peers.
   kUnproven,  // It is new, and has yet to be reached.
 };
 
 // "down", "unfit" or "unproven".
 constexpr const char* Name(Outage outage) {
-  return outage == Outage::kDown ? "down" : outage == Outage::kUnfit ? "unfit" : "unproven";
+  return outage == Outage::kDown ? "down" : outage == Outage::kIsolated ? "unfit" : "unproven";
 }
 
 // One edge cannot reach an upper tier.

@@ -42,17 +42,17 @@ const Member& NamedOrigin::MemberOf(const Server& server) const {
                                 : outgoing[server.member - listed];
 }
 
-std::vector<Server> NamedOrigin::ServersAt(const Post& post) const {
+std::vector<Server> NamedOrigin::ServersIn(const ServerGroup& group) const {
   std::vector<Server> servers = Servers();
   std::erase_if(servers, [&](const Server& server) {
-    return MemberOf(server).post != post ||
+    return MemberOf(server).group != group ||
            (!unproven.empty() && unproven.contains(server.endpoint()));
   });
   if (!servers.empty()) return servers;
   for (size_t i = 0; i < outgoing.size(); ++i) {
     const Member& member = outgoing[i];
     if (const std::optional<IpAddress> address = IpAddress::TryParse(member.name);
-        address && member.post == post) {
+        address && member.group == group) {
       servers.push_back({*address, static_cast<uint16_t>(member.port),
                          static_cast<double>(member.weight), registration.members.size() + i});
     }
@@ -60,8 +60,8 @@ std::vector<Server> NamedOrigin::ServersAt(const Post& post) const {
   return servers;
 }
 
-Post NamedOrigin::PostFor(const std::string& contour) const {
-  if (!contour.empty() && !ServersAt({contour}).empty()) return {contour};
+ServerGroup NamedOrigin::GroupFor(const std::string& contour) const {
+  if (!contour.empty() && !ServersIn({contour}).empty()) return {contour};
   return {.standby = on_standby};
 }
 

@@ -65,7 +65,7 @@ struct NamedOrigin {
 
   bool on_standby = false;
   bool switched_by_witnesses = false;  // They fail back only from their own switch.
-  uint32_t switches = 0;
+  uint32_t switch_count = 0;
 
   // The endpoints that witnesses have yet to reach. At a post that has no other, the servers that
   // it had before go on meanwhile.
@@ -78,13 +78,13 @@ struct NamedOrigin {
   std::vector<Server> Servers() const;
   const Member& MemberOf(const Server& server) const;
 
-  // Those that take the traffic when `post` has it.
-  std::vector<Server> ServersAt(const Post& post) const;
+  // Those that take the traffic when `group` has it.
+  std::vector<Server> ServersIn(const ServerGroup& group) const;
 
   // The one post that the edges of a contour use.
-  Post PostFor(const std::string& contour) const;
+  ServerGroup GroupFor(const std::string& contour) const;
   std::vector<Server> ServersFor(const std::string& contour) const {
-    return ServersAt(PostFor(contour));
+    return ServersIn(GroupFor(contour));
   }
 
   bool operator==(const NamedOrigin&) const = default;

@@ -30,8 +30,8 @@ absl::Status NormalizeMember(Member& member, bool https) {
     return BadInput("origin ", Quote(member.name),
                     " is neither a usable IP address nor a DNS name");
   }
-  member.post.contour = FoldCase(member.post.contour);
-  if (member.post.standby && !member.post.contour.empty())
+  member.group.contour = FoldCase(member.group.contour);
+  if (member.group.standby && !member.group.contour.empty())
     return BadInput(member.name, " cannot be both a standby and a contour's copy");
   if (member.port == 0) member.port = https ? kHttpsPort : kHttpPort;
   if (member.port > UINT16_MAX) return BadInput("port ", member.port, " is not from 1 to 65535");
@@ -67,10 +67,10 @@ absl::Status NormalizeMembers(Registration& origin) {
     }
   }
   const auto endpoint = [](const Member& member) {
-    return std::tie(member.post, member.name, member.port);
+    return std::tie(member.group, member.name, member.port);
   };
   std::ranges::sort(members, {}, endpoint);
-  if (!members.front().post.is_main())
+  if (!members.front().group.is_main())
     return BadInput("an origin needs a main address or DNS name, beside any standby or copy");
   if (const auto twice = std::ranges::adjacent_find(members, {}, endpoint);
       twice != members.end()) {
@@ -104,9 +104,9 @@ absl::Status NormalizeFailover(Registration& origin) {
   if (!origin.has_standby() && (origin.auto_failback || !origin.webhook.empty()))
     return BadInput("webhook and auto_failback need a standby");
   for (Member member : origin.members) {
-    const bool standby = std::exchange(member.post, {}).standby;
+    const bool standby = std::exchange(member.group, {}).standby;
     const auto same = [&](const Member& other) {
-      return other.post.is_main() && other.name == member.name && other.port == member.port;
+      return other.group.is_main() && other.name == member.name && other.port == member.port;
     };
     if (standby && std::ranges::any_of(origin.members, same))
       return BadInput(member.name, " cannot be its own standby");
@@ -154,7 +154,7 @@ std::string Registration::BucketRegion() const {
   if (!bucket_region.empty()) return bucket_region;
   std::set<std::string> regions;
   for (const Member& member : members) {
-    if (member.post.is_main())
+    if (member.group.is_main())
       regions.insert(RecogniseBucket(member.name).value_or(BucketEndpoint()).region);
   }
   return regions.size() == 1 ? *regions.begin() : "";
@@ -176,8 +176,8 @@ absl::StatusOr<Registration> Normalize(Registration registration, const Catalogu
 
 absl::Status CheckContours(const Registration& registration, const Inventory& pops) {
   for (const Member& member : registration.members) {
-    if (member.post.contour.empty()) continue;
-    if (const absl::Status known = pops.RequireContour(member.post.contour).status(); !known.ok())
+    if (member.group.contour.empty()) continue;
+    if (const absl::Status known = pops.RequireContour(member.group.contour).status(); !known.ok())
       return BadInput(known.message());
   }
   return absl::OkStatus();
@@ -196,7 +196,8 @@ absl::Status CheckBypassPath(string_view path) {
   return CheckUrlPath(path);
 }
 
-std::vector<std::string> Doubts(const Registration& registration, const Catalogue& catalogue) {
+std::vector<std::string> RegistrationWarnings(const Registration& registration,
+                                              const Catalogue& catalogue) {
   const std::string region = registration.BucketRegion();
   if (region.empty() && RecogniseBucket(registration.members.front().name)) {
     return {"This bucket's endpoint does not say where it is. Declare its bucket_region."};

@@ -16,16 +16,16 @@
 namespace uptier {
 
 // Which of an origin's sets of servers: the main one, its standby, or one contour's copy.
-struct Post {
+struct ServerGroup {
   std::string contour;  // In lower case.
   bool standby = false;
 
   bool is_main() const { return contour.empty() && !standby; }
 
-  auto operator<=>(const Post&) const = default;
+  auto operator<=>(const ServerGroup&) const = default;
 };
 
-inline const Post kStandbyPost = {.standby = true};
+inline const ServerGroup kStandbyGroup = {.standby = true};
 
 // As a webhook: the witnesses may switch the origin with nobody's leave.
 inline constexpr string_view kNoWebhook = "none";
@@ -35,7 +35,7 @@ struct Member {
   std::string name;   // An IP address or a DNS name.
   uint32_t port = 0;  // 0 takes the scheme's.
   uint32_t weight = 1;
-  Post post;
+  ServerGroup group;
 
   // Reads NAME, NAME:PORT or [IPV6]:PORT. Normalize checks the name.
   static absl::StatusOr<Member> Parse(string_view text);
@@ -67,7 +67,9 @@ struct Registration {
   std::string webhook;
   bool auto_failback = false;
 
-  bool has_standby() const { return std::ranges::count(members, kStandbyPost, &Member::post) > 0; }
+  bool has_standby() const {
+    return std::ranges::count(members, kStandbyGroup, &Member::group) > 0;
+  }
   bool has_webhook_url() const { return !webhook.empty() && webhook != kNoWebhook; }
   bool https() const { return scheme == "https"; }
 
@@ -89,6 +91,7 @@ absl::Status CheckContours(const Registration& registration, const Inventory& po
 absl::Status CheckBypassPath(string_view path);
 
 // What is allowed but probably not meant.
-std::vector<std::string> Doubts(const Registration& registration, const Catalogue& catalogue);
+std::vector<std::string> RegistrationWarnings(const Registration& registration,
+                                              const Catalogue& catalogue);
 
 }  // namespace uptier

@@ -19,9 +19,9 @@ void AddMissing(const std::vector<T>& from, auto key, std::vector<T>& into) {
 
 }  // namespace
 
-const Measurement* FindMeasurement(std::span<const Measurement> measurements, PopId pop) {
-  const auto found = std::ranges::lower_bound(measurements, pop, {}, &Measurement::pop);
-  return found != measurements.end() && found->pop == pop ? &*found : nullptr;
+const ProbeSummary* FindSummary(std::span<const ProbeSummary> summaries, PopId pop) {
+  const auto found = std::ranges::lower_bound(summaries, pop, {}, &ProbeSummary::pop);
+  return found != summaries.end() && found->pop == pop ? &*found : nullptr;
 }
 
 const ZoneUse* ProbedAddress::UseBy(const Zone& zone) const {
@@ -40,10 +40,9 @@ const ProbedAddress* Aggregate::Find(IpAddress address) const {
   return found != addresses.end() && found->address == address ? &*found : nullptr;
 }
 
-const Measurement* Aggregate::Between(PopId from, PopId to) const {
+const ProbeSummary* Aggregate::Between(PopId from, PopId to) const {
   for (const auto& [prober, target] : {std::pair(from, to), std::pair(to, from)}) {
-    const Measurement* link =
-        target < mesh.size() ? FindMeasurement(mesh[target], prober) : nullptr;
+    const ProbeSummary* link = target < mesh.size() ? FindSummary(mesh[target], prober) : nullptr;
     if (link != nullptr && link->answered()) return link;
   }
   return nullptr;
@@ -52,11 +51,11 @@ const Measurement* Aggregate::Between(PopId from, PopId to) const {
 Aggregate Overlay(const Aggregate& base, Aggregate newer) {
   newer.mesh.resize(std::max(newer.mesh.size(), base.mesh.size()));
   for (size_t to = 0; to < base.mesh.size(); ++to) {
-    AddMissing(base.mesh[to], &Measurement::pop, newer.mesh[to]);
+    AddMissing(base.mesh[to], &ProbeSummary::pop, newer.mesh[to]);
   }
   for (ProbedAddress& probed : newer.addresses) {
     if (const ProbedAddress* older = base.Find(probed.address)) {
-      AddMissing(older->measurements, &Measurement::pop, probed.measurements);
+      AddMissing(older->summaries, &ProbeSummary::pop, probed.summaries);
       AddMissing(older->zones, &ZoneUse::zone, probed.zones);
       AddMissing(older->timings, &Timings::zone, probed.timings);
     }

@@ -14,7 +14,7 @@
 namespace uptier {
 
 // One PoP's view of one target. The round trips mean nothing unless it `answered()`.
-struct Measurement {
+struct ProbeSummary {
   PopId pop = kNoPop;
   uint16_t samples = 0;  // Losses included. Stops counting at its maximum.
   float loss = 0;        // The share of samples that were lost.
@@ -32,7 +32,7 @@ struct Measurement {
 };
 
 // `pop`'s entry in measurements that are sorted by PoP, or null.
-const Measurement* FindMeasurement(std::span<const Measurement> measurements, PopId pop);
+const ProbeSummary* FindSummary(std::span<const ProbeSummary> summaries, PopId pop);
 
 // A zone that probes named as the user of an address.
 struct ZoneUse {
@@ -43,13 +43,13 @@ struct ZoneUse {
 // One zone's times to the first byte, in the fields of round trips. The zone may be empty.
 struct Timings {
   Zone zone;
-  std::vector<Measurement> measurements;  // By PoP.
+  std::vector<ProbeSummary> summaries;  // By PoP.
 };
 
 struct ProbedAddress {
   IpAddress address;
-  std::vector<Measurement> measurements;  // By PoP. Empty if all samples have expired.
-  std::vector<ZoneUse> zones;             // By zone.
+  std::vector<ProbeSummary> summaries;  // By PoP. Empty if all samples have expired.
+  std::vector<ZoneUse> zones;           // By zone.
 
   std::vector<Timings> timings;  // By zone.
 
@@ -63,14 +63,14 @@ struct ProbedAddress {
 struct Aggregate {
   std::vector<ProbedAddress> addresses;  // By address.
   // mesh[to] holds the other PoPs' measurements of PoP `to`.
-  std::vector<std::vector<Measurement>> mesh;
+  std::vector<std::vector<ProbeSummary>> mesh;
 
   // Null if the address was never probed.
   const ProbedAddress* Find(IpAddress address) const;
 
   // The measurement between two PoPs, taken by `from` or failing that by `to`. Null if none
   // answered.
-  const Measurement* Between(PopId from, PopId to) const;
+  const ProbeSummary* Between(PopId from, PopId to) const;
 };
 
 // `base` with each PoP and target that `newer` has measured replaced by that measurement.

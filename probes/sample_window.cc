@@ -28,25 +28,25 @@ class SampleWindow::Summarizer {
                   [this](const ZoneEntry& zone) { return zone.unix_seconds < oldest_; });
     for (const ZoneEntry& zone : series.zones) probed.zones.push_back(zone.use);
     for (auto& [zone, entries] : series.timings) {
-      std::vector<Measurement> measurements = Summarize(entries);
+      std::vector<ProbeSummary> summaries = Summarize(entries);
       // The middle of three, so that a reply which a front end had cached for a round moves
       // nothing.
-      for (Measurement& timing : measurements) {
+      for (ProbeSummary& timing : summaries) {
         std::array times = {timing.first_round_ms, timing.last_round_ms, timing.typical_ms};
         timing.least_ms = Median(times);
       }
-      if (!measurements.empty()) probed.timings.push_back({zone, std::move(measurements)});
+      if (!summaries.empty()) probed.timings.push_back({zone, std::move(summaries)});
     }
     std::erase_if(series.timings, [](const auto& timed) { return timed.second.empty(); });
     return probed;
   }
 
-  std::vector<Measurement> Summarize(std::vector<Entry>& entries) {
+  std::vector<ProbeSummary> Summarize(std::vector<Entry>& entries) {
     std::erase_if(entries,
                   [this](const Entry& e) { return TimeOf(e) < oldest_ || TimeOf(e) > now_; });
     SortByPopThenNewest(entries);
 
-    measurements_.clear();
+    summaries_.clear();
     size_t kept = 0;
     for (std::span<const Entry> rest = entries; !rest.empty();) {
       const std::span<const Entry> pair = TakeRun(rest, [](const Entry& e) { return e.pop; });
@@ -55,7 +55,7 @@ class SampleWindow::Summarizer {
     entries.resize(kept);
     // A burst must not hold on to its memory for good.
     if (entries.capacity() > 4 * kept) entries.shrink_to_fit();
-    return measurements_;
+    return summaries_;
   }
 
  private:
@@ -79,9 +79,9 @@ class SampleWindow::Summarizer {
 
   // Adds the measurement of one PoP's entries, which come newest first. Gives those that it used.
   std::span<const Entry> MeasurePair(std::span<const Entry> entries) {
-    Measurement& result = measurements_.emplace_back(
-        Measurement{.pop = entries.front().pop,
-                    .age_seconds = static_cast<uint32_t>(now_ - TimeOf(entries.front()))});
+    ProbeSummary& result = summaries_.emplace_back(
+        ProbeSummary{.pop = entries.front().pop,
+                     .age_seconds = static_cast<uint32_t>(now_ - TimeOf(entries.front()))});
     if (entries.size() == 1) {  // As in most recordings.
       const float ms = std::max(entries.front().rtt_ms, 0.0F);
       result = {result.pop, 1, ms > 0 ? 0.0F : 1.0F, ms, ms, ms, ms, result.age_seconds};
@@ -117,7 +117,7 @@ class SampleWindow::Summarizer {
   const int64_t oldest_;
   std::vector<uint32_t> order_;
   std::vector<Entry> unsorted_;
-  std::vector<Measurement> measurements_;
+  std::vector<ProbeSummary> summaries_;
   std::vector<float> round_trips_;
   std::vector<float> round_medians_;
 };
@@ -252,7 +252,7 @@ Aggregate SampleWindow::Summarize(absl::Time now) && { return Summarize(now, fal
 Aggregate SampleWindow::Summarize(absl::Time now, bool keep) {
   Aggregate aggregate;
   for (Series& series : mesh_) {
-    aggregate.mesh.push_back(Summarizer(options_, now).Summarize(IpAddress(), series).measurements);
+    aggregate.mesh.push_back(Summarizer(options_, now).Summarize(IpAddress(), series).summaries);
   }
   std::vector<std::pair<IpAddress, Series*>> sorted;
   sorted.reserve(addresses_.size());
@@ -269,7 +269,7 @@ Aggregate SampleWindow::Summarize(absl::Time now, bool keep) {
   });
   if (options_.forget_silent_addresses) {
     std::erase_if(aggregate.addresses,
-                  [](const ProbedAddress& probed) { return probed.measurements.empty(); });
+                  [](const ProbedAddress& probed) { return probed.summaries.empty(); });
     absl::erase_if(addresses_, [](const auto& held) { return held.second.entries.empty(); });
   }
   size_ = 0;

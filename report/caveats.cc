@@ -11,7 +11,7 @@ namespace uptier {
 namespace {
 
 void AddStateOf(const NamedOrigin& origin, const Plan& plan, std::vector<std::string>& caveats) {
-  if (origin.PostFor(plan.contour_name()).standby)
+  if (origin.GroupFor(plan.contour_name()).standby)
     caveats.emplace_back("It is on its standby, until `uptier failback`.");
   if (!origin.unproven.empty()) {
     caveats.push_back(absl::StrCat("No traffic goes to ",
@@ -39,8 +39,8 @@ std::string WhyFailedOver(const Decision& decision, const Plan& plan) {
 
 std::vector<std::string> Caveats(const Decision& decision, const Plan& plan) {
   std::vector<std::string> caveats;
-  if (const NamedOrigin* named = plan.directives().origins.Find(decision.origin)) {
-    caveats = Doubts(named->registration, plan.catalogue());
+  if (const NamedOrigin* named = plan.overrides().origins.Find(decision.origin)) {
+    caveats = RegistrationWarnings(named->registration, plan.catalogue());
     if (!named->resolve_error.empty()) caveats.push_back(named->resolve_error + ".");
     AddStateOf(*named, plan, caveats);
   }
@@ -74,7 +74,7 @@ void CaveatCollector::Finish() {
     warnings_.Add(absl::StrCat("and ", Count(caveats_ - Warnings::kExamplesPerKind, "more origin"),
                                " with warnings, which --format json lists"));
   }
-  const std::vector<Suspect>& suspects = plan_.survey().vetting().suspects;
+  const std::vector<Suspect>& suspects = plan_.measurements().vetting().suspects;
   for (size_t i = 0; i < std::min(suspects.size(), Warnings::kExamplesPerKind); ++i) {
     warnings_.Add(Describe(suspects[i], plan_.pops()));
   }

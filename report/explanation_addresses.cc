@@ -9,7 +9,7 @@
 namespace uptier {
 namespace {
 
-std::string Whereabouts(const Placement& placement, const Plan& plan) {
+std::string DescribePlace(const Placement& placement, const Plan& plan) {
   if (placement.declared != kNoRegion)
     return "has a hint for " + Describe(plan.catalogue()[placement.declared]);
   if (placement.nearest) {
@@ -37,7 +37,7 @@ Paragraphs Addresses(const Explanation& why, const Plan& plan) {
     if (why.placements.size() > 1) {
       absl::StrAppendFormat(&text, ", with %.0f%% of the weight,", 100 * server.weight / total);
     }
-    absl::StrAppend(&text, " ", Whereabouts(placement, plan), ".");
+    absl::StrAppend(&text, " ", DescribePlace(placement, plan), ".");
     if (placement.evidence != server.address) {
       absl::StrAppend(&text, " That was measured at its former address ",
                       placement.evidence.ToString(), ", and nothing shows that it has moved.");

@@ -30,7 +30,7 @@ std::string HowToHint(const Explanation& why) {
 
 void AdviseOnRegion(const Explanation& why, const Plan& plan, Paragraphs& advice) {
   const Region& region = plan.catalogue()[why.decision.region];
-  const size_t needed = plan.survey().policy().min_ballots;
+  const size_t needed = plan.measurements().policy().min_ballots;
   if (why.vote->ballots < needed) {
     advice.push_back(absl::StrCat("Probe unicast origins in ",
                                   Count(needed - why.vote->ballots, "more subnet"), " of ",
@@ -44,8 +44,8 @@ void AdviseOnRegion(const Explanation& why, const Plan& plan, Paragraphs& advice
 
 void AdviseOnPops(const Explanation& why, const Plan& plan, Paragraphs& advice) {
   std::vector<PopId> blocked;
-  for (const Standing& standing : why.standings) {
-    if (standing.obstacle == Obstacle::kNoAnswer) blocked.push_back(standing.measurement.pop);
+  for (const PopLatency& latency : why.latencies) {
+    if (latency.ineligibility == Ineligibility::kNoAnswer) blocked.push_back(latency.summary.pop);
   }
   if (!blocked.empty()) {
     advice.push_back(
@@ -97,7 +97,7 @@ Paragraphs Advice(const Explanation& why, const Plan& plan) {
   } else if (decision.basis != Basis::kProbe && decision.basis != Basis::kBucket &&
              !hides_backend && !why.for_customer) {
     advice.emplace_back(
-        why.standings.size() < 2
+        why.latencies.size() < 2
             ? "Probe it from two or more PoPs of tier 1 or 2, and its own round trips decide."
             : "Its own round trips decide once it answers a usable PoP of tier 1 or 2. Check its "
               "firewall.");

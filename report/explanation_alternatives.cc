@@ -27,28 +27,28 @@ std::string WhyNotFallback(PopId second, const UpperTiers& tiers, const Inventor
 
 void CompareProbes(const Explanation& why, const Inventory& pops, Paragraphs& out) {
   const UpperTiers& tiers = why.decision.tiers;
-  const Standing& best = *why.StandingOf(tiers.primary);
-  for (const Standing& other : why.standings) {
-    if (&other == &best || other.obstacle != Obstacle::kNone) continue;
-    const PopId pop = other.measurement.pop;
+  const PopLatency& best = *why.LatencyOf(tiers.primary);
+  for (const PopLatency& other : why.latencies) {
+    if (&other == &best || other.ineligibility != Ineligibility::kNone) continue;
+    const PopId pop = other.summary.pop;
     if (!out.empty() && pop != tiers.fallback) continue;
     out.push_back(absl::StrCat(
         pops.NameOf(pop), out.empty() ? " came second" : " is the best elsewhere", " at ",
-        Ms(other.cost_ms), other.measurement.loss > 0 ? " with loss counted" : "",
+        Ms(other.cost_ms), other.summary.loss > 0 ? " with loss counted" : "",
         other.cost_ms == best.cost_ms
             ? ": a tie, which goes by name."
             : absl::StrCat(", which is ", Ms(other.cost_ms - best.cost_ms), " slower."),
         WhyNotFallback(pop, tiers, pops)));
   }
-  if (tiers.fallback != kNoPop && why.StandingOf(tiers.fallback) == nullptr) {
+  if (tiers.fallback != kNoPop && why.LatencyOf(tiers.fallback) == nullptr) {
     out.push_back(absl::StrCat("No usable PoP in another facility has reached it, so ",
                                pops.NameOf(tiers.fallback), " stands in as the fallback."));
   }
   size_t shown = 0;
-  for (const Standing& other : std::span(why.standings.data(), &best)) {
+  for (const PopLatency& other : std::span(why.latencies.data(), &best)) {
     if (++shown > kMostPassedOverShown) break;
-    out.push_back(absl::StrCat(pops.NameOf(other.measurement.pop), " would win at ",
-                               Ms(other.cost_ms), ", but it ", Describe(other.obstacle), "."));
+    out.push_back(absl::StrCat(pops.NameOf(other.summary.pop), " would win at ", Ms(other.cost_ms),
+                               ", but it ", Describe(other.ineligibility), "."));
   }
 }
 
@@ -66,8 +66,8 @@ void CompareRanking(const Explanation& why, const Inventory& pops, Paragraphs& o
   const Candidate& best = why.ranking.front();
   out.push_back(absl::StrCat(
       pops.NameOf(best.pop), " is ", Ms(chosen->cost_ms - best.cost_ms), " faster, but ",
-      why.seat.displaced ? "it is at its capacity."
-                         : "a move empties a cache, so it waits for a clear and lasting gain."));
+      why.choice.displaced ? "it is at its capacity."
+                           : "a move empties a cache, so it waits for a clear and lasting gain."));
 }
 
 void CompareTallies(const Explanation& why, const Inventory& pops, Paragraphs& out) {
@@ -103,12 +103,13 @@ void CompareDistances(const Explanation& why, const Plan& plan, Paragraphs& out)
 // What picking the lowest round trip would have done, where something else decided.
 void CompareWithFastest(const Explanation& why, const Plan& plan, Paragraphs& out) {
   const Decision& decision = why.decision;
-  const auto fastest = std::ranges::find(why.standings, Obstacle::kNone, &Standing::obstacle);
-  if (fastest == why.standings.end() || !fastest->measurement.answered() ||
-      fastest->measurement.pop == decision.tiers.primary) {
+  const auto fastest =
+      std::ranges::find(why.latencies, Ineligibility::kNone, &PopLatency::ineligibility);
+  if (fastest == why.latencies.end() || !fastest->summary.answered() ||
+      fastest->summary.pop == decision.tiers.primary) {
     return;
   }
-  const Pop& pop = plan.pops()[fastest->measurement.pop];
+  const Pop& pop = plan.pops()[fastest->summary.pop];
   std::string text = absl::StrCat("By round trip alone, ", pop.name,
                                   pop.city.empty() ? "" : absl::StrCat(" (", pop.city, ")"),
                                   " would win at ", Ms(fastest->cost_ms));
@@ -121,7 +122,7 @@ void CompareWithFastest(const Explanation& why, const Plan& plan, Paragraphs& ou
         absl::StrAppend(&text, ", which is ", Km(place->KmTo(*pop.location)), " from ", pop.name);
       }
     }
-  } else if (const Standing* chosen = why.StandingOf(decision.tiers.primary)) {
+  } else if (const PopLatency* chosen = why.LatencyOf(decision.tiers.primary)) {
     absl::StrAppend(&text, ", which is ", Ms(chosen->cost_ms - fastest->cost_ms), " faster than ",
                     plan.pops().NameOf(decision.tiers.primary));
   } else {

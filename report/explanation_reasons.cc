@@ -15,17 +15,17 @@ namespace uptier {
 namespace {
 
 std::string WhyProbesCannotDecide(const Explanation& why) {
-  if (why.standings.empty()) return "No PoP has probed it lately";
-  if (why.standings.size() == 1) return "Only one PoP has probed it";
-  if (!why.standings.front().measurement.answered()) return "It answers no PoP's probes";
+  if (why.latencies.empty()) return "No PoP has probed it lately";
+  if (why.latencies.size() == 1) return "Only one PoP has probed it";
+  if (!why.latencies.front().summary.answered()) return "It answers no PoP's probes";
   return "The PoPs that reached it are down or may not be upper tiers";
 }
 
 std::string WhyProbed(const Explanation& why, const Plan& plan) {
-  const Standing& best = *why.StandingOf(why.decision.tiers.primary);
-  const Measurement& measured = best.measurement;
+  const PopLatency& best = *why.LatencyOf(why.decision.tiers.primary);
+  const ProbeSummary& measured = best.summary;
   std::string text =
-      absl::StrCat(Count(why.standings.size(), "PoP"), " probed it. Of those that can serve it, ",
+      absl::StrCat(Count(why.latencies.size(), "PoP"), " probed it. Of those that can serve it, ",
                    plan.pops().NameOf(measured.pop),
                    why.ranking.front().pop == measured.pop ? " does best" : " has it",
                    ", with a typical round trip of ", Ms(measured.typical_ms));
@@ -49,7 +49,7 @@ std::string WhyThisRule(const Explanation& why, const Plan& plan) {
   if (decision.basis == Basis::kBackendProbe) {
     return absl::StrCat(
         "Its handshakes end at a front end, but uncached requests must reach the server behind. ",
-        Count(why.timings->measurements.size(), "PoP"),
+        Count(why.timings->summaries.size(), "PoP"),
         " timed them, and the wait grows with the distance from ",
         plan.pops().NameOf(why.backend.best), ".");
   }
@@ -97,7 +97,7 @@ std::string HowRegionChose(const Explanation& why, const Plan& plan) {
         Count(why.vote->ballots, "probed subnet"), plan.pops().NameOf(primary),
         total > 0 ? 100 * winner.weight / total : 0);
   }
-  const size_t needed = plan.survey().policy().min_ballots;
+  const size_t needed = plan.measurements().policy().min_ballots;
   const std::string no_vote =
       why.vote->ballots >= needed
           ? "No PoP in the region's vote can serve"
@@ -117,7 +117,7 @@ std::string HowRegionChose(const Explanation& why, const Plan& plan) {
 }
 
 // "" unless there are timings that place nothing.
-std::string WhyTimingsCannotDecide(const BackendFinding& backend, const Inventory& pops) {
+std::string WhyTimingsCannotDecide(const BackendResult& backend, const Inventory& pops) {
   if (backend.verdict == BackendVerdict::kTooFew)
     return "Too few PoPs, or none far enough apart, have timed its first byte.";
   if (backend.verdict == BackendVerdict::kNoise)
@@ -130,25 +130,25 @@ std::string WhyTimingsCannotDecide(const BackendFinding& backend, const Inventor
       ", far away. It has servers in several places, or its front end caches the probe.");
 }
 
-std::string SitesText(const Explanation& why, const Inventory& pops) {
+std::string InstancesText(const Explanation& why, const Inventory& pops) {
   constexpr size_t kMostShown = 8;
   std::vector<std::string> places;
-  places.reserve(why.sites.size());
-  for (const AnycastSite& site : why.sites)
-    places.push_back(absl::StrCat(Km(site.radius_km), " of ", pops.NameOf(site.pop)));
+  places.reserve(why.instances.size());
+  for (const AnycastInstance& instance : why.instances)
+    places.push_back(absl::StrCat(Km(instance.radius_km), " of ", pops.NameOf(instance.pop)));
   return absl::StrCat("Its sites lie within ", SomeOf({places.begin(), places.end()}, kMostShown),
                       ".");
 }
 
 std::string AnycastVerdict(const Explanation& why, const Plan& plan) {
-  const AnycastFinding& finding = why.decision.anycast;
-  if (finding.proof) {
-    return absl::StrCat("It is anycast, and answers from at least ", finding.sites, " places. ",
-                        Describe(*finding.proof, "it", plan.pops()));
+  const AnycastResult& result = why.decision.anycast;
+  if (result.proof) {
+    return absl::StrCat("It is anycast, and answers from at least ", result.instances, " places. ",
+                        Describe(*result.proof, "it", plan.pops()));
   }
-  if (finding.verdict == Anycast::kNo) {
+  if (result.verdict == Anycast::kNo) {
     return absl::StrCat("Probes show no sign of anycast: one place fits the round trips of ",
-                        Count(finding.witnesses, "located PoP"), ".");
+                        Count(result.vantage_points, "located PoP"), ".");
   }
   return "Whether it is anycast is unknown: that takes answers at two PoPs with trusted locations.";
 }
@@ -174,13 +174,13 @@ Paragraphs Reasons(const Explanation& why, const Plan& plan) {
           " would have won, but its ballots are mostly one zone's, whose share is capped."));
     }
   }
-  for (const auto& [pop, obstacle] : why.passed_over) {
+  for (const auto& [pop, ineligibility] : why.passed_over) {
     reasons.push_back(absl::StrCat("The region prefers ", plan.pops().NameOf(pop),
-                                   ", but that PoP ", Describe(obstacle),
+                                   ", but that PoP ", Describe(ineligibility),
                                    ", so it is passed over."));
   }
-  if (!why.standings.empty()) reasons.push_back(AnycastVerdict(why, plan));
-  if (!why.sites.empty()) reasons.push_back(SitesText(why, plan.pops()));
+  if (!why.latencies.empty()) reasons.push_back(AnycastVerdict(why, plan));
+  if (!why.instances.empty()) reasons.push_back(InstancesText(why, plan.pops()));
   if (std::string text = WhyTimingsCannotDecide(why.backend, plan.pops()); !text.empty())
     reasons.push_back(std::move(text));
   if (why.decision.front_door) {

@@ -16,7 +16,7 @@ namespace uptier {
 namespace {
 
 constexpr size_t kLineWidth = 96;
-constexpr size_t kStandingsShown = 5;
+constexpr size_t kLatenciesShown = 5;
 
 void AppendWrapped(string_view paragraph, string_view bullet, std::string& out) {
   std::string line(bullet);
@@ -60,27 +60,27 @@ std::string Headline(const Decision& decision, const Inventory& pops) {
   return absl::StrCat(text, " (basis: ", Name(decision.basis), ").");
 }
 
-string_view Role(const Standing& standing, const UpperTiers& tiers) {
-  if (standing.measurement.pop == tiers.primary) return "primary";
-  if (standing.measurement.pop == tiers.fallback) return "fallback";
-  return Describe(standing.obstacle);
+string_view Role(const PopLatency& latency, const UpperTiers& tiers) {
+  if (latency.summary.pop == tiers.primary) return "primary";
+  if (latency.summary.pop == tiers.fallback) return "fallback";
+  return Describe(latency.ineligibility);
 }
 
 // The fastest few, and the chosen two wherever they stand.
-void AppendStandings(const Explanation& why, const Inventory& pops, std::string& out) {
-  if (why.standings.empty()) return;
+void AppendLatencies(const Explanation& why, const Inventory& pops, std::string& out) {
+  if (why.latencies.empty()) return;
   const UpperTiers& tiers = why.in_effect.tiers;
   std::ostringstream rows;
   Table table(rows, Format::kTable, {"pop", "typical", "least", "loss", "samples", "age", "note"});
-  for (size_t place = 0; place < why.standings.size(); ++place) {
-    const Measurement& m = why.standings[place].measurement;
-    if (place >= kStandingsShown && m.pop != tiers.primary && m.pop != tiers.fallback) continue;
+  for (size_t place = 0; place < why.latencies.size(); ++place) {
+    const ProbeSummary& m = why.latencies[place].summary;
+    if (place >= kLatenciesShown && m.pop != tiers.primary && m.pop != tiers.fallback) continue;
     table.Add({pops.NameOf(m.pop), m.answered() ? Ms(m.typical_ms) : "",
                m.answered() ? Ms(m.least_ms) : "", absl::StrFormat("%.0f%%", 100 * m.loss),
-               absl::StrCat(m.samples), FormatAge(m.age()), Role(why.standings[place], tiers)});
+               absl::StrCat(m.samples), FormatAge(m.age()), Role(why.latencies[place], tiers)});
   }
   table.Finish();
-  absl::StrAppend(&out, "\nRound trips from ", Count(why.standings.size(), "PoP"),
+  absl::StrAppend(&out, "\nRound trips from ", Count(why.latencies.size(), "PoP"),
                   why.named != nullptr ? " to " + why.decision.evidence.ToString() : "",
                   ", best first\n");
   for (const string_view row : absl::StrSplit(rows.str(), '\n', absl::SkipEmpty())) {
@@ -99,7 +99,7 @@ std::string ExplanationText(const Explanation& why, const Plan& plan, PopId edge
     return text;
   }
   if (edge != kNoPop) {
-    const Route route = RouteFrom(edge, why.in_effect.tiers, plan.survey());
+    const Route route = RouteFrom(edge, why.in_effect.tiers, plan.measurements());
     absl::StrAppend(&text, "An edge in ", plan.pops().NameOf(edge),
                     " tries: ", absl::StrJoin(HopNames(route, plan.pops()), ", then "), ".\n");
   }
@@ -107,7 +107,7 @@ std::string ExplanationText(const Explanation& why, const Plan& plan, PopId edge
   AppendSection("Why", Reasons(why, plan), text);
   AppendSection("What came second", Alternatives(why, plan), text);
   AppendSection("What you can do", Advice(why, plan), text);
-  AppendStandings(why, plan.pops(), text);
+  AppendLatencies(why, plan.pops(), text);
   return text;
 }
 

@@ -17,12 +17,13 @@ std::pair<string_view, string_view> Rivals(const Move& move) {
 
 std::string CompareCosts(const Move& move, const Plan& plan) {
   const auto cost_of = [&](string_view name) {
-    const Measurement* measured =
-        FindMeasurement(plan.survey().About(plan.Decide(move.origin).evidence).measurements,
-                        plan.pops().Find(name));
-    return absl::StrCat(name, measured == nullptr || !measured->answered()
-                                  ? " has no answer"
-                                  : " costs " + Ms(CostMs(*measured, plan.survey().policy())));
+    const ProbeSummary* measured =
+        FindSummary(plan.measurements().About(plan.Decide(move.origin).evidence).summaries,
+                    plan.pops().Find(name));
+    return absl::StrCat(name,
+                        measured == nullptr || !measured->answered()
+                            ? " has no answer"
+                            : " costs " + Ms(CostMs(*measured, plan.measurements().policy())));
   };
   const auto [came, went] = Rivals(move);
   if (came.empty()) return "";

@@ -18,25 +18,25 @@ std::string Describe(const Region& region) {
   return region.city.empty() ? region.name : absl::StrCat(region.name, " (", region.city, ")");
 }
 
-string_view Describe(Obstacle obstacle) {
-  switch (obstacle) {
-    case Obstacle::kNone:
+string_view Describe(Ineligibility ineligibility) {
+  switch (ineligibility) {
+    case Ineligibility::kNone:
       return "";
-    case Obstacle::kTier3:
+    case Ineligibility::kTier3:
       return "is tier 3";
-    case Obstacle::kDown:
+    case Ineligibility::kDown:
       return "is down";
-    case Obstacle::kNoNode:
+    case Ineligibility::kNoNode:
       return "has no node in use";
-    case Obstacle::kOtherContour:
+    case Ineligibility::kOtherContour:
       return "is across a contour's border";
-    case Obstacle::kUnproven:
+    case Ineligibility::kUnproven:
       return "is new, and has yet to be reached";
-    case Obstacle::kOut:
+    case Ineligibility::kOut:
       return "cannot be reached";
-    case Obstacle::kNoIpv6:
+    case Ineligibility::kNoIpv6:
       return "has no IPv6";
-    case Obstacle::kNoAnswer:
+    case Ineligibility::kNoAnswer:
       return "gets no answer";
   }
   return "";

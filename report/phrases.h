@@ -23,7 +23,7 @@ std::string Km(double kilometres);
 std::string Describe(const Region& region);
 
 // Follows a PoP's name: "is down".
-string_view Describe(Obstacle obstacle);
+string_view Describe(Ineligibility ineligibility);
 
 // "ORD reaches it in 1.1 ms and SIN in 1.4 ms, but ...".
 std::string Describe(const Conflict& conflict, string_view target, const Inventory& pops);

@@ -13,21 +13,22 @@ namespace {
 double Rounded(double value) { return std::round(value * 1000) / 1000; }
 
 void WriteTiers(const UpperTiers& tiers, const Plan& plan, PopId edge, JsonWriter& json) {
-  const Route route = RouteFrom(edge, tiers, plan.survey());
+  const Route route = RouteFrom(edge, tiers, plan.measurements());
   json.Field("primary", plan.pops().NameOf(route.primary));
   json.Field("fallback", plan.pops().NameOf(route.fallback));
   json.List("spread", Names(tiers.spread, plan.pops()));
   if (edge != kNoPop) json.List("route", HopNames(route, plan.pops()));
 }
 
-void WriteSites(std::span<const AnycastSite> sites, const Inventory& pops, JsonWriter& json) {
+void WriteInstances(std::span<const AnycastInstance> instances, const Inventory& pops,
+                    JsonWriter& json) {
   json.Array("site_locations", [&] {
-    for (const AnycastSite& site : sites) {
+    for (const AnycastInstance& instance : instances) {
       json.Object([&] {
-        json.Field("pop", pops.NameOf(site.pop));
-        json.Field("latitude", pops[site.pop].location->latitude());
-        json.Field("longitude", pops[site.pop].location->longitude());
-        json.Field("radius_km", std::llround(site.radius_km));
+        json.Field("pop", pops.NameOf(instance.pop));
+        json.Field("latitude", pops[instance.pop].location->latitude());
+        json.Field("longitude", pops[instance.pop].location->longitude());
+        json.Field("radius_km", std::llround(instance.radius_km));
       });
     }
   });
@@ -50,7 +51,7 @@ void WriteOriginFields(const Decision& decision, const Plan& plan, PopId edge, J
   json.Field("ip", decision.origin.named() ? "" : decision.origin.name());
   if (decision.origin.named()) json.Field("hostname", decision.origin.hostname);
   json.Field("anycast", Name(decision.anycast.verdict));
-  json.Field("sites", decision.anycast.sites);
+  json.Field("sites", decision.anycast.instances);
   json.Field("region", plan.catalogue().NameOf(decision.region));
   json.Field("basis", Name(decision.basis));
   WriteTiers(decision.tiers, plan, edge, json);
@@ -58,7 +59,7 @@ void WriteOriginFields(const Decision& decision, const Plan& plan, PopId edge, J
   json.Field("front_door", decision.front_door);
   if (decision.anycast.proof) WriteEvidence(*decision.anycast.proof, plan.pops(), json);
   if (decision.anycast.proof)
-    WriteSites(plan.survey().SitesOf(decision.evidence), plan.pops(), json);
+    WriteInstances(plan.measurements().InstancesOf(decision.evidence), plan.pops(), json);
   json.List("warnings", Caveats(decision, plan.For(edge)));
 }
 

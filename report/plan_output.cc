@@ -49,7 +49,7 @@ class PlanPrinter {
                 WithTierTitles({"zone", "ip", "anycast", "sites", "region", "basis"}));
     const auto write_row = [&](const Decision& decision, const auto& write) {
       WriteRow({decision.origin.zone.name(), decision.origin.name(), Name(decision.anycast.verdict),
-                absl::StrCat(decision.anycast.sites), plan_.catalogue().NameOf(decision.region),
+                absl::StrCat(decision.anycast.instances), plan_.catalogue().NameOf(decision.region),
                 Name(decision.basis)},
                decision.tiers, write);
     };
@@ -126,7 +126,7 @@ class PlanPrinter {
   void WriteRow(std::vector<string_view> cells, const UpperTiers& tiers,
                 absl::FunctionRef<void(const std::vector<string_view>&)> write) const {
     const Inventory& pops = plan_.pops();
-    const Route route = RouteFrom(edge_, tiers, plan_.survey());
+    const Route route = RouteFrom(edge_, tiers, plan_.measurements());
     const std::string spread = absl::StrJoin(Names(tiers.spread, pops), " ");
     const std::string hops = edge_ == kNoPop ? "" : absl::StrJoin(HopNames(route, pops), " ");
     cells.insert(cells.end(), {pops.NameOf(route.primary), pops.NameOf(route.fallback), spread});
@@ -136,7 +136,7 @@ class PlanPrinter {
 
   std::vector<string_view> SuspectNames() const {
     std::vector<string_view> names;
-    for (const Suspect& suspect : plan_.survey().vetting().suspects) {
+    for (const Suspect& suspect : plan_.measurements().vetting().suspects) {
       names.push_back(plan_.pops().NameOf(suspect.pop));
     }
     return names;

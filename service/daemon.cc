@@ -38,7 +38,8 @@ void RaiseFileLimit() {
 
 class Daemon {
  public:
-  explicit Daemon(Service& service) : service_(service), gate_(service), router_(service, gate_) {}
+  explicit Daemon(Service& service)
+      : service_(service), authorizer_(service), router_(service, authorizer_) {}
 
   absl::Status Run(const ConfigReader& read_config, const Signals& signals, OnReady on_ready) {
     const absl::Cleanup resign = [this] {
@@ -94,8 +95,8 @@ class Daemon {
     rpc_.reset();
     http_.reset();
     ListenConfig listen = setup.config.listen;
-    gate_.set_local_only(listen.grpc.is_loopback() && listen.http.is_loopback() &&
-                         !listen.behind_tls_proxy);
+    authorizer_.set_local_only(listen.grpc.is_loopback() && listen.http.is_loopback() &&
+                               !listen.behind_tls_proxy);
     listen.grpc = Keeping(listen.grpc, bound_grpc_);
     const HttpOptions options = {.listen = Keeping(listen.http, bound_http_),
                                  .max_body_bytes = static_cast<size_t>(listen.max_body_bytes),
@@ -106,7 +107,7 @@ class Daemon {
     ASSIGN_OR_RETURN(http_, HttpServer::Start(options, [this](const HttpRequest& request) {
                        return router_.Handle(request);
                      }));
-    ASSIGN_OR_RETURN(rpc_, RpcServer::Start(listen, setup.tls, gate_));
+    ASSIGN_OR_RETURN(rpc_, RpcServer::Start(listen, setup.tls, authorizer_));
     bound_grpc_ = rpc_->endpoint();
     bound_http_ = http_->endpoint();
     Log(Level::kInfo, "listening",
@@ -158,7 +159,7 @@ class Daemon {
   }
 
   Service& service_;
-  Gate gate_;
+  Authorizer authorizer_;
   Router router_;
   Endpoint bound_grpc_;
   Endpoint bound_http_;

@@ -63,8 +63,8 @@ absl::StatusOr<std::vector<MoveEntry>> ListMoves(Database& db, const HistoryFilt
 
 absl::Status AddVersion(Database& db, const VersionEntry& entry) {
   return db.Run("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                {entry.version, entry.time, entry.cause, entry.survey.fleet, entry.survey.ranges,
-                 entry.survey.aggregate, entry.controls, entry.survey.seats});
+                {entry.version, entry.time, entry.cause, entry.digests.fleet, entry.digests.ranges,
+                 entry.digests.aggregate, entry.operator_state, entry.digests.choices});
 }
 
 absl::StatusOr<std::vector<VersionEntry>> ListVersions(Database& db, const HistoryFilter& filter) {
@@ -99,7 +99,7 @@ absl::Status RepeatVersion(Database& db, VersionEntry newest, uint64_t highest_k
   return AddVersion(db, newest);
 }
 
-absl::Status PruneHistory(Database& db, int64_t surveys_kept) {
+absl::Status PruneHistory(Database& db, int64_t rounds_kept) {
   // A busy customer must not push out what the operator did, nor the rounds that can be rolled back
   // to.
   RETURN_IF_ERROR(
@@ -116,7 +116,7 @@ absl::Status PruneHistory(Database& db, int64_t surveys_kept) {
   return db.Run(
       "DELETE FROM versions WHERE version <= (SELECT max(version) AS last FROM versions "
       "GROUP BY fleet, ranges, aggregate ORDER BY last DESC LIMIT 1 OFFSET ?)",
-      {surveys_kept});
+      {rounds_kept});
 }
 
 absl::StatusOr<std::set<std::string>> BlobsOfVersions(Database& db) {

@@ -50,21 +50,21 @@ absl::Status AddMoves(Database& db, absl::Span<const MoveEntry> moves);
 absl::StatusOr<std::vector<MoveEntry>> ListMoves(Database& db, const HistoryFilter& filter);
 
 // The digests of the blobs that a survey is made from, and of the seats that go with it.
-struct SurveyDigests {
+struct InputDigests {
   std::string fleet;
   std::string ranges;
   std::string aggregate;
-  std::string seats;  // Empty if there are none.
+  std::string choices;  // Empty if there are none.
 
-  bool operator==(const SurveyDigests&) const = default;
+  bool operator==(const InputDigests&) const = default;
 };
 
 struct VersionEntry {
   uint64_t version = 0;
   absl::Time time;
   std::string cause;
-  SurveyDigests survey;
-  std::string controls;  // A blob's digest.
+  InputDigests digests;
+  std::string operator_state;  // A blob's digest.
 };
 
 absl::Status AddVersion(Database& db, const VersionEntry& entry);
@@ -82,8 +82,8 @@ inline absl::StatusOr<std::optional<VersionEntry>> NewestVersion(Database& db) {
 absl::Status RepeatVersion(Database& db, VersionEntry newest, uint64_t highest_known,
                            string_view cause, absl::Time now);
 
-// Bounds all three tables. Versions are kept back through the newest `surveys_kept` surveys.
-absl::Status PruneHistory(Database& db, int64_t surveys_kept);
+// Bounds all three tables. Versions are kept back through the newest `rounds_kept` surveys.
+absl::Status PruneHistory(Database& db, int64_t rounds_kept);
 
 // The blobs that the kept versions name.
 absl::StatusOr<std::set<std::string>> BlobsOfVersions(Database& db);

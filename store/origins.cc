@@ -14,7 +14,7 @@ std::string Serialize(const NamedOrigin& origin) {
   message.set_resolve_error(origin.resolve_error);
   for (const IpAddress address : origin.former) message.add_former_ips(address.ToString());
   message.set_switched_by_witnesses(origin.switched_by_witnesses);
-  message.set_switches(origin.switches);
+  message.set_switches(origin.switch_count);
   message.mutable_unproven()->Add(origin.unproven.begin(), origin.unproven.end());
   for (const Member& member : origin.outgoing) WriteMemberFields(member, *message.add_outgoing());
   return message.SerializeAsString();
@@ -29,7 +29,7 @@ absl::StatusOr<NamedOrigin> Deserialize(string_view zone, const std::string& rec
   NamedOrigin origin = {.registration = ReadRegistrationFields(message),
                         .resolve_error = message.resolve_error(),
                         .switched_by_witnesses = message.switched_by_witnesses(),
-                        .switches = message.switches(),
+                        .switch_count = message.switches(),
                         .unproven = {message.unproven().begin(), message.unproven().end()}};
   for (const stored::NamedOrigin::Member& member : message.outgoing())
     origin.outgoing.push_back(ReadMemberFields(member));

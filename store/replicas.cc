@@ -16,7 +16,7 @@ constexpr string_view kDatabaseNow =
 
 constexpr int64_t kChangesKept = 4096;
 constexpr size_t kMostEntriesJournalled = 200'000;
-constexpr int64_t kMailKept = 1000;
+constexpr int64_t kRelayMessagesKept = 1000;
 
 // In place of a zone, or of a list of entries.
 constexpr string_view kEverything = "*";
@@ -98,36 +98,37 @@ absl::StatusOr<Changes> ChangesBetween(Database& db, uint64_t from, uint64_t to)
   return changes;
 }
 
-absl::Status SendMail(Database& db, string_view sender, const std::vector<Letter>& letters) {
-  stored::Mail mail;
-  for (const Letter& letter : letters) {
-    stored::Mail::Letter& added = *mail.add_letters();
-    added.set_kind(letter.kind);
-    added.set_body(letter.body);
+absl::Status SendRelayMessages(Database& db, string_view sender,
+                               const std::vector<RelayMessage>& messages) {
+  stored::Mail batch;
+  for (const RelayMessage& message : messages) {
+    stored::Mail::Letter& added = *batch.add_letters();
+    added.set_kind(message.kind);
+    added.set_body(message.body);
   }
   ASSIGN_OR_RETURN(const int64_t id,
                    db.QueryInt("INSERT INTO mail VALUES ((SELECT coalesce(max(id), 0) + 1 FROM "
                                "mail), ?, ?) RETURNING id",
-                               {sender, Bytes{mail.SerializeAsString()}}));
-  return db.Run("DELETE FROM mail WHERE id <= ?", {id - kMailKept});
+                               {sender, Bytes{batch.SerializeAsString()}}));
+  return db.Run("DELETE FROM mail WHERE id <= ?", {id - kRelayMessagesKept});
 }
 
-absl::StatusOr<std::vector<Letter>> ReceiveMail(Database& db, string_view receiver,
-                                                std::optional<int64_t>& cursor) {
-  std::vector<Letter> letters;
+absl::StatusOr<std::vector<RelayMessage>> ReceiveRelayMessages(Database& db, string_view receiver,
+                                                               std::optional<int64_t>& cursor) {
+  std::vector<RelayMessage> messages;
   ASSIGN_OR_RETURN(const int64_t newest, db.QueryInt("SELECT max(id) FROM mail"));
   if (cursor && *cursor < newest) {
     RETURN_IF_ERROR(
         db.Query("SELECT data FROM mail WHERE id > ? AND id <= ? AND sender <> ? ORDER BY id",
                  {*cursor, newest, receiver}, [&](const Row& row) {
-                   stored::Mail mail;
-                   if (!mail.ParseFromString(row.Text(0))) return;
-                   for (const stored::Mail::Letter& letter : mail.letters())
-                     letters.push_back({letter.kind(), letter.body()});
+                   stored::Mail batch;
+                   if (!batch.ParseFromString(row.Text(0))) return;
+                   for (const stored::Mail::Letter& message : batch.letters())
+                     messages.push_back({message.kind(), message.body()});
                  }));
   }
   cursor = newest;
-  return letters;
+  return messages;
 }
 
 absl::StatusOr<bool> AddSamples(Database& db, const Blob& window, int64_t size, int64_t room) {

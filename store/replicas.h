@@ -39,7 +39,7 @@ struct Changes {
   // The zones whose hints, switches or origins were edited. An empty one stands for all.
   std::vector<Zone> zones;
 
-  // As PlanBoard takes them. Nothing if there were too many, or if they are no longer known.
+  // As PlanFeed takes them. Nothing if there were too many, or if they are no longer known.
   std::optional<std::vector<OriginId>> entries;
 };
 
@@ -51,16 +51,17 @@ absl::Status AddChanges(Database& db, uint64_t version, const std::optional<Zone
 absl::StatusOr<Changes> ChangesBetween(Database& db, uint64_t from, uint64_t to);
 
 // What an agent has told one replica, for the others to hear. It is kept only for a short while.
-struct Letter {
+struct RelayMessage {
   std::string kind;
   std::string body;
 };
 
-absl::Status SendMail(Database& db, string_view sender, const std::vector<Letter>& letters);
+absl::Status SendRelayMessages(Database& db, string_view sender,
+                               const std::vector<RelayMessage>& messages);
 
 // The others' letters after `cursor`, which it moves on. With no cursor yet, it only sets that.
-absl::StatusOr<std::vector<Letter>> ReceiveMail(Database& db, string_view receiver,
-                                                std::optional<int64_t>& cursor);
+absl::StatusOr<std::vector<RelayMessage>> ReceiveRelayMessages(Database& db, string_view receiver,
+                                                               std::optional<int64_t>& cursor);
 
 // Samples wait here for the leader's next round. Gives false if there are `room` of them already.
 absl::StatusOr<bool> AddSamples(Database& db, const Blob& window, int64_t size, int64_t room);

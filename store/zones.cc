@@ -29,11 +29,12 @@ absl::StatusOr<std::vector<StoredHint>> SelectHints(Database& db, string_view sq
   return hints;
 }
 
-absl::Status LoadSwitches(Database& db, const Zone& only, std::map<Zone, ZoneSwitches>& switches) {
+absl::Status LoadSettings(Database& db, const Zone& only,
+                          std::map<Zone, ZoneSettings>& zone_settings) {
   const auto turn_off = [&](const Row& row) {
     const absl::StatusOr<Zone> zone = Zone::Parse(row.Text(0));
-    if (zone.ok() && row.Text(1) == kTieredCaching) switches[*zone].tiered_caching = false;
-    if (zone.ok() && row.Text(1) == kSmartTopology) switches[*zone].smart_topology = false;
+    if (zone.ok() && row.Text(1) == kTieredCaching) zone_settings[*zone].tiered_caching = false;
+    if (zone.ok() && row.Text(1) == kSmartTopology) zone_settings[*zone].smart_topology = false;
   };
   if (only.empty()) {
     return db.Query("SELECT zone, name FROM switches WHERE enabled = 0", {}, turn_off);
@@ -97,8 +98,8 @@ absl::Status SetFileHint(Database& db, const OriginId& origin, string_view regio
       {origin.zone.name(), ip, region_or_empty});
 }
 
-absl::StatusOr<StoredSwitch> GetSwitch(Database& db, const Zone& zone, string_view name) {
-  StoredSwitch value;
+absl::StatusOr<StoredSetting> GetZoneSetting(Database& db, const Zone& zone, string_view name) {
+  StoredSetting value;
   RETURN_IF_ERROR(db.Query("SELECT enabled, modified FROM switches WHERE zone = ? AND name = ?",
                            {zone.name(), name}, [&](const Row& row) {
                              value = {row.Int(0) != 0, row.Time(1)};
@@ -106,32 +107,32 @@ absl::StatusOr<StoredSwitch> GetSwitch(Database& db, const Zone& zone, string_vi
   return value;
 }
 
-absl::Status SetSwitch(Database& db, const Zone& zone, string_view name,
-                       const StoredSwitch& value) {
+absl::Status SetZoneSetting(Database& db, const Zone& zone, string_view name,
+                            const StoredSetting& value) {
   return db.Run(
       "INSERT INTO switches VALUES (?1, ?2, ?3, ?4) ON CONFLICT (zone, name) DO UPDATE SET enabled "
       "= ?3, modified = ?4",
       {zone.name(), name, value.enabled, value.modified});
 }
 
-absl::Status LoadZone(Database& db, const Zone& zone, Directives& directives) {
+absl::Status LoadZone(Database& db, const Zone& zone, Overrides& overrides) {
   ASSIGN_OR_RETURN(const std::vector<StoredHint> hints, ListHints(db, zone));
   if (zone.empty()) {
-    directives.hints = {};
-    directives.switches.clear();
+    overrides.hints = {};
+    overrides.zone_settings.clear();
   }
-  directives.hints.SetZone(zone, {});
-  directives.switches.erase(zone);
+  overrides.hints.SetZone(zone, {});
+  overrides.zone_settings.erase(zone);
   for (std::span<const StoredHint> rest = hints; !rest.empty();) {
     const auto in_zone =
         TakeRun(rest, [](const StoredHint& hint) -> const Zone& { return hint.origin.zone; });
     Hints::ByOrigin regions;
     for (const StoredHint& hint : in_zone) regions[Hints::Key(hint.origin)] = hint.region;
-    directives.hints.SetZone(in_zone.front().origin.zone, std::move(regions));
+    overrides.hints.SetZone(in_zone.front().origin.zone, std::move(regions));
   }
   ASSIGN_OR_RETURN(std::vector<NamedOrigin> origins, ListOrigins(db, zone));
-  directives.origins.SetZone(zone, std::move(origins));
-  return LoadSwitches(db, zone, directives.switches);
+  overrides.origins.SetZone(zone, std::move(origins));
+  return LoadSettings(db, zone, overrides.zone_settings);
 }
 
 }  // namespace uptier

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/time/time.h"
-#include "engine/plan/directives.h"
+#include "engine/plan/overrides.h"
 #include "store/sql/database.h"
 
 namespace uptier {
@@ -34,16 +34,17 @@ absl::Status SetFileHint(Database& db, const OriginId& origin, string_view regio
 inline constexpr string_view kTieredCaching = "tiered_caching";
 inline constexpr string_view kSmartTopology = "smart_topology";
 
-struct StoredSwitch {
+struct StoredSetting {
   bool enabled = true;
   absl::Time modified;  // The Unix epoch if it was never set.
 };
 
-absl::StatusOr<StoredSwitch> GetSwitch(Database& db, const Zone& zone, string_view name);
-absl::Status SetSwitch(Database& db, const Zone& zone, string_view name, const StoredSwitch& value);
+absl::StatusOr<StoredSetting> GetZoneSetting(Database& db, const Zone& zone, string_view name);
+absl::Status SetZoneSetting(Database& db, const Zone& zone, string_view name,
+                            const StoredSetting& value);
 
-// Replaces the hints, switches and origins of `zone` in `directives`, or with no zone, those of
+// Replaces the hints, switches and origins of `zone` in `overrides`, or with no zone, those of
 // every zone.
-absl::Status LoadZone(Database& db, const Zone& zone, Directives& directives);
+absl::Status LoadZone(Database& db, const Zone& zone, Overrides& overrides);
 
 }  // namespace uptier

@@ -25,7 +25,7 @@ namespace {
 struct UnicastTargets {
   UnicastTargets() {
     vetting.is_suspect.resize(pops.size());
-    for (std::vector<Measurement>& target : targets) {
+    for (std::vector<ProbeSummary>& target : targets) {
       const Location place = synthetic.Somewhere();
       for (PopId pop = 0; pop < pops.size(); ++pop) {
         const float ms = synthetic.RoundTripMs(place, *pops[pop].location);
@@ -34,13 +34,13 @@ struct UnicastTargets {
     }
   }
 
-  bool ByCheck(const std::vector<Measurement>& target) const {
+  bool ByCheck(const std::vector<ProbeSummary>& target) const {
     return CheckAnycast(target, pops, vetting, {}).verdict == Anycast::kYes;
   }
 
-  bool ByAllPairs(const std::vector<Measurement>& target) const {
-    for (const Measurement& a : target) {
-      for (const Measurement& b : std::span(target.data(), &a)) {
+  bool ByAllPairs(const std::vector<ProbeSummary>& target) const {
+    for (const ProbeSummary& a : target) {
+      for (const ProbeSummary& b : std::span(target.data(), &a)) {
         const double reach_km =
             (a.least_ms + b.least_ms) * kKmPerRoundTripMs + Policy().location_slack_km;
         if (pops[a.pop].location->KmTo(*pops[b.pop].location) > reach_km) return true;
@@ -51,7 +51,7 @@ struct UnicastTargets {
 
   // Also with one round trip cut short, which makes some of them anycast.
   bool VerdictsAgree() const {
-    return std::ranges::all_of(targets, [this](std::vector<Measurement> target) {
+    return std::ranges::all_of(targets, [this](std::vector<ProbeSummary> target) {
       const bool as_it_is = ByCheck(target) == ByAllPairs(target);
       target[0].least_ms = target[0].first_round_ms = target[0].last_round_ms =
           target[0].least_ms / 2;
@@ -62,7 +62,7 @@ struct UnicastTargets {
   Synthetic synthetic;
   Inventory pops = synthetic.Fleet(300);
   Vetting vetting;
-  std::array<std::vector<Measurement>, 256> targets;
+  std::array<std::vector<ProbeSummary>, 256> targets;
 };
 
 void AnycastCheck(benchmark::State& state) {

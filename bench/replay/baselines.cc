@@ -15,23 +15,23 @@ std::array<UpperTiers, Baselines::kNames.size()> Baselines::Choose(const Decisio
   const UpperTiers spread = plan.Decide({AnyAddress()}).tiers;
   const auto fastest = fastest_.find(decision.origin.address);
   UpperTiers nearest = spread;
-  const auto& sites = plan.survey().anchors(kHomeContour).sites;
+  const auto& located = plan.measurements().candidates(kHomeContour).located;
   if (decision.region != kNoRegion && plan.catalogue()[decision.region].location &&
-      !sites.empty()) {
+      !located.empty()) {
     const Location& place = *plan.catalogue()[decision.region].location;
-    nearest = {std::ranges::min(sites, {}, [&](const auto& site) {
-                 return place.ChordSquaredTo(site.second);
+    nearest = {std::ranges::min(located, {}, [&](const auto& entry) {
+                 return place.ChordSquaredTo(entry.second);
                }).first};
   }
   return {fastest == fastest_.end() ? spread : UpperTiers{fastest->second}, nearest, spread};
 }
 
-bool PlainRuleSaysAnycast(std::span<const Measurement> measurements, const Inventory& pops) {
+bool PlainRuleSaysAnycast(std::span<const ProbeSummary> summaries, const Inventory& pops) {
   std::vector<Disc> discs;
-  for (const Measurement& measurement : measurements) {
-    const std::optional<Location>& location = pops[measurement.pop].location;
-    if (!measurement.answered() || !location) continue;
-    const Disc disc = {&*location, &measurement};
+  for (const ProbeSummary& summary : summaries) {
+    const std::optional<Location>& location = pops[summary.pop].location;
+    if (!summary.answered() || !location) continue;
+    const Disc disc = {&*location, &summary};
     const auto apart = [&](const Disc& other) {
       return other.centre->KmTo(*disc.centre) > other.radius_km() + disc.radius_km();
     };

@@ -27,6 +27,6 @@ class Baselines {
 };
 
 // Whether any two PoPs' round trips are too short for one place, with no vetting and no slack.
-bool PlainRuleSaysAnycast(std::span<const Measurement> measurements, const Inventory& pops);
+bool PlainRuleSaysAnycast(std::span<const ProbeSummary> summaries, const Inventory& pops);
 
 }  // namespace uptier::replay

@@ -1,6 +1,6 @@
 #include "bench/replay/engine_run.h"
 
-#include "engine/stability/reseat.h"
+#include "engine/stability/hysteresis.h"
 
 namespace uptier::replay {
 
@@ -17,11 +17,11 @@ const Plan& EngineRun::Step(const Round& round) {
     if (target != nullptr) *target = own_ids_[*target];
     if (sample.pop != kNoPop && (target == nullptr || *target != kNoPop)) window_.Add(sample);
   }
-  Surroundings& given = configuration_.given;
-  const auto survey =
-      std::make_shared<const Survey>(given.pops, given.ranges, window_.Summarize(round.time));
-  plan_ = PlanRound(survey, given.directives, configuration_.stability, given.weights);
-  given.directives.seats = plan_->directives().seats;
+  DeclaredInputs& given = configuration_.given;
+  const auto measurements =
+      std::make_shared<const Measurements>(given.pops, given.ranges, window_.Summarize(round.time));
+  plan_ = PlanRound(measurements, given.overrides, configuration_.stability, given.weights);
+  given.overrides.choices = plan_->overrides().choices;
   return *plan_;
 }
 

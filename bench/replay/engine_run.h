@@ -13,7 +13,7 @@ namespace uptier::replay {
 
 struct Configuration {
   std::string label;
-  Surroundings given;
+  DeclaredInputs given;
   Stability stability;
   WindowOptions window;
 };

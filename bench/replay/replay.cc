@@ -10,7 +10,7 @@ namespace {
 std::vector<OriginId> ScoredOrigins(const Plan& plan) {
   std::vector<OriginId> scored = OriginsInUse(plan);
   std::erase_if(scored, [&](const OriginId& origin) {
-    return origin.named() || plan.survey().About(origin.address).measurements.empty();
+    return origin.named() || plan.measurements().About(origin.address).summaries.empty();
   });
   return scored;
 }
@@ -40,12 +40,12 @@ class Replayer {
     const Plan& plan = engines_.front().plan();
     baselines_.Observe(now, pops_);
 
-    std::vector<Case> cases;
+    std::vector<ScoredOrigin> scored;
     std::vector<uint64_t> keys;
     std::vector<std::vector<UpperTiers>> choices(cards_.size());
     for (const OriginId& origin : ScoredOrigins(plan)) {
       const Decision decision = plan.Decide(origin);
-      cases.push_back(CaseOf(decision, next));
+      scored.push_back(ScoredOriginOf(decision, next));
       keys.push_back(StableHash(origin.ToString()));
       auto column = choices.begin();
       for (const EngineRun& engine : engines_)
@@ -56,8 +56,8 @@ class Replayer {
     }
     const std::vector<Request> requests = requests_.NextRound(keys, pops_.size());
     for (size_t i = 0; i < cards_.size(); ++i)
-      cards_[i].AddRound(cases, choices[i], requests, plan.survey());
-    report_.origins = cases.size();
+      cards_[i].AddRound(scored, choices[i], requests, plan.measurements());
+    report_.origins = scored.size();
     report_.rounds.push_back(round.time);
     return plan;
   }
@@ -70,7 +70,7 @@ class Replayer {
     if (!inputs_.backend_costs.empty())
       report_.scored_against = "the costs file, or where that has none, " + report_.scored_against;
     for (Scorecard& card : cards_) report_.scores.push_back(std::move(card).Finish());
-    if (!inputs_.labels.empty()) ScoreDetection(engines_.front().plan().survey());
+    if (!inputs_.labels.empty()) ScoreDetection(engines_.front().plan().measurements());
     if (inputs_.compared)
       report_.differences = Diff(engines_.front().plan(), engines_.back().plan(), SIZE_MAX).moves;
     return std::move(report_);
@@ -78,12 +78,12 @@ class Replayer {
 
  private:
   // A round trip to a front end says nothing of what a miss costs.
-  Case CaseOf(const Decision& decision, const CostsByAddress& round_trips) const {
+  ScoredOrigin ScoredOriginOf(const Decision& decision, const CostsByAddress& round_trips) const {
     const IpAddress address = decision.origin.address;
     const auto label = inputs_.labels.find(address);
-    Case made = {decision.origin, label != inputs_.labels.end()
-                                      ? label->second.anycast
-                                      : decision.anycast.proof || decision.front_door};
+    ScoredOrigin made = {decision.origin, label != inputs_.labels.end()
+                                              ? label->second.anycast
+                                              : decision.anycast.proof || decision.front_door};
     if (const auto known = inputs_.backend_costs.find(address);
         known != inputs_.backend_costs.end()) {
       made.costs = &known->second;
@@ -94,22 +94,22 @@ class Replayer {
     return made;
   }
 
-  void ScoreDetection(const Survey& survey) {
+  void ScoreDetection(const Measurements& measurements) {
     report_.detections = {{"uptier"}, {"plain pairwise rule"}};
     for (const auto& [address, label] : inputs_.labels) {
-      const AddressFacts facts = survey.About(address);
-      if (facts.measurements.empty()) continue;
+      const AddressFacts facts = measurements.About(address);
+      if (facts.summaries.empty()) continue;
       const std::array verdicts = {facts.anycast.verdict == Anycast::kYes,
-                                   PlainRuleSaysAnycast(facts.measurements, pops_)};
+                                   PlainRuleSaysAnycast(facts.summaries, pops_)};
       for (size_t i = 0; i < verdicts.size(); ++i) {
         Detection& detection = report_.detections[i];
         ++(label.anycast ? detection.anycast : detection.unicast);
         if (verdicts[i]) ++(label.anycast ? detection.found : detection.false_alarms);
       }
-      if (!label.anycast || label.sites == 0) continue;
-      report_.sites.labelled += label.sites;
-      report_.sites.counted += facts.anycast.sites;
-      report_.sites.overcounted_origins += facts.anycast.sites > label.sites ? 1 : 0;
+      if (!label.anycast || label.instances == 0) continue;
+      report_.instances.labelled += label.instances;
+      report_.instances.counted += facts.anycast.instances;
+      report_.instances.overcounted_origins += facts.anycast.instances > label.instances ? 1 : 0;
     }
   }
 

@@ -35,7 +35,7 @@ struct Detection {
   size_t false_alarms = 0;
 };
 
-struct SiteCount {
+struct InstanceCount {
   size_t labelled = 0;
   size_t counted = 0;
   size_t overcounted_origins = 0;
@@ -50,7 +50,7 @@ struct Report {
 
   std::vector<Score> scores;  // uptier's first.
   std::vector<Detection> detections;
-  SiteCount sites;
+  InstanceCount instances;
 
   // What the second configuration would move, as of the last round.
   std::optional<std::vector<Move>> differences;

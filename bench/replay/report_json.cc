@@ -69,9 +69,9 @@ std::string ReportJson(const Report& report) {
     WriteEach("strategies", report.scores, WriteScore, json);
     WriteEach("detection", report.detections, WriteDetection, json);
     json.Object("sites", [&] {
-      json.Field("labelled", report.sites.labelled);
-      json.Field("counted", report.sites.counted);
-      json.Field("overcounted_origins", report.sites.overcounted_origins);
+      json.Field("labelled", report.instances.labelled);
+      json.Field("counted", report.instances.counted);
+      json.Field("overcounted_origins", report.instances.overcounted_origins);
     });
     if (report.differences) WriteEach("would_move", *report.differences, WriteMove, json);
   });

@@ -50,10 +50,10 @@ Section Detections(const Report& report) {
   Section section = {"Anycast detection", {"rule", "found", "false_alarms"}};
   for (const Detection& d : report.detections)
     section.rows.push_back({d.rule, OutOf(d.found, d.anycast), OutOf(d.false_alarms, d.unicast)});
-  if (const SiteCount& sites = report.sites; sites.labelled > 0) {
-    section.note =
-        absl::StrCat("uptier counts ", OutOf(sites.counted, sites.labelled),
-                     " sites, and too many for ", Count(sites.overcounted_origins, "origin"), ".");
+  if (const InstanceCount& instances = report.instances; instances.labelled > 0) {
+    section.note = absl::StrCat("uptier counts ", OutOf(instances.counted, instances.labelled),
+                                " sites, and too many for ",
+                                Count(instances.overcounted_origins, "origin"), ".");
   }
   return section;
 }

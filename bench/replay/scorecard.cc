@@ -11,19 +11,20 @@ namespace uptier::replay {
 // Each edge's upper tier under a choice. Many origins share one.
 class Scorecard::Routes {
  public:
-  explicit Routes(const Survey& survey) : survey_(survey) {}
+  explicit Routes(const Measurements& measurements) : measurements_(measurements) {}
 
   // An edge that has none fetches for itself.
   const std::vector<PopId>& Of(const UpperTiers& choice) {
     const auto [known, is_new] = by_edge_.try_emplace({choice.primary, choice.spread});
-    for (PopId edge = 0; is_new && edge < survey_.pops().size(); ++edge) {
-      known->second.push_back(choice.none() ? edge : RouteFrom(edge, choice, survey_).primary);
+    for (PopId edge = 0; is_new && edge < measurements_.pops().size(); ++edge) {
+      known->second.push_back(choice.none() ? edge
+                                            : RouteFrom(edge, choice, measurements_).primary);
     }
     return known->second;
   }
 
  private:
-  const Survey& survey_;
+  const Measurements& measurements_;
   std::map<std::pair<PopId, std::vector<PopId>>, std::vector<PopId>> by_edge_;
 };
 
@@ -33,17 +34,19 @@ std::optional<double> Score::RegretAtQuantile(double share) const {
   return regrets_ms[std::clamp<size_t>(rank, 1, regrets_ms.size()) - 1];
 }
 
-void Scorecard::AddRound(std::span<const Case> cases, std::span<const UpperTiers> choices,
-                         std::span<const Request> requests, const Survey& survey) {
+void Scorecard::AddRound(std::span<const ScoredOrigin> scored, std::span<const UpperTiers> choices,
+                         std::span<const Request> requests, const Measurements& measurements) {
   score_.regret_by_round.emplace_back();
-  Routes routes(survey);
-  for (size_t i = 0; i < cases.size(); ++i) AddCase(cases[i], choices[i], routes, survey.pops());
+  Routes routes(measurements);
+  for (size_t i = 0; i < scored.size(); ++i)
+    AddOrigin(scored[i], choices[i], routes, measurements.pops());
   for (const Request& request : requests)
-    Serve(request, cases[request.origin], routes.Of(choices[request.origin])[request.edge], survey);
+    Serve(request, scored[request.origin], routes.Of(choices[request.origin])[request.edge],
+          measurements);
 }
 
-void Scorecard::AddCase(const Case& origin, const UpperTiers& choice, Routes& routes,
-                        const Inventory& pops) {
+void Scorecard::AddOrigin(const ScoredOrigin& origin, const UpperTiers& choice, Routes& routes,
+                          const Inventory& pops) {
   if (const auto [last, is_new] = last_choices_.try_emplace(origin.origin, choice); !is_new) {
     score_.moves.Add(
         last->second.primary != choice.primary || last->second.spread != choice.spread ? 1 : 0);
@@ -77,19 +80,19 @@ void Scorecard::AddCase(const Case& origin, const UpperTiers& choice, Routes& ro
   if (origin.hides_backend && single) score_.hidden_regret_ms.Add(*ms);
 }
 
-void Scorecard::Serve(const Request& request, const Case& origin, PopId upper_tier,
-                      const Survey& survey) {
+void Scorecard::Serve(const Request& request, const ScoredOrigin& origin, PopId upper_tier,
+                      const Measurements& measurements) {
   ++score_.requests;
   if (caches_.Touch(request.edge, request.object)) return;
-  double ms = RoundTripMs(request.edge, upper_tier, survey).value_or(NAN);
+  double ms = RoundTripMs(request.edge, upper_tier, measurements).value_or(NAN);
   if (upper_tier == request.edge || !caches_.Touch(upper_tier, request.object)) {
     ++score_.origin_fetches;
     ms += origin.costs == nullptr ? NAN : (*origin.costs)[upper_tier];
   }
   // Counting only the hits of an origin with no costs, or only an upper tier's own misses, would
   // flatter.
-  const bool known =
-      origin.costs != nullptr && (upper_tier != request.edge || survey.pops()[upper_tier].location);
+  const bool known = origin.costs != nullptr &&
+                     (upper_tier != request.edge || measurements.pops()[upper_tier].location);
   if (known && !std::isnan(ms)) score_.miss_ms.Add(ms);
 }
 

@@ -10,7 +10,7 @@
 
 #include "bench/replay/cache_simulation.h"
 #include "bench/replay/recording.h"
-#include "engine/latency/survey.h"
+#include "engine/latency/measurements.h"
 
 namespace uptier::replay {
 
@@ -55,7 +55,7 @@ struct Score {
 };
 
 // One origin in one round.
-struct Case {
+struct ScoredOrigin {
   OriginId origin;
   bool hides_backend = false;
   const Costs* costs = nullptr;  // What it is scored against, if anything.
@@ -69,17 +69,19 @@ class Scorecard {
   Scorecard(std::string strategy, PopId fleet_size, const Workload& workload)
       : score_{std::move(strategy)}, caches_(fleet_size, workload.objects_per_cache) {}
 
-  // `choices` run in step with `cases`, and have the ids of `survey`.
-  void AddRound(std::span<const Case> cases, std::span<const UpperTiers> choices,
-                std::span<const Request> requests, const Survey& survey);
+  // `choices` run in step with `scored`, and have the ids of `measurements`.
+  void AddRound(std::span<const ScoredOrigin> scored, std::span<const UpperTiers> choices,
+                std::span<const Request> requests, const Measurements& measurements);
 
   Score Finish() &&;
 
  private:
   class Routes;
 
-  void AddCase(const Case& origin, const UpperTiers& choice, Routes& routes, const Inventory& pops);
-  void Serve(const Request& request, const Case& origin, PopId upper_tier, const Survey& survey);
+  void AddOrigin(const ScoredOrigin& origin, const UpperTiers& choice, Routes& routes,
+                 const Inventory& pops);
+  void Serve(const Request& request, const ScoredOrigin& origin, PopId upper_tier,
+             const Measurements& measurements);
 
   Score score_;
   Caches caches_;

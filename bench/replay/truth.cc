@@ -10,7 +10,7 @@
 namespace uptier::replay {
 
 absl::StatusOr<Labels> ReadLabels(const std::string& path) {
-  enum { kIp, kAnycast, kSites };
+  enum { kIp, kAnycast, kInstances };
   static constexpr CsvColumn kColumns[] = {
       {.name = "ip"}, {.name = "anycast"}, {.name = "sites", .optional = true}};
   ASSIGN_OR_RETURN(TextStream stream, TextStream::Open(path, kMaxProbeFileBytes));
@@ -20,7 +20,7 @@ absl::StatusOr<Labels> ReadLabels(const std::string& path) {
     ASSIGN_OR_RETURN(const IpAddress address, ParseOriginAddress(csv[kIp]));
     Label label;
     ASSIGN_OR_RETURN(label.anycast, Annotate(ParseYesNo(csv[kAnycast]), "anycast"));
-    ASSIGN_OR_RETURN(label.sites, csv.WholeNumber(kSites, {0, UINT16_MAX}, 0));
+    ASSIGN_OR_RETURN(label.instances, csv.WholeNumber(kInstances, {0, UINT16_MAX}, 0));
     return labels.emplace(address, label).second ? absl::OkStatus()
                                                  : BadInput(address.ToString(), " is repeated");
   }));

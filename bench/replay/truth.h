@@ -12,7 +12,7 @@ namespace uptier::replay {
 
 struct Label {
   bool anycast = false;
-  uint32_t sites = 0;  // 0 if it is not known.
+  uint32_t instances = 0;  // 0 if it is not known.
 };
 
 using Labels = std::map<IpAddress, Label>;

@@ -8,7 +8,7 @@
 #include "base/os/systemd.h"
 #include "edge/agent/installer.h"
 #include "edge/agent/probing.h"
-#include "edge/agent/steward.h"
+#include "edge/agent/reconciler.h"
 #include "edge/agent/witnessing.h"
 #include "edge/follower.h"
 #include "edge/held_plan.h"
@@ -28,7 +28,7 @@ class Agent {
         clock_(clock),
         service_(config_.service),
         installer_(config_, clock_),
-        steward_(config_, installer_, clock_),
+        reconciler_(config_, installer_, clock_),
         probing_(config_, service_, clock_),
         witnessing_(config_, service_),
         jobs_(clock_) {
@@ -42,8 +42,8 @@ class Agent {
   void Tick() {
     if (!follower_) return;
     NoteFollowing();
-    steward_.Tend(plan_.Get());
-    auto report = std::make_shared<v1::ReportNodeRequest>(steward_.report());
+    reconciler_.Reconcile(plan_.Get());
+    auto report = std::make_shared<v1::ReportNodeRequest>(reconciler_.report());
     report->set_node(config_.node);
     if (report->error().empty() && !following_.ok())
       report->set_error(std::string(following_.message()));
@@ -111,7 +111,7 @@ class Agent {
   Clock& clock_;
   Connection service_;
   Installer installer_;
-  Steward steward_;
+  Reconciler reconciler_;
   Probing probing_;
   Witnessing witnessing_;
   bool alarmed_ = false;

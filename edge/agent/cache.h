@@ -32,7 +32,7 @@ class Cache {
   virtual std::string RunningVersion() = 0;
 
   // As of the last reload.
-  virtual CacheDoubts FindDoubts() { return {}; }
+  virtual ConfigWarnings FindConfigWarnings() { return {}; }
 };
 
 // Validating and loading thousands of sites takes seconds, and far longer on a busy machine.

@@ -141,12 +141,12 @@ bool Installer::IsRunning() const {
   });
 }
 
-CacheDoubts Installer::FindDoubts() const {
-  CacheDoubts all;
+ConfigWarnings Installer::FindConfigWarnings() const {
+  ConfigWarnings all;
   for (const std::unique_ptr<Cache>& cache : caches_) {
-    const CacheDoubts doubts = cache->FindDoubts();
-    all.notes.insert(all.notes.end(), doubts.notes.begin(), doubts.notes.end());
-    all.ignores_purges |= doubts.ignores_purges;
+    const ConfigWarnings found = cache->FindConfigWarnings();
+    all.notes.insert(all.notes.end(), found.notes.begin(), found.notes.end());
+    all.ignores_purges |= found.ignores_purges;
   }
   return all;
 }

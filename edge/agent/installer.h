@@ -33,7 +33,7 @@ class Installer {
 
   // Whether each cache runs what the last Install rendered.
   bool IsRunning() const;
-  CacheDoubts FindDoubts() const;
+  ConfigWarnings FindConfigWarnings() const;
 
  private:
   absl::StatusOr<FileLock> WaitForTurn();

@@ -6,8 +6,8 @@
 #include "base/net/tcp.h"
 #include "base/text.h"
 #include "edge/agent/cache.h"
+#include "edge/nginx/config_warnings.h"
 #include "edge/nginx/nginx.h"
-#include "edge/nginx/nginx_doubts.h"
 
 namespace uptier::edge {
 namespace {
@@ -72,9 +72,9 @@ class Nginx final : public Cache {
                : std::string(Trim(reply.substr(found + kVersionPrefix.size())));
   }
 
-  CacheDoubts FindDoubts() override {
-    if (!doubts_) Inspect().IgnoreError();
-    return *doubts_;
+  ConfigWarnings FindConfigWarnings() override {
+    if (!found_) Inspect().IgnoreError();
+    return *found_;
   }
 
  private:
@@ -85,21 +85,21 @@ class Nginx final : public Cache {
   }
 
   absl::Status Inspect() {
-    if (!doubts_) doubts_.emplace();
+    if (!found_) found_.emplace();
     ASSIGN_OR_RETURN(const std::string dump, Run({"-T", "-q"}));
     if (!absl::StrContains(dump, kVersionPrefix)) {
       return absl::UnavailableError(absl::StrCat("nginx's configuration does not include ",
                                                  config_.state, "/nginx/http.conf yet"));
     }
-    doubts_ = NginxDoubts(dump, config_.render);
-    if (std::string doubt = CertificateDoubt(config_.render.tier_certificate, config_.pop);
-        !doubt.empty())
-      doubts_->notes.push_back(std::move(doubt));
+    found_ = NginxConfigWarnings(dump, config_.render);
+    if (std::string warning = CertificateWarning(config_.render.tier_certificate, config_.pop);
+        !warning.empty())
+      found_->notes.push_back(std::move(warning));
     return absl::OkStatus();
   }
 
   const AgentConfig config_;
-  std::optional<CacheDoubts> doubts_;
+  std::optional<ConfigWarnings> found_;
 };
 
 }  // namespace

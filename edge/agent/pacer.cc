@@ -20,8 +20,8 @@ bool SameButForRoute(const SiteView& before, SiteView after) {
 }  // namespace
 
 Change Change::Between(const View& before, const View& after) {
-  Change change = {.fleet = std::tie(before.peers, before.self, before.orders) !=
-                            std::tie(after.peers, after.self, after.orders)};
+  Change change = {.fleet = std::tie(before.peers, before.self, before.overrides_fingerprint) !=
+                            std::tie(after.peers, after.self, after.overrides_fingerprint)};
   std::map<string_view, const SiteView*> gone;
   for (const SiteView& site : before.sites) gone[site.hostname] = &site;
   for (const SiteView& site : after.sites) {

@@ -51,7 +51,7 @@ class Varnish final : public Cache {
 
   std::string RunningVersion() override { return VersionOf(""); }
 
-  CacheDoubts FindDoubts() override {
+  ConfigWarnings FindConfigWarnings() override {
     const absl::StatusOr<std::string> listeners = Run({"debug.listen_address"});
     if (!listeners.ok() || absl::StrContains("\n" + *listeners, "\ntier ")) return {};
     return {{"Varnish has no listener named tier, so it takes its peers for clients"}};

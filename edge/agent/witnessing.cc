@@ -15,8 +15,8 @@ namespace {
 
 using Target = v1::GetDutyResponse::Target;
 
-constexpr absl::Duration kDutyTimeout = absl::Seconds(5);
-constexpr absl::Duration kDutyRetry = absl::Seconds(1);
+constexpr absl::Duration kAssignmentTimeout = absl::Seconds(5);
+constexpr absl::Duration kAssignmentRetry = absl::Seconds(1);
 constexpr absl::Duration kNewcomerPoll = absl::Milliseconds(500);
 
 // Two tries fit into half an interval, so a failure is ruled on within three.
@@ -43,11 +43,11 @@ std::optional<ReachCheck> CheckOf(const Target& target, const AddressGuard& guar
   return check;
 }
 
-v1::TestifyRequest Perform(const v1::GetDutyResponse& duty, uint64_t turn, absl::Duration timeout,
-                           const RenderSettings& settings) {
-  const AddressGuard guard = FromProto(duty.address_rules()).value_or(AddressGuard());
+v1::TestifyRequest Perform(const v1::GetDutyResponse& assigned, uint64_t turn,
+                           absl::Duration timeout, const RenderSettings& settings) {
+  const AddressGuard guard = FromProto(assigned.address_rules()).value_or(AddressGuard());
   std::vector<ReachCheck> checks;
-  for (const Target& target : duty.targets()) {
+  for (const Target& target : assigned.targets()) {
     ReachCheck& check = checks.emplace_back(CheckOf(target, guard).value_or(ReachCheck()));
     if (check.method == ReachCheck::Method::kPeer)
       check.from = IpAddress::TryParse(settings.bind_address);
@@ -55,23 +55,23 @@ v1::TestifyRequest Perform(const v1::GetDutyResponse& duty, uint64_t turn, absl:
   const std::vector<std::optional<ReachOutcome>> outcomes =
       CheckReach(checks, turn, timeout, settings.origin_ca_file);
 
-  v1::TestifyRequest testimony;
+  v1::TestifyRequest check_results;
   int peers_lost = 0;
   bool peer_reached = false;
-  for (int i = 0; i < duty.targets_size(); ++i) {
+  for (int i = 0; i < assigned.targets_size(); ++i) {
     if (!outcomes[i]) continue;
     const ReachOutcome& outcome = *outcomes[i];
-    v1::TestifyRequest::Finding& finding = *testimony.add_findings();
-    finding.set_id(duty.targets(i).id());
-    finding.set_sight(outcome.up ? "up" : outcome.maintenance ? "maintenance" : "down");
-    finding.set_detail(outcome.detail);
-    peer_reached |= duty.targets(i).own_peer() && outcome.up;
-    peers_lost += duty.targets(i).own_peer() && !outcome.up ? 1 : 0;
+    v1::TestifyRequest::Finding& result = *check_results.add_findings();
+    result.set_id(assigned.targets(i).id());
+    result.set_sight(outcome.up ? "up" : outcome.maintenance ? "maintenance" : "down");
+    result.set_detail(outcome.detail);
+    peer_reached |= assigned.targets(i).own_peer() && outcome.up;
+    peers_lost += assigned.targets(i).own_peer() && !outcome.up ? 1 : 0;
   }
   // With one peer, the fault is as likely to be that one's.
-  testimony.set_unfit(peers_lost >= 2 && !peer_reached);
-  testimony.set_stamp(duty.stamp());
-  return testimony;
+  check_results.set_unfit(peers_lost >= 2 && !peer_reached);
+  check_results.set_stamp(assigned.stamp());
+  return check_results;
 }
 
 }  // namespace
@@ -84,14 +84,15 @@ void Witnessing::AddJobs(Scheduler& scheduler, absl::Time now) {
       Log(Level::kError, "checks.failed",
           {{"error", interval.status().message()}, {"advice", config_.DescribeAlternatives()}});
     }
-    return interval.value_or(kDutyRetry);
+    return interval.value_or(kAssignmentRetry);
   });
-  scheduler.Add(
-      now, [this](const absl::Notification&) { return TakeTurn("origins").value_or(kDutyRetry); });
+  scheduler.Add(now, [this](const absl::Notification&) {
+    return TakeTurn("origins").value_or(kAssignmentRetry);
+  });
   scheduler.Add(now, [this, wait = absl::ZeroDuration()](const absl::Notification&) mutable {
     wait -= kNewcomerPoll;
     if (newcomers_.exchange(false) || wait <= absl::ZeroDuration())
-      wait = TakeTurn("newcomers").value_or(kDutyRetry);
+      wait = TakeTurn("newcomers").value_or(kAssignmentRetry);
     return kNewcomerPoll;
   });
 }
@@ -104,18 +105,18 @@ absl::StatusOr<absl::Duration> Witnessing::TakeTurn(const char* part) {
   };
   v1::GetDutyRequest request;
   sign(request);
-  v1::GetDutyResponse duty;
-  RETURN_IF_ERROR(service_.Call(request, duty, kDutyTimeout));
+  v1::GetDutyResponse assigned;
+  RETURN_IF_ERROR(service_.Call(request, assigned, kAssignmentTimeout));
   const absl::Duration interval =
-      std::max(absl::Milliseconds(duty.interval_ms()), absl::Milliseconds(100));
+      std::max(absl::Milliseconds(assigned.interval_ms()), absl::Milliseconds(100));
 
-  if (duty.targets().empty() && request.part() != "pops") return interval;
+  if (assigned.targets().empty() && request.part() != "pops") return interval;
 
-  v1::TestifyRequest testimony =
-      Perform(duty, Scramble(++turns_), interval / kTimeoutsPerInterval, config_.render);
-  sign(testimony);
+  v1::TestifyRequest check_results =
+      Perform(assigned, Scramble(++turns_), interval / kTimeoutsPerInterval, config_.render);
+  sign(check_results);
   v1::TestifyResponse response;
-  RETURN_IF_ERROR(service_.Call(testimony, response, kDutyTimeout));
+  RETURN_IF_ERROR(service_.Call(check_results, response, kAssignmentTimeout));
   return interval;
 }
 

@@ -150,7 +150,7 @@ std::string NginxTables(const View& view, const RenderSettings& settings) {
   add("origin", "", [](const SiteView& site) {
     return absl::StrCat(site.https() ? "https" : "http", "://", site.hostname, ".origin.uptier");
   });
-  add("terms", "", [](const SiteView& site) { return absl::StrCat(site.terms); });
+  add("terms", "", [](const SiteView& site) { return absl::StrCat(site.origin_fingerprint); });
   add("host_header", "$uptier_site", [](const SiteView& site) {
     return site.host_header == site.hostname ? "" : site.host_header;
   });

@@ -63,7 +63,7 @@ struct Rendering {
 };
 
 // What is amiss in the operator's own configuration, although it loads.
-struct CacheDoubts {
+struct ConfigWarnings {
   std::vector<std::string> notes;
   bool ignores_purges = false;
 };

@@ -98,7 +98,7 @@ std::map<std::string, std::vector<const Peer*>> View::UpperTiers() const {
 }
 
 View MakeView(const HeldPlan& plan, string_view node, bool bypassed, Warnings& warnings) {
-  View view = {.orders = plan.fleet.orders(), .bypassed = bypassed};
+  View view = {.overrides_fingerprint = plan.fleet.orders(), .bypassed = bypassed};
   std::set<std::string> others;
   for (const v1::Fleet::Node& message : plan.fleet.nodes()) {
     absl::StatusOr<Peer> peer = ReadPeer(message);
@@ -132,7 +132,7 @@ View MakeView(const HeldPlan& plan, string_view node, bool bypassed, Warnings& w
                                          .sni = site->sni(),
                                          .bypass = {site->bypass().begin(), site->bypass().end()},
                                          .purges = {site->generation()},
-                                         .terms = site->terms()});
+                                         .origin_fingerprint = site->terms()});
     for (const v1::Site::PurgedUrl& url : site->purged_urls())
       added.purges.urls[url.path()] = url.generation();
     if (view.self && !bypassed) {

@@ -51,17 +51,17 @@ struct SiteView {
   std::string sni;  // Empty for plain HTTP.
   std::vector<std::string> bypass;
   Purges purges;
-  uint32_t terms = 0;  // As in v1::Site.
+  uint32_t origin_fingerprint = 0;  // As in v1::Site.
 
   bool https() const { return !sni.empty(); }
   bool operator==(const SiteView&) const = default;
 };
 
 struct View {
-  std::vector<Peer> peers;      // Every node, this one included.
-  std::optional<Peer> self;     // Absent if the node is not enrolled.
-  std::vector<SiteView> sites;  // By hostname.
-  uint64_t orders = 0;          // As in v1::Fleet.
+  std::vector<Peer> peers;             // Every node, this one included.
+  std::optional<Peer> self;            // Absent if the node is not enrolled.
+  std::vector<SiteView> sites;         // By hostname.
+  uint64_t overrides_fingerprint = 0;  // As in v1::Fleet.
   bool bypassed = false;
 
   // The nodes in use, for each PoP that some site has among its hops.

@@ -201,7 +201,8 @@ std::string DescribeSite(const SiteView& site, const RenderSettings& settings) {
   }
   if (IsOutOfReach(site, settings)) return body + "        unset req.http.Uptier-Site;\n";
 
-  absl::StrAppend(&body, "        set req.http.Uptier-Terms = \"", site.terms, "\";\n");
+  absl::StrAppend(&body, "        set req.http.Uptier-Terms = \"", site.origin_fingerprint,
+                  "\";\n");
   if (!site.hops.empty() && !(settings.uses_nginx() && site.upper_tier)) {
     // Beside nginx it matters only whether this PoP expects peers to ask it.
     absl::StrAppend(&body, "        set req.http.Uptier-Via = \"",

@@ -7,7 +7,7 @@ namespace uptier {
 namespace {
 
 // The count is a lower bound, so stopping early keeps it true and bounds the work.
-constexpr size_t kMostSitesCounted = 1000;
+constexpr size_t kMostInstancesCounted = 1000;
 
 // Discs that are all apart from each other each hold a site of their own.
 std::vector<Disc> SeparateDiscs(std::span<const Disc> smallest_first, double slack_km) {
@@ -17,26 +17,26 @@ std::vector<Disc> SeparateDiscs(std::span<const Disc> smallest_first, double sla
       return disc.centre->KmTo(*other.centre) > disc.radius_km() + other.radius_km() + slack_km;
     };
     if (std::ranges::all_of(separate, is_apart)) separate.push_back(disc);
-    if (separate.size() == kMostSitesCounted) break;
+    if (separate.size() == kMostInstancesCounted) break;
   }
   return separate;
 }
 
 // The usual case, settled with no sorting and little trigonometry, by the argument of
 // ForEachConflict. Gives the number of discs, or nothing if the full check must decide.
-std::optional<uint16_t> CountIfAllMeet(std::span<const Measurement> measurements,
+std::optional<uint16_t> CountIfAllMeet(std::span<const ProbeSummary> summaries,
                                        const Inventory& pops, const Vetting& vetting,
                                        double slack_km) {
-  const auto is_disc = [&](const Measurement& m) {
+  const auto is_disc = [&](const ProbeSummary& m) {
     return m.answered() && pops[m.pop].location && !vetting.is_suspect[m.pop];
   };
-  const Measurement* smallest = nullptr;
-  for (const Measurement& m : measurements) {
+  const ProbeSummary* smallest = nullptr;
+  for (const ProbeSummary& m : summaries) {
     if (is_disc(m) && (smallest == nullptr || m.least_ms < smallest->least_ms)) smallest = &m;
   }
   uint16_t count = 0;
   double worst_km = 0;
-  for (const Measurement& m : measurements) {
+  for (const ProbeSummary& m : summaries) {
     if (!is_disc(m)) continue;
     if (std::abs(int64_t{m.age_seconds} - smallest->age_seconds) >
         absl::ToInt64Seconds(kStragglerAge) / 2)
@@ -66,38 +66,37 @@ string_view Name(Anycast verdict) {
   return "";
 }
 
-AnycastFinding CheckAnycast(std::span<const Measurement> measurements, const Inventory& pops,
-                            const Vetting& vetting, const Policy& policy) {
-  if (const auto count = CountIfAllMeet(measurements, pops, vetting, policy.location_slack_km);
+AnycastResult CheckAnycast(std::span<const ProbeSummary> summaries, const Inventory& pops,
+                           const Vetting& vetting, const Policy& policy) {
+  if (const auto count = CountIfAllMeet(summaries, pops, vetting, policy.location_slack_km);
       count >= 2) {
     return {Anycast::kNo, *count, 1};
   }
-  const std::vector<Disc> discs = Discs(measurements, pops, vetting.is_suspect);
-  AnycastFinding finding = {.witnesses = static_cast<uint16_t>(discs.size())};
-  if (discs.size() < 2) return finding;
+  const std::vector<Disc> discs = Discs(summaries, pops, vetting.is_suspect);
+  AnycastResult result = {.vantage_points = static_cast<uint16_t>(discs.size())};
+  if (discs.size() < 2) return result;
 
   ForEachConflict(discs, policy.location_slack_km, [&](const Conflict& conflict) {
-    finding.proof = conflict;
+    result.proof = conflict;
     return false;
   });
-  finding.verdict = finding.proof ? Anycast::kYes : Anycast::kNo;
-  finding.sites = finding.proof
-                      ? std::max<size_t>(2, SeparateDiscs(discs, policy.location_slack_km).size())
-                      : 1;
-  return finding;
+  result.verdict = result.proof ? Anycast::kYes : Anycast::kNo;
+  result.instances =
+      result.proof ? std::max<size_t>(2, SeparateDiscs(discs, policy.location_slack_km).size()) : 1;
+  return result;
 }
 
-std::vector<AnycastSite> LocateSites(std::span<const Measurement> measurements,
-                                     const AnycastFinding& finding, const Inventory& pops,
-                                     const Vetting& vetting, const Policy& policy) {
-  std::vector<AnycastSite> sites;
+std::vector<AnycastInstance> LocateInstances(std::span<const ProbeSummary> summaries,
+                                             const AnycastResult& result, const Inventory& pops,
+                                             const Vetting& vetting, const Policy& policy) {
+  std::vector<AnycastInstance> instances;
   for (const Disc& disc :
-       SeparateDiscs(Discs(measurements, pops, vetting.is_suspect), policy.location_slack_km)) {
-    sites.push_back({disc.pop(), disc.radius_km()});
+       SeparateDiscs(Discs(summaries, pops, vetting.is_suspect), policy.location_slack_km)) {
+    instances.push_back({disc.pop(), disc.radius_km()});
   }
-  if (sites.size() >= 2) return sites;
+  if (instances.size() >= 2) return instances;
   // The smallest disc touches all others, but two of those are apart.
-  const Conflict& proof = *finding.proof;
+  const Conflict& proof = *result.proof;
   return {{proof.a, proof.a_ms * kKmPerRoundTripMs}, {proof.b, proof.b_ms * kKmPerRoundTripMs}};
 }
 

@@ -24,25 +24,25 @@ enum class Anycast : uint8_t {
 // "unknown", "no" or "yes".
 string_view Name(Anycast verdict);
 
-struct AnycastFinding {
+struct AnycastResult {
   Anycast verdict = Anycast::kUnknown;
-  uint16_t witnesses = 0;  // The PoPs that gave evidence.
-  uint16_t sites = 0;      // At least this many places answered. 0 if the verdict is unknown.
+  uint16_t vantage_points = 0;  // The PoPs that gave evidence.
+  uint16_t instances = 0;       // At least this many places answered. 0 if the verdict is unknown.
   std::optional<Conflict> proof;
 };
 
 // A place that answered lies within `radius_km` of this PoP, and no other site does.
-struct AnycastSite {
+struct AnycastInstance {
   PopId pop;
   double radius_km;
 };
 
-// As many as AnycastFinding::sites counts, the best known first. `finding` has a proof.
-std::vector<AnycastSite> LocateSites(std::span<const Measurement> measurements,
-                                     const AnycastFinding& finding, const Inventory& pops,
-                                     const Vetting& vetting, const Policy& policy);
+// As many as AnycastResult::sites counts, the best known first. `result` has a proof.
+std::vector<AnycastInstance> LocateInstances(std::span<const ProbeSummary> summaries,
+                                             const AnycastResult& result, const Inventory& pops,
+                                             const Vetting& vetting, const Policy& policy);
 
-AnycastFinding CheckAnycast(std::span<const Measurement> measurements, const Inventory& pops,
-                            const Vetting& vetting, const Policy& policy);
+AnycastResult CheckAnycast(std::span<const ProbeSummary> summaries, const Inventory& pops,
+                           const Vetting& vetting, const Policy& policy);
 
 }  // namespace uptier

@@ -8,7 +8,7 @@ namespace {
 
 // A target that moves from near one PoP to near another leaves a short round trip in each one's
 // history, but the two agree at the start of the window and again at its end.
-bool ExplainedByMove(const Measurement& a, const Measurement& b, double least_total_ms) {
+bool ExplainedByMove(const ProbeSummary& a, const ProbeSummary& b, double least_total_ms) {
   const auto agree = [=](double a_ms, double b_ms) { return a_ms + b_ms >= least_total_ms; };
   // Until the other PoP probes again, only the fresher one has seen the move.
   const auto [fresher, staler] =
@@ -23,7 +23,7 @@ bool ExplainedByMove(const Measurement& a, const Measurement& b, double least_to
 
 void DropStragglers(std::vector<Disc>& discs) {
   if (discs.empty()) return;
-  const auto age = [](const Disc& disc) { return disc.measurement->age_seconds; };
+  const auto age = [](const Disc& disc) { return disc.summary->age_seconds; };
   const int64_t limit = age(std::ranges::min(discs, {}, age)) + absl::ToInt64Seconds(kStragglerAge);
   const auto straggles = [&](const Disc& disc) { return age(disc) > limit; };
   if (2 * std::ranges::count_if(discs, straggles) < std::ssize(discs)) {
@@ -34,12 +34,11 @@ void DropStragglers(std::vector<Disc>& discs) {
 std::optional<Conflict> Compare(const Disc& a, const Disc& b, double slack_km) {
   const Conflict conflict = {.a = a.pop(),
                              .b = b.pop(),
-                             .a_ms = a.measurement->least_ms,
-                             .b_ms = b.measurement->least_ms,
+                             .a_ms = a.summary->least_ms,
+                             .b_ms = b.summary->least_ms,
                              .distance_km = a.centre->KmTo(*b.centre)};
   const double least_total_ms = (conflict.distance_km - slack_km) / kKmPerRoundTripMs;
-  if (conflict.gap_km() <= slack_km ||
-      ExplainedByMove(*a.measurement, *b.measurement, least_total_ms)) {
+  if (conflict.gap_km() <= slack_km || ExplainedByMove(*a.summary, *b.summary, least_total_ms)) {
     return std::nullopt;
   }
   return conflict;
@@ -47,19 +46,19 @@ std::optional<Conflict> Compare(const Disc& a, const Disc& b, double slack_km) {
 
 }  // namespace
 
-std::vector<Disc> Discs(std::span<const Measurement> measurements, const Inventory& pops,
+std::vector<Disc> Discs(std::span<const ProbeSummary> summaries, const Inventory& pops,
                         const std::vector<bool>& excluded) {
   std::vector<Disc> discs;
-  discs.reserve(measurements.size());
-  for (const Measurement& measurement : measurements) {
-    const std::optional<Location>& location = pops[measurement.pop].location;
-    if (measurement.answered() && location && !excluded[measurement.pop]) {
-      discs.push_back({&*location, &measurement});
+  discs.reserve(summaries.size());
+  for (const ProbeSummary& summary : summaries) {
+    const std::optional<Location>& location = pops[summary.pop].location;
+    if (summary.answered() && location && !excluded[summary.pop]) {
+      discs.push_back({&*location, &summary});
     }
   }
   DropStragglers(discs);
   std::ranges::sort(discs, {},
-                    [](const Disc& d) { return std::pair(d.measurement->least_ms, d.pop()); });
+                    [](const Disc& d) { return std::pair(d.summary->least_ms, d.pop()); });
   return discs;
 }
 

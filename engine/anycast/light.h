@@ -19,10 +19,10 @@ namespace uptier {
 // A located PoP that got an answer.
 struct Disc {
   const Location* centre;
-  const Measurement* measurement;
+  const ProbeSummary* summary;
 
-  PopId pop() const { return measurement->pop; }
-  double radius_km() const { return measurement->least_ms * kKmPerRoundTripMs; }
+  PopId pop() const { return summary->pop; }
+  double radius_km() const { return summary->least_ms * kKmPerRoundTripMs; }
 };
 
 // Two PoPs that light cannot reconcile. Where `a` probed `b` itself, `b_ms` is 0.
@@ -43,7 +43,7 @@ struct Conflict {
 inline constexpr absl::Duration kStragglerAge = absl::Hours(2);
 
 // The discs of the PoPs that are not `excluded`, smallest first. They point into the arguments.
-std::vector<Disc> Discs(std::span<const Measurement> measurements, const Inventory& pops,
+std::vector<Disc> Discs(std::span<const ProbeSummary> summaries, const Inventory& pops,
                         const std::vector<bool>& excluded);
 
 // Calls `visit` on each pair of discs that lie more than `slack_km` apart, until it returns false.

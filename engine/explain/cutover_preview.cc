@@ -26,7 +26,7 @@ std::vector<PopId> Edges(const Plan& plan) {
 std::vector<Placement> BestKnownPlacements(const NamedOrigin& origin, const Decision& decision,
                                            const Plan& plan) {
   std::vector<Placement> placements =
-      Placements(origin, origin.PostFor(plan.contour_name()), plan.survey(), Hints());
+      Placements(origin, origin.GroupFor(plan.contour_name()), plan.measurements(), Hints());
   const bool declared = decision.basis == Basis::kHint || decision.basis == Basis::kBucket;
   for (Placement& placement : placements) {
     if (declared && !placement.nearest) placement.declared = decision.region;
@@ -36,15 +36,15 @@ std::vector<Placement> BestKnownPlacements(const NamedOrigin& origin, const Deci
 
 // `first_hops` runs in step with `edges`, and has kNoPop for the origin.
 MissPaths Measure(std::span<const PopId> edges, std::span<const PopId> first_hops,
-                  std::span<const Placement> placements, const Survey& survey) {
+                  std::span<const Placement> placements, const Measurements& measurements) {
   MissPaths paths = {.to_origin_ms = 0, .miss_ms = 0};
   std::set<PopId> fetchers;
   for (size_t i = 0; i < edges.size(); ++i) {
     if (first_hops[i] != kNoPop) paths.upper_tiers.push_back(first_hops[i]);
     const PopId fetcher = first_hops[i] == kNoPop ? edges[i] : first_hops[i];
     fetchers.insert(fetcher);
-    const std::optional<double> first = RoundTripMs(edges[i], fetcher, survey);
-    const std::optional<double> second = MeanCostMs(fetcher, placements, survey);
+    const std::optional<double> first = RoundTripMs(edges[i], fetcher, measurements);
+    const std::optional<double> second = MeanCostMs(fetcher, placements, measurements);
     if (first && second && paths.miss_ms) {
       *paths.to_origin_ms += *second / static_cast<double>(edges.size());
       *paths.miss_ms += (*first + *second) / static_cast<double>(edges.size());
@@ -69,14 +69,14 @@ CutoverPreview PreviewCutover(const NamedOrigin& origin, const Plan& plan) {
     today.push_back(plan.ParentsOf(origin.id(), edge).primary);
     const Plan& own = plan.For(edge);
     const UpperTiers tiers = &own == &plan ? decision.tiers : own.Decide(origin.id()).tiers;
-    proposed.push_back(RouteFrom(edge, tiers, plan.survey()).primary);
+    proposed.push_back(RouteFrom(edge, tiers, plan.measurements()).primary);
     preview.edges_changed += today.back() != proposed.back() ? 1 : 0;
     preview.edges_enabled +=
         plan.deployment().cutover.Enables(origin.id(), plan.pops()[edge].name) ? 1 : 0;
   }
   const std::vector<Placement> placements = BestKnownPlacements(origin, decision, plan);
-  preview.today = Measure(edges, today, placements, plan.survey());
-  preview.proposed = Measure(edges, proposed, placements, plan.survey());
+  preview.today = Measure(edges, today, placements, plan.measurements());
+  preview.proposed = Measure(edges, proposed, placements, plan.measurements());
   return preview;
 }
 

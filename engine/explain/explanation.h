@@ -14,15 +14,15 @@
 namespace uptier {
 
 // One PoP's standing with the origin.
-struct Standing {
-  Measurement measurement;
+struct PopLatency {
+  ProbeSummary summary;
   double cost_ms;  // Infinite if it got no answer.
-  Obstacle obstacle;
+  Ineligibility ineligibility;
 };
 
 struct PassedOver {
   PopId pop;
-  Obstacle obstacle;
+  Ineligibility ineligibility;
 };
 
 // It points into the plan, and must not outlive it.
@@ -30,17 +30,17 @@ struct Explanation {
   Decision in_effect;
   Decision decision;  // As it would be with no failure. The rest describes this.
   const Range* range = nullptr;
-  std::vector<Standing> standings;  // Every PoP that probed the address, cheapest first.
+  std::vector<PopLatency> latencies;  // Every PoP that probed the address, cheapest first.
 
   // If it hides its backend: this zone's timings, or null, and what they show.
   const Timings* timings = nullptr;
-  BackendFinding backend;
-  std::vector<AnycastSite> sites;  // Empty unless it is anycast.
+  BackendResult backend;
+  std::vector<AnycastInstance> instances;  // Empty unless it is anycast.
 
   // If a contest decided: the PoPs that can serve, best first, and the seat, which may not be the
   // best.
   std::vector<Candidate> ranking;
-  Seat seat;
+  StickyChoice choice;
 
   // For a named origin. The rest describes `decision.evidence`.
   const NamedOrigin* named = nullptr;
@@ -59,7 +59,7 @@ struct Explanation {
   bool for_customer = false;  // Then it leaves out what only the operator can act on.
 
   // Null if `pop` did not probe the address.
-  const Standing* StandingOf(PopId pop) const;
+  const PopLatency* LatencyOf(PopId pop) const;
 };
 
 Explanation Explain(const Plan& plan, const OriginId& origin, PopId edge = kNoPop);

@@ -12,32 +12,32 @@ namespace {
 
 // The region whose location best explains the timings of the few fastest PoPs. It must be a
 // neighbour of the very fastest. The front door's own vendor is the likeliest, where that has one.
-RegionId RegionOfBackend(const AddressFacts& facts, const Survey& survey) {
+RegionId RegionOfBackend(const AddressFacts& facts, const Measurements& measurements) {
   constexpr size_t kPopsCompared = 4;
   if (!facts.backend.placed()) return kNoRegion;
-  std::vector<Measurement> fastest = facts.timings->measurements;
-  std::erase_if(fastest, [&](const Measurement& m) {
-    return !survey.pops()[m.pop].location || survey.vetting().is_suspect[m.pop];
+  std::vector<ProbeSummary> fastest = facts.timings->summaries;
+  std::erase_if(fastest, [&](const ProbeSummary& m) {
+    return !measurements.pops()[m.pop].location || measurements.vetting().is_suspect[m.pop];
   });
-  std::ranges::stable_sort(fastest, {}, &Measurement::least_ms);
+  std::ranges::stable_sort(fastest, {}, &ProbeSummary::least_ms);
   fastest.resize(std::min(fastest.size(), kPopsCompared));
   if (fastest.empty() || fastest.front().pop != facts.backend.best) return kNoRegion;
 
   std::tuple<bool, double, RegionId> best = {true, std::numeric_limits<double>::infinity(),
                                              kNoRegion};
-  for (RegionId id = 0; id < survey.catalogue().size(); ++id) {
-    const Region& region = survey.catalogue()[id];
-    const auto ms_from = [&](const Measurement& m) {
-      return RoundTripMs(survey.pops()[m.pop].location, region.location);
+  for (RegionId id = 0; id < measurements.catalogue().size(); ++id) {
+    const Region& region = measurements.catalogue()[id];
+    const auto ms_from = [&](const ProbeSummary& m) {
+      return RoundTripMs(measurements.pops()[m.pop].location, region.location);
     };
     const std::optional<double> nearest_ms = ms_from(fastest.front());
-    if (!nearest_ms || *nearest_ms > survey.policy().neighbour_ms) continue;
+    if (!nearest_ms || *nearest_ms > measurements.policy().neighbour_ms) continue;
     double misfit_ms = *nearest_ms;
-    for (const Measurement& m : fastest)
+    for (const ProbeSummary& m : fastest)
       misfit_ms += std::abs(m.least_ms - fastest.front().least_ms - (*ms_from(m) - *nearest_ms)) /
                    kPopsCompared;
     const bool own_vendor = facts.range != nullptr && facts.range->vendor == region.vendor() &&
-                            *nearest_ms < survey.policy().same_place_ms;
+                            *nearest_ms < measurements.policy().same_place_ms;
     best = std::min(best, {!own_vendor, misfit_ms, id});
   }
   return std::get<RegionId>(best);
@@ -45,18 +45,19 @@ RegionId RegionOfBackend(const AddressFacts& facts, const Survey& survey) {
 
 }  // namespace
 
-Suggester::Suggester(const Survey& survey, std::span<const IpAddress> addresses) : survey_(survey) {
+Suggester::Suggester(const Measurements& measurements, std::span<const IpAddress> addresses)
+    : measurements_(measurements) {
   std::set<RegionId> regions;
   for (const IpAddress address : addresses) {
-    const AddressFacts facts = survey.About(address);
+    const AddressFacts facts = measurements.About(address);
     if (!facts.hides_its_backend() && facts.region() != kNoRegion) regions.insert(facts.region());
   }
   if (regions.size() == 1) siblings_region_ = *regions.begin();
 }
 
 Suggestion Suggester::For(IpAddress address, const Zone& zone) const {
-  const AddressFacts facts = survey_.About(address, zone);
-  if (const RegionId region = RegionOfBackend(facts, survey_); region != kNoRegion)
+  const AddressFacts facts = measurements_.About(address, zone);
+  if (const RegionId region = RegionOfBackend(facts, measurements_); region != kNoRegion)
     return {region, SuggestionEvidence::kTimings};
   if (facts.region() != kNoRegion) return {facts.region(), SuggestionEvidence::kListed};
   if (facts.hides_its_backend() && siblings_region_ != kNoRegion) {

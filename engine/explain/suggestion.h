@@ -25,12 +25,12 @@ struct Suggestion {
 class Suggester {
  public:
   // `addresses` are all of one zone's.
-  Suggester(const Survey& survey, std::span<const IpAddress> addresses);
+  Suggester(const Measurements& measurements, std::span<const IpAddress> addresses);
 
   Suggestion For(IpAddress address, const Zone& zone) const;
 
  private:
-  const Survey& survey_;
+  const Measurements& measurements_;
   RegionId siblings_region_ = kNoRegion;
 };
 

@@ -38,13 +38,13 @@ void HoldNewServers(const NamedOrigin& before, const Plan& plan, NamedOrigin& af
 
   after.unproven.clear();
   after.outgoing.clear();
-  std::set<Post> waiting;
+  std::set<ServerGroup> waiting;
   for (const Server& server : after.Servers()) {
-    const Post& post = after.MemberOf(server).post;
+    const ServerGroup& group = after.MemberOf(server).group;
     if (!proven.contains(server.endpoint()) &&
-        plan.health().witnessed.contains(JudgedIn(post, plan.pops()))) {
+        plan.health().witnessed.contains(CheckingContour(group, plan.pops()))) {
       after.unproven.insert(server.endpoint());
-      waiting.insert(post);
+      waiting.insert(group);
     }
   }
   // The old servers would not understand requests that are meant for the new.
@@ -53,11 +53,11 @@ void HoldNewServers(const NamedOrigin& before, const Plan& plan, NamedOrigin& af
                     origin.registration.sni);
   };
   if (manner(before) != manner(after)) return;
-  for (const Post& post : waiting) {
-    if (!after.ServersAt(post).empty()) continue;
-    for (const Server& server : before.ServersAt(post)) {
+  for (const ServerGroup& group : waiting) {
+    if (!after.ServersIn(group).empty()) continue;
+    for (const Server& server : before.ServersIn(group)) {
       after.outgoing.push_back({server.address.ToString(), server.port,
-                                static_cast<uint32_t>(std::ceil(server.weight)), post});
+                                static_cast<uint32_t>(std::ceil(server.weight)), group});
     }
   }
   after.outgoing.resize(std::min(after.outgoing.size(), Registration::kMaxMembers));

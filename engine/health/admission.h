@@ -16,8 +16,8 @@ void HoldNewPops(const Nodes& before, const Nodes& after, const Inventory& pops,
 void HoldNewServers(const NamedOrigin& before, const Plan& plan, NamedOrigin& after);
 
 // The contour whose witnesses judge the servers of a post.
-inline const std::string& JudgedIn(const Post& post, const Inventory& pops) {
-  return post.contour.empty() ? pops.ContourName(kHomeContour) : post.contour;
+inline const std::string& CheckingContour(const ServerGroup& group, const Inventory& pops) {
+  return group.contour.empty() ? pops.ContourName(kHomeContour) : group.contour;
 }
 
 }  // namespace uptier

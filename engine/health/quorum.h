@@ -6,29 +6,29 @@
 #include <span>
 #include <vector>
 
-#include "engine/health/testimony.h"
+#include "engine/health/check_results.h"
 
 namespace uptier {
 
 // Each count is of independent voices.
-struct Poll {
+struct Quorum {
   size_t up = 0;
   size_t not_up = 0;
   size_t confirmed = 0;    // Of those that are not up.
   size_t unconfirmed = 0;  // All the others, up or not.
 
-  explicit Poll(std::span<const Opinion> opinions) {
-    const auto voices = [&](const auto& counts) {
+  explicit Quorum(std::span<const MergedResult> merged_results) {
+    const auto domains = [&](const auto& counts) {
       std::vector<const Witness*> witnesses;
-      for (const Opinion& opinion : opinions) {
-        if (counts(opinion)) witnesses.push_back(opinion.witness);
+      for (const MergedResult& merged : merged_results) {
+        if (counts(merged)) witnesses.push_back(merged.witness);
       }
-      return CountVoices(witnesses);
+      return CountFailureDomains(witnesses);
     };
-    up = voices([](const Opinion& o) { return o.up(); });
-    not_up = voices([](const Opinion& o) { return !o.up(); });
-    confirmed = voices([](const Opinion& o) { return o.confirmed; });
-    unconfirmed = voices([](const Opinion& o) { return !o.confirmed; });
+    up = domains([](const MergedResult& o) { return o.up(); });
+    not_up = domains([](const MergedResult& o) { return !o.up(); });
+    confirmed = domains([](const MergedResult& o) { return o.confirmed; });
+    unconfirmed = domains([](const MergedResult& o) { return !o.confirmed; });
   }
 
   // A quorum is several voices and a majority, so one witness can neither make nor spoil it.
@@ -38,11 +38,12 @@ struct Poll {
 
 // The opinions that count in `contour`. A witness that cannot reach anything is left out, unless it
 // reached this.
-inline std::vector<Opinion> Admissible(std::vector<Opinion> opinions, const std::string& contour) {
-  std::erase_if(opinions, [&](const Opinion& o) {
-    return o.witness->contour != contour || (o.blind && !o.up());
+inline std::vector<MergedResult> CountedIn(std::vector<MergedResult> merged_results,
+                                           const std::string& contour) {
+  std::erase_if(merged_results, [&](const MergedResult& o) {
+    return o.witness->contour != contour || (o.isolated && !o.up());
   });
-  return opinions;
+  return merged_results;
 }
 
 }  // namespace uptier

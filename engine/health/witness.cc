@@ -14,18 +14,18 @@ size_t CountDistinct(auto values) {
 
 }  // namespace
 
-Roll MakeRoll(const Inventory& pops, std::span<const Witness> outside) {
-  Roll roll;
+WitnessSet MakeWitnessSet(const Inventory& pops, std::span<const Witness> outside) {
+  WitnessSet witness_set;
   for (PopId id = 0; id < pops.size(); ++id) {
     const Pop& pop = pops[id];
-    roll[FoldCase(pop.name)] = {
+    witness_set[FoldCase(pop.name)] = {
         pop.name, FoldCase(pop.facility), FoldCase(pop.contour), pop.asn, pop.ipv6, true};
   }
-  for (const Witness& witness : outside) roll.emplace(FoldCase(witness.name), witness);
-  return roll;
+  for (const Witness& witness : outside) witness_set.emplace(FoldCase(witness.name), witness);
+  return witness_set;
 }
 
-size_t CountVoices(std::span<const Witness* const> witnesses) {
+size_t CountFailureDomains(std::span<const Witness* const> witnesses) {
   std::vector<string_view> facilities;
   std::vector<uint32_t> networks;
   for (const Witness* witness : witnesses) {

@@ -17,13 +17,13 @@ struct WitnessPolicy {
   // Of networks. It is also the least that a quorum can be, so no single witness makes one.
   static constexpr size_t kSeveral = 2;
 
-  static constexpr int kChecksToConvict = 2;
+  static constexpr int kChecksToConfirm = 2;
 
   // One more, so that a PoP that has died for everyone goes in one step and not edge by edge.
   static constexpr int kChecksToCut = 3;
 
   // How many witnesses check one origin.
-  static constexpr size_t kJurySize = 7;
+  static constexpr size_t kCheckersPerOrigin = 7;
 
   absl::Duration interval = absl::Seconds(15);
   absl::Duration hold =
@@ -34,7 +34,7 @@ struct WitnessPolicy {
   absl::Duration lifetime() const { return interval * 2.5; }
 
   // Long enough for every witness that is running to have spoken.
-  absl::Duration roll_call() const { return 4 * interval; }
+  absl::Duration settling_time() const { return 4 * interval; }
 };
 
 // A PoP, however many of its nodes check, or a lone agent outside the fleet.
@@ -53,11 +53,11 @@ struct Witness {
 };
 
 // By name, in lower case.
-using Roll = std::map<std::string, Witness>;
+using WitnessSet = std::map<std::string, Witness>;
 
-Roll MakeRoll(const Inventory& pops, std::span<const Witness> outside);
+WitnessSet MakeWitnessSet(const Inventory& pops, std::span<const Witness> outside);
 
 // How many independent voices these are: their facilities or their networks, whichever are fewer.
-size_t CountVoices(std::span<const Witness* const> witnesses);
+size_t CountFailureDomains(std::span<const Witness* const> witnesses);
 
 }  // namespace uptier

@@ -10,13 +10,13 @@ namespace {
 
 // The lesser of what was measured and what the map suggests, since a detour between two PoPs does
 // not make them distant from a backend that lies near both.
-std::optional<double> LeastDistanceMs(PopId a, PopId b, const Survey& survey) {
-  const std::optional<double> usual = RoundTripMs(a, b, survey);
-  if (survey.vetting().is_suspect[a] || survey.vetting().is_suspect[b]) {
-    return survey.probes().Between(a, b) != nullptr ? usual : std::nullopt;
+std::optional<double> LeastDistanceMs(PopId a, PopId b, const Measurements& measurements) {
+  const std::optional<double> usual = RoundTripMs(a, b, measurements);
+  if (measurements.vetting().is_suspect[a] || measurements.vetting().is_suspect[b]) {
+    return measurements.probes().Between(a, b) != nullptr ? usual : std::nullopt;
   }
   const std::optional<double> mapped =
-      RoundTripMs(survey.pops()[a].location, survey.pops()[b].location);
+      RoundTripMs(measurements.pops()[a].location, measurements.pops()[b].location);
   return mapped ? std::min(usual, mapped) : usual;
 }
 
@@ -61,15 +61,16 @@ bool RisesWithDistance(std::span<const Lag> lags) {
 
 }  // namespace
 
-BackendFinding LocateBackend(std::span<const Measurement> timings, const Survey& survey) {
+BackendResult LocateBackend(std::span<const ProbeSummary> timings,
+                            const Measurements& measurements) {
   if (timings.empty()) return {};
-  const Policy& policy = survey.policy();
-  const Measurement& best = *std::ranges::min_element(timings, {}, &Measurement::least_ms);
+  const Policy& policy = measurements.policy();
+  const ProbeSummary& best = *std::ranges::min_element(timings, {}, &ProbeSummary::least_ms);
 
   std::vector<Lag> lags;
   bool any_distant = false;
-  for (const Measurement& other : timings) {
-    const std::optional<double> apart_ms = LeastDistanceMs(best.pop, other.pop, survey);
+  for (const ProbeSummary& other : timings) {
+    const std::optional<double> apart_ms = LeastDistanceMs(best.pop, other.pop, measurements);
     if (&other == &best || !apart_ms) continue;
     const double longer_ms = other.least_ms - best.least_ms;
     if (*apart_ms > policy.neighbour_ms) {
@@ -80,7 +81,7 @@ BackendFinding LocateBackend(std::span<const Measurement> timings, const Survey&
         return {BackendVerdict::kSeveralPlaces, best.pop, other.pop};
       }
     }
-    lags.push_back({RoundTripMs(best.pop, other.pop, survey).value_or(*apart_ms), longer_ms});
+    lags.push_back({RoundTripMs(best.pop, other.pop, measurements).value_or(*apart_ms), longer_ms});
   }
   if (!any_distant || lags.size() + 1 < policy.least_timed_pops)
     return {BackendVerdict::kTooFew, best.pop};
@@ -88,10 +89,10 @@ BackendFinding LocateBackend(std::span<const Measurement> timings, const Survey&
   return {fits ? BackendVerdict::kOnePlace : BackendVerdict::kNoise, best.pop};
 }
 
-std::vector<Candidate> RankByFirstByte(std::span<const Measurement> timings,
+std::vector<Candidate> RankByFirstByte(std::span<const ProbeSummary> timings,
                                        const Inventory& pops) {
   std::vector<Candidate> ranking;
-  for (const Measurement& timing : timings) {
+  for (const ProbeSummary& timing : timings) {
     if (pops[timing.pop].tier <= 2) ranking.push_back({timing.pop, timing.least_ms});
   }
   SortByCost(ranking);

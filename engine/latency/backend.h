@@ -21,7 +21,7 @@ enum class BackendVerdict : uint8_t {
   kOnePlace,
 };
 
-struct BackendFinding {
+struct BackendResult {
   BackendVerdict verdict = BackendVerdict::kUntimed;
   PopId best = kNoPop;
   PopId rival = kNoPop;  // The distant PoP of kSeveralPlaces.
@@ -29,12 +29,14 @@ struct BackendFinding {
   bool placed() const { return verdict == BackendVerdict::kOnePlace; }
 };
 
-class Survey;
+class Measurements;
 
 // `timings` hold times to the first byte in place of round trips.
-BackendFinding LocateBackend(std::span<const Measurement> timings, const Survey& survey);
+BackendResult LocateBackend(std::span<const ProbeSummary> timings,
+                            const Measurements& measurements);
 
 // The PoPs of tier 1 and 2 by their least time, since a server's thinking only ever adds to it.
-std::vector<Candidate> RankByFirstByte(std::span<const Measurement> timings, const Inventory& pops);
+std::vector<Candidate> RankByFirstByte(std::span<const ProbeSummary> timings,
+                                       const Inventory& pops);
 
 }  // namespace uptier

@@ -13,11 +13,11 @@ constexpr auto kCheaper = [](const Candidate& a, const Candidate& b) {
 
 }  // namespace
 
-double CostMs(const Measurement& measurement, const Policy& policy) {
-  if (!measurement.answered()) return std::numeric_limits<double>::infinity();
-  if (measurement.loss == 0) return measurement.typical_ms;
-  const double retries = measurement.loss / (1.0 - measurement.loss);
-  return measurement.typical_ms + retries * (measurement.typical_ms + policy.retransmission_ms);
+double CostMs(const ProbeSummary& summary, const Policy& policy) {
+  if (!summary.answered()) return std::numeric_limits<double>::infinity();
+  if (summary.loss == 0) return summary.typical_ms;
+  const double retries = summary.loss / (1.0 - summary.loss);
+  return summary.typical_ms + retries * (summary.typical_ms + policy.retransmission_ms);
 }
 
 void SortByCost(std::vector<Candidate>& candidates) { std::ranges::sort(candidates, kCheaper); }
@@ -28,21 +28,21 @@ void SortFirstByCost(std::vector<Candidate>& candidates, size_t places) {
   std::ranges::partial_sort(candidates, middle, kCheaper);
 }
 
-std::vector<Candidate> Candidates(std::span<const Measurement> measurements, const Inventory& pops,
+std::vector<Candidate> Candidates(std::span<const ProbeSummary> summaries, const Inventory& pops,
                                   const Policy& policy) {
   std::vector<Candidate> ranking;
-  ranking.reserve(measurements.size());
-  for (const Measurement& measurement : measurements) {
-    if (measurement.answered() && pops[measurement.pop].tier <= 2) {
-      ranking.push_back({measurement.pop, CostMs(measurement, policy)});
+  ranking.reserve(summaries.size());
+  for (const ProbeSummary& summary : summaries) {
+    if (summary.answered() && pops[summary.pop].tier <= 2) {
+      ranking.push_back({summary.pop, CostMs(summary, policy)});
     }
   }
   return ranking;
 }
 
-std::vector<Candidate> Rank(std::span<const Measurement> measurements, const Inventory& pops,
+std::vector<Candidate> Rank(std::span<const ProbeSummary> summaries, const Inventory& pops,
                             const Policy& policy) {
-  std::vector<Candidate> ranking = Candidates(measurements, pops, policy);
+  std::vector<Candidate> ranking = Candidates(summaries, pops, policy);
   SortByCost(ranking);
   return ranking;
 }

@@ -18,7 +18,7 @@ struct Candidate {
 
 // The expected time for an exchange: the typical round trip, plus the retries that loss forces.
 // Infinite if it got no answer.
-double CostMs(const Measurement& measurement, const Policy& policy);
+double CostMs(const ProbeSummary& summary, const Policy& policy);
 
 // Cheapest first, and by name among equals.
 void SortByCost(std::vector<Candidate>& candidates);
@@ -27,11 +27,11 @@ void SortByCost(std::vector<Candidate>& candidates);
 void SortFirstByCost(std::vector<Candidate>& candidates, size_t places);
 
 // The PoPs of tier 1 and 2 that got an answer.
-std::vector<Candidate> Candidates(std::span<const Measurement> measurements, const Inventory& pops,
+std::vector<Candidate> Candidates(std::span<const ProbeSummary> summaries, const Inventory& pops,
                                   const Policy& policy);
 
 // The same, cheapest first.
-std::vector<Candidate> Rank(std::span<const Measurement> measurements, const Inventory& pops,
+std::vector<Candidate> Rank(std::span<const ProbeSummary> summaries, const Inventory& pops,
                             const Policy& policy);
 
 }  // namespace uptier

@@ -10,11 +10,11 @@ std::optional<double> RoundTripMs(const std::optional<Location>& from,
   return from->KmTo(*to) * kPathStretch / kKmPerRoundTripMs;
 }
 
-std::optional<double> RoundTripMs(PopId from, PopId to, const Survey& survey) {
+std::optional<double> RoundTripMs(PopId from, PopId to, const Measurements& measurements) {
   if (from == to) return 0;
-  if (const Measurement* link = survey.probes().Between(from, to))
-    return CostMs(*link, survey.policy());
-  return RoundTripMs(survey.pops()[from].location, survey.pops()[to].location);
+  if (const ProbeSummary* link = measurements.probes().Between(from, to))
+    return CostMs(*link, measurements.policy());
+  return RoundTripMs(measurements.pops()[from].location, measurements.pops()[to].location);
 }
 
 }  // namespace uptier

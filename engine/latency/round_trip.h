@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/geo.h"
-#include "engine/latency/survey.h"
+#include "engine/latency/measurements.h"
 
 namespace uptier {
 
@@ -18,6 +18,6 @@ std::optional<double> RoundTripMs(const std::optional<Location>& from,
                                   const std::optional<Location>& to);
 
 // As measured, or failing that, as estimated.
-std::optional<double> RoundTripMs(PopId from, PopId to, const Survey& survey);
+std::optional<double> RoundTripMs(PopId from, PopId to, const Measurements& measurements);
 
 }  // namespace uptier

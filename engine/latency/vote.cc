@@ -48,15 +48,17 @@ class BallotBox {
   // A walkover is no comparison.
   bool MayVote(const ProbedAddress& address) const {
     int ranked = 0;
-    return std::ranges::any_of(address.measurements, [&](const Measurement& m) {
-      return m.answered() && Stands(m.pop) && ++ranked == 2;
+    return std::ranges::any_of(address.summaries, [&](const ProbeSummary& m) {
+      return m.answered() && IsCandidate(m.pop) && ++ranked == 2;
     });
   }
 
   Ballot Cast(std::span<const ProbedAddress* const> subnet);
 
  private:
-  bool Stands(PopId pop) const { return pops_[pop].tier <= 2 && pops_.ContourOf(pop) == contour_; }
+  bool IsCandidate(PopId pop) const {
+    return pops_[pop].tier <= 2 && pops_.ContourOf(pop) == contour_;
+  }
 
   const Inventory& pops_;
   const ContourId contour_;
@@ -70,8 +72,8 @@ Ballot BallotBox::Cast(std::span<const ProbedAddress* const> subnet) {
   probers_.clear();
   ages_.clear();
   for (const ProbedAddress* voter : subnet) {
-    for (const Measurement& measured : voter->measurements) {
-      if (!Stands(measured.pop)) continue;
+    for (const ProbeSummary& measured : voter->summaries) {
+      if (!IsCandidate(measured.pop)) continue;
       if (costs_[measured.pop].empty()) probers_.push_back(measured.pop);
       costs_[measured.pop].push_back(static_cast<float>(CostMs(measured, policy_)));
       ages_.push_back(static_cast<float>(measured.age_seconds));
@@ -100,31 +102,33 @@ Ballot BallotBox::Cast(std::span<const ProbedAddress* const> subnet) {
 
 // Scales down the heaviest zone if it holds too much, but never below the next heaviest.
 void CapHeaviestZone(std::vector<Ballot>& ballots, const Policy& policy) {
-  struct Holding {
+  struct ZoneWeight {
     double weight = 0;
     size_t ballots = 0;
   };
-  absl::btree_map<Zone, Holding> holdings;
+  absl::btree_map<Zone, ZoneWeight> contents;
   for (const Ballot& ballot : ballots) {
     if (ballot.zone.empty()) continue;
-    holdings[ballot.zone].weight += ballot.weight;
-    ++holdings[ballot.zone].ballots;
+    contents[ballot.zone].weight += ballot.weight;
+    ++contents[ballot.zone].ballots;
   }
-  if (holdings.empty()) return;
-  const auto heaviest = std::max_element(holdings.begin(), holdings.end(), [](auto& a, auto& b) {
+  if (contents.empty()) return;
+  const auto heaviest = std::max_element(contents.begin(), contents.end(), [](auto& a, auto& b) {
     return a.second.weight < b.second.weight;
   });
-  const auto [zone, holding] = *heaviest;
-  if (holding.ballots == ballots.size()) return;
-  holdings.erase(heaviest);
+  const auto [zone, zone_weight] = *heaviest;
+  if (zone_weight.ballots == ballots.size()) return;
+  contents.erase(heaviest);
 
   double others = 0;
   for (const Ballot& ballot : ballots) others += ballot.zone == zone ? 0 : ballot.weight;
-  double cap = std::max(others * policy.max_zone_share / (1 - policy.max_zone_share),
-                        kBallotsAlwaysKept * holding.weight / static_cast<double>(holding.ballots));
-  for (const auto& [other_zone, other] : holdings) cap = std::max(cap, other.weight);
+  double cap =
+      std::max(others * policy.max_zone_share / (1 - policy.max_zone_share),
+               kBallotsAlwaysKept * zone_weight.weight / static_cast<double>(zone_weight.ballots));
+  for (const auto& [other_zone, other] : contents) cap = std::max(cap, other.weight);
   for (Ballot& ballot : ballots) {
-    if (ballot.zone == zone && cap < holding.weight) ballot.zone_scale = cap / holding.weight;
+    if (ballot.zone == zone && cap < zone_weight.weight)
+      ballot.zone_scale = cap / zone_weight.weight;
   }
 }
 

@@ -70,7 +70,7 @@ struct Decision {
   RegionId region = kNoRegion;  // The hinted one, or else the one that lists the address.
   IpAddress
       evidence;  // What the next two describe: its address, or for a named origin, the main one.
-  AnycastFinding anycast;
+  AnycastResult anycast;
   bool front_door = false;
   bool spread_by_choice = false;   // The zone turned smart topology off.
   bool hint_contradicted = false;  // The hint is followed all the same.

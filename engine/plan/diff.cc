@@ -17,7 +17,7 @@ class SpreadRoutes {
   SpreadRoutes(const Plan& before, const Plan& after) : before_(before), after_(after) {}
 
   bool Differ(const UpperTiers& old_tiers, const UpperTiers& new_tiers) {
-    if (new_tiers.spread.empty() || &before_.survey() == &after_.survey()) return false;
+    if (new_tiers.spread.empty() || &before_.measurements() == &after_.measurements()) return false;
     const auto [known, is_new] = differ_.try_emplace(new_tiers.spread);
     for (PopId edge = 0; is_new && !known->second && edge < after_.pops().size(); ++edge) {
       const PopId old_edge = before_.pops().Find(after_.pops()[edge].name);
@@ -30,7 +30,7 @@ class SpreadRoutes {
  private:
   static std::pair<string_view, string_view> NearestTwo(PopId edge, const UpperTiers& tiers,
                                                         const Plan& plan) {
-    const Route route = RouteFrom(edge, tiers, plan.survey());
+    const Route route = RouteFrom(edge, tiers, plan.measurements());
     return {plan.pops().NameOf(route.primary), plan.pops().NameOf(route.fallback)};
   }
 
@@ -41,7 +41,7 @@ class SpreadRoutes {
 
 auto Description(const Decision& decision, const Plan& plan) {
   return std::tuple(decision.basis, plan.catalogue().NameOf(decision.region),
-                    decision.anycast.verdict, decision.anycast.sites, decision.front_door,
+                    decision.anycast.verdict, decision.anycast.instances, decision.front_door,
                     decision.hint_contradicted);
 }
 
@@ -59,7 +59,7 @@ void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId>
   // Edges of a PoP that is cut over ahead of the rest follow another decision than
   // DecideAt(kNoPop).
   const bool all_named =
-      &before.pops() != &after.pops() || before.directives().down != after.directives().down ||
+      &before.pops() != &after.pops() || before.overrides().down != after.overrides().down ||
       before.health() != after.health() || before.deployment() != after.deployment() ||
       !after.deployment().cutover.pops.empty();
   for (const OriginId& origin : origins) {

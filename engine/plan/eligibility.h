@@ -13,7 +13,7 @@
 namespace uptier {
 
 // Why a PoP is passed over, whatever the basis.
-enum class Obstacle : uint8_t {
+enum class Ineligibility : uint8_t {
   kNone,
   kTier3,
   kDown,
@@ -29,7 +29,7 @@ enum class Obstacle : uint8_t {
 class Eligibility {
  public:
   // For a region as a whole. `known` has what is already known to be in each PoP's way.
-  Eligibility(const Inventory& pops, ContourId contour, const std::vector<Obstacle>& known)
+  Eligibility(const Inventory& pops, ContourId contour, const std::vector<Ineligibility>& known)
       : pops_(&pops), contour_(contour), known_(&known) {}
 
   // Narrowed to the PoPs that are not `out`.
@@ -38,18 +38,18 @@ class Eligibility {
   ContourId contour() const { return contour_; }
 
   // Narrowed to the PoPs that are not known to be unable to reach `address`.
-  Eligibility For(IpAddress address, std::span<const Measurement> measurements) const;
+  Eligibility For(IpAddress address, std::span<const ProbeSummary> summaries) const;
 
-  Obstacle ObstacleFor(PopId pop) const;
-  bool Allows(PopId pop) const { return ObstacleFor(pop) == Obstacle::kNone; }
+  Ineligibility WhyIneligible(PopId pop) const;
+  bool Allows(PopId pop) const { return WhyIneligible(pop) == Ineligibility::kNone; }
 
  private:
   const Inventory* pops_;
   ContourId contour_;
-  const std::vector<Obstacle>* known_;
+  const std::vector<Ineligibility>* known_;
   std::span<const PopId> out_;
   bool needs_ipv6_ = false;
-  std::span<const Measurement> measurements_;
+  std::span<const ProbeSummary> summaries_;
 };
 
 }  // namespace uptier

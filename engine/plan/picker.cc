@@ -7,17 +7,17 @@ namespace uptier {
 
 bool TierPicker::Accepts(PopId pop) const {
   return !full() && eligibility_.Allows(pop) &&
-         !(has_primary() && survey_.pops().ShareFacility(pop, tiers_.primary));
+         !(has_primary() && measurements_.pops().ShareFacility(pop, tiers_.primary));
 }
 
 // A contour cannot turn to the outside, so with no tier 1 PoP to use, it turns to its tier 2.
-const Anchors& TierPicker::anchors() const {
-  const Anchors& usual = survey_.anchors(eligibility_.contour());
-  const Anchors& reserves = survey_.reserves(eligibility_.contour());
+const TierCandidates& TierPicker::candidates() const {
+  const TierCandidates& usual = measurements_.candidates(eligibility_.contour());
+  const TierCandidates& tier2_candidates = measurements_.tier2_candidates(eligibility_.contour());
   const auto usable = [&](PopId pop) { return eligibility_.Allows(pop); };
-  return reserves.spread_order.empty() || std::ranges::any_of(usual.spread_order, usable)
+  return tier2_candidates.spread_order.empty() || std::ranges::any_of(usual.spread_order, usable)
              ? usual
-             : reserves;
+             : tier2_candidates;
 }
 
 void TierPicker::Offer(PopId pop) {
@@ -29,8 +29,8 @@ void TierPicker::Offer(const Pin& pin) {
   Offer(pin.fallback);
 }
 
-void TierPicker::Offer(const Seat& seat, std::span<const Candidate> ranking) {
-  for (const PopId pop : {seat.primary, seat.fallback}) {
+void TierPicker::Offer(const StickyChoice& choice, std::span<const Candidate> ranking) {
+  for (const PopId pop : {choice.primary, choice.fallback}) {
     if (pop != kNoPop && std::ranges::count(ranking, pop, &Candidate::pop) > 0) Offer(pop);
   }
   // Two scans cost far less than sorting.
@@ -48,12 +48,12 @@ void TierPicker::Offer(const Seat& seat, std::span<const Candidate> ranking) {
 }
 
 Basis TierPicker::OfferRegion(RegionId region) {
-  if (const Vote& vote = survey_.vote(region, eligibility_.contour());
-      vote.ballots >= survey_.policy().min_ballots) {
+  if (const Vote& vote = measurements_.vote(region, eligibility_.contour());
+      vote.ballots >= measurements_.policy().min_ballots) {
     for (size_t i = 0; i < vote.tallies.size() && !full(); ++i) Offer(vote.tallies[i].pop);
   }
   const bool by_vote = has_primary();
-  OfferNearest(survey_.catalogue()[region].location);
+  OfferNearest(measurements_.catalogue()[region].location);
   if (by_vote) return Basis::kVote;
   return has_primary() ? Basis::kGeography : Basis::kSpread;
 }
@@ -62,7 +62,7 @@ void TierPicker::OfferNearest(const std::optional<Location>& place) {
   while (place && !full()) {
     PopId nearest = kNoPop;
     double least = std::numeric_limits<double>::infinity();
-    for (const auto& [pop, location] : anchors().sites) {
+    for (const auto& [pop, location] : candidates().located) {
       if (const double chord = place->ChordSquaredTo(location); chord < least && Accepts(pop)) {
         least = chord;
         nearest = pop;
@@ -75,11 +75,11 @@ void TierPicker::OfferNearest(const std::optional<Location>& place) {
 
 void TierPicker::FillSpread() {
   std::vector<PopId>& spread = tiers_.spread;
-  for (const PopId pop : anchors().spread_order) {
-    if (spread.size() == survey_.policy().spread_size) break;
+  for (const PopId pop : candidates().spread_order) {
+    if (spread.size() == measurements_.policy().spread_size) break;
     // One per facility, so that any edge's two nearest make a primary and a fallback.
     const auto is_neighbour = [&](PopId member) {
-      return survey_.pops().ShareFacility(pop, member);
+      return measurements_.pops().ShareFacility(pop, member);
     };
     if (eligibility_.Allows(pop) && std::ranges::none_of(spread, is_neighbour)) {
       spread.push_back(pop);
@@ -91,8 +91,8 @@ void TierPicker::FillSpread() {
 UpperTiers TierPicker::Finish() && {
   if (full()) return std::move(tiers_);
   if (has_primary()) {
-    OfferNearest(survey_.pops()[tiers_.primary].location);
-    for (const PopId pop : anchors().spread_order) {
+    OfferNearest(measurements_.pops()[tiers_.primary].location);
+    for (const PopId pop : candidates().spread_order) {
       if (full()) break;
       Offer(pop);
     }

@@ -7,10 +7,10 @@
 #include <span>
 
 #include "base/geo.h"
-#include "engine/latency/survey.h"
+#include "engine/latency/measurements.h"
 #include "engine/plan/decision.h"
-#include "engine/plan/directives.h"
 #include "engine/plan/eligibility.h"
+#include "engine/plan/overrides.h"
 
 namespace uptier {
 
@@ -18,15 +18,15 @@ namespace uptier {
 // another facility the fallback.
 class TierPicker {
  public:
-  TierPicker(const Survey& survey, const Eligibility& eligibility)
-      : survey_(survey), eligibility_(eligibility) {}
+  TierPicker(const Measurements& measurements, const Eligibility& eligibility)
+      : measurements_(measurements), eligibility_(eligibility) {}
 
   void Offer(PopId pop);
   void Offer(const Pin& pin);
 
   // Offers those of the seat that are in the ranking, and then the ranking, which need not be in
   // order.
-  void Offer(const Seat& seat, std::span<const Candidate> ranking);
+  void Offer(const StickyChoice& choice, std::span<const Candidate> ranking);
 
   // Offers a region's PoPs by its vote, then by geography. Gives the basis of the primary.
   Basis OfferRegion(RegionId region);
@@ -41,11 +41,11 @@ class TierPicker {
  private:
   bool full() const { return tiers_.fallback != kNoPop; }
   bool Accepts(PopId pop) const;
-  const Anchors& anchors() const;
+  const TierCandidates& candidates() const;
   void OfferNearest(const std::optional<Location>& place);
   void FillSpread();
 
-  const Survey& survey_;
+  const Measurements& measurements_;
   Eligibility eligibility_;
   UpperTiers tiers_;
 };

@@ -1,6 +1,6 @@
 // The engine's answer to "where does a miss go?".
 //
-//   auto survey = std::make_shared<const Survey>(pops, ranges, window.Summarize(now));
+//   auto survey = std::make_shared<const Measurements>(pops, ranges, window.Summarize(now));
 //   const Plan plan(survey, {.hints = hints});
 //   const Decision decision = plan.Decide({address, zone});
 //   const Route route = RouteFrom(edge, decision.tiers, plan.survey());
@@ -14,12 +14,12 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "engine/latency/measurements.h"
 #include "engine/latency/ranking.h"
-#include "engine/latency/survey.h"
 #include "engine/plan/decision.h"
-#include "engine/plan/directives.h"
 #include "engine/plan/eligibility.h"
-#include "engine/plan/seats.h"
+#include "engine/plan/overrides.h"
+#include "engine/plan/sticky_choices.h"
 #include "model/deployment.h"
 #include "model/named_origin.h"
 
@@ -28,32 +28,32 @@ namespace uptier {
 class TierPicker;
 struct Placement;
 
-// A choice by measurement, as seats.h names it. It must not outlive the plan.
-struct Contest {
+// A choice by measurement, as sticky_choices.h names it. It must not outlive the plan.
+struct Selection {
   OriginId id;
-  std::vector<Candidate> ranking;            // Of the PoPs that can serve.
-  std::span<const Measurement> round_trips;  // Empty unless the ranking is by these.
-  uint16_t terms = 0;
+  std::vector<Candidate> ranking;             // Of the PoPs that can serve.
+  std::span<const ProbeSummary> round_trips;  // Empty unless the ranking is by these.
+  uint16_t pool_fingerprint = 0;
 };
 
 // Immutable, so readers keep theirs while the next is made. It holds the rules, not a list of
 // answers: making one from an existing survey takes no longer for a million origins than for ten.
 class Plan {
  public:
-  Plan(std::shared_ptr<const Survey> survey, Directives directives, uint64_t version = 1);
+  Plan(std::shared_ptr<const Measurements> measurements, Overrides overrides, uint64_t version = 1);
 
   // The same survey under other directives.
-  Plan With(Directives directives, uint64_t version) const {
-    return {survey_, std::move(directives), version};
+  Plan With(Overrides overrides, uint64_t version) const {
+    return {measurements_, std::move(overrides), version};
   }
 
   uint64_t version() const { return version_; }
-  const Survey& survey() const { return *survey_; }
-  const Directives& directives() const { return *directives_; }
-  const Health& health() const { return *directives_->health; }
-  const Deployment& deployment() const { return *directives_->deployment; }
-  const Inventory& pops() const { return survey_->pops(); }
-  const Catalogue& catalogue() const { return survey_->catalogue(); }
+  const Measurements& measurements() const { return *measurements_; }
+  const Overrides& overrides() const { return *overrides_; }
+  const Health& health() const { return *overrides_->health; }
+  const Deployment& deployment() const { return *overrides_->deployment; }
+  const Inventory& pops() const { return measurements_->pops(); }
+  const Catalogue& catalogue() const { return measurements_->catalogue(); }
 
   // A plan answers for the home contour, and holds one like itself for each of the others, whose
   // PoPs, votes and seats are their own. Those can be asked only about themselves.
@@ -62,9 +62,9 @@ class Plan {
   }
   const Plan& For(PopId edge) const { return edge == kNoPop ? *this : In(pops().ContourOf(edge)); }
   const std::string& contour_name() const { return pops().ContourName(contour_); }
-  const Vote& vote(RegionId region) const { return survey_->vote(region, contour_); }
+  const Vote& vote(RegionId region) const { return measurements_->vote(region, contour_); }
   bool alarmed() const { return health().alarmed.contains(contour_name()); }
-  const Seats& seats() const { return *seats_; }
+  const StickyChoices& choices() const { return *choices_; }
 
   // Any origin has an answer, whether or not it is among Origins().
   Decision Decide(const OriginId& origin) const { return DecideWithout(out_, origin); }
@@ -100,23 +100,23 @@ class Plan {
   std::vector<OriginId> OriginsOf(const Zone& zone) const;
 
   // Each has a ranking. They come in a fixed order.
-  void ForEachContest(absl::FunctionRef<void(const Contest&)> visit) const;
-  Contest ContestNamed(const OriginId& id) const;
+  void ForEachSelection(absl::FunctionRef<void(const Selection&)> visit) const;
+  Selection SelectionFor(const OriginId& id) const;
 
   // The contest that gave the decision its primary, if one did.
-  std::optional<OriginId> ContestBehind(const Decision& decision) const;
-  Seat SeatOf(const OriginId& contest) const;
+  std::optional<OriginId> SelectionBehind(const Decision& decision) const;
+  StickyChoice StickyChoiceOf(const OriginId& selection) const;
 
   // For an origin that any PoP can reach. Failures have no part in it, so that they unseat nobody.
-  Eligibility general() const { return Given(obstacles_); }
-  Eligibility Given(const std::vector<Obstacle>& obstacles) const {
-    return {pops(), contour_, obstacles};
+  Eligibility general() const { return Given(ineligible_); }
+  Eligibility Given(const std::vector<Ineligibility>& ineligible) const {
+    return {pops(), contour_, ineligible};
   }
 
  private:
   using Rules = absl::FunctionRef<Basis(TierPicker&)>;
 
-  Plan(std::shared_ptr<const Survey> survey, std::shared_ptr<const Directives> directives,
+  Plan(std::shared_ptr<const Measurements> measurements, std::shared_ptr<const Overrides> overrides,
        uint64_t version, ContourId contour);
 
   // The PoPs that `edge` is not to ask.
@@ -137,15 +137,15 @@ class Plan {
   Basis OfferRegion(RegionId region, TierPicker& picker) const;
   Basis OfferByRules(const AddressFacts& facts, RegionId hinted, TierPicker& picker) const;
 
-  std::shared_ptr<const Survey> survey_;
-  std::shared_ptr<const Directives> directives_;
+  std::shared_ptr<const Measurements> measurements_;
+  std::shared_ptr<const Overrides> overrides_;
   uint64_t version_;
   ContourId contour_;
-  std::shared_ptr<const Seats> seats_;
+  std::shared_ptr<const StickyChoices> choices_;
   std::vector<PopId> out_;                             // For every edge.
   std::map<PopId, std::vector<PopId>> out_for_edges_;  // For those with more.
   std::vector<std::shared_ptr<const Plan>> others_;
-  std::vector<Obstacle> obstacles_;  // For each PoP, whatever the origin.
+  std::vector<Ineligibility> ineligible_;  // For each PoP, whatever the origin.
   std::vector<RegionDecision> regions_;
 };
 

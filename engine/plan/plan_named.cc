@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "engine/latency/ranking.h"
 #include "engine/plan/decision.h"
-#include "engine/plan/directives.h"
 #include "engine/plan/eligibility.h"
+#include "engine/plan/overrides.h"
 #include "engine/plan/picker.h"
 #include "engine/plan/plan.h"
 #include "engine/plan/pool.h"
@@ -56,7 +56,7 @@ bool Plan::MembersAgree(std::span<const Placement> placements,
   std::set<PopId> primaries;
   for (const Placement& placement : placements) {
     if (!placement.placed()) continue;
-    TierPicker picker(*survey_, eligibility);
+    TierPicker picker(*measurements_, eligibility);
     OfferByRules(placement.facts, placement.declared, picker);
     primaries.insert(picker.primary());
   }
@@ -65,32 +65,34 @@ bool Plan::MembersAgree(std::span<const Placement> placements,
 
 Decision Plan::DecideNamed(std::span<const PopId> out, const NamedOrigin& origin) const {
   const OriginId id = origin.id();
-  const Post post = origin.PostFor(contour_name());
-  if (post.contour.empty() && deployment().sealed_contours.contains(contour_name())) {
+  const ServerGroup group = origin.GroupFor(contour_name());
+  if (group.contour.empty() && deployment().sealed_contours.contains(contour_name())) {
     return {.origin = id, .basis = Basis::kRefused, .evidence = AnyAddress()};
   }
-  const std::vector<Placement> placements = Placements(origin, post, *survey_, directives_->hints);
-  const std::vector<Obstacle> obstacles = PoolObstacles(placements, general(), *survey_);
-  const Eligibility eligibility = Given(obstacles);
+  const std::vector<Placement> placements =
+      Placements(origin, group, *measurements_, overrides_->hints);
+  const std::vector<Ineligibility> ineligible =
+      PoolIneligibility(placements, general(), *measurements_);
+  const Eligibility eligibility = Given(ineligible);
   const Placement& lead = Lead(placements);
 
   // What is said of the hostname describes its main servers. A standby or a copy is elsewhere.
   const RegionId hinted =
-      post.is_main() ? catalogue().Find(directives_->hints.Find(id)) : kNoRegion;
+      group.is_main() ? catalogue().Find(overrides_->hints.Find(id)) : kNoRegion;
   const RegionId bucket =
-      post.is_main() ? catalogue().Find(origin.registration.BucketRegion()) : kNoRegion;
+      group.is_main() ? catalogue().Find(origin.registration.BucketRegion()) : kNoRegion;
   const RegionId declared = hinted != kNoRegion ? hinted : bucket;
   const RegionId region = declared != kNoRegion ? declared : lead.declared;
 
-  Pin pin = directives_->PinOf(id);
+  Pin pin = overrides_->PinOf(id);
   for (const Placement& placement : placements) {
-    if (pin == Pin()) pin = directives_->PinOf({placement.server.address, id.zone});
+    if (pin == Pin()) pin = overrides_->PinOf({placement.server.address, id.zone});
   }
 
   Decision decision =
       Settle(id, lead.facts, region, pin, eligibility, out, [&](TierPicker& picker) {
         if (declared == kNoRegion && lead.placed() && !MembersAgree(placements, eligibility)) {
-          picker.Offer(SeatOf(id), RankForPool(placements, *survey_));
+          picker.Offer(StickyChoiceOf(id), RankForPool(placements, *measurements_));
           if (picker.has_primary()) return Basis::kPool;
         }
         const Basis basis = OfferByRules(lead.facts, region, picker);
@@ -106,9 +108,9 @@ UpperTiers Plan::ParentsOf(const OriginId& origin, PopId edge) const {
   UpperTiers tiers;
   for (const std::string& name : {parents.primary, parents.fallback}) {
     // They were picked by hand, so tiers and facilities are not ours to judge.
-    if (const PopId pop = pops().Find(name); pop != kNoPop && obstacles_[pop] == Obstacle::kNone &&
-                                             pops().ContourOf(pop) == contour_ &&
-                                             std::ranges::count(OutFor(edge), pop) == 0) {
+    if (const PopId pop = pops().Find(name);
+        pop != kNoPop && ineligible_[pop] == Ineligibility::kNone &&
+        pops().ContourOf(pop) == contour_ && std::ranges::count(OutFor(edge), pop) == 0) {
       (tiers.primary == kNoPop ? tiers.primary : tiers.fallback) = pop;
     }
   }
@@ -131,7 +133,7 @@ Decision Plan::DecideAt(PopId edge, const OriginId& origin) const {
 absl::StatusOr<OriginId> Plan::Identify(string_view name, string_view zone) const {
   ASSIGN_OR_RETURN(OriginId id, OriginId::Parse(name, zone));
   if (!id.named()) return id;
-  if (const NamedOrigin* origin = directives_->origins.Find(id)) return origin->id();
+  if (const NamedOrigin* origin = overrides_->origins.Find(id)) return origin->id();
   return BadInput(Quote(name), " is not an IP address, nor a hostname that is registered",
                   zone.empty() ? "" : " in zone ", zone);
 }

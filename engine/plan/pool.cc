@@ -11,50 +11,55 @@ namespace {
 constexpr size_t kFormerAddressesKept = 8;
 
 bool IsMeasured(const AddressFacts& facts) {
-  return facts.measurements.size() >= 2 &&
-         std::ranges::any_of(facts.measurements, &Measurement::answered);
+  return facts.summaries.size() >= 2 &&
+         std::ranges::any_of(facts.summaries, &ProbeSummary::answered);
 }
 
-std::optional<Candidate> Nearest(const AddressFacts& facts, const Survey& survey) {
-  const std::vector<Candidate> ranking = survey.RankingOf(facts);
+std::optional<Candidate> Nearest(const AddressFacts& facts, const Measurements& measurements) {
+  const std::vector<Candidate> ranking = measurements.RankingOf(facts);
   return ranking.empty() ? std::nullopt : std::optional(ranking.front());
 }
 
 // True until something shows that the address of `now` is somewhere else than that of `then`.
-bool MayBeSamePlace(const AddressFacts& then, const AddressFacts& now, const Survey& survey) {
+bool MayBeSamePlace(const AddressFacts& then, const AddressFacts& now,
+                    const Measurements& measurements) {
   if (!IsMeasured(then) || then.region() != now.region() || then.front_door() != now.front_door()) {
     return false;
   }
   if (!IsMeasured(now)) return true;
-  const std::optional<Candidate> incumbent = Nearest(then, survey);
-  const std::optional<Candidate> challenger = Nearest(now, survey);
+  const std::optional<Candidate> incumbent = Nearest(then, measurements);
+  const std::optional<Candidate> challenger = Nearest(now, measurements);
   if (!incumbent || !challenger || then.hides_its_backend() || now.hides_its_backend())
     return false;
-  const Measurement* again = FindMeasurement(now.measurements, incumbent->pop);
-  const double cost_ms = again != nullptr ? CostMs(*again, survey.policy()) : incumbent->cost_ms;
-  return cost_ms <= challenger->cost_ms + survey.policy().same_place_ms;
+  const ProbeSummary* again = FindSummary(now.summaries, incumbent->pop);
+  const double cost_ms =
+      again != nullptr ? CostMs(*again, measurements.policy()) : incumbent->cost_ms;
+  return cost_ms <= challenger->cost_ms + measurements.policy().same_place_ms;
 }
 
-std::optional<double> EstimateMs(PopId pop, const Placement& placement, const Survey& survey) {
+std::optional<double> EstimateMs(PopId pop, const Placement& placement,
+                                 const Measurements& measurements) {
   if (placement.nearest && placement.facts.backend.placed()) {
     // What the best PoP waits is taken for the server's own time.
-    const Measurement* timed = FindMeasurement(placement.facts.timings->measurements, pop);
+    const ProbeSummary* timed = FindSummary(placement.facts.timings->summaries, pop);
     return timed != nullptr ? timed->least_ms - placement.nearest->cost_ms
-                            : RoundTripMs(pop, placement.nearest->pop, survey);
+                            : RoundTripMs(pop, placement.nearest->pop, measurements);
   }
   if (placement.nearest) {
-    if (const Measurement* measured = FindMeasurement(placement.facts.measurements, pop)) {
-      return std::min(CostMs(*measured, survey.policy()), survey.policy().unreachable_ms);
+    if (const ProbeSummary* measured = FindSummary(placement.facts.summaries, pop)) {
+      return std::min(CostMs(*measured, measurements.policy()),
+                      measurements.policy().unreachable_ms);
     }
     // It can do no worse than to go through the nearest PoP.
-    const std::optional<double> link = RoundTripMs(pop, placement.nearest->pop, survey);
+    const std::optional<double> link = RoundTripMs(pop, placement.nearest->pop, measurements);
     return link ? std::optional(*link + placement.nearest->cost_ms) : std::nullopt;
   }
-  const Vote& vote = survey.vote(placement.region(), survey.pops().ContourOf(pop));
+  const Vote& vote = measurements.vote(placement.region(), measurements.pops().ContourOf(pop));
   const auto tally = std::ranges::find(vote.tallies, pop, &Tally::pop);
-  if (vote.ballots >= survey.policy().min_ballots && tally != vote.tallies.end())
+  if (vote.ballots >= measurements.policy().min_ballots && tally != vote.tallies.end())
     return tally->behind_ms;
-  return RoundTripMs(survey.pops()[pop].location, survey.catalogue()[placement.region()].location);
+  return RoundTripMs(measurements.pops()[pop].location,
+                     measurements.catalogue()[placement.region()].location);
 }
 
 }  // namespace
@@ -64,23 +69,23 @@ RegionId Placement::region() const {
   return facts.hides_its_backend() ? kNoRegion : facts.region();
 }
 
-std::vector<Placement> Placements(const NamedOrigin& origin, const Post& post, const Survey& survey,
-                                  const Hints& hints) {
+std::vector<Placement> Placements(const NamedOrigin& origin, const ServerGroup& group,
+                                  const Measurements& measurements, const Hints& hints) {
   const Zone& zone = origin.registration.zone;
   std::vector<Placement> placements;
-  for (const Server& server : origin.ServersAt(post)) {
-    Placement placement = {server, server.address, survey.About(server.address, zone)};
+  for (const Server& server : origin.ServersIn(group)) {
+    Placement placement = {server, server.address, measurements.About(server.address, zone)};
     for (const IpAddress former : origin.former) {
-      if (const AddressFacts then = survey.About(former, zone);
-          post.is_main() && former.is_v4() == server.address.is_v4() &&
-          MayBeSamePlace(then, placement.facts, survey)) {
+      if (const AddressFacts then = measurements.About(former, zone);
+          group.is_main() && former.is_v4() == server.address.is_v4() &&
+          MayBeSamePlace(then, placement.facts, measurements)) {
         placement.evidence = former;
         placement.facts = then;
         break;
       }
     }
-    placement.declared = survey.catalogue().Find(hints.Find({server.address, zone}));
-    if (placement.declared == kNoRegion) placement.nearest = Nearest(placement.facts, survey);
+    placement.declared = measurements.catalogue().Find(hints.Find({server.address, zone}));
+    if (placement.declared == kNoRegion) placement.nearest = Nearest(placement.facts, measurements);
     placements.push_back(placement);
   }
   std::ranges::stable_sort(placements, std::greater(),
@@ -89,12 +94,12 @@ std::vector<Placement> Placements(const NamedOrigin& origin, const Post& post, c
 }
 
 std::optional<double> MeanCostMs(PopId pop, std::span<const Placement> placements,
-                                 const Survey& survey) {
+                                 const Measurements& measurements) {
   double total_ms = 0;
   double weight = 0;
   for (const Placement& placement : placements) {
     if (!placement.placed()) continue;
-    const std::optional<double> cost_ms = EstimateMs(pop, placement, survey);
+    const std::optional<double> cost_ms = EstimateMs(pop, placement, measurements);
     if (!cost_ms) return std::nullopt;
     total_ms += *cost_ms * placement.server.weight;
     weight += placement.server.weight;
@@ -102,15 +107,16 @@ std::optional<double> MeanCostMs(PopId pop, std::span<const Placement> placement
   return weight > 0 ? std::optional(total_ms / weight) : std::nullopt;
 }
 
-std::vector<Candidate> RankForPool(std::span<const Placement> placements, const Survey& survey) {
+std::vector<Candidate> RankForPool(std::span<const Placement> placements,
+                                   const Measurements& measurements) {
   std::vector<Candidate> ranking;
-  for (PopId pop = 0; pop < survey.pops().size(); ++pop) {
+  for (PopId pop = 0; pop < measurements.pops().size(); ++pop) {
     const auto measured = [pop](const Placement& placement) {
-      return placement.nearest && FindMeasurement(placement.facts.measurements, pop) != nullptr;
+      return placement.nearest && FindSummary(placement.facts.summaries, pop) != nullptr;
     };
-    const int tier = survey.pops()[pop].tier;
+    const int tier = measurements.pops()[pop].tier;
     if (tier == 3 || (tier == 2 && std::ranges::none_of(placements, measured))) continue;
-    if (const std::optional<double> cost_ms = MeanCostMs(pop, placements, survey)) {
+    if (const std::optional<double> cost_ms = MeanCostMs(pop, placements, measurements)) {
       ranking.push_back({pop, *cost_ms});
     }
   }
@@ -118,45 +124,47 @@ std::vector<Candidate> RankForPool(std::span<const Placement> placements, const 
   return ranking;
 }
 
-std::vector<Obstacle> PoolObstacles(std::span<const Placement> placements,
-                                    const Eligibility& general, const Survey& survey) {
+std::vector<Ineligibility> PoolIneligibility(std::span<const Placement> placements,
+                                             const Eligibility& general,
+                                             const Measurements& measurements) {
   double total = 0;
   std::vector<Eligibility> by_address;
   for (const Placement& placement : placements) {
     total += placement.server.weight;
-    by_address.push_back(general.For(placement.server.address, placement.facts.measurements));
+    by_address.push_back(general.For(placement.server.address, placement.facts.summaries));
   }
-  std::vector<Obstacle> obstacles;
-  for (PopId pop = 0; pop < survey.pops().size(); ++pop) {
+  std::vector<Ineligibility> ineligible;
+  for (PopId pop = 0; pop < measurements.pops().size(); ++pop) {
     // One address is enough for a member, so a name with both families needs no IPv6.
     std::bitset<2 * Registration::kMaxMembers> reached;
-    Obstacle obstacle = general.ObstacleFor(pop);
+    Ineligibility ineligibility = general.WhyIneligible(pop);
     for (size_t i = 0; i < placements.size(); ++i) {
-      const Obstacle own = by_address[i].ObstacleFor(pop);
-      if (own == Obstacle::kNone) {
+      const Ineligibility own = by_address[i].WhyIneligible(pop);
+      if (own == Ineligibility::kNone) {
         reached.set(placements[i].server.member);
       } else {
-        obstacle = own;
+        ineligibility = own;
       }
     }
     double reachable = 0;
     for (const Placement& placement : placements) {
       if (reached[placement.server.member]) reachable += placement.server.weight;
     }
-    obstacles.push_back(2 * reachable > total ? Obstacle::kNone : obstacle);
+    ineligible.push_back(2 * reachable > total ? Ineligibility::kNone : ineligibility);
   }
-  return obstacles;
+  return ineligible;
 }
 
-void RememberFormerAddresses(const NamedOrigin& before, const Survey& survey, NamedOrigin& after) {
+void RememberFormerAddresses(const NamedOrigin& before, const Measurements& measurements,
+                             NamedOrigin& after) {
   std::vector<IpAddress> had;
-  for (const Server& server : before.ServersAt({})) had.push_back(server.address);
+  for (const Server& server : before.ServersIn({})) had.push_back(server.address);
   had.insert(had.end(), before.former.begin(), before.former.end());
 
-  const std::vector<Server> has = after.ServersAt({});
+  const std::vector<Server> has = after.ServersIn({});
   after.former.clear();
   for (const IpAddress address : had) {
-    if (after.former.size() < kFormerAddressesKept && IsMeasured(survey.About(address)) &&
+    if (after.former.size() < kFormerAddressesKept && IsMeasured(measurements.About(address)) &&
         std::ranges::count(after.former, address) == 0 &&
         std::ranges::count(has, address, &Server::address) == 0) {
       after.former.push_back(address);

@@ -13,23 +13,24 @@ namespace {
 // Further than any measured or estimated round trip.
 constexpr double kUnknownMs = 1e9;
 
-double Remoteness(PopId edge, PopId member, const Survey& survey) {
+double Remoteness(PopId edge, PopId member, const Measurements& measurements) {
   if (edge == member) return -1;
-  if (const std::optional<double> ms = RoundTripMs(edge, member, survey)) return *ms;
+  if (const std::optional<double> ms = RoundTripMs(edge, member, measurements)) return *ms;
   // Edges that know nothing should not all pile onto the same member.
-  return kUnknownMs +
-         static_cast<uint16_t>(StableHash(survey.pops()[edge].name + survey.pops()[member].name));
+  return kUnknownMs + static_cast<uint16_t>(StableHash(measurements.pops()[edge].name +
+                                                       measurements.pops()[member].name));
 }
 
 }  // namespace
 
-Route RouteFrom(PopId edge, const UpperTiers& tiers, const Survey& survey) {
+Route RouteFrom(PopId edge, const UpperTiers& tiers, const Measurements& measurements) {
   Route route = {.primary = tiers.primary, .fallback = tiers.fallback};
   if (edge == kNoPop) return route;
 
   std::vector<Candidate> members;
   members.reserve(tiers.spread.size());
-  for (const PopId pop : tiers.spread) members.push_back({pop, Remoteness(edge, pop, survey)});
+  for (const PopId pop : tiers.spread)
+    members.push_back({pop, Remoteness(edge, pop, measurements)});
   SortByCost(members);
   if (!members.empty()) route.primary = members[0].pop;
   if (members.size() > 1) route.fallback = members[1].pop;

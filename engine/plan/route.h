@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/latency/survey.h"
+#include "engine/latency/measurements.h"
 #include "engine/plan/decision.h"
 
 namespace uptier {
@@ -20,7 +20,7 @@ struct Route {
 };
 
 // With kNoPop as the edge, this gives the decision's primary and fallback, and no `via`.
-Route RouteFrom(PopId edge, const UpperTiers& tiers, const Survey& survey);
+Route RouteFrom(PopId edge, const UpperTiers& tiers, const Measurements& measurements);
 
 // The names of `via`, then kOriginHop.
 std::vector<string_view> HopNames(const Route& route, const Inventory& pops);

@@ -85,18 +85,19 @@ Assigner::Assigner(const Plan& plan) : plan_(plan), nodes_(plan.pops().size()) {
   for (ContourId contour = 0; contour < plan.pops().contours(); ++contour) {
     std::vector<PopId> members = probers_;
     std::erase_if(members, [&](PopId pop) { return plan.pops().ContourOf(pop) != contour; });
-    std::ranges::move(SeparateGroups(members, plan.pops(), plan.survey().policy().checkpoints),
-                      std::back_inserter(groups_));
+    std::ranges::move(
+        SeparateGroups(members, plan.pops(), plan.measurements().policy().vantage_points),
+        std::back_inserter(groups_));
   }
 }
 
-std::vector<PopId> Assigner::Checkpoints(uint64_t key) const {
+std::vector<PopId> Assigner::VantagePoints(uint64_t key) const {
   std::vector<PopId> chosen;
   chosen.reserve(groups_.size());
   for (const std::vector<PopId>& group : groups_) {
     // Rendezvous hashing, so that a new PoP takes over only its own share.
     chosen.push_back(std::ranges::max(group, {}, [&](PopId pop) {
-      return std::pair(!plan_.survey().vetting().is_suspect[pop], Scramble(key ^ keys_[pop]));
+      return std::pair(!plan_.measurements().vetting().is_suspect[pop], Scramble(key ^ keys_[pop]));
     }));
   }
   return chosen;
@@ -107,7 +108,7 @@ std::span<const PopId> Assigner::NeighboursOf(PopId pop) const {
   if (!is_new) return known->second;
   std::vector<Candidate> others;
   for (const PopId other : probers_) {
-    const std::optional<double> ms = RoundTripMs(pop, other, plan_.survey());
+    const std::optional<double> ms = RoundTripMs(pop, other, plan_.measurements());
     if (other != pop && ms && plan_.pops()[other].tier <= 2 &&
         plan_.pops().ContourOf(other) == plan_.pops().ContourOf(pop))
       others.push_back({other, *ms});
@@ -125,11 +126,13 @@ void Assigner::AddLikelyWinners(ContourId contour, IpAddress address,
     const UpperTiers tiers = plan_.In(contour).Decide(origin->id()).tiers;
     chosen.insert(chosen.end(), {tiers.primary, tiers.fallback});
     // Round trips cannot close in on a backend, so its neighbours are asked for their timings.
-    const BackendFinding backend = plan_.survey().About(address, origin->registration.zone).backend;
+    const BackendResult backend =
+        plan_.measurements().About(address, origin->registration.zone).backend;
     if (backend.placed()) std::ranges::copy(NeighboursOf(backend.best), std::back_inserter(chosen));
   }
-  if (const AddressFacts facts = plan_.survey().About(address); !facts.hides_its_backend()) {
-    std::vector<Candidate> best = Rank(facts.measurements, plan_.pops(), plan_.survey().policy());
+  if (const AddressFacts facts = plan_.measurements().About(address); !facts.hides_its_backend()) {
+    std::vector<Candidate> best =
+        Rank(facts.summaries, plan_.pops(), plan_.measurements().policy());
     std::erase_if(best,
                   [&](const Candidate& c) { return plan_.pops().ContourOf(c.pop) != contour; });
     best.resize(std::min(best.size(), kBestKept));
@@ -137,15 +140,15 @@ void Assigner::AddLikelyWinners(ContourId contour, IpAddress address,
     if (!best.empty())
       std::ranges::copy(NeighboursOf(best.front().pop), std::back_inserter(chosen));
     // One that got no answer is passed over until it tries again.
-    for (const Measurement& measurement : facts.measurements) {
-      if (!measurement.answered() && !best.empty()) chosen.push_back(measurement.pop);
+    for (const ProbeSummary& summary : facts.summaries) {
+      if (!summary.answered() && !best.empty()) chosen.push_back(summary.pop);
     }
   }
 }
 
 std::vector<PopId> Assigner::ProbersOf(IpAddress address,
                                        std::span<const NamedOrigin* const> origins) const {
-  std::vector<PopId> chosen = Checkpoints(StableHash(address));
+  std::vector<PopId> chosen = VantagePoints(StableHash(address));
   for (ContourId contour = 0; contour < plan_.pops().contours(); ++contour)
     AddLikelyWinners(contour, address, origins, chosen);
   std::erase_if(chosen, [&](PopId pop) {
@@ -159,7 +162,7 @@ std::vector<PopId> Assigner::ProbersOf(IpAddress address,
 std::vector<PopId> Assigner::PeersOf(PopId pop) const {
   std::vector<PopId> peers = probers_;
   if (peers.size() > kLargestFullMesh) {
-    peers = Checkpoints(Scramble(keys_[pop]));
+    peers = VantagePoints(Scramble(keys_[pop]));
     std::ranges::copy(NeighboursOf(pop), std::back_inserter(peers));
     std::ranges::copy(plan_.For(pop).Decide({AnyAddress()}).tiers.spread,
                       std::back_inserter(peers));
@@ -180,7 +183,7 @@ Assignment Assigner::For(const Node& node) const {
     std::vector<const NamedOrigin*> origins;
   };
   std::map<IpAddress, Use> uses;
-  for (const Registry::Entry& origin : plan_.directives().origins.all()) {
+  for (const Registry::Entry& origin : plan_.overrides().origins.all()) {
     for (const Server& server : origin->Servers()) {
       Use& use = uses[server.address];
       ++use.ports[server.port];

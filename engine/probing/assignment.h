@@ -43,7 +43,7 @@ class Assigner {
                                std::span<const NamedOrigin* const> origins) const;
 
  private:
-  std::vector<PopId> Checkpoints(uint64_t key) const;
+  std::vector<PopId> VantagePoints(uint64_t key) const;
   void AddLikelyWinners(ContourId contour, IpAddress address,
                         std::span<const NamedOrigin* const> origins,
                         std::vector<PopId>& chosen) const;

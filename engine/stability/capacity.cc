@@ -4,7 +4,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "engine/stability/rehouse.h"
+#include "engine/stability/rebalance.h"
 
 namespace uptier {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 void ForEachWeight(const Plan& plan, const Weights& weights,
                    absl::FunctionRef<void(const Decision&, double)> visit) {
   absl::flat_hash_set<IpAddress> named;
-  for (const Registry::Entry& origin : plan.directives().origins.all()) {
+  for (const Registry::Entry& origin : plan.overrides().origins.all()) {
     for (const Server& server : origin->Servers()) named.insert(server.address);
   }
   for (const OriginId& origin : OriginsInUse(plan)) {
@@ -43,8 +43,8 @@ std::vector<OriginId> OriginsInUse(const Plan& plan) {
 Loads LoadsOf(const Plan& plan, const Weights& weights) {
   Loads loads = {.fixed = std::vector<double>(plan.pops().size())};
   ForEachWeight(plan, weights, [&](const Decision& decision, double weight) {
-    if (const std::optional<OriginId> contest = plan.ContestBehind(decision)) {
-      loads.contests[*contest] += weight;
+    if (const std::optional<OriginId> selection = plan.SelectionBehind(decision)) {
+      loads.selections[*selection] += weight;
     } else {
       AddWeight(decision.tiers, weight, loads.fixed);
     }

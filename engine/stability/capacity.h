@@ -1,4 +1,4 @@
-// How much weight each PoP carries. rehouse.h moves what is over its capacity.
+// How much weight each PoP carries. rebalance.h moves what is over its capacity.
 
 #pragma once
 
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/plan/plan.h"
-#include "engine/plan/seats.h"
+#include "engine/plan/sticky_choices.h"
 #include "model/weights.h"
 
 namespace uptier {
@@ -18,7 +18,7 @@ std::vector<OriginId> OriginsInUse(const Plan& plan);
 // Where the weight of a plan's origins lies. An address that a named origin has is not counted
 // again by itself.
 struct Loads {
-  std::map<OriginId, double> contests;  // What follows each contest, and so can be moved.
+  std::map<OriginId, double> selections;  // What follows each contest, and so can be moved.
 
   // For each PoP, what hints, ranges, pins and spreads put there.
   std::vector<double> fixed;

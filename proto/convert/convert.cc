@@ -16,7 +16,7 @@ namespace {
 // Origins and regions have the same four fields.
 void SetTiers(const UpperTiers& tiers, const Plan& plan, PopId edge, auto& message) {
   const Inventory& pops = plan.pops();
-  const Route route = RouteFrom(edge, tiers, plan.survey());
+  const Route route = RouteFrom(edge, tiers, plan.measurements());
   message.set_primary(std::string(pops.NameOf(route.primary)));
   message.set_fallback(std::string(pops.NameOf(route.fallback)));
   for (const PopId pop : tiers.spread) message.add_spread(pops[pop].name);
@@ -36,17 +36,17 @@ v1::AnycastEvidence EvidenceToProto(const Conflict& proof, const Inventory& pops
   return message;
 }
 
-v1::Standing StandingToProto(const Standing& standing, const Inventory& pops) {
-  const Measurement& measured = standing.measurement;
+v1::Standing LatencyToProto(const PopLatency& latency, const Inventory& pops) {
+  const ProbeSummary& measured = latency.summary;
   v1::Standing message;
   message.set_pop(pops[measured.pop].name);
   message.set_typical_ms(measured.typical_ms);
   message.set_least_ms(measured.least_ms);
-  if (measured.answered()) message.set_cost_ms(static_cast<float>(standing.cost_ms));
+  if (measured.answered()) message.set_cost_ms(static_cast<float>(latency.cost_ms));
   message.set_loss(measured.loss);
   message.set_samples(measured.samples);
   message.set_age_seconds(measured.age_seconds);
-  message.set_obstacle(std::string(Describe(standing.obstacle)));
+  message.set_obstacle(std::string(Describe(latency.ineligibility)));
   return message;
 }
 
@@ -59,7 +59,7 @@ v1::Origin ToProto(const Decision& decision, const Plan& plan, PopId edge) {
   decision.origin.named() ? message.set_hostname(decision.origin.hostname)
                           : message.set_ip(decision.origin.name());
   message.set_anycast(std::string(Name(decision.anycast.verdict)));
-  message.set_sites(decision.anycast.sites);
+  message.set_sites(decision.anycast.instances);
   message.set_region(std::string(plan.catalogue().NameOf(decision.region)));
   message.set_basis(std::string(Name(decision.basis)));
   SetTiers(decision.tiers, plan, edge, message);
@@ -105,19 +105,19 @@ v1::ExplainResponse ToProto(const Explanation& why, const Plan& plan, PopId edge
   *message.mutable_origin() = ToProto(why.in_effect, plan, edge);
   message.set_plan_version(plan.version());
   message.set_text(ExplanationText(why, plan, edge));
-  for (const Standing& standing : why.standings) {
-    *message.add_standings() = StandingToProto(standing, plan.pops());
+  for (const PopLatency& latency : why.latencies) {
+    *message.add_standings() = LatencyToProto(latency, plan.pops());
   }
   if (why.region != nullptr) {
     *message.mutable_region() = RegionToProto(why.decision.region, plan, edge);
   }
-  for (const AnycastSite& site : why.sites) {
-    const Pop& pop = plan.pops()[site.pop];
+  for (const AnycastInstance& instance : why.instances) {
+    const Pop& pop = plan.pops()[instance.pop];
     v1::SiteLocation& added = *message.add_site_locations();
     added.set_pop(pop.name);
     added.set_latitude(pop.location->latitude());
     added.set_longitude(pop.location->longitude());
-    added.set_radius_km(std::lround(site.radius_km));
+    added.set_radius_km(std::lround(instance.radius_km));
   }
   if (why.range != nullptr) message.set_prefix(why.range->prefix.ToString());
   return message;

@@ -13,7 +13,7 @@ namespace uptier {
 
 namespace {
 
-uint64_t OrdersDigest(const Plan& plan) {
+uint64_t OverridesFingerprint(const Plan& plan) {
   uint64_t digest = 0;
   const auto add = [&](const auto&... parts) {
     digest = StableHash(absl::StrCat(digest, " ", parts...));
@@ -21,9 +21,9 @@ uint64_t OrdersDigest(const Plan& plan) {
   const auto add_pin = [&](const std::string& path, const Pin& pin) {
     add(path, " ", plan.pops().NameOf(pin.primary), " ", plan.pops().NameOf(pin.fallback));
   };
-  for (const PopId pop : plan.directives().down) add(plan.pops()[pop].name);
-  for (const auto& [origin, pin] : plan.directives().origin_pins) add_pin(origin.ToString(), pin);
-  for (const auto& [region, pin] : plan.directives().region_pins) add_pin(region, pin);
+  for (const PopId pop : plan.overrides().down) add(plan.pops()[pop].name);
+  for (const auto& [origin, pin] : plan.overrides().origin_pins) add_pin(origin.ToString(), pin);
+  for (const auto& [region, pin] : plan.overrides().region_pins) add_pin(region, pin);
   for (const auto& [pop, outage] : plan.health().pops) add(pop, Name(outage));
   for (const Cut& cut : plan.health().cuts) add(cut.edge, " ", cut.upper_tier);
   for (const std::string& contour : plan.deployment().sealed_contours) add(contour);
@@ -69,7 +69,7 @@ v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge) {
   site.set_refused(decision.basis == Basis::kRefused);
   const std::vector<Server> servers =
       site.refused() ? std::vector<Server>() : origin.ServersFor(plan.For(edge).contour_name());
-  const Route route = RouteFrom(edge, decision.tiers, plan.survey());
+  const Route route = RouteFrom(edge, decision.tiers, plan.measurements());
   for (const PopId hop : route.via) site.add_via(plan.pops()[hop].name);
   site.set_upper_tier(edge != kNoPop && (edge == route.primary || edge == route.fallback));
 
@@ -84,11 +84,11 @@ v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge) {
   site.set_sni(registration.sni);
   for (const std::string& path : registration.bypass) site.add_bypass(path);
 
-  std::string terms =
+  std::string fingerprinted =
       absl::StrCat(site.zone(), " ", registration.host_header, " ", registration.sni);
   for (const Server& server : servers)
-    absl::StrAppend(&terms, " ", server.address.ToString(), " ", server.port);
-  site.set_terms(static_cast<uint32_t>(StableHash(terms)));
+    absl::StrAppend(&fingerprinted, " ", server.address.ToString(), " ", server.port);
+  site.set_terms(static_cast<uint32_t>(StableHash(fingerprinted)));
   site.set_generation(origin.purges.all);
   for (const auto& [path, generation] : origin.purges.urls) {
     v1::Site::PurgedUrl& added = *site.add_purged_urls();
@@ -104,7 +104,7 @@ v1::Fleet FleetToProto(const Plan& plan, PopId edge) {
   for (const auto& [name, node] : plan.deployment().nodes)
     WriteNodeFields(node, *fleet.add_nodes());
   *fleet.mutable_address_rules() = ToProto(plan.deployment().Guard());
-  fleet.set_orders(OrdersDigest(plan));
+  fleet.set_orders(OverridesFingerprint(plan));
   return fleet;
 }
 

@@ -7,7 +7,7 @@
 
 namespace uptier::api {
 
-// In admin_controls.cc.
+// In admin_edits.cc.
 absl::Status Pin(const Call& call, const v1::PinRequest& request, v1::PinResponse& response);
 absl::Status Unpin(const Call& call, const v1::UnpinRequest& request, v1::UnpinResponse& response);
 absl::Status Drain(const Call& call, const v1::DrainRequest& request, v1::DrainResponse& response);

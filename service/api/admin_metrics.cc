@@ -32,13 +32,13 @@ std::string MetricsText(Service& service) {
   add("probed_addresses", "Addresses that have samples.", status.probed_addresses());
   add("prefixes", "Prefixes in the range table.", status.prefixes());
   const std::shared_ptr<const Plan> plan = service.plan();
-  const auto origins = plan->directives().origins.all();
+  const auto origins = plan->overrides().origins.all();
   add("named_origins", "Origins that are registered by hostname.", origins.size());
   add("unresolved_origins", "Named origins with a DNS name that fails.",
       std::ranges::count_if(origins,
                             [](const auto& origin) { return !origin->resolve_error.empty(); }));
   for (const auto& [name, node] : plan->deployment().nodes) {
-    const NodeReport report = service.roster().Find(name).value_or(NodeReport());
+    const NodeReport report = service.node_statuses().Find(name).value_or(NodeReport());
     add("node_applied_version", "The newest version that the node's cache obeys.",
         report.applied_version, {{"node", name}});
     add("node_report_timestamp_seconds", "When the node's agent last reported, or 0.",
@@ -46,16 +46,18 @@ std::string MetricsText(Service& service) {
     add("node_failing", "1 if the node's agent reports an error.", !report.error.empty(),
         {{"node", name}});
   }
-  const std::shared_ptr<const Court::Sitting> sitting = service.court().sitting();
-  add("witnesses", "Witnesses that have been heard lately.", sitting->blind.size());
-  add("pops_out", "PoPs that witnesses find down, unfit or unproven.", sitting->health.pops.size());
-  add("links_cut", "Upper tiers that one edge cannot reach.", sitting->health.cuts.size());
+  const std::shared_ptr<const HealthController::Snapshot> snapshot =
+      service.health_controller().snapshot();
+  add("witnesses", "Witnesses that have been heard lately.", snapshot->isolated.size());
+  add("pops_out", "PoPs that witnesses find down, unfit or unproven.",
+      snapshot->health.pops.size());
+  add("links_cut", "Upper tiers that one edge cannot reach.", snapshot->health.cuts.size());
   add("alarms", "Contours, or the fleet, where most PoPs look down.",
-      sitting->health.alarmed.size());
+      snapshot->health.alarmed.size());
   add("alerts", "Alerts of any kind, as `uptier health` lists them.", service.Alerts().size());
   add("origins_on_standby", "Named origins that have failed over.",
       std::ranges::count_if(origins, [](const auto& origin) { return origin->on_standby; }));
-  add("pending_samples", "Samples that wait for the round to end.", service.intake().size());
+  add("pending_samples", "Samples that wait for the round to end.", service.sample_buffer().size());
   for (const v1::FeedStatus& feed : status.feeds()) {
     add("feed_confirmed_timestamp_seconds",
         "When a server last gave or confirmed the feed's copy, or 0.", feed.confirmed().seconds(),

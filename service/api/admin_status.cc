@@ -9,15 +9,15 @@
 namespace uptier::api {
 namespace {
 
-void AddPins(const Controls& controls, v1::GetStatusResponse& status) {
+void AddPins(const OperatorState& operator_state, v1::GetStatusResponse& status) {
   const auto add = [&](const NamedPin& pin) -> v1::PinRequest& {
     v1::PinRequest& added = *status.add_pins();
     added.set_primary(pin.primary);
     added.set_fallback(pin.fallback);
     return added;
   };
-  for (const auto& [region, pin] : controls.region_pins) add(pin).set_region(region);
-  for (const auto& [origin, pin] : controls.origin_pins) {
+  for (const auto& [region, pin] : operator_state.region_pins) add(pin).set_region(region);
+  for (const auto& [origin, pin] : operator_state.origin_pins) {
     v1::PinRequest& added = add(pin);
     added.set_ip(origin.name());
     added.set_zone(origin.zone.name());
@@ -49,9 +49,9 @@ void AddProbeAges(const Aggregate& probes, absl::Duration since_round,
   constexpr size_t kSampled = 2000;
   std::vector<uint32_t> ages;
   for (size_t i = 0; i < probes.addresses.size(); i += 1 + probes.addresses.size() / kSampled) {
-    const std::vector<Measurement>& measurements = probes.addresses[i].measurements;
-    if (measurements.empty()) continue;
-    ages.push_back(std::ranges::min(measurements, {}, &Measurement::age_seconds).age_seconds +
+    const std::vector<ProbeSummary>& summaries = probes.addresses[i].summaries;
+    if (summaries.empty()) continue;
+    ages.push_back(std::ranges::min(summaries, {}, &ProbeSummary::age_seconds).age_seconds +
                    absl::ToInt64Seconds(since_round));
   }
   if (ages.empty()) return;
@@ -64,27 +64,27 @@ void AddProbeAges(const Aggregate& probes, absl::Duration since_round,
 
 v1::GetStatusResponse StatusOf(Service& service) {
   const std::shared_ptr<const Plan> plan = service.plan();
-  const std::shared_ptr<const Foundation> foundation = service.publisher().foundation();
-  const Survey& survey = plan->survey();
+  const std::shared_ptr<const PlanInputs> inputs = service.publisher().inputs();
+  const Measurements& measurements = plan->measurements();
   v1::GetStatusResponse status;
   status.set_plan_version(plan->version());
   if (const absl::Time ended = service.planner().last_round(); ended != absl::UnixEpoch()) {
     *status.mutable_last_round() = ToProto(ended);
   }
-  status.set_frozen(foundation->controls.frozen || plan->alarmed());
-  status.set_pops(survey.pops().size());
-  status.set_probed_addresses(survey.probes().addresses.size());
-  status.set_prefixes(survey.ranges().ranges().size());
-  for (const std::string& pop : foundation->controls.drained) status.add_drained(pop);
-  for (const Suspect& suspect : survey.vetting().suspects) {
-    status.add_suspect_pops(survey.pops()[suspect.pop].name);
+  status.set_frozen(inputs->operator_state.frozen || plan->alarmed());
+  status.set_pops(measurements.pops().size());
+  status.set_probed_addresses(measurements.probes().addresses.size());
+  status.set_prefixes(measurements.ranges().ranges().size());
+  for (const std::string& pop : inputs->operator_state.drained) status.add_drained(pop);
+  for (const Suspect& suspect : measurements.vetting().suspects) {
+    status.add_suspect_pops(measurements.pops()[suspect.pop].name);
   }
-  AddPins(foundation->controls, status);
+  AddPins(inputs->operator_state, status);
   AddFeeds(service, status);
   const absl::Duration since_round = status.has_last_round()
                                          ? service.clock().Now() - service.planner().last_round()
                                          : absl::ZeroDuration();
-  AddProbeAges(survey.probes(), std::max(since_round, absl::ZeroDuration()), status);
+  AddProbeAges(measurements.probes(), std::max(since_round, absl::ZeroDuration()), status);
   status.set_round_error(service.round_error());
   status.set_reload_error(service.reload_error());
   if (service.store().shared()) {

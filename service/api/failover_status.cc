@@ -11,7 +11,8 @@ absl::Status GetHealth(const Call& call, const v1::GetHealthRequest& /*request*/
   RETURN_IF_ERROR(call.RequireOperator());
   const std::shared_ptr<const Setup> setup = call.service.setup();
   const std::shared_ptr<const Plan> plan = call.service.plan();
-  const std::shared_ptr<const Court::Sitting> sitting = call.service.court().sitting();
+  const std::shared_ptr<const HealthController::Snapshot> snapshot =
+      call.service.health_controller().snapshot();
   const Config& config = setup->config;
   response.set_pop_mode(config.failover.pops);
   response.set_origin_mode(config.failover.origins);
@@ -24,21 +25,22 @@ absl::Status GetHealth(const Call& call, const v1::GetHealthRequest& /*request*/
     outage.set_edge(std::string(plan->pops().NameOf(plan->pops().Find(edge))));
     outage.set_enforced(config.failover.pops == kEnforced);
   };
-  for (const auto& [pop, outage] : sitting->health.pops) add_outage(pop, Name(outage), "");
-  for (const Cut& cut : sitting->health.cuts) add_outage(cut.upper_tier, "cut", cut.edge);
+  for (const auto& [pop, outage] : snapshot->health.pops) add_outage(pop, Name(outage), "");
+  for (const Cut& cut : snapshot->health.cuts) add_outage(cut.upper_tier, "cut", cut.edge);
 
-  for (const auto& [name, witness] : sitting->roll) {
-    const auto blind = sitting->blind.find(name);
-    if (blind == sitting->blind.end() && witness.in_fleet && !sitting->docket.Has(PopSubject(name)))
+  for (const auto& [name, witness] : snapshot->witness_set) {
+    const auto isolated = snapshot->isolated.find(name);
+    if (isolated == snapshot->isolated.end() && witness.in_fleet &&
+        !snapshot->assignments.Has(PopSubject(name)))
       continue;
     v1::GetHealthResponse::Witness& entry = *response.add_witnesses();
     DescribeWitness(witness, entry);
-    entry.set_state(blind == sitting->blind.end() ? "silent"
-                    : blind->second               ? "cut off"
-                                                  : "active");
+    entry.set_state(isolated == snapshot->isolated.end() ? "silent"
+                    : isolated->second                   ? "cut off"
+                                                         : "active");
   }
   for (std::string& alert : call.service.Alerts()) response.add_alerts(std::move(alert));
-  for (const Registry::Entry& origin : plan->directives().origins.all()) {
+  for (const Registry::Entry& origin : plan->overrides().origins.all()) {
     if (!origin->unproven.empty()) response.add_waiting(origin->registration.hostname);
     if (origin->on_standby) response.add_on_standby(origin->registration.hostname);
   }

@@ -30,18 +30,18 @@ absl::StatusOr<Observer> Identify(const Call& call, const auto& request) {
 }
 
 // Nothing for all of it.
-absl::StatusOr<std::optional<Case::Part>> ParsePart(const std::string& name) {
+absl::StatusOr<std::optional<CheckTarget::Part>> ParsePart(const std::string& name) {
   if (name.empty()) return std::nullopt;
-  if (name == "pops") return Case::Part::kPops;
-  if (name == "origins") return Case::Part::kOrigins;
-  if (name == "newcomers") return Case::Part::kNewcomers;
+  if (name == "pops") return CheckTarget::Part::kPops;
+  if (name == "origins") return CheckTarget::Part::kOrigins;
+  if (name == "newcomers") return CheckTarget::Part::kNewcomers;
   return BadInput("part ", Quote(name), " is not pops, origins or newcomers");
 }
 
-const char* NameOf(Case::Method method) {
-  return method == Case::Method::kPeer      ? "peer"
-         : method == Case::Method::kConnect ? "connect"
-                                            : "request";
+const char* NameOf(CheckTarget::Method method) {
+  return method == CheckTarget::Method::kPeer      ? "peer"
+         : method == CheckTarget::Method::kConnect ? "connect"
+                                                   : "request";
 }
 
 }  // namespace
@@ -55,16 +55,16 @@ absl::Status GetDuty(const Call& call, const v1::GetDutyRequest& request,
     return absl::NotFoundError(
         absl::StrCat("node ", observer.node, " is enrolled in ", plan->pops().NameOf(pop)));
   }
-  ASSIGN_OR_RETURN(const std::optional<Case::Part> part, ParsePart(request.part()));
-  for (const Case& open : call.service.court().DutyOf(observer, part)) {
+  ASSIGN_OR_RETURN(const std::optional<CheckTarget::Part> part, ParsePart(request.part()));
+  for (const CheckTarget& assigned : call.service.health_controller().TargetsFor(observer, part)) {
     v1::GetDutyResponse::Target& target = *response.add_targets();
-    target.set_id(open.subject);
-    target.set_method(NameOf(open.method));
-    target.set_host_header(open.host_header);
-    target.set_sni(open.sni);
-    target.set_path(open.path);
-    target.set_own_peer(open.own_peer);
-    for (const Server& server : open.servers) {
+    target.set_id(assigned.subject);
+    target.set_method(NameOf(assigned.method));
+    target.set_host_header(assigned.host_header);
+    target.set_sni(assigned.sni);
+    target.set_path(assigned.path);
+    target.set_own_peer(assigned.own_peer);
+    for (const Server& server : assigned.servers) {
       if (pop != kNoPop && !server.address.is_v4() && !plan->pops()[pop].ipv6) continue;
       v1::GetDutyResponse::Server& added = *target.add_servers();
       added.set_ip(server.address.ToString());
@@ -84,36 +84,40 @@ absl::Status Testify(const Call& call, const v1::TestifyRequest& request,
   v1::TestifyRequest checked = request;
   checked.set_witness(observer.witness);
   checked.set_node(observer.node);
-  for (v1::TestifyRequest::Finding& finding : *checked.mutable_findings())
-    finding.set_detail(Printable(finding.detail(), kLongestDetail));
-  call.service.newsroom().Announce(checked);
+  for (v1::TestifyRequest::Finding& result : *checked.mutable_findings())
+    result.set_detail(Printable(result.detail(), kLongestDetail));
+  call.service.relay().Broadcast(checked);
   return absl::OkStatus();
 }
 
 absl::Status Reach(const Call& call, const v1::ReachRequest& request, v1::ReachResponse& response) {
   RETURN_IF_ERROR(call.RequireOperator());
-  ASSIGN_OR_RETURN(const Case inquiry, Case::About(request.target(), *call.service.plan()));
-  if (inquiry.servers.empty()) return BadInput(request.target(), " has no address in use");
-  const std::shared_ptr<const Court::Sitting> sitting = call.service.court().sitting();
-  if (sitting->blind.empty()) return BadInput("no witness is running");
+  ASSIGN_OR_RETURN(const CheckTarget ad_hoc,
+                   CheckTarget::About(request.target(), *call.service.plan()));
+  if (ad_hoc.servers.empty()) return BadInput(request.target(), " has no address in use");
+  const std::shared_ptr<const HealthController::Snapshot> snapshot =
+      call.service.health_controller().snapshot();
+  if (snapshot->isolated.empty()) return BadInput("no witness is running");
   RETURN_IF_ERROR(call.Audit("reach", request.target()));
 
-  ASSIGN_OR_RETURN(const std::string subject, call.service.newsroom().Inquire(request.target()));
-  const Court::Answers answers = call.service.court().Await(subject, call.service.stopping());
+  ASSIGN_OR_RETURN(const std::string subject,
+                   call.service.relay().BroadcastAdHocCheck(request.target()));
+  const HealthController::Answers answers =
+      call.service.health_controller().AwaitAdHocCheck(subject, call.service.stopping());
   std::map<bool, std::vector<const Witness*>> by_outcome;
-  for (const auto& [name, witness] : sitting->roll) {
+  for (const auto& [name, witness] : snapshot->witness_set) {
     const auto answer = answers.find(name);
-    if (answer == answers.end() && witness.in_fleet && !sitting->docket.Has(PopSubject(name)))
+    if (answer == answers.end() && witness.in_fleet && !snapshot->assignments.Has(PopSubject(name)))
       continue;
     v1::ReachResponse::Entry& entry = *response.add_witnesses();
     DescribeWitness(witness, entry);
-    entry.set_sight(answer == answers.end() ? "silent" : std::string(Name(answer->second.sight)));
+    entry.set_sight(answer == answers.end() ? "silent" : std::string(Name(answer->second.status)));
     if (answer == answers.end()) continue;
     entry.set_detail(answer->second.detail);
-    by_outcome[answer->second.sight != Sight::kDown].push_back(&witness);
+    by_outcome[answer->second.status != CheckStatus::kDown].push_back(&witness);
   }
-  response.set_networks_up(CountVoices(by_outcome[true]));
-  response.set_networks_down(CountVoices(by_outcome[false]));
+  response.set_networks_up(CountFailureDomains(by_outcome[true]));
+  response.set_networks_down(CountFailureDomains(by_outcome[false]));
   return absl::OkStatus();
 }
 

@@ -12,12 +12,12 @@ namespace uptier::api {
 namespace {
 
 // Each zone that has changed since `version`, or if that is not known, all.
-void ExportZones(const PlanBoard& board, uint64_t version, v1::GetZoneDataResponse& response) {
-  const PlanBoard::Update update = board.Since(version);
-  const Directives& directives = update.plan->directives();
+void ExportZones(const PlanFeed& plan_feed, uint64_t version, v1::GetZoneDataResponse& response) {
+  const PlanFeed::Update update = plan_feed.Since(version);
+  const Overrides& overrides = update.plan->overrides();
   response.set_plan_version(update.plan->version());
   response.set_snapshot(version == 0 || !update.changed);
-  std::set<Zone> zones = response.snapshot() ? directives.Zones() : std::set<Zone>();
+  std::set<Zone> zones = response.snapshot() ? overrides.Zones() : std::set<Zone>();
   if (!response.snapshot()) {
     for (const OriginId& entry : *update.changed) zones.insert(entry.zone);
     zones.erase(Zone());
@@ -26,12 +26,12 @@ void ExportZones(const PlanBoard& board, uint64_t version, v1::GetZoneDataRespon
   for (const Zone& zone : zones) {
     auto& data = *(exported[zone] = response.add_zones());
     data.set_zone(zone.name());
-    data.set_tiered_caching(directives.SwitchesOf(zone).tiered_caching);
-    data.set_smart_topology(directives.SwitchesOf(zone).smart_topology);
-    for (const auto& [origin, name] : directives.hints.InZone(zone))
+    data.set_tiered_caching(overrides.SettingsOf(zone).tiered_caching);
+    data.set_smart_topology(overrides.SettingsOf(zone).smart_topology);
+    for (const auto& [origin, name] : overrides.hints.InZone(zone))
       *data.add_hints() = HintToProto(origin, name);
   }
-  for (const Registry::Entry& origin : directives.origins.all()) {
+  for (const Registry::Entry& origin : overrides.origins.all()) {
     const auto data = exported.find(origin->registration.zone);
     if (data == exported.end()) continue;
     v1::GetZoneDataResponse::Origin& message = *data->second->add_origins();
@@ -49,7 +49,7 @@ absl::Status GetZoneData(const Call& call, const v1::GetZoneDataRequest& request
   response.set_state_id(call.service.publisher().state_id());
   if (request.since_version() > call.service.plan()->version())
     RETURN_IF_ERROR(call.service.publisher().Sync());
-  ExportZones(call.service.board(),
+  ExportZones(call.service.plan_feed(),
               request.state_id() == response.state_id() ? request.since_version() : 0, response);
   return absl::OkStatus();
 }

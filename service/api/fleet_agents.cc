@@ -70,7 +70,7 @@ absl::Status ReportNode(const Call& call, const v1::ReportNodeRequest& request,
   if (request.state_id() != call.service.publisher().state_id()) checked.clear_applied_version();
   checked.set_error(Printable(request.error()));
   checked.set_warning(Printable(request.warning()));
-  call.service.newsroom().Announce(checked);
+  call.service.relay().Broadcast(checked);
   return absl::OkStatus();
 }
 

@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "base/web_names.h"
 #include "engine/explain/cutover_preview.h"
-#include "service/api/control_edit.h"
 #include "service/api/fleet_api.h"
+#include "service/api/operator_edit.h"
 
 namespace uptier::api {
 namespace {
@@ -84,10 +84,10 @@ v1::PreviewCutoverResponse::Paths PathsToProto(const MissPaths& paths, const Inv
 
 absl::Status ImportParents(const Call& call, const v1::ImportParentsRequest& request,
                            v1::ImportParentsResponse& response) {
-  return EditControls(
+  return EditOperatorState(
       call, "cutover.import", Count(request.rules_size(), "rule"), response,
-      [&](Controls& controls, const Survey& survey) {
-        Cutover& cutover = controls.deployment.cutover;
+      [&](OperatorState& operator_state, const Measurements& measurements) {
+        Cutover& cutover = operator_state.deployment.cutover;
         if (cutover == Cutover() && !request.rules().empty()) {
           cutover.percent = 0;
           response.set_warning(
@@ -97,7 +97,7 @@ absl::Status ImportParents(const Call& call, const v1::ImportParentsRequest& req
         for (int i = 0; i < request.rules_size(); ++i) {
           const v1::ImportParentsRequest::Rule& rule = request.rules(i);
           RETURN_IF_ERROR(
-              Annotate(AddRule(rule, survey.pops(), controls.deployment),
+              Annotate(AddRule(rule, measurements.pops(), operator_state.deployment),
                        rule.source().empty() ? absl::StrCat("rule ", i + 1) : rule.source()));
         }
         return absl::OkStatus();
@@ -108,13 +108,14 @@ absl::Status SetCutover(const Call& call, const v1::SetCutoverRequest& request,
                         v1::SetCutoverResponse& response) {
   for (const std::string& name : request.zones()) {
     const absl::StatusOr<Zone> zone = Zone::Parse(name);
-    if (zone.ok() && call.service.plan()->directives().origins.IdsIn(*zone).empty())
+    if (zone.ok() && call.service.plan()->overrides().origins.IdsIn(*zone).empty())
       response.set_warning(absl::StrCat("zone ", name, " has no named origin"));
   }
-  return EditControls(call, request.enabled() ? "cutover.enable" : "cutover.disable",
-                      Describe(request), response, [&](Controls& controls, const Survey& survey) {
-                        return ApplyCutover(request, survey.pops(), controls.deployment.cutover);
-                      });
+  return EditOperatorState(
+      call, request.enabled() ? "cutover.enable" : "cutover.disable", Describe(request), response,
+      [&](OperatorState& operator_state, const Measurements& measurements) {
+        return ApplyCutover(request, measurements.pops(), operator_state.deployment.cutover);
+      });
 }
 
 absl::Status GetCutover(const Call& call, const v1::GetCutoverRequest& /*request*/,
@@ -140,7 +141,7 @@ absl::Status PreviewCutover(const Call& call, const v1::PreviewCutoverRequest& r
   RETURN_IF_ERROR(call.RequireOperator());
   ASSIGN_OR_RETURN(const Zone zone, Zone::ParseOptional(request.zone()));
   const std::shared_ptr<const Plan> plan = call.service.plan();
-  const Registry& registry = plan->directives().origins;
+  const Registry& registry = plan->overrides().origins;
   for (const OriginId& id : registry.IdsIn(zone)) {
     const CutoverPreview preview = uptier::PreviewCutover(*registry.Find(id), *plan);
     v1::PreviewCutoverResponse::Entry& entry = *response.add_origins();

@@ -6,21 +6,21 @@
 
 #include "absl/strings/str_join.h"
 #include "proto/convert/convert.h"
-#include "service/agents/roster.h"
-#include "service/api/control_edit.h"
+#include "service/agents/node_status_table.h"
 #include "service/api/fleet_api.h"
+#include "service/api/operator_edit.h"
 
 namespace uptier::api {
 namespace {
 
 absl::Status EditNode(const Call& call, const std::string& action, const std::string& name,
                       auto& response, absl::FunctionRef<absl::Status(Node&, Nodes&)> edit) {
-  return EditControls(call, action, name, response,
-                      [&](Controls& controls, const Survey&) -> absl::Status {
-                        Nodes& nodes = controls.deployment.nodes;
-                        ASSIGN_OR_RETURN(const Node* node, RequireNode(name, nodes));
-                        return edit(nodes.at(node->name), nodes);
-                      });
+  return EditOperatorState(call, action, name, response,
+                           [&](OperatorState& operator_state, const Measurements&) -> absl::Status {
+                             Nodes& nodes = operator_state.deployment.nodes;
+                             ASSIGN_OR_RETURN(const Node* node, RequireNode(name, nodes));
+                             return edit(nodes.at(node->name), nodes);
+                           });
 }
 
 absl::Status SetDrained(const Call& call, const std::string& name, bool drained, auto& response) {
@@ -58,11 +58,14 @@ absl::Status EnrolNode(const Call& call, const v1::EnrolNodeRequest& request,
 
   const std::string detail = absl::StrCat(node.name, " in ", node.pop, " at ",
                                           node.endpoint().ToString(), ", weight ", node.weight);
-  return EditControls(call, "node.enrol", detail, response, [&](Controls& controls, const Survey&) {
-    Nodes& nodes = controls.deployment.nodes;
-    const auto known = nodes.find(node.name);
-    return known != nodes.end() && known->second.from_file ? OwnedByFile(node) : Enrol(node, nodes);
-  });
+  return EditOperatorState(call, "node.enrol", detail, response,
+                           [&](OperatorState& operator_state, const Measurements&) {
+                             Nodes& nodes = operator_state.deployment.nodes;
+                             const auto known = nodes.find(node.name);
+                             return known != nodes.end() && known->second.from_file
+                                        ? OwnedByFile(node)
+                                        : Enrol(node, nodes);
+                           });
 }
 
 absl::Status DrainNode(const Call& call, const v1::DrainNodeRequest& request,
@@ -87,8 +90,8 @@ absl::Status RemoveNode(const Call& call, const v1::RemoveNodeRequest& request,
 absl::Status ListNodes(const Call& call, const v1::ListNodesRequest& /*request*/,
                        v1::ListNodesResponse& response) {
   RETURN_IF_ERROR(call.RequireOperator());
-  const std::shared_ptr<const Foundation> foundation = call.service.publisher().foundation();
-  for (const auto& [name, node] : foundation->controls.deployment.nodes) {
+  const std::shared_ptr<const PlanInputs> inputs = call.service.publisher().inputs();
+  for (const auto& [name, node] : inputs->operator_state.deployment.nodes) {
     v1::ListNodesResponse::Entry& entry = *response.add_nodes();
     entry.set_node(name);
     entry.set_pop(node.pop);
@@ -96,8 +99,8 @@ absl::Status ListNodes(const Call& call, const v1::ListNodesRequest& /*request*/
     entry.set_port(node.port);
     entry.set_weight(node.weight);
     entry.set_state(node.drained ? "drained" : "active");
-    if (foundation->survey->pops().Find(node.pop) == kNoPop) entry.set_state("orphaned");
-    if (const std::optional<NodeReport> report = call.service.roster().Find(name)) {
+    if (inputs->measurements->pops().Find(node.pop) == kNoPop) entry.set_state("orphaned");
+    if (const std::optional<NodeReport> report = call.service.node_statuses().Find(name)) {
       entry.set_applied_version(report->applied_version);
       *entry.mutable_reported() = ToProto(report->time);
       entry.set_note(Note(*report));

@@ -18,7 +18,7 @@ inline v1::Hint HintToProto(const StoredHint& hint) {
   return message;
 }
 
-inline v1::Switch SwitchToProto(const StoredSwitch& value) {
+inline v1::Switch SettingToProto(const StoredSetting& value) {
   v1::Switch message;
   message.set_enabled(value.enabled);
   if (value.modified != absl::UnixEpoch()) *message.mutable_modified_on() = ToProto(value.modified);
@@ -30,7 +30,7 @@ inline absl::Status NoSuchHint(const OriginId& origin) {
       absl::StrCat("zone ", origin.zone.name(), " has no hint for ", origin.name()));
 }
 
-inline absl::Status CheckSwitchName(string_view name) {
+inline absl::Status CheckSettingName(string_view name) {
   if (name == kTieredCaching || name == kSmartTopology) return absl::OkStatus();
   return BadInput(Quote(name), " is not a switch: use ", kTieredCaching, " or ", kSmartTopology);
 }

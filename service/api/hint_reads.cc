@@ -57,7 +57,7 @@ absl::Status ListOrigins(const Call& call, const v1::ListOriginsRequest& request
   addresses.reserve(origins.size());
   for (const OriginId& origin : origins)
     addresses.push_back(origin.named() ? plan->Decide(origin).evidence : origin.address);
-  const Suggester suggester(plan->survey(), addresses);
+  const Suggester suggester(plan->measurements(), addresses);
   for (const OriginId& origin : PageOf(origins, request)) {
     const Decision decision = plan->DecideAt(kNoPop, origin);
     const Suggestion suggestion = suggester.For(decision.evidence, zone);
@@ -65,7 +65,7 @@ absl::Status ListOrigins(const Call& call, const v1::ListOriginsRequest& request
     *entry.mutable_origin() = ToProto(decision, *plan, kNoPop);
     entry.set_suggested_region(std::string(plan->catalogue().NameOf(suggestion.region)));
     entry.set_suggestion_reason(Describe(suggestion.evidence));
-    entry.set_hint(std::string(plan->directives().hints.Find(origin)));
+    entry.set_hint(std::string(plan->overrides().hints.Find(origin)));
     entry.set_would_gain(decision.basis == Basis::kSpread && !decision.spread_by_choice &&
                          entry.hint().empty());
   }
@@ -86,11 +86,11 @@ absl::Status ListRegions(const Call& call, const v1::ListRegionsRequest& request
 absl::Status GetSwitch(const Call& call, const v1::GetSwitchRequest& request,
                        v1::GetSwitchResponse& response) {
   ASSIGN_OR_RETURN(const Zone zone, call.RequireZone(request.zone()));
-  RETURN_IF_ERROR(CheckSwitchName(request.name()));
-  ASSIGN_OR_RETURN(const StoredSwitch value, call.service.store().Read([&](Database& db) {
-    return GetSwitch(db, zone, request.name());
+  RETURN_IF_ERROR(CheckSettingName(request.name()));
+  ASSIGN_OR_RETURN(const StoredSetting value, call.service.store().Read([&](Database& db) {
+    return GetZoneSetting(db, zone, request.name());
   }));
-  *response.mutable_value() = SwitchToProto(value);
+  *response.mutable_value() = SettingToProto(value);
   return absl::OkStatus();
 }
 

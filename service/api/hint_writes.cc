@@ -142,13 +142,13 @@ absl::Status SetSwitch(const Call& call, const v1::SetSwitchRequest& request,
                        v1::SetSwitchResponse& response) {
   ASSIGN_OR_RETURN(const Zone zone, call.RequireZone(request.zone()));
   RETURN_IF_ERROR(call.RequireOwnZones());
-  RETURN_IF_ERROR(CheckSwitchName(request.name()));
+  RETURN_IF_ERROR(CheckSettingName(request.name()));
   const std::string change = absl::StrCat(request.name(), request.enabled() ? " on" : " off");
   const auto edit = [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
-    ASSIGN_OR_RETURN(const StoredSwitch old, GetSwitch(db, zone, request.name()));
-    const StoredSwitch value = {request.enabled(), call.service.clock().Now()};
-    RETURN_IF_ERROR(SetSwitch(db, zone, request.name(), value));
-    *response.mutable_value() = SwitchToProto(value);
+    ASSIGN_OR_RETURN(const StoredSetting old, GetZoneSetting(db, zone, request.name()));
+    const StoredSetting value = {request.enabled(), call.service.clock().Now()};
+    RETURN_IF_ERROR(SetZoneSetting(db, zone, request.name(), value));
+    *response.mutable_value() = SettingToProto(value);
     if (old.enabled == value.enabled) return std::vector<OriginId>();
     RETURN_IF_ERROR(AddAudit(db, {.time = value.modified,
                                   .actor = call.actor,

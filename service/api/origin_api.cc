@@ -6,7 +6,7 @@
 #include "base/net/resolver.h"
 #include "base/web_names.h"
 #include "proto/convert/origins.h"
-#include "service/agents/roster.h"
+#include "service/agents/node_status_table.h"
 #include "service/api/failover_api.h"
 #include "service/api/paging.h"
 #include "service/failover/webhook.h"
@@ -30,7 +30,7 @@ absl::StatusOr<const NamedOrigin*> Find(const Call& call, const Plan& plan, stri
   OriginId id;
   ASSIGN_OR_RETURN(id.zone, call.ZoneOrOwn(zone));
   ASSIGN_OR_RETURN(id.hostname, ParseHostname(hostname));
-  if (const NamedOrigin* origin = plan.directives().origins.Find(id)) return origin;
+  if (const NamedOrigin* origin = plan.overrides().origins.Find(id)) return origin;
   return NoSuchOrigin(id);
 }
 
@@ -117,8 +117,8 @@ absl::Status SwitchOrigin(const Call& call, const v1::SwitchOriginRequest& reque
                          return editor.Switch(origin->id(), to_standby, /*by_witnesses=*/false);
                        }));
   const std::string& hostname = origin->registration.hostname;
-  if (call.service.court().LooksDown(to_standby ? StandbySubject(hostname)
-                                                : MainSubject(hostname))) {
+  if (call.service.health_controller().LooksDown(to_standby ? StandbySubject(hostname)
+                                                            : MainSubject(hostname))) {
     response.set_warning(
         absl::StrCat("the witnesses cannot reach its ", request.to(), " server",
                      to_standby ? "" : ", and in enforced mode will switch it again"));
@@ -160,7 +160,7 @@ absl::Status ListRegistrations(const Call& call, const v1::ListRegistrationsRequ
                                v1::ListRegistrationsResponse& response) {
   ASSIGN_OR_RETURN(const Zone zone, call.ZoneOrOwn(request.zone()));
   const std::shared_ptr<const Plan> plan = call.service.plan();
-  const Registry& registry = plan->directives().origins;
+  const Registry& registry = plan->overrides().origins;
   const std::vector<OriginId> ids = registry.IdsIn(zone);
   for (const OriginId& id : PageOf(ids, request))
     *response.add_results() = RegisteredToProto(*registry.Find(id), *plan);
@@ -213,7 +213,7 @@ absl::Status Purge(const Call& call, const v1::PurgeRequest& request, v1::PurgeR
     ASSIGN_OR_RETURN(urls.emplace_back().hostname, ParseHostname(hostname));
   }
   if (request.everything()) {
-    for (const OriginId& id : call.service.plan()->directives().origins.IdsIn(zone))
+    for (const OriginId& id : call.service.plan()->overrides().origins.IdsIn(zone))
       urls.push_back({id.hostname});
     if (urls.empty())
       return absl::NotFoundError(absl::StrCat("zone ", zone.name(), " has no named origin"));
@@ -233,7 +233,7 @@ absl::Status GetProgress(const Call& call, const v1::GetProgressRequest& request
   const std::shared_ptr<const Plan> plan = call.service.plan();
   if (request.plan_version() == 0) return BadInput("plan_version is required");
   for (const auto& [name, node] : plan->deployment().nodes) {
-    const std::optional<NodeReport> report = call.service.roster().Find(name);
+    const std::optional<NodeReport> report = call.service.node_statuses().Find(name);
     if (report && report->applied_version >= request.plan_version() && !report->ignores_purges) {
       response.set_applied(response.applied() + 1);
     } else if (call.role == Role::kOperator) {

@@ -15,10 +15,10 @@ namespace {
 constexpr int kMostPreviewed = 1000;
 
 const char* StateOf(PopId pop, const Plan& plan) {
-  if (std::ranges::count(plan.directives().down, pop) > 0) return "drained";
+  if (std::ranges::count(plan.overrides().down, pop) > 0) return "drained";
   const auto outage = plan.health().pops.find(FoldCase(plan.pops()[pop].name));
   if (outage != plan.health().pops.end()) return Name(outage->second);
-  return plan.For(pop).general().ObstacleFor(pop) == Obstacle::kNoNode ? "no node" : "up";
+  return plan.For(pop).general().WhyIneligible(pop) == Ineligibility::kNoNode ? "no node" : "up";
 }
 
 void AddOperatorsView(const Plan& plan, const Weights& weights, v1::ListPopsResponse& response) {
@@ -31,7 +31,7 @@ void AddOperatorsView(const Plan& plan, const Weights& weights, v1::ListPopsResp
     if (const std::optional<double> capacity = plan.pops()[id].capacity)
       entry.set_capacity(*capacity);
   }
-  for (const Suspect& suspect : plan.survey().vetting().suspects)
+  for (const Suspect& suspect : plan.measurements().vetting().suspects)
     response.mutable_pops(suspect.pop)->set_suspect(Describe(suspect, plan.pops()));
 }
 
@@ -51,9 +51,9 @@ absl::Status ListZones(const Call& call, const v1::ListZonesRequest& /*request*/
   std::set<Zone> zones = {own};
   if (own.empty()) {
     const std::shared_ptr<const Plan> plan = call.service.plan();
-    zones = plan->directives().Zones();
-    for (const auto& [origin, pin] : plan->directives().origin_pins) zones.insert(origin.zone);
-    for (const ProbedAddress& probed : plan->survey().probes().addresses) {
+    zones = plan->overrides().Zones();
+    for (const auto& [origin, pin] : plan->overrides().origin_pins) zones.insert(origin.zone);
+    for (const ProbedAddress& probed : plan->measurements().probes().addresses) {
       for (const ZoneUse& use : probed.zones) zones.insert(use.zone);
     }
     zones.erase(Zone());
@@ -93,16 +93,16 @@ absl::Status PreviewHint(const Call& call, const v1::PreviewHintRequest& request
   }
 
   std::vector<Query> queries;
-  Hints::ByOrigin hints = now->directives().hints.InZone(zone);
+  Hints::ByOrigin hints = now->overrides().hints.InZone(zone);
   for (const std::string& name : request.origins()) {
     ASSIGN_OR_RETURN(queries.emplace_back(), Query::Parse(name, zone.name(), request.pop(), *now));
     const OriginId key = Hints::Key(queries.back().origin);
     hints[key] = region;
     if (region.empty()) hints.erase(key);
   }
-  Directives directives = now->directives();
-  directives.hints.SetZone(zone, std::move(hints));
-  const Plan then = now->With(std::move(directives), now->version());
+  Overrides overrides = now->overrides();
+  overrides.hints.SetZone(zone, std::move(hints));
+  const Plan then = now->With(std::move(overrides), now->version());
   for (const auto& [origin, edge] : queries) {
     v1::PreviewHintResponse::Entry& entry = *response.add_origins();
     *entry.mutable_now() = ToProto(now->DecideAt(edge, origin), *now, edge);

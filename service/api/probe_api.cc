@@ -25,7 +25,7 @@ absl::Status ReportProbes(const Call& call, const v1::ReportProbesRequest& reque
          .zone = sample.zone()});
   }
   for (const auto& [outcome, count] :
-       call.service.intake().Add(samples, call.service.clock().Now())) {
+       call.service.sample_buffer().Add(samples, call.service.clock().Now())) {
     call.service.metrics().CountSamples(outcome, count);
     if (outcome == kAccepted) {
       response.set_accepted(response.accepted() + count);

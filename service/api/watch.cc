@@ -24,7 +24,7 @@ class UpdateSender {
                const WatchStream& stream)
       : request_(request), pop_(std::move(pop)), state_id_(std::move(state_id)), stream_(stream) {}
 
-  absl::Status Send(PlanBoard::Update& update) {
+  absl::Status Send(PlanFeed::Update& update) {
     const Plan& plan = *update.plan;
     PopId edge = kNoPop;
     if (!pop_.empty()) {
@@ -48,8 +48,8 @@ class UpdateSender {
       chunk.set_snapshot(!update.changed);
       chunk.set_complete(next == entries.end());
       if (chunk.complete() && request_.sites() &&
-          (chunk.snapshot() || deployment_ != plan.directives().deployment)) {
-        deployment_ = plan.directives().deployment;
+          (chunk.snapshot() || deployment_ != plan.overrides().deployment)) {
+        deployment_ = plan.overrides().deployment;
         *chunk.mutable_fleet() = FleetToProto(plan, edge);
       }
       RETURN_IF_ERROR(stream_.send(chunk));
@@ -59,12 +59,12 @@ class UpdateSender {
 
  private:
   // Takes them out of `update`.
-  std::vector<OriginId> EntriesOf(PlanBoard::Update& update) const {
+  std::vector<OriginId> EntriesOf(PlanFeed::Update& update) const {
     std::vector<OriginId> entries;
     if (update.changed) {
       entries.swap(*update.changed);
     } else {
-      entries = request_.skip_addresses() ? update.plan->directives().origins.IdsIn({})
+      entries = request_.skip_addresses() ? update.plan->overrides().origins.IdsIn({})
                                           : update.plan->Entries();
     }
     std::erase_if(entries, [this](const OriginId& entry) {
@@ -85,7 +85,7 @@ class UpdateSender {
   // Gives its size. It goes by hostname alone, which may have passed to another zone.
   static size_t AddSite(const OriginId& entry, const Plan& plan, PopId edge,
                         v1::WatchResponse& chunk) {
-    const NamedOrigin* origin = plan.directives().origins.Find({.hostname = entry.hostname});
+    const NamedOrigin* origin = plan.overrides().origins.Find({.hostname = entry.hostname});
     const bool waits = origin != nullptr && !origin->unproven.empty();
     if (waits) chunk.set_awaits_witnesses(true);
     // A new site with nowhere to go yet would only cost every node one more reload.
@@ -109,7 +109,7 @@ class UpdateSender {
 absl::Status Watch(const Call& call, const v1::WatchRequest& request, const WatchStream& stream) {
   if (call.role != Role::kPop && call.role != Role::kOperator)
     return call.Refuse("a PoP or of an operator");
-  const PlanBoard& board = call.service.board();
+  const PlanFeed& plan_feed = call.service.plan_feed();
   const std::string state_id = call.service.publisher().state_id();
   UpdateSender sender(request, request.pop().empty() ? call.subject : request.pop(), state_id,
                       stream);
@@ -117,21 +117,21 @@ absl::Status Watch(const Call& call, const v1::WatchRequest& request, const Watc
   const bool from_elsewhere = !request.state_id().empty() && request.state_id() != state_id;
   // The reader may come from a replica that is ahead of this one, and must not be taken back.
   if (call.service.store().shared() && !from_elsewhere &&
-      request.since_version() > board.current()->version()) {
+      request.since_version() > plan_feed.current()->version()) {
     RETURN_IF_ERROR(call.service.publisher().Sync());
   }
   for (uint64_t version = from_elsewhere ? 0 : request.since_version();;) {
     {  // The plan is let go before the wait.
-      PlanBoard::Update update =
-          board.Since(version, request.skip_addresses() ? PlanBoard::Scope::kNamedOrigins
-                                                        : PlanBoard::Scope::kAll);
+      PlanFeed::Update update =
+          plan_feed.Since(version, request.skip_addresses() ? PlanFeed::Scope::kNamedOrigins
+                                                            : PlanFeed::Scope::kAll);
       if (version == 0) update.changed.reset();
       if (!update.changed) call.service.metrics().CountSnapshot();
       RETURN_IF_ERROR(sender.Send(update));
       version = update.plan->version();
     }
     for (bool news = false; !news;) {
-      news = board.WaitForOtherThan(version, kCheckInterval);
+      news = plan_feed.WaitForOtherThan(version, kCheckInterval);
       RETURN_IF_ERROR(stream.check());
     }
   }

@@ -6,7 +6,7 @@
 
 #include "base/os/digest.h"
 #include "base/os/log.h"
-#include "report/ruling_text.h"
+#include "report/transition_text.h"
 #include "service/backup/backup.h"
 #include "service/backup/restore.h"
 #include "service/origins/file_sync.h"
@@ -148,8 +148,8 @@ absl::Status Service::EndRound() {
 
 std::vector<std::string> Service::Alerts() {
   std::vector<std::string> alerts;
-  const std::shared_ptr<const Court::Sitting> sitting = court_.sitting();
-  for (const std::string& contour : sitting->health.alarmed) {
+  const std::shared_ptr<const HealthController::Snapshot> snapshot = health_controller_.snapshot();
+  for (const std::string& contour : snapshot->health.alarmed) {
     alerts.push_back(
         absl::StrCat("most of ", DescribeContour(contour), " looks down",
                      plan()->health().alarmed.contains(contour)
@@ -157,7 +157,7 @@ std::vector<std::string> Service::Alerts() {
                          : ""));
   }
   const std::shared_ptr<const Plan> current = plan();
-  for (const Registry::Entry& origin : current->directives().origins.all()) {
+  for (const Registry::Entry& origin : current->overrides().origins.all()) {
     const absl::Status known = CheckContours(origin->registration, current->pops());
     if (known.ok() || !setup()->config.contour.name.empty()) continue;
     alerts.push_back(absl::StrCat("a copy of ", origin->registration.hostname,
@@ -166,7 +166,7 @@ std::vector<std::string> Service::Alerts() {
   }
   if (const std::string error = replica_.state().error; !error.empty()) alerts.push_back(error);
   if (!store_->leads()) return alerts;
-  std::ranges::move(switchboard_.Alerts(), std::back_inserter(alerts));
+  std::ranges::move(origin_failover_.Alerts(), std::back_inserter(alerts));
   std::ranges::move(dns_.Alerts(), std::back_inserter(alerts));
   if (const std::string error = mirror_.link().error;
       !error.empty() && !setup()->config.contour.follow.empty()) {

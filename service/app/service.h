@@ -9,10 +9,10 @@
 #include "absl/synchronization/notification.h"
 #include "absl/time/time.h"
 #include "base/os/scheduler.h"
-#include "service/agents/roster.h"
-#include "service/failover/court.h"
-#include "service/failover/dns_keeper.h"
-#include "service/feeds/feed_keeper.h"
+#include "service/agents/node_status_table.h"
+#include "service/failover/dns_updater.h"
+#include "service/failover/health_controller.h"
+#include "service/feeds/feed_refresher.h"
 #include "service/planning/planner.h"
 #include "service/replication/replica.h"
 #include "service/replication/zone_mirror.h"
@@ -52,21 +52,21 @@ class Service {
   const absl::Notification& stopping() const { return stopping_; }
 
   std::shared_ptr<const Setup> setup() const { return setup_.Get(); }
-  std::shared_ptr<const Plan> plan() const { return board_.current(); }
+  std::shared_ptr<const Plan> plan() const { return plan_feed_.current(); }
   std::string round_error() const { return *round_error_.Get(); }
   std::string reload_error() const { return *reload_error_.Get(); }
 
   const Clock& clock() const { return clock_; }
   Store& store() { return *store_; }
   Metrics& metrics() { return metrics_; }
-  const PlanBoard& board() const { return board_; }
-  Intake& intake() { return intake_; }
-  Roster& roster() { return roster_; }
+  const PlanFeed& plan_feed() const { return plan_feed_; }
+  SampleBuffer& sample_buffer() { return sample_buffer_; }
+  NodeStatusTable& node_statuses() { return node_statuses_; }
   Publisher& publisher() { return publisher_; }
   Planner& planner() { return planner_; }
-  FeedKeeper& feeds() { return feeds_; }
-  Court& court() { return court_; }
-  Newsroom& newsroom() { return newsroom_; }
+  FeedRefresher& feeds() { return feeds_; }
+  HealthController& health_controller() { return health_controller_; }
+  ReportRelay& relay() { return relay_; }
   Replica& replica() { return replica_; }
   const ZoneMirror& mirror() const { return mirror_; }
 
@@ -85,20 +85,21 @@ class Service {
   Clock& clock_;
   const absl::Time started_ = clock_.Now();
   Metrics metrics_;
-  PlanBoard board_;
-  Intake intake_;
-  Roster roster_;
-  Publisher publisher_{*store_, board_, metrics_, clock_};
+  PlanFeed plan_feed_;
+  SampleBuffer sample_buffer_;
+  NodeStatusTable node_statuses_;
+  Publisher publisher_{*store_, plan_feed_, metrics_, clock_};
   EventLog events_{*store_, metrics_, clock_};
-  Planner planner_{*store_, publisher_, intake_, metrics_, events_, clock_};
+  Planner planner_{*store_, publisher_, sample_buffer_, metrics_, events_, clock_};
   Latest<const Setup> setup_;
-  Switchboard switchboard_{*store_, publisher_, events_, clock_};
-  Court court_{planner_, publisher_, switchboard_, events_, clock_, setup_};
-  Newsroom newsroom_{court_, roster_, publisher_, clock_};
-  Replica replica_{*store_, publisher_, planner_, newsroom_, setup_};
-  FeedKeeper feeds_;
+  OriginFailoverExecutor origin_failover_{*store_, publisher_, events_, clock_};
+  HealthController health_controller_{planner_, publisher_, origin_failover_,
+                                      events_,  clock_,     setup_};
+  ReportRelay relay_{health_controller_, node_statuses_, publisher_, clock_};
+  Replica replica_{*store_, publisher_, planner_, relay_, setup_};
+  FeedRefresher feeds_;
   int64_t acting_under_ = 0;  // The token that FollowElection last acted on.
-  DnsKeeper dns_{*store_};
+  DnsUpdater dns_{*store_};
   ZoneMirror mirror_{*store_, publisher_, clock_};
   Latest<const std::string> round_error_;
   Latest<const std::string> reload_error_;

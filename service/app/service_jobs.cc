@@ -4,7 +4,7 @@
 
 #include "base/os/log.h"
 #include "service/app/service.h"
-#include "service/origins/name_keeper.h"
+#include "service/origins/origin_resolver.h"
 
 namespace uptier {
 namespace {
@@ -15,12 +15,13 @@ constexpr absl::Duration kFeedRetryInterval = absl::Minutes(15);
 constexpr absl::Duration kNameCheckInterval = absl::Seconds(2);
 
 // A ruling waits for the next review, so they are frequent.
-constexpr int kReviewsPerInterval = 10;
-constexpr absl::Duration kLongestReviewPause = absl::Seconds(1);
+constexpr int kEvaluationsPerInterval = 10;
+constexpr absl::Duration kLongestEvaluationPause = absl::Seconds(1);
 constexpr int kWebhooksAtOnce = 8;
 
-absl::Duration ReviewPause(const Config& config) {
-  return std::min(config.failover.policy.interval / kReviewsPerInterval, kLongestReviewPause);
+absl::Duration EvaluationPause(const Config& config) {
+  return std::min(config.failover.policy.interval / kEvaluationsPerInterval,
+                  kLongestEvaluationPause);
 }
 
 }  // namespace
@@ -28,15 +29,15 @@ absl::Duration ReviewPause(const Config& config) {
 void Service::ScheduleFailover(Scheduler& scheduler) {
   const std::shared_ptr<const Setup> current = setup();
   const absl::Duration interval = current->config.failover.policy.interval;
-  const absl::Duration pause = ReviewPause(current->config);
+  const absl::Duration pause = EvaluationPause(current->config);
   scheduler.Add(clock_.Now(), [this, pause](const absl::Notification&) {
-    if (const absl::Status status = court_.Review(); !status.ok())
+    if (const absl::Status status = health_controller_.Evaluate(); !status.ok())
       Log(Level::kError, "failover.failed", {{"error", status.message()}});
     return pause;
   });
   for (int i = 0; i < kWebhooksAtOnce; ++i) {
     scheduler.Add(clock_.Now(), [this, current, pause](const absl::Notification& stop) {
-      return switchboard_.Work(*current, stop) ? absl::ZeroDuration() : pause;
+      return origin_failover_.RunOne(*current, stop) ? absl::ZeroDuration() : pause;
     });
   }
   scheduler.Add(clock_.Now(), [this, current, pause, interval](const absl::Notification&) {
@@ -56,8 +57,8 @@ std::unique_ptr<Scheduler> Service::MakeScheduler() {
   const std::shared_ptr<const Setup> current = setup();
   if (!store_->leads()) {
     scheduler->Add(clock_.Now(),
-                   [this, pause = ReviewPause(current->config)](const absl::Notification&) {
-                     court_.Listen();
+                   [this, pause = EvaluationPause(current->config)](const absl::Notification&) {
+                     health_controller_.RefreshAssignments();
                      return pause;
                    });
     return scheduler;
@@ -71,7 +72,7 @@ std::unique_ptr<Scheduler> Service::MakeScheduler() {
   });
   const absl::Duration least_ttl = current->config.least_ttl;
   const auto names =
-      std::make_shared<NameKeeper>(board_, publisher_, clock_, current->resolve, least_ttl);
+      std::make_shared<OriginResolver>(plan_feed_, publisher_, clock_, current->resolve, least_ttl);
   scheduler->Add(clock_.Now(), [names, least_ttl](const absl::Notification&) {
     if (const absl::Status status = names->Refresh(); !status.ok())
       Log(Level::kWarning, "names.not_refreshed", {{"error", status.message()}});

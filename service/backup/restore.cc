@@ -29,16 +29,16 @@ absl::Status Renumber(const StateFolder& unpacked, uint64_t current_version, abs
 }
 
 // Going back to a server that has been fenced, with no word to its owner, could leave two masters.
-absl::Status KeepSwitches(Database& live, Database& restored) {
+absl::Status KeepSwitchCounts(Database& live, Database& restored) {
   ASSIGN_OR_RETURN(const std::vector<NamedOrigin> origins, ListOrigins(live, {}));
   for (const NamedOrigin& now : origins) {
-    if (now.switches == 0) continue;
+    if (now.switch_count == 0) continue;
     ASSIGN_OR_RETURN(std::optional<NamedOrigin> then,
                      FindOrigin(restored, now.registration.hostname));
     if (!then || then->registration.members != now.registration.members) continue;
     then->on_standby = now.on_standby;
     then->switched_by_witnesses = now.switched_by_witnesses;
-    then->switches = now.switches;
+    then->switch_count = now.switch_count;
     RETURN_IF_ERROR(PutOrigin(restored, *then));
   }
   return absl::OkStatus();
@@ -100,7 +100,7 @@ absl::Status SwapShared(const StateFolder& unpacked, const StateFolder& state,
   RETURN_IF_ERROR(live->Transaction([&]() -> absl::Status {
     ASSIGN_OR_RETURN(const std::optional<VersionEntry> last, NewestVersion(*live));
     RETURN_IF_ERROR(Renumber(unpacked, last ? last->version : 0, now));
-    RETURN_IF_ERROR(KeepSwitches(*live, *restored));
+    RETURN_IF_ERROR(KeepSwitchCounts(*live, *restored));
     RETURN_IF_ERROR(CopyState(*restored, *live));
     for (const char* table : {"changes", "samples", "feed_files"})
       RETURN_IF_ERROR(live->Run(absl::StrCat("DELETE FROM ", table), {}));
@@ -186,7 +186,7 @@ absl::Status SwapInRestore(Store& store, uint64_t current_version, absl::Time no
   RETURN_IF_ERROR(store.Read([&](Database& db) { return CopyToFile(db, aside.database()); }));
   ASSIGN_OR_RETURN(const std::unique_ptr<Database> restored,
                    SqliteDatabase::Open(staged.database(), Database::Mode::kExisting));
-  RETURN_IF_ERROR(store.Read([&](Database& db) { return KeepSwitches(db, *restored); }));
+  RETURN_IF_ERROR(store.Read([&](Database& db) { return KeepSwitchCounts(db, *restored); }));
 
   // The database goes last. Once it is swapped, the plan in memory must follow, so nothing may fail
   // after.

@@ -19,7 +19,7 @@ namespace {
 constexpr uint32_t kLongestGoodTtl = 300;
 
 // Not through Store, which would migrate the database under a running service.
-absl::Status AddStored(const Path& state, Holdings& holdings) {
+absl::Status AddStored(const Path& state, FleetContents& contents) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Database> db,
                    OpenDatabase({state}, Database::Mode::kExisting));
   constexpr size_t kFirstSchemaWithOrigins = 2;
@@ -27,39 +27,40 @@ absl::Status AddStored(const Path& state, Holdings& holdings) {
   if (schema < kFirstSchemaWithOrigins) return absl::OkStatus();
 
   std::set<std::string> in_files;
-  for (const Registration& origin : holdings.origins) in_files.insert(origin.hostname);
+  for (const Registration& origin : contents.origins) in_files.insert(origin.hostname);
   ASSIGN_OR_RETURN(const std::vector<NamedOrigin> origins, ListOrigins(*db, {}));
   for (const NamedOrigin& origin : origins) {
     if (!in_files.contains(origin.registration.hostname))
-      holdings.origins.push_back(origin.registration);
+      contents.origins.push_back(origin.registration);
   }
   ASSIGN_OR_RETURN(const std::optional<VersionEntry> newest, NewestVersion(*db));
   if (!newest) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const Blob blob, GetBlob(*db, newest->controls));
-  ASSIGN_OR_RETURN(Controls controls, DecodeControls(blob));
-  controls.deployment.AdoptFileNodes(holdings.nodes);
-  holdings.nodes = std::move(controls.deployment.nodes);
+  ASSIGN_OR_RETURN(const Blob blob, GetBlob(*db, newest->operator_state));
+  ASSIGN_OR_RETURN(OperatorState operator_state, DecodeOperatorState(blob));
+  operator_state.deployment.AdoptFileNodes(contents.nodes);
+  contents.nodes = std::move(operator_state.deployment.nodes);
   return absl::OkStatus();
 }
 
 void CheckWitnesses(const Setup& setup, const Nodes& nodes, Warnings& warnings) {
   std::set<std::string> running;
   for (const auto& [name, node] : nodes) running.insert(FoldCase(node.pop));
-  Roll roll = MakeRoll(*setup.pops, setup.config.failover.witnesses);
+  WitnessSet roll = MakeWitnessSet(*setup.pops, setup.config.failover.witnesses);
   std::erase_if(roll, [&](const auto& entry) {
     return entry.second.in_fleet && !running.contains(entry.first);
   });
-  std::vector<std::string> unjudged;
+  std::vector<std::string> unchecked;
   for (const auto& [name, pop] : roll) {
-    std::vector<const Witness*> judges;
+    std::vector<const Witness*> checkers;
     for (const auto& [other, witness] : roll) {
       if (witness.contour == pop.contour && !witness.SharesFateWith(pop))
-        judges.push_back(&witness);
+        checkers.push_back(&witness);
     }
-    if (pop.in_fleet && CountVoices(judges) < WitnessPolicy::kSeveral) unjudged.push_back(pop.name);
+    if (pop.in_fleet && CountFailureDomains(checkers) < WitnessPolicy::kSeveral)
+      unchecked.push_back(pop.name);
   }
-  if (unjudged.empty()) return;
-  warnings.Add(absl::StrCat(Count(unjudged.size(), "PoP"), ", such as ", unjudged.front(),
+  if (unchecked.empty()) return;
+  warnings.Add(absl::StrCat(Count(unchecked.size(), "PoP"), ", such as ", unchecked.front(),
                             ", cannot be found down, for want of two witnesses in other facilities "
                             "and networks: add a [[witness]]"));
 }
@@ -94,7 +95,7 @@ void AddOriginDependencies(const Setup& setup, std::span<const Registration> ori
   for (const Registration& origin : origins) {
     bool has_copy = false;
     for (const Member& member : origin.members) {
-      if (member.post.contour != contour) continue;
+      if (member.group.contour != contour) continue;
       has_copy = true;
       if (LooksLikeHostname(member.name) && !resolves_inside) {
         lines.push_back(absl::StrCat("origin ", origin.hostname,
@@ -111,17 +112,17 @@ void AddOriginDependencies(const Setup& setup, std::span<const Registration> ori
 
 }  // namespace
 
-absl::StatusOr<Holdings> Holdings::Of(const Setup& setup) {
-  Holdings holdings = {setup.file_origins, setup.deployment.nodes};
+absl::StatusOr<FleetContents> FleetContents::Of(const Setup& setup) {
+  FleetContents contents = {setup.file_origins, setup.deployment.nodes};
   if (StateFolder{setup.config.state}.in_use())
-    RETURN_IF_ERROR(AddStored(setup.config.state, holdings));
-  std::ranges::sort(holdings.origins, {}, &Registration::hostname);
-  return holdings;
+    RETURN_IF_ERROR(AddStored(setup.config.state, contents));
+  std::ranges::sort(contents.origins, {}, &Registration::hostname);
+  return contents;
 }
 
-void CheckFailover(const Setup& setup, const Holdings& holdings, Warnings& warnings) {
-  CheckWitnesses(setup, holdings.nodes, warnings);
-  for (const Registration& origin : holdings.origins) {
+void CheckFailover(const Setup& setup, const FleetContents& contents, Warnings& warnings) {
+  CheckWitnesses(setup, contents.nodes, warnings);
+  for (const Registration& origin : contents.origins) {
     if (const absl::Status known = CheckContours(origin, *setup.pops);
         !known.ok() && setup.config.contour.name.empty()) {
       warnings.Add(
@@ -134,11 +135,11 @@ void CheckFailover(const Setup& setup, const Holdings& holdings, Warnings& warni
     }
   }
   for (const DnsRecord& record : setup.config.failover.dns)
-    CheckDns(record, holdings.origins, warnings);
+    CheckDns(record, contents.origins, warnings);
 }
 
 absl::StatusOr<std::vector<std::string>> OutsideDependencies(const Setup& setup,
-                                                             const Holdings& holdings,
+                                                             const FleetContents& contents,
                                                              string_view name) {
   const Config& config = setup.config;
   const Inventory& pops = *setup.pops;
@@ -162,7 +163,7 @@ absl::StatusOr<std::vector<std::string>> OutsideDependencies(const Setup& setup,
       lines.push_back(absl::StrCat(
           "feed ", feed.vendor, ": it has no mirror inside, so its last copy would stay in use"));
   }
-  AddOriginDependencies(setup, holdings.origins, contour, lines);
+  AddOriginDependencies(setup, contents.origins, contour, lines);
   return lines;
 }
 

@@ -20,7 +20,7 @@ constexpr string_view kSecretPrefix = "whsec_";
 std::string BodyOf(const NamedOrigin& origin, const WebhookCall& call) {
   const auto endpoints = [&](bool standby) {
     std::vector<std::string> texts;
-    for (const Server& server : origin.ServersAt({.standby = standby}))
+    for (const Server& server : origin.ServersIn({.standby = standby}))
       texts.push_back(server.endpoint());
     return texts;
   };
@@ -42,7 +42,7 @@ std::string BodyOf(const NamedOrigin& origin, const WebhookCall& call) {
 std::vector<std::string> SignedHeaders(const NamedOrigin& origin, const WebhookCall& call,
                                        const std::string& body) {
   const std::string id = "msg_" + Sha256(absl::StrCat(call.secret, " ", call.type, " ",
-                                                      origin.switches, " ", call.episode))
+                                                      origin.switch_count, " ", call.episode))
                                       .substr(0, 32);
   const int64_t seconds = absl::ToUnixSeconds(call.now);
   std::string key;

@@ -194,7 +194,7 @@ Reply SupportedRegions(const RoutedRequest& routed) {
   });
 }
 
-absl::StatusOr<v1::Switch> ReadOrSetSwitch(const RoutedRequest& routed, string_view name) {
+absl::StatusOr<v1::Switch> ReadOrWriteSetting(const RoutedRequest& routed, string_view name) {
   if (routed.http.method == "GET") {
     v1::GetSwitchRequest request;
     request.set_name(std::string(name));
@@ -215,11 +215,11 @@ absl::StatusOr<v1::Switch> ReadOrSetSwitch(const RoutedRequest& routed, string_v
   return response.value();
 }
 
-HttpRoute SwitchRoute(const std::string& method, const std::string& pattern, string_view name) {
+HttpRoute SettingRoute(const std::string& method, const std::string& pattern, string_view name) {
   return {
       method, pattern,
       [name, id = pattern.substr(pattern.rfind('/') + 1)](const RoutedRequest& routed) -> Reply {
-        ASSIGN_OR_RETURN(const v1::Switch value, ReadOrSetSwitch(routed, name));
+        ASSIGN_OR_RETURN(const v1::Switch value, ReadOrWriteSetting(routed, name));
         return ObjectReply([&](JsonWriter& json) {
           json.Field("id", id);
           json.Field("value", value.enabled() ? "on" : "off");
@@ -246,11 +246,11 @@ std::vector<HttpRoute> CloudflareRoutes() {
       {"DELETE", hints + "/{ip}", Delete},
   };
   for (const char* method : {"GET", "PATCH"}) {
-    routes.push_back(SwitchRoute(method, zone + "/argo/tiered_caching", kTieredCaching));
+    routes.push_back(SettingRoute(method, zone + "/argo/tiered_caching", kTieredCaching));
   }
   for (const char* method : {"GET", "POST", "PATCH", "DELETE"}) {
     routes.push_back(
-        SwitchRoute(method, zone + "/cache/tiered_cache_smart_topology_enable", kSmartTopology));
+        SettingRoute(method, zone + "/cache/tiered_cache_smart_topology_enable", kSmartTopology));
   }
   return routes;
 }

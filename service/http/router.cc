@@ -92,8 +92,8 @@ std::string SuccessEnvelope(absl::FunctionRef<void(JsonWriter&)> write_result) {
   return json.text();
 }
 
-Router::Router(Service& service, Gate& gate)
-    : service_(service), gate_(gate), routes_(NativeRoutes()) {
+Router::Router(Service& service, Authorizer& authorizer)
+    : service_(service), authorizer_(authorizer), routes_(NativeRoutes()) {
   for (HttpRoute& route : CloudflareRoutes()) routes_.push_back(std::move(route));
 }
 
@@ -126,7 +126,7 @@ HttpResponse Router::Dispatch(const HttpRequest& request) const {
     if (route.method != request.method) continue;
 
     HttpResponse response;
-    const absl::Status status = gate_.Run(
+    const absl::Status status = authorizer_.Run(
         "http", {request.authorization}, [&] { return request.peer; },
         [&](const Call& call) -> absl::Status {
           ASSIGN_OR_RETURN(response.body, route.handle({call, request, *values}));

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/format/json_writer.h"
-#include "service/api/gate.h"
+#include "service/api/authorizer.h"
 #include "service/http/http_server.h"
 
 namespace uptier {
@@ -35,7 +35,7 @@ std::string SuccessEnvelope(absl::FunctionRef<void(JsonWriter&)> write_result);
 // Thread-safe.
 class Router {
  public:
-  Router(Service& service, Gate& gate);
+  Router(Service& service, Authorizer& authorizer);
 
   HttpResponse Handle(const HttpRequest& request) const;
 
@@ -43,7 +43,7 @@ class Router {
   HttpResponse Dispatch(const HttpRequest& request) const;
 
   Service& service_;
-  Gate& gate_;
+  Authorizer& authorizer_;
   std::vector<HttpRoute> routes_;
 };
 

@@ -13,16 +13,16 @@ namespace {
 std::string DescribeMembers(const Registration& registration) {
   return absl::StrJoin(registration.members, ", ", [&](std::string* out, const Member& member) {
     absl::StrAppend(out, registration.scheme, "://", member.endpoint(),
-                    member.post.standby ? " as standby" : "",
-                    member.post.contour.empty() ? "" : " in ", member.post.contour);
+                    member.group.standby ? " as standby" : "",
+                    member.group.contour.empty() ? "" : " in ", member.group.contour);
   });
 }
 
 // Whether the customer has dropped the standby, or made it the main server.
 bool StandbyIsReplaced(const Registration& before, const Registration& after) {
   return !after.has_standby() || std::ranges::any_of(before.members, [&](const Member& old) {
-    return old.post.standby && std::ranges::any_of(after.members, [&](const Member& member) {
-             return member.post.is_main() && member.name == old.name && member.port == old.port;
+    return old.group.standby && std::ranges::any_of(after.members, [&](const Member& member) {
+             return member.group.is_main() && member.name == old.name && member.port == old.port;
            });
   });
 }
@@ -86,14 +86,14 @@ absl::Status OriginEditor::Switch(const OriginId& id, bool to_standby, bool by_w
   ASSIGN_OR_RETURN(const NamedOrigin before, Require(id));
   if (!before.registration.has_standby())
     return BadInput(id.hostname, " has no standby: give it one with `uptier origin set --standby`");
-  if (before.ServersAt({.standby = to_standby}).empty()) {
+  if (before.ServersIn({.standby = to_standby}).empty()) {
     return BadInput(id.hostname,
                     " has no address there that resolves and that witnesses have reached");
   }
   NamedOrigin after = before;
   after.on_standby = to_standby;
   after.switched_by_witnesses = by_witnesses;
-  after.switches += after.on_standby != before.on_standby ? 1 : 0;
+  after.switch_count += after.on_standby != before.on_standby ? 1 : 0;
   return Save(before, std::move(after), to_standby ? "failover" : "failback", "");
 }
 
@@ -122,7 +122,7 @@ absl::Status OriginEditor::Save(const NamedOrigin& before, NamedOrigin after,
                                 const std::string& action, const std::string& detail) {
   if (after == before) return absl::OkStatus();
   HoldNewServers(before, plan_, after);
-  RememberFormerAddresses(before, plan_.survey(), after);
+  RememberFormerAddresses(before, plan_.measurements(), after);
   RETURN_IF_ERROR(PutOrigin(db_, after));
   affected_.push_back(after.id());
   return action.empty() ? absl::OkStatus() : Audit(after.id(), action, detail);

@@ -4,30 +4,31 @@
 #include "engine/health/admission.h"
 #include "engine/plan/diff.h"
 #include "engine/stability/capacity.h"
-#include "engine/stability/reseat.h"
+#include "engine/stability/hysteresis.h"
 #include "report/move_text.h"
-#include "service/planning/foundations.h"
+#include "service/planning/plan_inputs.h"
 #include "store/blobs.h"
 #include "store/codec/codec.h"
 
 namespace uptier {
 namespace {
 
-// Keeps out of the plan what the witnesses may not do, and holds back the PoPs that `controls`
-// adds.
-void ApplyFailoverModes(const Setup& setup, const Controls& before, Controls& controls) {
-  Health& health = controls.health;
+// Keeps out of the plan what the witnesses may not do, and holds back the PoPs that
+// `operator_state` adds.
+void ApplyFailoverModes(const Setup& setup, const OperatorState& before,
+                        OperatorState& operator_state) {
+  Health& health = operator_state.health;
   if (!setup.config.failover.admission) {
     health.witnessed.clear();
     std::erase_if(health.pops, [](const auto& entry) { return entry.second == Outage::kUnproven; });
   }
-  HoldNewPops(before.deployment.nodes, controls.deployment.nodes, *setup.pops, health);
+  HoldNewPops(before.deployment.nodes, operator_state.deployment.nodes, *setup.pops, health);
   if (setup.config.failover.pops == kShadow) health = {.witnessed = health.witnessed};
 }
 
 // Version 0: what there is before anything has been published.
-Foundation Empty(const Setup& setup) {
-  return {std::make_shared<const Survey>(
+PlanInputs Empty(const Setup& setup) {
+  return {std::make_shared<const Measurements>(
       setup.pops, std::make_shared<const RangeTable>(Catalogue(), std::vector<Range>()),
       Aggregate())};
 }
@@ -39,20 +40,20 @@ absl::Status Planner::Resume(std::shared_ptr<const Setup> setup,
   const absl::MutexLock lock(&mutex_);
   setup_ = std::move(setup);
   shadow_.reset();
-  intake_.Configure(setup_);
-  RETURN_IF_ERROR(publisher_.Resume([&]() -> absl::StatusOr<std::pair<Foundation, uint64_t>> {
+  sample_buffer_.Configure(setup_);
+  RETURN_IF_ERROR(publisher_.Resume([&]() -> absl::StatusOr<std::pair<PlanInputs, uint64_t>> {
     RETURN_IF_ERROR(prepare());
     // A replica reads the plan by catching up, since the others may be writing.
     if (store_.shared()) return std::pair(Empty(*setup_), 0);
     ASSIGN_OR_RETURN(const std::optional<VersionEntry> newest, store_.Read(NewestVersion));
     if (!newest) return std::pair(Empty(*setup_), 0);
-    ASSIGN_OR_RETURN(Foundation foundation, LoadFoundation(store_, *newest));
-    return std::pair(std::move(foundation), newest->version);
+    ASSIGN_OR_RETURN(PlanInputs inputs, LoadPlanInputs(store_, *newest));
+    return std::pair(std::move(inputs), newest->version);
   }));
   Warnings reported_by_setup;
   ranges_.Set(std::make_shared<const MergedRanges>(MergeRanges(*setup_, reported_by_setup)));
   if (store_.shared()) return publisher_.Sync();
-  intake_.Take();  // After a restore, only the backup's samples count.
+  sample_buffer_.Take();  // After a restore, only the backup's samples count.
   return LoadSamples();
 }
 
@@ -69,60 +70,60 @@ absl::Status Planner::TakeOver(int64_t token) {
 absl::Status Planner::Attempt(absl::FunctionRef<absl::Status()> job) {
   return RetryRaces([&] {
     RETURN_IF_ERROR(publisher_.Sync());
-    base_ = publisher_.foundation();
+    base_ = publisher_.inputs();
     absl::Status status = job();
     base_.reset();
     return status;
   });
 }
 
-bool Planner::IsHeld(const Setup& setup, const Controls& controls) const {
-  return controls.frozen ||
-         controls.health.alarmed.contains(setup.pops->ContourName(kHomeContour)) ||
+bool Planner::IsHeld(const Setup& setup, const OperatorState& operator_state) const {
+  return operator_state.frozen ||
+         operator_state.health.alarmed.contains(setup.pops->ContourName(kHomeContour)) ||
          (setup.config.selection_mode == kShadow && publisher_.plan()->version() > 0);
 }
 
 // Always as of the last round, so that only a round can age a sample: a restart or a reload cannot.
-absl::StatusOr<Foundation> Planner::MakeFoundation(const Setup& setup, const MergedRanges& ranges,
-                                                   SampleWindow& window, Controls controls,
-                                                   bool ends_round) {
-  const std::shared_ptr<const Foundation> current = base_;
+absl::StatusOr<PlanInputs> Planner::MakePlanInputs(const Setup& setup, const MergedRanges& ranges,
+                                                   SampleWindow& window,
+                                                   OperatorState operator_state, bool ends_round) {
+  const std::shared_ptr<const PlanInputs> current = base_;
   window.set_options(setup.config.window_options());
-  std::shared_ptr<const Survey> survey;
-  if (IsHeld(setup, controls)) {
-    ASSIGN_OR_RETURN(survey,
-                     LoadSurvey(store_, current->digests, setup.pops, ranges.table->catalogue()));
+  std::shared_ptr<const Measurements> measurements;
+  if (IsHeld(setup, operator_state)) {
+    ASSIGN_OR_RETURN(measurements, LoadMeasurements(store_, current->digests, setup.pops,
+                                                    ranges.table->catalogue()));
   } else {
-    survey = std::make_shared<const Survey>(
+    measurements = std::make_shared<const Measurements>(
         setup.pops, ranges.table, Overlay(setup.recorded_probes, window.Summarize(last_round())));
   }
-  ASSIGN_OR_RETURN(Foundation foundation, SaveSurvey(store_, std::move(survey)));
-  ASSIGN_OR_RETURN(foundation, WithControls(store_, std::move(foundation), std::move(controls)));
+  ASSIGN_OR_RETURN(PlanInputs inputs, SaveMeasurements(store_, std::move(measurements)));
+  ASSIGN_OR_RETURN(inputs, WithOperatorState(store_, std::move(inputs), std::move(operator_state)));
 
-  foundation.seats = current->seats;
-  const bool same_fleet = foundation.digests.fleet == current->digests.fleet;
+  inputs.choices = current->choices;
+  const bool same_fleet = inputs.digests.fleet == current->digests.fleet;
   if (!same_fleet) {
-    ASSIGN_OR_RETURN(Seats renumbered, LoadSeats(store_, current->digests.seats, *setup.pops));
-    foundation.seats = std::make_shared<const Seats>(std::move(renumbered));
+    ASSIGN_OR_RETURN(StickyChoices renumbered,
+                     LoadChoices(store_, current->digests.choices, *setup.pops));
+    inputs.choices = std::make_shared<const StickyChoices>(std::move(renumbered));
   }
   // Under another inventory the same samples have another digest.
-  const bool new_evidence =
-      same_fleet && foundation.digests.aggregate != current->digests.aggregate;
-  Occasion occasion = new_evidence ? Occasion::kNewEvidence : Occasion::kSameEvidence;
-  if (ends_round) occasion = Occasion::kRound;
-  Seats seats = Reseat(foundation.PlanWith(publisher_.plan()->directives(), 0), occasion,
-                       setup.config.stability, setup.weights);
-  return WithSeats(store_, std::move(foundation), std::move(seats));
+  const bool new_evidence = same_fleet && inputs.digests.aggregate != current->digests.aggregate;
+  ReplanReason reason = new_evidence ? ReplanReason::kNewEvidence : ReplanReason::kSameEvidence;
+  if (ends_round) reason = ReplanReason::kRound;
+  StickyChoices choices = ApplyHysteresis(inputs.PlanWith(publisher_.plan()->overrides(), 0),
+                                          reason, setup.config.stability, setup.weights);
+  return WithChoices(store_, std::move(inputs), std::move(choices));
 }
 
-absl::Status Planner::Publish(Foundation foundation, const std::string& cause,
+absl::Status Planner::Publish(PlanInputs inputs, const std::string& cause,
                               std::optional<AuditEntry> audit, Author author) {
-  const std::shared_ptr<const Foundation> current = base_;
-  if (foundation.digests == current->digests && foundation.controls == current->controls) {
+  const std::shared_ptr<const PlanInputs> current = base_;
+  if (inputs.digests == current->digests && inputs.operator_state == current->operator_state) {
     return absl::OkStatus();
   }
   if (audit) audit->time = clock_.Now();
-  return publisher_.Replace(*base_, std::move(foundation), cause, [&](Database& db) {
+  return publisher_.Replace(*base_, std::move(inputs), cause, [&](Database& db) {
     if (author == Author::kLeader) RETURN_IF_ERROR(store_.CheckFence(db));
     return audit ? AddAudit(db, *audit) : absl::OkStatus();
   });
@@ -134,42 +135,44 @@ absl::Status Planner::Configure(std::shared_ptr<const Setup> setup, const std::s
   auto ranges = std::make_shared<const MergedRanges>(MergeRanges(*setup, reported_by_setup));
   SampleWindow window = Renumber(window_, *setup_->pops, *setup->pops);
   const auto replan = [&]() -> absl::Status {
-    const Controls before = base_->controls;
-    Controls controls = before;
-    controls.deployment.AdoptFileNodes(setup->deployment.nodes);
-    controls.deployment.allowed_ranges = setup->deployment.allowed_ranges;
-    controls.deployment.fleet_ranges = setup->deployment.fleet_ranges;
-    controls.deployment.sealed_contours = setup->deployment.sealed_contours;
-    ApplyFailoverModes(*setup, before, controls);
-    ASSIGN_OR_RETURN(Foundation foundation,
-                     MakeFoundation(*setup, *ranges, window, std::move(controls)));
-    return Publish(std::move(foundation), cause, std::nullopt, Author::kLeader);
+    const OperatorState before = base_->operator_state;
+    OperatorState operator_state = before;
+    operator_state.deployment.AdoptFileNodes(setup->deployment.nodes);
+    operator_state.deployment.allowed_ranges = setup->deployment.allowed_ranges;
+    operator_state.deployment.fleet_ranges = setup->deployment.fleet_ranges;
+    operator_state.deployment.sealed_contours = setup->deployment.sealed_contours;
+    ApplyFailoverModes(*setup, before, operator_state);
+    ASSIGN_OR_RETURN(PlanInputs inputs,
+                     MakePlanInputs(*setup, *ranges, window, std::move(operator_state)));
+    return Publish(std::move(inputs), cause, std::nullopt, Author::kLeader);
   };
   if (store_.leads()) RETURN_IF_ERROR(Attempt(replan));
   shadow_.reset();
   window_ = std::move(window);
   ranges_.Set(std::move(ranges));
   setup_ = std::move(setup);
-  intake_.Configure(setup_);
+  sample_buffer_.Configure(setup_);
   return absl::OkStatus();
 }
 
 void Planner::RunShadowRound() {
   const Config& config = setup_->config;
   const std::shared_ptr<const Plan> live = publisher_.plan();
-  Foundation last = *base_;
-  if (shadow_) std::tie(last.survey, last.seats) = std::tie(shadow_->survey, shadow_->seats);
-  Foundation next = last;
-  next.survey = std::make_shared<const Survey>(
+  PlanInputs last = *base_;
+  if (shadow_)
+    std::tie(last.measurements, last.choices) = std::tie(shadow_->measurements, shadow_->choices);
+  PlanInputs next = last;
+  next.measurements = std::make_shared<const Measurements>(
       setup_->pops, ranges()->table,
       Overlay(setup_->recorded_probes, window_.Summarize(last_round())));
-  next.seats = std::make_shared<const Seats>(Reseat(
-      next.PlanWith(live->directives(), 0), Occasion::kRound, config.stability, setup_->weights));
+  next.choices = std::make_shared<const StickyChoices>(
+      ApplyHysteresis(next.PlanWith(live->overrides(), 0), ReplanReason::kRound, config.stability,
+                      setup_->weights));
 
-  const Plan after = next.PlanWith(live->directives(), 0);
+  const Plan after = next.PlanWith(live->overrides(), 0);
   std::vector<Event> events;
   for (const Move& move :
-       Diff(last.PlanWith(live->directives(), 0), after, Publisher::kMaxMovesPerVersion).moves) {
+       Diff(last.PlanWith(live->overrides(), 0), after, Publisher::kMaxMovesPerVersion).moves) {
     events.push_back(
         {.kind = "tier.move",
          .subject = move.region.empty() ? move.origin.ToString() : move.region,
@@ -197,22 +200,21 @@ absl::Status Planner::EndRound() {
 
 absl::Status Planner::PublishRound() {
   const Config& config = setup_->config;
-  const Controls controls = base_->controls;
-  std::optional<Foundation> foundation;
+  const OperatorState operator_state = base_->operator_state;
+  std::optional<PlanInputs> inputs;
   if (config.selection_mode == kShadow) {
     RunShadowRound();
-  } else if (IsHeld(*setup_, controls)) {
+  } else if (IsHeld(*setup_, operator_state)) {
     window_.Summarize(last_round());  // It still has to drop what no longer counts.
   } else {
-    ASSIGN_OR_RETURN(foundation,
-                     MakeFoundation(*setup_, *ranges(), window_, controls, /*ends_round=*/true));
+    ASSIGN_OR_RETURN(
+        inputs, MakePlanInputs(*setup_, *ranges(), window_, operator_state, /*ends_round=*/true));
   }
   ASSIGN_OR_RETURN(const std::string window_digest,
                    PutBlob(store_, Encode(window_, *setup_->pops)));
   const auto save_round = [&](Database& db) { return SaveRound(db, window_digest); };
-  if (!foundation) return store_.Write(save_round);
-  RETURN_IF_ERROR(
-      publisher_.Replace(*base_, *std::move(foundation), "round of probes", save_round));
+  if (!inputs) return store_.Write(save_round);
+  RETURN_IF_ERROR(publisher_.Replace(*base_, *std::move(inputs), "round of probes", save_round));
   for (const std::string& line : CapacityWarnings(*publisher_.plan(), setup_->weights)) {
     Log(Level::kWarning, "capacity.exceeded", {{"message", line}});
   }
@@ -226,30 +228,31 @@ absl::Status Planner::AdoptFeed(const std::string& vendor) {
   LogWarnings(warnings);
   if (!store_.leads()) return absl::OkStatus();
   return Attempt([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(Foundation foundation,
-                     MakeFoundation(*setup_, *ranges(), window_, base_->controls));
-    return Publish(std::move(foundation), "new ranges from " + vendor, std::nullopt,
-                   Author::kLeader);
+    ASSIGN_OR_RETURN(PlanInputs inputs,
+                     MakePlanInputs(*setup_, *ranges(), window_, base_->operator_state));
+    return Publish(std::move(inputs), "new ranges from " + vendor, std::nullopt, Author::kLeader);
   });
 }
 
-absl::Status Planner::EditControls(const AuditEntry& audit,
-                                   absl::FunctionRef<absl::Status(Controls&, const Survey&)> edit,
-                                   Author author) {
+absl::Status Planner::EditOperatorState(
+    const AuditEntry& audit,
+    absl::FunctionRef<absl::Status(OperatorState&, const Measurements&)> edit, Author author) {
   const absl::MutexLock lock(&mutex_);
   return Attempt([&]() -> absl::Status {
-    const std::shared_ptr<const Foundation> current = base_;
-    Controls controls = current->controls;
-    RETURN_IF_ERROR(edit(controls, *current->survey));
-    ApplyFailoverModes(*setup_, current->controls, controls);
+    const std::shared_ptr<const PlanInputs> current = base_;
+    OperatorState operator_state = current->operator_state;
+    RETURN_IF_ERROR(edit(operator_state, *current->measurements));
+    ApplyFailoverModes(*setup_, current->operator_state, operator_state);
     // Only the leader has the samples. Elsewhere, a thaw shows at the next round.
-    const bool thawed = current->controls.frozen && !controls.frozen && store_.leads();
-    ASSIGN_OR_RETURN(Foundation foundation,
-                     thawed ? MakeFoundation(*setup_, *ranges(), window_, std::move(controls))
-                            : WithControls(store_, *current, std::move(controls)));
+    const bool unfrozen =
+        current->operator_state.frozen && !operator_state.frozen && store_.leads();
+    ASSIGN_OR_RETURN(PlanInputs inputs,
+                     unfrozen
+                         ? MakePlanInputs(*setup_, *ranges(), window_, std::move(operator_state))
+                         : WithOperatorState(store_, *current, std::move(operator_state)));
     const std::string cause =
         absl::StrCat(audit.action, audit.detail.empty() ? "" : " ", audit.detail);
-    return Publish(std::move(foundation), cause, audit, thawed ? Author::kLeader : author);
+    return Publish(std::move(inputs), cause, audit, unfrozen ? Author::kLeader : author);
   });
 }
 
@@ -265,20 +268,22 @@ absl::Status Planner::TryRollback(uint64_t version, const std::string& actor) {
     return absl::NotFoundError(absl::StrCat(
         "version ", version, " is not kept: `uptier history versions` lists those that are"));
   }
-  ASSIGN_OR_RETURN(Controls controls, LoadControls(store_, found->controls));
+  ASSIGN_OR_RETURN(OperatorState operator_state, LoadOperatorState(store_, found->operator_state));
   // Undoing a drain could send traffic to a PoP that is still dead.
-  controls.drained = base_->controls.drained;
-  controls.deployment = base_->controls.deployment;
-  controls.health = base_->controls.health;
-  controls.frozen = true;
-  ASSIGN_OR_RETURN(std::shared_ptr<const Survey> survey,
-                   LoadSurvey(store_, found->survey, setup_->pops, ranges()->table->catalogue()));
-  ASSIGN_OR_RETURN(Foundation foundation, SaveSurvey(store_, std::move(survey)));
-  ASSIGN_OR_RETURN(foundation, WithControls(store_, std::move(foundation), std::move(controls)));
-  ASSIGN_OR_RETURN(Seats seats, LoadSeats(store_, found->survey.seats, *setup_->pops));
-  ASSIGN_OR_RETURN(foundation, WithSeats(store_, std::move(foundation), std::move(seats)));
+  operator_state.drained = base_->operator_state.drained;
+  operator_state.deployment = base_->operator_state.deployment;
+  operator_state.health = base_->operator_state.health;
+  operator_state.frozen = true;
+  ASSIGN_OR_RETURN(
+      std::shared_ptr<const Measurements> measurements,
+      LoadMeasurements(store_, found->digests, setup_->pops, ranges()->table->catalogue()));
+  ASSIGN_OR_RETURN(PlanInputs inputs, SaveMeasurements(store_, std::move(measurements)));
+  ASSIGN_OR_RETURN(inputs, WithOperatorState(store_, std::move(inputs), std::move(operator_state)));
+  ASSIGN_OR_RETURN(StickyChoices choices,
+                   LoadChoices(store_, found->digests.choices, *setup_->pops));
+  ASSIGN_OR_RETURN(inputs, WithChoices(store_, std::move(inputs), std::move(choices)));
   const std::string detail = absl::StrCat("to version ", version);
-  return Publish(std::move(foundation), "rollback " + detail,
+  return Publish(std::move(inputs), "rollback " + detail,
                  AuditEntry{.actor = actor, .action = "rollback", .detail = detail},
                  Author::kAnyReplica);
 }

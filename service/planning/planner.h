@@ -12,8 +12,8 @@
 #include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
 #include "service/config/setup.h"
-#include "service/planning/intake.h"
 #include "service/planning/publisher.h"
+#include "service/planning/sample_buffer.h"
 #include "service/telemetry/event_log.h"
 
 namespace uptier {
@@ -23,11 +23,11 @@ enum class Author : bool { kAnyReplica, kLeader };
 // Thread-safe. One of its jobs runs at a time, and none holds up a query, a report or a hint.
 class Planner {
  public:
-  Planner(Store& store, Publisher& publisher, Intake& intake, Metrics& metrics, EventLog& events,
-          const Clock& clock)
+  Planner(Store& store, Publisher& publisher, SampleBuffer& sample_buffer, Metrics& metrics,
+          EventLog& events, const Clock& clock)
       : store_(store),
         publisher_(publisher),
-        intake_(intake),
+        sample_buffer_(sample_buffer),
         metrics_(metrics),
         events_(events),
         clock_(clock) {}
@@ -59,9 +59,10 @@ class Planner {
   absl::Status AdoptFeed(const std::string& vendor);
 
   // `audit` needs no time. An edit that changes nothing publishes nothing.
-  absl::Status EditControls(const AuditEntry& audit,
-                            absl::FunctionRef<absl::Status(Controls&, const Survey&)> edit,
-                            Author author = Author::kAnyReplica);
+  absl::Status EditOperatorState(
+      const AuditEntry& audit,
+      absl::FunctionRef<absl::Status(OperatorState&, const Measurements&)> edit,
+      Author author = Author::kAnyReplica);
 
   absl::Status Rollback(uint64_t version, const std::string& actor);
 
@@ -81,16 +82,16 @@ class Planner {
   absl::Status TryRollback(uint64_t version, const std::string& actor);
 
   // Whether the plan is to keep its probes and ranges.
-  bool IsHeld(const Setup& setup, const Controls& controls) const;
+  bool IsHeld(const Setup& setup, const OperatorState& operator_state) const;
 
   // Records the moves that a round would have made.
   void RunShadowRound();
 
-  absl::StatusOr<Foundation> MakeFoundation(const Setup& setup, const MergedRanges& ranges,
-                                            SampleWindow& window, Controls controls,
+  absl::StatusOr<PlanInputs> MakePlanInputs(const Setup& setup, const MergedRanges& ranges,
+                                            SampleWindow& window, OperatorState operator_state,
                                             bool ends_round = false);
-  absl::Status Publish(Foundation foundation, const std::string& cause,
-                       std::optional<AuditEntry> audit, Author author);
+  absl::Status Publish(PlanInputs inputs, const std::string& cause, std::optional<AuditEntry> audit,
+                       Author author);
 
   // In planner_samples.cc.
   absl::StatusOr<SampleWindow> LoadWindow(string_view key);
@@ -101,18 +102,18 @@ class Planner {
 
   Store& store_;
   Publisher& publisher_;
-  Intake& intake_;
+  SampleBuffer& sample_buffer_;
   Metrics& metrics_;
   EventLog& events_;
   const Clock& clock_;
 
   absl::Mutex mutex_;
   std::shared_ptr<const Setup> setup_ ABSL_GUARDED_BY(mutex_);
-  std::shared_ptr<const Foundation> base_ ABSL_GUARDED_BY(mutex_);
+  std::shared_ptr<const PlanInputs> base_ ABSL_GUARDED_BY(mutex_);
   int64_t samples_gathered_ ABSL_GUARDED_BY(mutex_) =
       0;  // A cursor into those that replicas share.
   SampleWindow window_ ABSL_GUARDED_BY(mutex_);
-  std::optional<Foundation> shadow_
+  std::optional<PlanInputs> shadow_
       ABSL_GUARDED_BY(mutex_);  // Where the shadow rounds have got to.
   Latest<const MergedRanges> ranges_;
   std::atomic<int64_t> last_round_micros_ = 0;

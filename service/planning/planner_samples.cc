@@ -30,7 +30,7 @@ absl::Status Planner::LoadSamples() {
   ASSIGN_OR_RETURN(window_, LoadWindow(kWindowKey));
   window_.set_options(setup_->config.window_options());
   ASSIGN_OR_RETURN(const SampleWindow pending, LoadWindow(kPendingKey));
-  intake_.PutBack(pending);
+  sample_buffer_.PutBack(pending);
   return ReadLastRound();
 }
 
@@ -45,15 +45,15 @@ absl::Status Planner::ShareSamples() {
   // Or a round could end while they are in neither the intake nor the database.
   const absl::MutexLock lock(&mutex_);
   std::shared_ptr<const Setup> setup;
-  const SampleWindow samples = intake_.Take(&setup);
+  const SampleWindow samples = sample_buffer_.Take(&setup);
   if (samples.size() == 0) return absl::OkStatus();
   const Blob blob = Encode(samples, *setup->pops);
   const absl::StatusOr<bool> added = store_.WriteAndGet([&](Database& db) {
     return AddSamples(db, blob, static_cast<int64_t>(samples.size()),
-                      Intake::RoomIn(setup->config));
+                      SampleBuffer::RoomIn(setup->config));
   });
   // There they fill the intake, which then refuses more.
-  if (!added.value_or(false)) intake_.PutBack(samples, setup->pops.get());
+  if (!added.value_or(false)) sample_buffer_.PutBack(samples, setup->pops.get());
   return added.status();
 }
 
@@ -71,7 +71,7 @@ absl::Status Planner::GatherSamples() {
       return absl::OkStatus();
     });
   }));
-  merge(intake_.Take());
+  merge(sample_buffer_.Take());
   return absl::OkStatus();
 }
 
@@ -86,7 +86,7 @@ absl::Status Planner::SaveRound(Database& db, const std::string& window_digest) 
 absl::Status Planner::SavePendingSamples() {
   if (store_.shared()) return ShareSamples();
   const absl::MutexLock lock(&mutex_);
-  const SampleWindow pending = intake_.Take();
+  const SampleWindow pending = sample_buffer_.Take();
   if (pending.size() == 0) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::string digest, PutBlob(store_, Encode(pending, *setup_->pops)));
   return store_.Write([&](Database& db) { return SetMeta(db, kPendingKey, digest); });

@@ -6,16 +6,16 @@
 #include "base/os/log.h"
 #include "base/runs.h"
 #include "report/move_text.h"
-#include "service/planning/foundations.h"
+#include "service/planning/plan_inputs.h"
 #include "store/blobs.h"
 #include "store/zones.h"
 
 namespace uptier {
 namespace {
 
-std::shared_ptr<const Plan> MakePlan(const Foundation& foundation, Directives directives,
+std::shared_ptr<const Plan> MakePlan(const PlanInputs& inputs, Overrides overrides,
                                      uint64_t version) {
-  return std::make_shared<const Plan>(foundation.PlanWith(std::move(directives), version));
+  return std::make_shared<const Plan>(inputs.PlanWith(std::move(overrides), version));
 }
 
 std::vector<MoveEntry> MoveEntries(const PlanDiff& diff, const Plan& after,
@@ -42,23 +42,23 @@ absl::Status RetryRaces(absl::FunctionRef<absl::Status()> attempt) {
   return status;
 }
 
-Plan Foundation::PlanWith(Directives directives, uint64_t version) const {
-  controls.ApplyTo(directives, survey->pops());
-  directives.seats = seats;
-  return {survey, std::move(directives), version};
+Plan PlanInputs::PlanWith(Overrides overrides, uint64_t version) const {
+  operator_state.ApplyTo(overrides, measurements->pops());
+  overrides.choices = choices;
+  return {measurements, std::move(overrides), version};
 }
 
 absl::Status Publisher::Resume(
-    absl::FunctionRef<absl::StatusOr<std::pair<Foundation, uint64_t>>()> read) {
+    absl::FunctionRef<absl::StatusOr<std::pair<PlanInputs, uint64_t>>()> read) {
   const absl::MutexLock lock(&mutex_);
   ASSIGN_OR_RETURN(auto stored, read());
-  Directives directives;
+  Overrides overrides;
   RETURN_IF_ERROR(store_.Read([&](Database& db) {
     RETURN_IF_ERROR(ReadStateId(db));
-    return LoadZone(db, {}, directives);
+    return LoadZone(db, {}, overrides);
   }));
-  board_.Post(MakePlan(stored.first, std::move(directives), stored.second), std::nullopt);
-  foundation_.Set(std::make_shared<const Foundation>(std::move(stored.first)));
+  plan_feed_.Push(MakePlan(stored.first, std::move(overrides), stored.second), std::nullopt);
+  inputs_.Set(std::make_shared<const PlanInputs>(std::move(stored.first)));
   return absl::OkStatus();
 }
 
@@ -68,27 +68,28 @@ absl::Status Publisher::ReadStateId(Database& db) {
   return absl::OkStatus();
 }
 
-absl::Status Publisher::CatchUp(Database& db, const Foundation& foundation) {
+absl::Status Publisher::CatchUp(Database& db, const PlanInputs& inputs) {
   if (!store_.shared()) return absl::OkStatus();
-  const std::shared_ptr<const Plan> before = board_.current();
+  const std::shared_ptr<const Plan> before = plan_feed_.current();
   ASSIGN_OR_RETURN(const std::optional<VersionEntry> found, NewestVersion(db));
   const VersionEntry newest = found.value_or(VersionEntry());
-  if (!foundation.IsThatOf(newest) || newest.version < before->version())
+  if (!inputs.IsThatOf(newest) || newest.version < before->version())
     return absl::AbortedError("other replicas keep changing the plan: try again");
   if (newest.version == before->version()) return absl::OkStatus();
 
   ASSIGN_OR_RETURN(Changes changes, ChangesBetween(db, before->version(), newest.version));
   if (before->version() == 0) changes = {{Zone()}};
-  Directives directives = before->directives();
-  for (const Zone& zone : changes.zones) RETURN_IF_ERROR(LoadZone(db, zone, directives));
+  Overrides overrides = before->overrides();
+  for (const Zone& zone : changes.zones) RETURN_IF_ERROR(LoadZone(db, zone, overrides));
   if (!changes.entries) RETURN_IF_ERROR(ReadStateId(db));
-  if (foundation_.Get()->IsThatOf(newest)) {
-    board_.Post(std::make_shared<const Plan>(before->With(std::move(directives), newest.version)),
-                std::move(changes.entries));
+  if (inputs_.Get()->IsThatOf(newest)) {
+    plan_feed_.Push(
+        std::make_shared<const Plan>(before->With(std::move(overrides), newest.version)),
+        std::move(changes.entries));
   } else {
-    foundation_.Set(std::make_shared<const Foundation>(foundation));
-    board_.Post(MakePlan(foundation, std::move(directives), newest.version),
-                std::move(changes.entries));
+    inputs_.Set(std::make_shared<const PlanInputs>(inputs));
+    plan_feed_.Push(MakePlan(inputs, std::move(overrides), newest.version),
+                    std::move(changes.entries));
   }
   return absl::OkStatus();
 }
@@ -107,7 +108,7 @@ absl::Status Publisher::SkipPast(uint64_t version) {
 absl::Status Publisher::Sync() {
   if (!store_.shared()) return absl::OkStatus();
   const absl::MutexLock turn(&syncing_);
-  Foundation next = *foundation();
+  PlanInputs next = *inputs();
   return RetryRaces([&]() -> absl::Status {
     const uint64_t ours = plan()->version();
     ASSIGN_OR_RETURN(const std::optional<VersionEntry> found, store_.Read(NewestVersion));
@@ -118,18 +119,17 @@ absl::Status Publisher::Sync() {
       return absl::AbortedError("the database keeps losing versions");
     }
     // This may take seconds, so no lock that a hint needs is held yet.
-    ASSIGN_OR_RETURN(next, LoadFoundation(store_, newest, next));
+    ASSIGN_OR_RETURN(next, LoadPlanInputs(store_, newest, next));
     const absl::MutexLock lock(&mutex_);
     return store_.Read(
         [&](Database& db) { return db.Snapshot([&] { return CatchUp(db, next); }); });
   });
 }
 
-absl::Status Publisher::Replace(const Foundation& base, Foundation foundation,
-                                const std::string& cause,
+absl::Status Publisher::Replace(const PlanInputs& base, PlanInputs inputs, const std::string& cause,
                                 absl::FunctionRef<absl::Status(Database&)> also) {
-  const std::shared_ptr<const Plan> before = board_.current();
-  const std::shared_ptr<const Plan> draft = MakePlan(foundation, before->directives(), 0);
+  const std::shared_ptr<const Plan> before = plan_feed_.current();
+  const std::shared_ptr<const Plan> draft = MakePlan(inputs, before->overrides(), 0);
   PlanDiff diff = Diff(*before, *draft, kMaxMovesPerVersion);
   std::vector<MoveEntry> moves = MoveEntries(diff, *draft, cause);
 
@@ -139,22 +139,21 @@ absl::Status Publisher::Replace(const Foundation& base, Foundation foundation,
     RETURN_IF_ERROR(CatchUp(db, base));
     // Customers may have edited since the draft. Their edits are kept, and their entries sent
     // again.
-    const PlanBoard::Update meanwhile = board_.Since(before->version());
+    const PlanFeed::Update meanwhile = plan_feed_.Since(before->version());
     const std::vector<OriginId> edited =
         meanwhile.changed ? *meanwhile.changed : meanwhile.plan->Entries();
     diff.changed.insert(diff.changed.end(), edited.begin(), edited.end());
-    plan = MakePlan(foundation, meanwhile.plan->directives(), meanwhile.plan->version() + 1);
+    plan = MakePlan(inputs, meanwhile.plan->overrides(), meanwhile.plan->version() + 1);
 
-    const SurveyDigests& digests = foundation.digests;
+    const InputDigests& digests = inputs.digests;
     for (const std::string& digest : {digests.fleet, digests.ranges, digests.aggregate,
-                                      digests.seats, foundation.controls_digest})
+                                      digests.choices, inputs.operator_state_digest})
       RETURN_IF_ERROR(CheckBlob(db, digest));
     RETURN_IF_ERROR(also(db));
-    return Record(db, plan->version(), foundation, cause, std::move(moves), std::nullopt,
-                  diff.changed);
+    return Record(db, plan->version(), inputs, cause, std::move(moves), std::nullopt, diff.changed);
   }));
-  foundation_.Set(std::make_shared<const Foundation>(std::move(foundation)));
-  Post(std::move(plan), std::move(diff), cause);
+  inputs_.Set(std::make_shared<const PlanInputs>(std::move(inputs)));
+  Push(std::move(plan), std::move(diff), cause);
   return absl::OkStatus();
 }
 
@@ -171,29 +170,29 @@ absl::Status Publisher::TryEditZone(const Zone& zone, const std::string& cause, 
   std::shared_ptr<const Plan> plan;
   PlanDiff diff;
   RETURN_IF_ERROR(store_.Write([&](Database& db) -> absl::Status {
-    RETURN_IF_ERROR(CatchUp(db, *foundation()));
-    const std::shared_ptr<const Plan> before = board_.current();
+    RETURN_IF_ERROR(CatchUp(db, *inputs()));
+    const std::shared_ptr<const Plan> before = plan_feed_.current();
     ASSIGN_OR_RETURN(std::vector<OriginId> affected, edit(db, *before));
     if (affected.empty()) return absl::OkStatus();
-    Directives directives = before->directives();
-    RETURN_IF_ERROR(LoadZone(db, zone, directives));
+    Overrides overrides = before->overrides();
+    RETURN_IF_ERROR(LoadZone(db, zone, overrides));
     // A hint on an address, or a switch, reaches the zone's named origins too.
     if (!std::ranges::all_of(affected, &OriginId::named)) {
-      std::ranges::copy(directives.origins.IdsIn(zone), std::back_inserter(affected));
+      std::ranges::copy(overrides.origins.IdsIn(zone), std::back_inserter(affected));
     }
     SortAndDeduplicate(affected);
-    plan = std::make_shared<const Plan>(before->With(std::move(directives), before->version() + 1));
+    plan = std::make_shared<const Plan>(before->With(std::move(overrides), before->version() + 1));
     diff.moves = MovesAmong(affected, *before, *plan, kMaxMovesPerVersion);
     // An edit with no effect today may have one under a survey that is being drafted.
     diff.changed = std::move(affected);
-    return Record(db, plan->version(), *foundation(), cause, MoveEntries(diff, *plan, cause), zone,
+    return Record(db, plan->version(), *inputs(), cause, MoveEntries(diff, *plan, cause), zone,
                   diff.changed);
   }));
-  if (plan != nullptr) Post(std::move(plan), std::move(diff), cause);
+  if (plan != nullptr) Push(std::move(plan), std::move(diff), cause);
   return absl::OkStatus();
 }
 
-absl::Status Publisher::Record(Database& db, uint64_t version, const Foundation& foundation,
+absl::Status Publisher::Record(Database& db, uint64_t version, const PlanInputs& inputs,
                                const std::string& cause, std::vector<MoveEntry> moves,
                                const std::optional<Zone>& edited,
                                std::span<const OriginId> changed) const {
@@ -204,12 +203,12 @@ absl::Status Publisher::Record(Database& db, uint64_t version, const Foundation&
     move.version = version;
   }
   RETURN_IF_ERROR(AddMoves(db, moves));
-  return AddVersion(db, {version, now, cause, foundation.digests, foundation.controls_digest});
+  return AddVersion(db, {version, now, cause, inputs.digests, inputs.operator_state_digest});
 }
 
-void Publisher::Post(std::shared_ptr<const Plan> plan, PlanDiff diff, const std::string& cause) {
+void Publisher::Push(std::shared_ptr<const Plan> plan, PlanDiff diff, const std::string& cause) {
   const uint64_t version = plan->version();
-  board_.Post(std::move(plan), std::move(diff.changed));
+  plan_feed_.Push(std::move(plan), std::move(diff.changed));
   metrics_.CountMoves(diff.moves.size());
   Log(Level::kInfo, "plan.published",
       {{"version", version}, {"cause", cause}, {"moves", diff.moves.size()}});

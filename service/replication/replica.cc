@@ -13,7 +13,7 @@ namespace {
 
 constexpr absl::Duration kSyncInterval = absl::Milliseconds(50);
 constexpr absl::Duration kExchangeInterval = absl::Milliseconds(100);
-constexpr absl::Duration kChoreInterval = absl::Milliseconds(500);
+constexpr absl::Duration kSlowJobInterval = absl::Milliseconds(500);
 constexpr int kRenewalsPerLease = 10;
 
 // The machine and the process, with something random since containers share both.
@@ -31,18 +31,18 @@ Scheduler::Job Repeating(absl::Duration interval, const char* event,
     const absl::Status status = work();
     if (!status.ok() && last.ok()) Log(Level::kWarning, event, {{"error", status.message()}});
     last = status;
-    return status.ok() ? interval : kChoreInterval;
+    return status.ok() ? interval : kSlowJobInterval;
   };
 }
 
 }  // namespace
 
-Replica::Replica(Store& store, Publisher& publisher, Planner& planner, Newsroom& newsroom,
+Replica::Replica(Store& store, Publisher& publisher, Planner& planner, ReportRelay& relay,
                  const Latest<const Setup>& setup)
     : store_(store),
       publisher_(publisher),
       planner_(planner),
-      newsroom_(newsroom),
+      relay_(relay),
       setup_(setup),
       name_(MakeReplicaName()) {
   state_.Set(std::make_shared<const State>());
@@ -51,7 +51,7 @@ Replica::Replica(Store& store, Publisher& publisher, Planner& planner, Newsroom&
 
 void Replica::AddJobs(Scheduler& scheduler, absl::Time now) {
   scheduler.Add(now, [this](const absl::Notification&) {
-    const absl::StatusOr<std::string> leader = TendLease();
+    const absl::StatusOr<std::string> leader = RenewOrTakeLease();
     const State next = {leader.value_or(""), std::string(leader.status().message())};
     if (const State before = state(); before.error.empty() != next.error.empty()) {
       leader.ok() ? Log(Level::kInfo, "database.back")
@@ -64,11 +64,11 @@ void Replica::AddJobs(Scheduler& scheduler, absl::Time now) {
                 Repeating(kSyncInterval, "replica.behind", [this] { return publisher_.Sync(); }));
   scheduler.Add(now,
                 Repeating(kExchangeInterval, "tokens.stale", [this] { return RefreshTokens(); }));
-  scheduler.Add(now,
-                Repeating(kExchangeInterval, "mail.failed", [this] { return ExchangeMail(); }));
-  scheduler.Add(now, Repeating(kChoreInterval, "samples.not_shared",
+  scheduler.Add(
+      now, Repeating(kExchangeInterval, "mail.failed", [this] { return ExchangeRelayMessages(); }));
+  scheduler.Add(now, Repeating(kSlowJobInterval, "samples.not_shared",
                                [this] { return planner_.ShareSamples(); }));
-  scheduler.Add(now, Repeating(kChoreInterval, "feeds.not_shared", [this] {
+  scheduler.Add(now, Repeating(kSlowJobInterval, "feeds.not_shared", [this] {
                   if (elected_ != 0) return store_.leads() ? UploadFeeds() : absl::OkStatus();
                   RETURN_IF_ERROR(planner_.ReadLastRound());
                   return DownloadFeeds();
@@ -76,7 +76,7 @@ void Replica::AddJobs(Scheduler& scheduler, absl::Time now) {
 }
 
 // Gives the leader's name.
-absl::StatusOr<std::string> Replica::TendLease() {
+absl::StatusOr<std::string> Replica::RenewOrTakeLease() {
   const absl::Duration length = setup_.Get()->config.lease;
   if (elected_ != 0) {
     // Outside a transaction, so that it never waits behind a long write.
@@ -102,13 +102,15 @@ void Replica::Resign() {
       .IgnoreError();
 }
 
-absl::Status Replica::ExchangeMail() {
-  if (const std::vector<Letter> letters = newsroom_.TakeOutbox(); !letters.empty()) {
-    RETURN_IF_ERROR(store_.Write([&](Database& db) { return SendMail(db, name_, letters); }));
+absl::Status Replica::ExchangeRelayMessages() {
+  if (const std::vector<RelayMessage> messages = relay_.TakeOutbox(); !messages.empty()) {
+    RETURN_IF_ERROR(
+        store_.Write([&](Database& db) { return SendRelayMessages(db, name_, messages); }));
   }
-  ASSIGN_OR_RETURN(const std::vector<Letter> letters,
-                   store_.Read([&](Database& db) { return ReceiveMail(db, name_, mail_cursor_); }));
-  for (const Letter& letter : letters) newsroom_.Deliver(letter);
+  ASSIGN_OR_RETURN(const std::vector<RelayMessage> messages, store_.Read([&](Database& db) {
+    return ReceiveRelayMessages(db, name_, relay_cursor_);
+  }));
+  for (const RelayMessage& message : messages) relay_.Deliver(message);
   return absl::OkStatus();
 }
 

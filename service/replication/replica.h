@@ -9,7 +9,7 @@
 #include <string>
 
 #include "base/os/scheduler.h"
-#include "service/agents/newsroom.h"
+#include "service/agents/report_relay.h"
 #include "service/planning/planner.h"
 #include "store/tokens.h"
 
@@ -18,7 +18,7 @@ namespace uptier {
 // Thread-safe. Each of its jobs is for one thread.
 class Replica {
  public:
-  Replica(Store& store, Publisher& publisher, Planner& planner, Newsroom& newsroom,
+  Replica(Store& store, Publisher& publisher, Planner& planner, ReportRelay& relay,
           const Latest<const Setup>& setup);
 
   // They must run for as long as the service does, whatever it is busy with.
@@ -49,19 +49,19 @@ class Replica {
   const std::string& name() const { return name_; }
 
  private:
-  absl::StatusOr<std::string> TendLease();
-  absl::Status ExchangeMail();
+  absl::StatusOr<std::string> RenewOrTakeLease();
+  absl::Status ExchangeRelayMessages();
 
   Store& store_;
   Publisher& publisher_;
   Planner& planner_;
-  Newsroom& newsroom_;
+  ReportRelay& relay_;
   const Latest<const Setup>& setup_;
   const std::string name_;
 
   std::atomic<int64_t> elected_ = 0;
   Latest<const State> state_;
-  std::optional<int64_t> mail_cursor_;
+  std::optional<int64_t> relay_cursor_;
 
   absl::Mutex tokens_mutex_;
   std::string tokens_seen_ ABSL_GUARDED_BY(tokens_mutex_);

@@ -72,15 +72,15 @@ absl::Status MirrorHints(const Zone& zone, const ZoneData& data, Database& db, a
   return absl::OkStatus();
 }
 
-absl::Status MirrorSwitches(const Zone& zone, const ZoneData& data, const Plan& plan, Database& db,
+absl::Status MirrorSettings(const Zone& zone, const ZoneData& data, const Plan& plan, Database& db,
                             absl::Time now, std::vector<OriginId>& affected) {
-  if (plan.directives().SwitchesOf(zone) ==
-      ZoneSwitches{data.tiered_caching(), data.smart_topology()})
+  if (plan.overrides().SettingsOf(zone) ==
+      ZoneSettings{data.tiered_caching(), data.smart_topology()})
     return absl::OkStatus();
   std::ranges::copy(plan.OriginsOf(zone), std::back_inserter(affected));
   affected.push_back({AnyAddress(), zone});
-  RETURN_IF_ERROR(SetSwitch(db, zone, kTieredCaching, {data.tiered_caching(), now}));
-  return SetSwitch(db, zone, kSmartTopology, {data.smart_topology(), now});
+  RETURN_IF_ERROR(SetZoneSetting(db, zone, kTieredCaching, {data.tiered_caching(), now}));
+  return SetZoneSetting(db, zone, kSmartTopology, {data.smart_topology(), now});
 }
 
 }  // namespace
@@ -127,7 +127,7 @@ absl::Status ZoneMirror::Pull(const Setup& setup, const absl::Notification& stop
 absl::Status ZoneMirror::Adopt(const v1::GetZoneDataResponse& data) {
   std::map<Zone, ZoneData> zones;
   if (data.snapshot()) {
-    for (const Zone& zone : publisher_.plan()->directives().Zones()) zones[zone] = EmptyZone(zone);
+    for (const Zone& zone : publisher_.plan()->overrides().Zones()) zones[zone] = EmptyZone(zone);
   }
   size_t origins = 0;
   for (const ZoneData& zone : data.zones()) {
@@ -140,7 +140,7 @@ absl::Status ZoneMirror::Adopt(const v1::GetZoneDataResponse& data) {
     // A main service that was started on an empty folder by mistake must not take every site off
     // the air.
     ASSIGN_OR_RETURN(const std::string followed, GetMeta(db, kFollowedStateKey));
-    if (const size_t ours = plan.directives().origins.all().size();
+    if (const size_t ours = plan.overrides().origins.all().size();
         followed != data.state_id() && 2 * origins < ours) {
       return absl::FailedPreconditionError(absl::StrCat("it has a new state with ", origins, " of ",
                                                         Count(ours, "named origin"),
@@ -152,7 +152,7 @@ absl::Status ZoneMirror::Adopt(const v1::GetZoneDataResponse& data) {
     for (const auto& [zone, theirs] : zones) {
       RETURN_IF_ERROR(MirrorOrigins(zone, theirs, plan, editor));
       RETURN_IF_ERROR(MirrorHints(zone, theirs, db, clock_.Now(), affected));
-      RETURN_IF_ERROR(MirrorSwitches(zone, theirs, plan, db, clock_.Now(), affected));
+      RETURN_IF_ERROR(MirrorSettings(zone, theirs, plan, db, clock_.Now(), affected));
     }
     std::ranges::move(std::move(editor).affected(), std::back_inserter(affected));
     return affected;

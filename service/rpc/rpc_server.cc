@@ -57,8 +57,8 @@ void SetLimits(const ListenConfig& listen, grpc::ServerBuilder& builder) {
 
 class RunningRpcServer final : public RpcServer {
  public:
-  RunningRpcServer(const ListenConfig& listen, Gate& gate)
-      : port_{gate, Streams(listen.max_streams)} {}
+  RunningRpcServer(const ListenConfig& listen, Authorizer& authorizer)
+      : port_{authorizer, Streams(listen.max_streams)} {}
 
   ~RunningRpcServer() override {
     port_.closing.Notify();
@@ -131,8 +131,9 @@ class RunningRpcServer final : public RpcServer {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const ListenConfig& listen,
-                                                            const TlsMaterial& tls, Gate& gate) {
-  auto server = std::make_unique<RunningRpcServer>(listen, gate);
+                                                            const TlsMaterial& tls,
+                                                            Authorizer& authorizer) {
+  auto server = std::make_unique<RunningRpcServer>(listen, authorizer);
   RETURN_IF_ERROR(server->Listen(listen, tls));
   return server;
 }

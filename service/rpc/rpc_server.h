@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "service/api/gate.h"
+#include "service/api/authorizer.h"
 
 namespace uptier {
 
@@ -13,7 +13,8 @@ namespace uptier {
 class RpcServer {
  public:
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const ListenConfig& listen,
-                                                          const TlsMaterial& tls, Gate& gate);
+                                                          const TlsMaterial& tls,
+                                                          Authorizer& authorizer);
 
   virtual ~RpcServer() = default;
 

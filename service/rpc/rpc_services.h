@@ -9,9 +9,9 @@
 #include "absl/functional/function_ref.h"
 #include "absl/synchronization/notification.h"
 #include "service/api/admin_api.h"
+#include "service/api/authorizer.h"
 #include "service/api/failover_api.h"
 #include "service/api/fleet_api.h"
-#include "service/api/gate.h"
 #include "service/api/hint_api.h"
 #include "service/api/origin_api.h"
 #include "service/api/overview_api.h"
@@ -32,7 +32,7 @@ namespace uptier {
 
 // What the services share.
 struct RpcPort {
-  Gate& gate;
+  Authorizer& authorizer;
   Streams streams;
   absl::Notification closing;
 
@@ -56,7 +56,7 @@ struct RpcPort {
       const std::string peer = context.peer();
       return peer.substr(0, peer.rfind(':'));
     };
-    return ToGrpc(gate.Run("grpc", CredentialsOf(context), address, work));
+    return ToGrpc(authorizer.Run("grpc", CredentialsOf(context), address, work));
   }
 
   grpc::Status RunStream(grpc::ServerContext& context,
@@ -64,7 +64,7 @@ struct RpcPort {
     return Run(context, [&](const Call& call) {
       // A reporter that sends nothing never reaches a check of its own.
       const auto inspect = [&, credentials = CredentialsOf(context)](bool stalled) {
-        if (stalled || absl::IsUnauthenticated(gate.Identify(credentials).status())) {
+        if (stalled || absl::IsUnauthenticated(authorizer.Identify(credentials).status())) {
           context.TryCancel();
         }
       };
@@ -79,7 +79,7 @@ struct RpcPort {
     if (closing.HasBeenNotified()) {
       return absl::UnavailableError("the server is closing this port: reconnect");
     }
-    return gate.Identify(CredentialsOf(context)).status();
+    return authorizer.Identify(CredentialsOf(context)).status();
   }
 };
 

@@ -100,7 +100,7 @@ absl::StatusOr<RangeTable> DecodeRanges(const Blob& blob, const Catalogue& more)
   return RangeTable(std::move(catalogue), std::move(ranges));
 }
 
-Blob Encode(const Controls& controls) {
+Blob Encode(const OperatorState& operator_state) {
   stored::Controls message;
   const auto add_pin = [&](const NamedPin& pin) -> stored::Controls::Pin& {
     stored::Controls::Pin& out = *message.add_pins();
@@ -108,35 +108,36 @@ Blob Encode(const Controls& controls) {
     out.set_fallback(pin.fallback);
     return out;
   };
-  for (const auto& [origin, pin] : controls.origin_pins) {
+  for (const auto& [origin, pin] : operator_state.origin_pins) {
     stored::Controls::Pin& out = add_pin(pin);
     out.set_ip(origin.name());
     out.set_zone(origin.zone.name());
   }
-  for (const auto& [region, pin] : controls.region_pins) add_pin(pin).set_region(region);
-  for (const std::string& pop : controls.drained) message.add_drained(pop);
-  message.set_frozen(controls.frozen);
-  if (controls.health != Health()) *message.mutable_health() = ToStored(controls.health);
-  if (controls.deployment != Deployment())
-    *message.mutable_deployment() = ToStored(controls.deployment);
+  for (const auto& [region, pin] : operator_state.region_pins) add_pin(pin).set_region(region);
+  for (const std::string& pop : operator_state.drained) message.add_drained(pop);
+  message.set_frozen(operator_state.frozen);
+  if (operator_state.health != Health())
+    *message.mutable_health() = ToStored(operator_state.health);
+  if (operator_state.deployment != Deployment())
+    *message.mutable_deployment() = ToStored(operator_state.deployment);
   return {message.SerializeAsString()};
 }
 
-absl::StatusOr<Controls> DecodeControls(const Blob& blob) {
+absl::StatusOr<OperatorState> DecodeOperatorState(const Blob& blob) {
   ASSIGN_OR_RETURN(const auto message, Parse<stored::Controls>(blob));
-  Controls controls = {.drained = {message.drained().begin(), message.drained().end()},
-                       .frozen = message.frozen()};
-  ASSIGN_OR_RETURN(controls.deployment, FromStored(message.deployment()));
-  controls.health = FromStored(message.health());
+  OperatorState operator_state = {.drained = {message.drained().begin(), message.drained().end()},
+                                  .frozen = message.frozen()};
+  ASSIGN_OR_RETURN(operator_state.deployment, FromStored(message.deployment()));
+  operator_state.health = FromStored(message.health());
   for (const stored::Controls::Pin& pin : message.pins()) {
     if (!pin.region().empty()) {
-      controls.region_pins[pin.region()] = {pin.primary(), pin.fallback()};
+      operator_state.region_pins[pin.region()] = {pin.primary(), pin.fallback()};
       continue;
     }
     ASSIGN_OR_RETURN(const OriginId origin, OriginId::Parse(pin.ip(), pin.zone()));
-    controls.origin_pins[origin] = {pin.primary(), pin.fallback()};
+    operator_state.origin_pins[origin] = {pin.primary(), pin.fallback()};
   }
-  return controls;
+  return operator_state;
 }
 
 }  // namespace uptier

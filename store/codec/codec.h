@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/plan/controls.h"
+#include "engine/plan/operator_state.h"
 #include "ipranges/range_table.h"
 #include "model/inventory.h"
 #include "probes/aggregate.h"
@@ -16,21 +16,21 @@ namespace uptier {
 
 Blob Encode(const Inventory& pops);
 Blob Encode(const RangeTable& ranges);
-Blob Encode(const Controls& controls);
-Blob Encode(const Seats& seats, const Inventory& pops);
+Blob Encode(const OperatorState& operator_state);
+Blob Encode(const StickyChoices& choices, const Inventory& pops);
 Blob Encode(const Aggregate& aggregate, const Inventory& pops);
 Blob Encode(const SampleWindow& window, const Inventory& pops);
 
 absl::StatusOr<Inventory> DecodeInventory(const Blob& blob);
 // The table also gets those of `more` regions that it lacks.
 absl::StatusOr<RangeTable> DecodeRanges(const Blob& blob, const Catalogue& more);
-absl::StatusOr<Controls> DecodeControls(const Blob& blob);
+absl::StatusOr<OperatorState> DecodeOperatorState(const Blob& blob);
 
 // `pops` need not be the inventory that was encoded with. PoPs that it lacks are left out.
 absl::StatusOr<Aggregate> DecodeAggregate(const Blob& blob, const Inventory& pops);
 absl::StatusOr<SampleWindow> DecodeWindow(const Blob& blob, const Inventory& pops);
 
-absl::StatusOr<Seats> DecodeSeats(const Blob& blob, const Inventory& pops);
+absl::StatusOr<StickyChoices> DecodeChoices(const Blob& blob, const Inventory& pops);
 
 // The first part of those three, which names the PoPs. Decoding gives each one's id in `pops`.
 std::string EncodeHeader(const Inventory& pops);

@@ -77,7 +77,7 @@ stored::Health ToStored(const Health& health) {
   stored::Health message;
   for (const auto& [pop, outage] : health.pops) {
     if (outage == Outage::kDown) message.add_down(pop);
-    if (outage == Outage::kUnfit) message.add_unfit(pop);
+    if (outage == Outage::kIsolated) message.add_unfit(pop);
     if (outage == Outage::kUnproven) message.add_unproven(pop);
   }
   for (const Cut& cut : health.cuts) {
@@ -95,7 +95,7 @@ Health FromStored(const stored::Health& message) {
       .alarmed = {message.alarmed_contours().begin(), message.alarmed_contours().end()},
       .witnessed = {message.witnessed_contours().begin(), message.witnessed_contours().end()}};
   for (const std::string& pop : message.down()) health.pops[pop] = Outage::kDown;
-  for (const std::string& pop : message.unfit()) health.pops[pop] = Outage::kUnfit;
+  for (const std::string& pop : message.unfit()) health.pops[pop] = Outage::kIsolated;
   for (const std::string& pop : message.unproven()) health.pops[pop] = Outage::kUnproven;
   for (const stored::Health::Cut& cut : message.cuts())
     health.cuts.insert({cut.edge(), cut.upper_tier()});

@@ -59,8 +59,8 @@ void AddZone(const ZoneUse& use, uint32_t unix_seconds, StoredTarget& out) {
   zone.set_unix_seconds(unix_seconds);
 }
 
-void AddMeasurements(std::span<const Measurement> measurements, StoredTarget& out) {
-  for (const Measurement& measured : measurements) {
+void AddSummaries(std::span<const ProbeSummary> summaries, StoredTarget& out) {
+  for (const ProbeSummary& measured : summaries) {
     out.add_probers(measured.pop);
     out.add_samples(measured.samples);
     out.add_loss(measured.loss);
@@ -143,17 +143,17 @@ absl::StatusOr<std::vector<PopId>> DecodeHeader(const Blob& blob, const Inventor
 Blob Encode(const Aggregate& aggregate, const Inventory& pops) {
   TargetWriter writer(pops);
   for (size_t pop = 0; pop < aggregate.mesh.size(); ++pop) {
-    AddMeasurements(aggregate.mesh[pop],
-                    writer.Add(static_cast<PopId>(pop), aggregate.mesh[pop].size()));
+    AddSummaries(aggregate.mesh[pop],
+                 writer.Add(static_cast<PopId>(pop), aggregate.mesh[pop].size()));
   }
   for (const ProbedAddress& probed : aggregate.addresses) {
-    StoredTarget& out = writer.Add(probed.address, probed.measurements.size());
-    AddMeasurements(probed.measurements, out);
+    StoredTarget& out = writer.Add(probed.address, probed.summaries.size());
+    AddSummaries(probed.summaries, out);
     for (const ZoneUse& use : probed.zones) AddZone(use, 0, out);
     for (const Timings& timings : probed.timings) {
-      StoredTarget& timed = writer.Add(probed.address, timings.measurements.size());
+      StoredTarget& timed = writer.Add(probed.address, timings.summaries.size());
       timed.set_timed_zone(timings.zone.name());
-      AddMeasurements(timings.measurements, timed);
+      AddSummaries(timings.summaries, timed);
     }
   }
   return std::move(writer).Finish();
@@ -170,25 +170,24 @@ absl::StatusOr<Aggregate> DecodeAggregate(const Blob& blob, const Inventory& pop
                          in.age_seconds_size()})) {
       return false;
     }
-    std::vector<Measurement> measurements;
+    std::vector<ProbeSummary> summaries;
     for (int i = 0; i < in.probers_size(); ++i) {
       if (decoded.probers[i] == kNoPop) continue;
-      measurements.push_back({decoded.probers[i], static_cast<uint16_t>(in.samples(i)), in.loss(i),
-                              in.least_ms(i), in.typical_ms(i), in.first_round_ms(i),
-                              in.last_round_ms(i), in.age_seconds(i)});
+      summaries.push_back({decoded.probers[i], static_cast<uint16_t>(in.samples(i)), in.loss(i),
+                           in.least_ms(i), in.typical_ms(i), in.first_round_ms(i),
+                           in.last_round_ms(i), in.age_seconds(i)});
     }
     if (const PopId* pop = std::get_if<PopId>(&decoded.target)) {
-      aggregate.mesh[*pop] = std::move(measurements);
+      aggregate.mesh[*pop] = std::move(summaries);
       return true;
     }
     if (decoded.timed_zone) {
       if (aggregate.addresses.empty()) return false;
-      if (!measurements.empty())
-        aggregate.addresses.back().timings.push_back(
-            {*decoded.timed_zone, std::move(measurements)});
+      if (!summaries.empty())
+        aggregate.addresses.back().timings.push_back({*decoded.timed_zone, std::move(summaries)});
       return true;
     }
-    aggregate.addresses.push_back({std::get<IpAddress>(decoded.target), std::move(measurements)});
+    aggregate.addresses.push_back({std::get<IpAddress>(decoded.target), std::move(summaries)});
     for (const SampleWindow::ZoneEntry& zone : decoded.zones) {
       aggregate.addresses.back().zones.push_back(zone.use);
     }

@@ -5,7 +5,7 @@
 #include "base/format/csv_record.h"
 #include "base/net/resolver.h"
 #include "engine/stability/capacity.h"
-#include "engine/stability/reseat.h"
+#include "engine/stability/hysteresis.h"
 #include "ipranges/feeds/catalogue_file.h"
 #include "ipranges/feeds/merge.h"
 #include "ipranges/feeds/range_files.h"
@@ -42,10 +42,10 @@ absl::StatusOr<Registry> LoadRegistry(const InputFiles& files, const Inventory& 
   return registry;
 }
 
-absl::Status CheckHintedHostnames(const Directives& directives) {
+absl::Status CheckHintedHostnames(const Overrides& overrides) {
   absl::Status status;
-  directives.hints.ForEach([&](const OriginId& origin, const std::string&) {
-    if (origin.named() && directives.origins.Find(origin) == nullptr)
+  overrides.hints.ForEach([&](const OriginId& origin, const std::string&) {
+    if (origin.named() && overrides.origins.Find(origin) == nullptr)
       status.Update(NoSuchOrigin(origin));
   });
   return status;
@@ -117,23 +117,23 @@ absl::StatusOr<Weights> LoadWeights(const InputFiles& files) {
   return ReadWeights(std::move(stream));
 }
 
-absl::StatusOr<Surroundings> LoadSurroundings(const InputFiles& files,
-                                              std::shared_ptr<const Inventory> pops,
-                                              const std::vector<std::string>& down,
-                                              Warnings& warnings) {
-  Directives directives;
+absl::StatusOr<DeclaredInputs> LoadDeclaredInputs(const InputFiles& files,
+                                                  std::shared_ptr<const Inventory> pops,
+                                                  const std::vector<std::string>& down,
+                                                  Warnings& warnings) {
+  Overrides overrides;
   for (const std::string& name : down) {
-    ASSIGN_OR_RETURN(directives.down.emplace_back(), Annotate(pops->Require(name), "--down"));
+    ASSIGN_OR_RETURN(overrides.down.emplace_back(), Annotate(pops->Require(name), "--down"));
   }
   ASSIGN_OR_RETURN(RangeTable ranges, LoadRanges(files, warnings));
-  ASSIGN_OR_RETURN(directives.hints, LoadHints(files, ranges.catalogue()));
-  ASSIGN_OR_RETURN(directives.origins, LoadRegistry(files, *pops, ranges.catalogue()));
-  RETURN_IF_ERROR(Annotate(CheckHintedHostnames(directives), files.hints));
+  ASSIGN_OR_RETURN(overrides.hints, LoadHints(files, ranges.catalogue()));
+  ASSIGN_OR_RETURN(overrides.origins, LoadRegistry(files, *pops, ranges.catalogue()));
+  RETURN_IF_ERROR(Annotate(CheckHintedHostnames(overrides), files.hints));
   ASSIGN_OR_RETURN(Deployment deployment, LoadDeployment(files, *pops));
-  directives.deployment = std::make_shared<const Deployment>(std::move(deployment));
+  overrides.deployment = std::make_shared<const Deployment>(std::move(deployment));
   ASSIGN_OR_RETURN(Weights weights, LoadWeights(files));
-  return Surroundings{std::move(pops), std::make_shared<const RangeTable>(std::move(ranges)),
-                      std::move(directives), std::move(weights)};
+  return DeclaredInputs{std::move(pops), std::make_shared<const RangeTable>(std::move(ranges)),
+                        std::move(overrides), std::move(weights)};
 }
 
 absl::StatusOr<Plan> LoadPlan(const InputFiles& files, const WindowOptions& window_options,
@@ -142,20 +142,20 @@ absl::StatusOr<Plan> LoadPlan(const InputFiles& files, const WindowOptions& wind
   const auto pops = std::make_shared<const Inventory>(std::move(inventory));
 
   // The range files are read while the probes are.
-  auto surroundings =
-      std::async(std::launch::async, [&] { return LoadSurroundings(files, pops, down, warnings); });
+  auto declared = std::async(std::launch::async,
+                             [&] { return LoadDeclaredInputs(files, pops, down, warnings); });
   SampleWindow window(window_options);
   Warnings of_probes;
   const absl::StatusOr<absl::Time> now = LoadProbes(files, *pops, window, of_probes);
-  ASSIGN_OR_RETURN(Surroundings given, surroundings.get());
+  ASSIGN_OR_RETURN(DeclaredInputs given, declared.get());
   for (std::string& line : of_probes.Lines()) warnings.Add(std::move(line));
   RETURN_IF_ERROR(now.status());
 
-  const auto survey =
-      std::make_shared<const Survey>(pops, given.ranges, std::move(window).Summarize(*now));
+  const auto measurements =
+      std::make_shared<const Measurements>(pops, given.ranges, std::move(window).Summarize(*now));
   // With no round before, only a capacity can keep an origin from its best PoP.
-  if (!given.pops->AnyHasCapacity()) return Plan(survey, std::move(given.directives));
-  Plan plan = PlanRound(survey, std::move(given.directives), {}, given.weights);
+  if (!given.pops->AnyHasCapacity()) return Plan(measurements, std::move(given.overrides));
+  Plan plan = PlanRound(measurements, std::move(given.overrides), {}, given.weights);
   for (std::string& line : CapacityWarnings(plan, given.weights)) warnings.Add(std::move(line));
   return plan;
 }

@@ -55,18 +55,18 @@ absl::StatusOr<std::vector<Registration>> LoadOrigins(
 absl::StatusOr<Weights> LoadWeights(const InputFiles& files);
 
 // All that the files give but probes.
-struct Surroundings {
+struct DeclaredInputs {
   std::shared_ptr<const Inventory> pops;
   std::shared_ptr<const RangeTable> ranges;
-  Directives directives;
+  Overrides overrides;
   Weights weights;
 };
 
 // `down` names PoPs to plan without.
-absl::StatusOr<Surroundings> LoadSurroundings(const InputFiles& files,
-                                              std::shared_ptr<const Inventory> pops,
-                                              const std::vector<std::string>& down,
-                                              Warnings& warnings);
+absl::StatusOr<DeclaredInputs> LoadDeclaredInputs(const InputFiles& files,
+                                                  std::shared_ptr<const Inventory> pops,
+                                                  const std::vector<std::string>& down,
+                                                  Warnings& warnings);
 
 // Plans from the files alone, as of their newest sample, without the PoPs that `down` names.
 absl::StatusOr<Plan> LoadPlan(const InputFiles& files, const WindowOptions& window_options,

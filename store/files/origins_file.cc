@@ -66,8 +66,8 @@ absl::StatusOr<Member> ReadMember(const CsvReader& csv) {
     return BadInput("the origin has one port, and the port column another");
   member.port = port;
   ASSIGN_OR_RETURN(member.weight, csv.WholeNumber(kWeight, {1, Registration::kMaxWeight}, 1));
-  member.post.contour = std::string(csv.Optional(kContour));
-  ASSIGN_OR_RETURN(member.post.standby, ReadFlag(csv, kStandby));
+  member.group.contour = std::string(csv.Optional(kContour));
+  ASSIGN_OR_RETURN(member.group.standby, ReadFlag(csv, kStandby));
   return member;
 }
 
@@ -142,7 +142,7 @@ std::vector<std::vector<std::string>> OriginsFileRows(const Registration& regist
                     absl::StrCat(member.port), absl::StrCat(member.weight), registration.scheme,
                     registration.host_header, registration.sni, registration.bucket_region,
                     registration.probe_path, absl::StrJoin(registration.bypass, " "),
-                    member.post.standby ? "yes" : "", member.post.contour, registration.webhook,
+                    member.group.standby ? "yes" : "", member.group.contour, registration.webhook,
                     registration.auto_failback ? "yes" : ""});
   }
   return rows;

@@ -15,9 +15,9 @@
 #include "edge/agent/installer.h"
 #include "edge/agent/pacer.h"
 #include "edge/agent/probing.h"
-#include "edge/agent/steward.h"
+#include "edge/agent/reconciler.h"
+#include "edge/nginx/config_warnings.h"
 #include "edge/nginx/nginx.h"
-#include "edge/nginx/nginx_doubts.h"
 #include "google/protobuf/text_format.h"
 #include "probes/prober/probe_schedule.h"
 #include "tests/support/matchers.h"
@@ -77,9 +77,9 @@ class CountingCache final : public Cache {
   mutable std::string rendered_;
 };
 
-class StewardTest : public testing::Test {
+class ReconcilerTest : public testing::Test {
  protected:
-  StewardTest() {
+  ReconcilerTest() {
     SetLogLevel("off");
     Publish(kFleet + Site("shop", "via: 'SIN'") + Site("blog", "via: 'SIN'"));
     Pass(absl::Minutes(1));
@@ -90,13 +90,13 @@ class StewardTest : public testing::Test {
     const uint64_t version = plan_.version + 1;
     plan_.Apply(Parse<v1::WatchResponse>(update));
     plan_.version = version;
-    posted_ = std::make_shared<const HeldPlan>(plan_);
+    offered_ = std::make_shared<const HeldPlan>(plan_);
   }
 
   void Pass(absl::Duration duration) {
     for (const absl::Time end = clock_.Now() + duration; clock_.Now() < end;
          clock_.Advance(absl::Seconds(1)))
-      steward.Tend(posted_);
+      reconciler.Reconcile(offered_);
   }
 
   void Toggle(absl::Duration duration) {
@@ -106,7 +106,7 @@ class StewardTest : public testing::Test {
     }
   }
 
-  bool Applied() const { return steward.report().applied_version() == plan_.version; }
+  bool Applied() const { return reconciler.report().applied_version() == plan_.version; }
   Path Link() const { return read_symlink(scratch_.path() / "nginx"); }
 
  private:
@@ -120,15 +120,15 @@ class StewardTest : public testing::Test {
   const AgentConfig config_ = {.pop = "FRA", .node = "fra-1", .state = scratch_.path()};
   SimulatedClock clock_;
   HeldPlan plan_;
-  std::shared_ptr<const HeldPlan> posted_;
+  std::shared_ptr<const HeldPlan> offered_;
 
  protected:
   CountingCache* const cache = new CountingCache;
   Installer installer{config_, clock_, Caches()};
-  Steward steward{config_, installer, clock_};
+  Reconciler reconciler{config_, installer, clock_};
 };
 
-TEST_F(StewardTest, ABurstOfChangesIsOneReload) {
+TEST_F(ReconcilerTest, ABurstOfChangesIsOneReload) {
   for (int i = 0; i < 2; ++i) {
     Publish(Site(absl::StrCat("new", i), ""));
     Pass(absl::Seconds(1));
@@ -142,7 +142,7 @@ TEST_F(StewardTest, ABurstOfChangesIsOneReload) {
   EXPECT_EQ(cache->reloads, 1);
 }
 
-TEST_F(StewardTest, AZoneThatTogglesIsSlowedToFourReloadsAnHour) {
+TEST_F(ReconcilerTest, AZoneThatTogglesIsSlowedToFourReloadsAnHour) {
   Toggle(absl::Hours(1));
   cache->reloads = 0;
   Toggle(absl::Hours(2));
@@ -156,7 +156,7 @@ TEST_F(StewardTest, AZoneThatTogglesIsSlowedToFourReloadsAnHour) {
   }
 }
 
-TEST_F(StewardTest, AZoneThatTogglesHoldsUpNobodyElse) {
+TEST_F(ReconcilerTest, AZoneThatTogglesHoldsUpNobodyElse) {
   Toggle(absl::Hours(1));
   for (const std::string& update :
        {Site("blog", "via: 'HKG'"),
@@ -170,13 +170,13 @@ TEST_F(StewardTest, AZoneThatTogglesHoldsUpNobodyElse) {
   EXPECT_TRUE(Applied()) << "its own purge waits two minutes at most";
 }
 
-TEST_F(StewardTest, FilesThatFailAreNeverLinkedAndAreTriedAgainSlowly) {
+TEST_F(ReconcilerTest, FilesThatFailAreNeverLinkedAndAreTriedAgainSlowly) {
   const Path good = Link();
   cache->alone = BadInput("bad alone");
   Publish(Site("shop", "via: 'HKG'"));
   Pass(absl::Minutes(1));
   EXPECT_EQ(cache->reloads, 0);
-  EXPECT_EQ(steward.report().error(), "bad alone");
+  EXPECT_EQ(reconciler.report().error(), "bad alone");
 
   cache->alone = absl::OkStatus();
   cache->whole = BadInput("bad together");
@@ -191,7 +191,7 @@ TEST_F(StewardTest, FilesThatFailAreNeverLinkedAndAreTriedAgainSlowly) {
   EXPECT_NE(Link(), good);
 }
 
-TEST_F(StewardTest, ACacheThatHasGoneBackIsReloaded) {
+TEST_F(ReconcilerTest, ACacheThatHasGoneBackIsReloaded) {
   cache->running = "older";
   Pass(absl::Seconds(7));
   EXPECT_EQ(cache->reloads, 1);
@@ -256,20 +256,20 @@ TEST(ProbeSchedule, KeepsToItsRateGivesEachATurnAndEndsByItself) {
   EXPECT_NEAR(taken, 10 * 60 * 13, 2);
 }
 
-TEST(NginxDoubts, NamesWhatGoesWrongWithTiers) {
+TEST(NginxConfigWarnings, NamesWhatGoesWrongWithTiers) {
   const std::string sound =
       "proxy_cache_key $host$uri$uptier_generation;\n# proxy_cache_key $uri;\nserver { listen 80; "
       "real_ip_header X-Real-IP; }\n";
-  EXPECT_THAT(NginxDoubts(sound + "listen 192.0.2.1:81; sub_filter_once off;", {}).notes,
+  EXPECT_THAT(NginxConfigWarnings(sound + "listen 192.0.2.1:81; sub_filter_once off;", {}).notes,
               testing::IsEmpty());
-  EXPECT_TRUE(NginxDoubts("proxy_cache one;", {}).ignores_purges);
+  EXPECT_TRUE(NginxConfigWarnings("proxy_cache one;", {}).ignores_purges);
   for (const auto& [line, note] :
        {std::pair("proxy_cache_key $host;", "ignores purges"),
         {"proxy_cache_key $uri$uptier_generation;", "lacks $host"},
         {"server {listen 192.0.2.1:443 ssl;}", "nginx.https_entry is 127.0.0.1:443"},
         {"real_ip_header True-Client-IP;", "could choose"},
         {"sub_filter a b;", "each tier"}}) {
-    EXPECT_THAT(NginxDoubts(sound + line, {}).notes, ElementsAre(HasSubstr(note)));
+    EXPECT_THAT(NginxConfigWarnings(sound + line, {}).notes, ElementsAre(HasSubstr(note)));
   }
 }
 

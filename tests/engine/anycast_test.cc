@@ -1,5 +1,5 @@
 #include "engine/anycast/anycast.h"
-#include "engine/anycast/blame.h"
+#include "engine/anycast/vertex_cover.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 
@@ -9,12 +9,12 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-AnycastFinding VerdictOn(const Scenario& scenario) {
+AnycastResult VerdictOn(const Scenario& scenario) {
   return scenario.Build().Decide({Ip("192.0.2.1")}).anycast;
 }
 
 // `size` PoPs in Frankfurt, and one that is listed in Singapore, all 1 ms from the target.
-Scenario CrowdWithDissenter(int size) {
+Scenario FleetWithOutlier(int size) {
   Scenario scenario = {.pops = "pop,lat,lon\nfar,1.35,103.82\n"};
   scenario.Probe("192.0.2.1", "far=1");
   for (int i = 0; i < size; ++i) {
@@ -26,10 +26,10 @@ Scenario CrowdWithDissenter(int size) {
 
 TEST(Anycast, KeepsItsProof) {
   const Plan plan = Scenario().Probe("192.0.2.1", "ORD=1 SIN=2 FRA=3 IAD=20").Build();
-  const AnycastFinding finding = plan.Decide({Ip("192.0.2.1")}).anycast;
-  EXPECT_EQ(finding.verdict, Anycast::kYes);
-  EXPECT_EQ(finding.sites, 3);
-  const Conflict proof = finding.proof.value_or(Conflict{kNoPop, kNoPop});
+  const AnycastResult result = plan.Decide({Ip("192.0.2.1")}).anycast;
+  EXPECT_EQ(result.verdict, Anycast::kYes);
+  EXPECT_EQ(result.instances, 3);
+  const Conflict proof = result.proof.value_or(Conflict{kNoPop, kNoPop});
   EXPECT_EQ(plan.pops().NameOf(proof.a), "ORD");
   EXPECT_EQ(plan.pops().NameOf(proof.b), "SIN");
   EXPECT_NEAR(proof.gap_km(), 15072 - 3 * 102.1, 5);
@@ -82,35 +82,35 @@ TEST(Vetting, SuspectsBothEndsWhereItCouldBeEither) {
 }
 
 TEST(Vetting, OneDissenterAmongSixteenIsBelieved) {
-  EXPECT_EQ(VerdictOn(CrowdWithDissenter(15)).verdict, Anycast::kYes);
+  EXPECT_EQ(VerdictOn(FleetWithOutlier(15)).verdict, Anycast::kYes);
 }
 
 TEST(Vetting, OneDissenterAmongHundredsIsAWrongLocation) {
-  EXPECT_EQ(VerdictOn(CrowdWithDissenter(200)).verdict, Anycast::kNo);
-  EXPECT_THAT(SuspectNames(CrowdWithDissenter(200).Build()), ElementsAre("far"));
+  EXPECT_EQ(VerdictOn(FleetWithOutlier(200)).verdict, Anycast::kNo);
+  EXPECT_THAT(SuspectNames(FleetWithOutlier(200).Build()), ElementsAre("far"));
 }
 
 TEST(Vetting, ADissenterThatTheMeshVouchesForIsBelieved) {
-  Scenario scenario = CrowdWithDissenter(200);
+  Scenario scenario = FleetWithOutlier(200);
   for (int i = 0; i < 200; ++i) scenario.Probe("far", absl::StrCat("p", i, "=160"));
   for (int i = 0; i < 200; ++i) scenario.Probe(absl::StrCat("p", i), "p0=1 p1=1 p2=1 p3=1");
   EXPECT_EQ(VerdictOn(scenario).verdict, Anycast::kYes);
   EXPECT_THAT(SuspectNames(scenario.Build()), IsEmpty());
 }
 
-TEST(Blame, SparesAnInnocentHub) {
+TEST(VertexCover, SparesAnInnocentHub) {
   // PoP 0 has the most conflicts, but 1, 2 and 3 are needed anyway, and explain them all.
   const Conflict conflicts[] = {{0, 1}, {0, 2}, {0, 3}, {1, 4}, {1, 5},
                                 {2, 6}, {2, 7}, {3, 8}, {3, 9}};
-  EXPECT_THAT(AssignBlame(conflicts).pops, ElementsAre(1, 2, 3));
+  EXPECT_THAT(MinimumVertexCover(conflicts).pops, ElementsAre(1, 2, 3));
 }
 
-TEST(Blame, HandlesATangleTooLargeToSolveExactly) {
+TEST(VertexCover, HandlesATangleTooLargeToSolveExactly) {
   std::vector<Conflict> conflicts = {{1, 2}};
   for (PopId pop = 1; pop < 500; ++pop) conflicts.push_back({0, pop});
-  const Blame blame = AssignBlame(conflicts);
-  EXPECT_EQ(blame.fewest, 2);
-  EXPECT_THAT(blame.pops, ElementsAre(0, 1, 2));
+  const VertexCover cover = MinimumVertexCover(conflicts);
+  EXPECT_EQ(cover.fewest, 2);
+  EXPECT_THAT(cover.pops, ElementsAre(0, 1, 2));
 }
 
 }  // namespace

@@ -29,11 +29,11 @@ Scenario Timed(string_view first_bytes, string_view zone = "shop", Scenario scen
 
 BackendVerdict VerdictOn(string_view first_bytes) {
   const Plan plan = Timed(first_bytes).Build();
-  const BackendFinding finding =
-      plan.survey().About(Ip(kFrontDoor), Zone::Parse("shop").value()).backend;
+  const BackendResult result =
+      plan.measurements().About(Ip(kFrontDoor), Zone::Parse("shop").value()).backend;
   EXPECT_THAT(Summary(plan, kFrontDoor, "shop"),
-              testing::StartsWith(finding.placed() ? "backend-probe" : "spread"));
-  return finding.verdict;
+              testing::StartsWith(result.placed() ? "backend-probe" : "spread"));
+  return result.verdict;
 }
 
 TEST(Backend, EachZoneOnASharedAddressIsPlacedByItsOwnTimings) {
@@ -42,7 +42,7 @@ TEST(Backend, EachZoneOnASharedAddressIsPlacedByItsOwnTimings) {
   EXPECT_EQ(Summary(plan, kFrontDoor, "blog"), "backend-probe IAD ORD");
   EXPECT_THAT(Summary(plan, kFrontDoor, "news"), testing::StartsWith("spread"));
 
-  const Suggester suggester(plan.survey(), {});
+  const Suggester suggester(plan.measurements(), {});
   const auto suggested = [&](const char* zone) {
     return plan.catalogue().NameOf(suggester.For(Ip(kFrontDoor), Zone::Parse(zone).value()).region);
   };

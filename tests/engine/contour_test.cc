@@ -1,7 +1,7 @@
 #include <string>
 
 #include "engine/plan/diff.h"
-#include "engine/stability/reseat.h"
+#include "engine/stability/hysteresis.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 
@@ -24,8 +24,8 @@ std::string Inside(const Plan& plan, string_view origin, string_view zone = "") 
 TEST(Contours, EachSideUsesItsOwnPopsUnderEveryBasis) {
   Scenario scenario = {.pops = kWithIsle, .hints = "shop,203.0.113.1,aws,ap-southeast-2\n"};
   scenario.Probe("192.0.2.1", "FRA=300 SIN=200 AKL=12 WLG=8 CHC=1");
-  scenario.direct = [](Directives& directives, const Inventory& pops) {
-    directives.origin_pins[{Ip("192.0.2.2")}] = {pops.Find("FRA"), pops.Find("WLG")};
+  scenario.direct = [](Overrides& overrides, const Inventory& pops) {
+    overrides.origin_pins[{Ip("192.0.2.2")}] = {pops.Find("FRA"), pops.Find("WLG")};
   };
   const Plan plan = scenario.Build();
   EXPECT_EQ(Summary(plan, "192.0.2.1"), "probe SIN FRA");
@@ -60,11 +60,12 @@ TEST(Contours, KeepTheirOwnSeatsAndTheirChangesReachWatchers) {
     return Scenario{.pops = kWithIsle}.Probe("192.0.2.1", round_trips).Build();
   };
   const auto after = [](const Plan& before, const Plan& next) {
-    Directives directives = next.directives();
-    directives.seats = std::make_shared<const Seats>(Reseat(before, Occasion::kRound, {}, {}));
-    directives.seats =
-        std::make_shared<const Seats>(Reseat(next.With(directives, 2), Occasion::kRound, {}, {}));
-    return next.With(directives, 2);
+    Overrides overrides = next.overrides();
+    overrides.choices = std::make_shared<const StickyChoices>(
+        ApplyHysteresis(before, ReplanReason::kRound, {}, {}));
+    overrides.choices = std::make_shared<const StickyChoices>(
+        ApplyHysteresis(next.With(overrides, 2), ReplanReason::kRound, {}, {}));
+    return next.With(overrides, 2);
   };
   const Plan first = probed("FRA=300 SIN=200 AKL=10 WLG=11");
   EXPECT_EQ(Inside(after(first, probed("FRA=300 SIN=200 AKL=11 WLG=10")), "192.0.2.1"),

@@ -9,9 +9,9 @@
 #include "absl/strings/match.h"
 #include "base/text.h"
 #include "engine/plan/route.h"
-#include "tests/support/courtroom.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
+#include "tests/support/witnessed_fleet.h"
 
 namespace uptier {
 namespace {
@@ -38,7 +38,7 @@ class Dice {
 };
 
 // Up to six PoPs outside and four in a contour, some sharing facilities and networks.
-Courtroom RandomFleet(Dice& dice) {
+WitnessedFleet RandomFleet(Dice& dice) {
   const int outside = 3 + dice.Below(4);
   const int inside = dice.Below(5);
   Scenario scenario = {.pops = "pop,latitude,longitude,tier,facility,asn,contour\n"};
@@ -52,16 +52,16 @@ Courtroom RandomFleet(Dice& dice) {
   std::vector<Witness> lone(dice.Below(3));
   for (size_t i = 0; i < lone.size(); ++i)
     lone[i] = {absl::StrCat("w", i), absl::StrCat("w", i), inside > 0 && i == 1 ? "isle" : ""};
-  Courtroom court(scenario.Build(), lone, kBriskPolicy);
-  court.SetOrigin({Normalize({Zone::Parse("shop").value(),
-                              kWatched,
-                              {{"192.0.2.1"},
-                               {.name = "198.18.0.1", .post = kStandbyPost},
-                               {.name = "192.0.2.3", .post = {"isle"}}}},
-                             Catalogue())
-                       .value()});
-  court.Pass(2, [](const std::string&, const std::string&) { return Sight::kUp; });
-  return court;
+  WitnessedFleet witnessed(scenario.Build(), lone, kBriskPolicy);
+  witnessed.SetOrigin({Normalize({Zone::Parse("shop").value(),
+                                  kWatched,
+                                  {{"192.0.2.1"},
+                                   {.name = "198.18.0.1", .group = kStandbyGroup},
+                                   {.name = "192.0.2.3", .group = {"isle"}}}},
+                                 Catalogue())
+                           .value()});
+  witnessed.Pass(2, [](const std::string&, const std::string&) { return CheckStatus::kUp; });
+  return witnessed;
 }
 
 struct Fault {
@@ -93,9 +93,11 @@ struct Fault {
 // One schedule of faults, played against one fleet.
 class Trial {
  public:
-  Trial(Courtroom court, Dice& dice) : court_(std::move(court)), dice_(dice) {
+  Trial(WitnessedFleet witnessed, Dice& dice) : witnessed_(std::move(witnessed)), dice_(dice) {
     const auto anyone = [&] {
-      return std::next(court_.roll().begin(), dice.Below(court_.roll().size()))->first;
+      return std::next(witnessed_.witness_set().begin(),
+                       dice.Below(witnessed_.witness_set().size()))
+          ->first;
     };
     for (int count = 1 + dice.Below(5); count > 0; --count) {
       const int from = dice.Below(kFaultyTicks);
@@ -103,23 +105,24 @@ class Trial {
                          from, std::min(kFaultyTicks, from + 1 + dice.Below(kFaultyTicks)),
                          1 + dice.Below(8)});
     }
-    for (const auto& [name, witness] : court_.roll())
+    for (const auto& [name, witness] : witnessed_.witness_set())
       next_turn_[name] = dice.Below(kTicksPerInterval);
   }
 
-  void Run(std::map<Ruling::Kind, int>& rulings) {
+  void Run(std::map<HealthTransition::Kind, int>& transitions) {
     for (tick_ = 0; tick_ < kMostTicks && (tick_ < kFaultyTicks || !Recovered()); ++tick_) {
       AdvanceClock();
       TakeTurns();
-      const uint64_t version = court_.plan().version();
-      for (const Ruling& ruling : court_.Review()) {
-        ++rulings[ruling.kind];
-        if (ruling.kind == Ruling::Kind::kDown)
-          ExpectNoQuorumSees(PopSubject(ruling.subject), &court_.roll().at(ruling.subject));
-        if (ruling.kind == Ruling::Kind::kFailover)
-          ExpectNoQuorumSees(MainSubject(ruling.subject), nullptr);
+      const uint64_t version = witnessed_.plan().version();
+      for (const HealthTransition& transition : witnessed_.Evaluate()) {
+        ++transitions[transition.kind];
+        if (transition.kind == HealthTransition::Kind::kDown)
+          ExpectNoQuorumSees(PopSubject(transition.subject),
+                             &witnessed_.witness_set().at(transition.subject));
+        if (transition.kind == HealthTransition::Kind::kFailover)
+          ExpectNoQuorumSees(MainSubject(transition.subject), nullptr);
       }
-      if (court_.plan().version() != version) ExpectSoundRoutes();
+      if (witnessed_.plan().version() != version) ExpectSoundRoutes();
     }
     EXPECT_TRUE(Recovered());
   }
@@ -134,19 +137,19 @@ class Trial {
   }
 
   bool Recovered() const {
-    const Health& health = court_.plan().health();
+    const Health& health = witnessed_.plan().health();
     return health.pops.empty() && health.cuts.empty() && health.alarmed.empty();
   }
 
-  Sight Look(const std::string& witness, const std::string& subject) {
+  CheckStatus Look(const std::string& witness, const std::string& subject) {
     if (Active(Fault::kLiar, witness) != nullptr)
-      return dice_.Below(4) == 0 ? Sight::kUp : Sight::kDown;
-    if (Active(Fault::kIsolation, witness) != nullptr) return Sight::kDown;
+      return dice_.Below(4) == 0 ? CheckStatus::kUp : CheckStatus::kDown;
+    if (Active(Fault::kIsolation, witness) != nullptr) return CheckStatus::kDown;
     if (subject == MainSubject(kWatched) && Active(Fault::kOriginDown) != nullptr)
-      return Sight::kDown;
+      return CheckStatus::kDown;
     if (subject == MainSubject(kWatched) && Active(Fault::kMaintenance) != nullptr)
-      return Sight::kMaintenance;
-    if (!absl::StartsWith(subject, PopSubject(""))) return Sight::kUp;
+      return CheckStatus::kMaintenance;
+    if (!absl::StartsWith(subject, PopSubject(""))) return CheckStatus::kUp;
     const std::string pop = subject.substr(PopSubject("").size());
     const Fault* flapping = Active(Fault::kFlapping, pop);
     const Fault* partition = Active(Fault::kOneWayPartition, witness);
@@ -154,20 +157,20 @@ class Trial {
                       Active(Fault::kIsolation, pop) != nullptr ||
                       (flapping != nullptr && tick_ / flapping->size % 2 == 0) ||
                       (partition != nullptr && partition->other == pop);
-    return lost ? Sight::kDown : Sight::kUp;
+    return lost ? CheckStatus::kDown : CheckStatus::kUp;
   }
 
   void AdvanceClock() {
-    court_.now += kTickLength;
+    witnessed_.now += kTickLength;
     for (const Fault& fault : faults_) {
       if (fault.kind != Fault::kServiceClockJump || fault.from != tick_) continue;
-      court_.now += (fault.size % 2 == 0 ? 1 : -1) * fault.size * fault.size * kTickLength;
+      witnessed_.now += (fault.size % 2 == 0 ? 1 : -1) * fault.size * fault.size * kTickLength;
       last_jump_ = tick_;
     }
   }
 
   void TakeTurns() {
-    for (const auto& [name, witness] : court_.roll()) {
+    for (const auto& [name, witness] : witnessed_.witness_set()) {
       if (tick_ < next_turn_[name] || Active(Fault::kCrash, name) != nullptr) continue;
       next_turn_[name] = tick_ + kTicksPerInterval -
                          (Active(Fault::kFastClock, name) != nullptr ? 1 : 0) +
@@ -177,15 +180,16 @@ class Trial {
         continue;
       const Fault* delay = Active(Fault::kDelay, name);
       in_flight_.insert({tick_ + (delay == nullptr ? 0 : delay->size),
-                         {tick_, court_.Check(name, std::bind_front(&Trial::Look, this))}});
+                         {tick_, witnessed_.Check(name, std::bind_front(&Trial::Look, this))}});
     }
     for (; !in_flight_.empty() && in_flight_.begin()->first <= tick_;
          in_flight_.erase(in_flight_.begin())) {
       const auto& [checked, report] = in_flight_.begin()->second;
-      court_.Deliver(report);
-      for (const Finding& finding : report.findings) {
-        auto& [when, up] = seen_[{report.observer.witness, finding.subject}];
-        if (checked >= when) std::tie(when, up) = std::pair(checked, finding.sight == Sight::kUp);
+      witnessed_.Deliver(report);
+      for (const CheckResult& result : report.results) {
+        auto& [when, up] = seen_[{report.observer.witness, result.subject}];
+        if (checked >= when)
+          std::tie(when, up) = std::pair(checked, result.status == CheckStatus::kUp);
       }
     }
   }
@@ -195,7 +199,7 @@ class Trial {
   void ExpectNoQuorumSees(const std::string& subject, const Witness* pop) const {
     std::vector<const Witness*> seeing;
     std::vector<const Witness*> others;
-    for (const auto& [name, witness] : court_.roll()) {
+    for (const auto& [name, witness] : witnessed_.witness_set()) {
       if (pop == nullptr ? !witness.contour.empty()
                          : witness.contour != pop->contour || witness.SharesFateWith(*pop))
         continue;
@@ -204,19 +208,19 @@ class Trial {
                          seen->second.first >= std::max(last_jump_, tick_ - 2 * kTicksPerInterval);
       (fresh && seen->second.second ? seeing : others).push_back(&witness);
     }
-    EXPECT_LT(CountVoices(seeing), std::max<size_t>(2, CountVoices(others)))
+    EXPECT_LT(CountFailureDomains(seeing), std::max<size_t>(2, CountFailureDomains(others)))
         << subject << " at tick " << tick_;
   }
 
   bool IsOut(PopId edge, PopId pop) const {
-    const Plan& plan = court_.plan();
+    const Plan& plan = witnessed_.plan();
     const std::string name = FoldCase(plan.pops()[pop].name);
     return plan.health().pops.contains(name) ||
            plan.health().cuts.contains({FoldCase(plan.pops()[edge].name), name});
   }
 
   void ExpectSoundRoute(PopId edge, const Route& route) const {
-    const Inventory& pops = court_.plan().pops();
+    const Inventory& pops = witnessed_.plan().pops();
     for (const PopId hop : route.via) {
       EXPECT_EQ(pops.ContourOf(hop), pops.ContourOf(edge)) << "a route leaves its contour";
       EXPECT_FALSE(IsOut(edge, hop) || pops[hop].tier == 3);
@@ -229,13 +233,13 @@ class Trial {
   }
 
   void ExpectSoundRoutes() const {
-    const Plan& plan = court_.plan();
+    const Plan& plan = witnessed_.plan();
     const PopId size = plan.pops().size();
     for (const OriginId& origin :
          {OriginId{.hostname = kWatched}, {Ip("198.18.0.9")}, {Ip("203.0.113.1")}}) {
       std::vector<PopId> next(size);
       for (PopId edge = 0; edge < size; ++edge) {
-        const Route route = RouteFrom(edge, plan.DecideAt(edge, origin).tiers, plan.survey());
+        const Route route = RouteFrom(edge, plan.DecideAt(edge, origin).tiers, plan.measurements());
         ExpectSoundRoute(edge, route);
         next[edge] = route.via.empty() ? kNoPop : route.via.front();
       }
@@ -246,40 +250,40 @@ class Trial {
         EXPECT_EQ(at, kNoPop) << "a loop";
       }
     }
-    EXPECT_EQ(plan.directives().origins.all().front()->ServersFor("").size(), 1);
+    EXPECT_EQ(plan.overrides().origins.all().front()->ServersFor("").size(), 1);
   }
 
-  Courtroom court_;
+  WitnessedFleet witnessed_;
   Dice& dice_;
   std::vector<Fault> faults_;
   int tick_ = 0;
   int last_jump_ = 0;
   std::map<std::string, int> next_turn_;
-  std::multimap<int, std::pair<int, Courtroom::Report>>
+  std::multimap<int, std::pair<int, WitnessedFleet::Report>>
       in_flight_;  // By arrival, with the tick of the check.
   std::map<std::pair<std::string, std::string>, std::pair<int, bool>> seen_;
 };
 
 TEST(Faults, TenThousandSchedulesBreakNoPromise) {
-  std::map<Ruling::Kind, int> rulings;
+  std::map<HealthTransition::Kind, int> transitions;
   for (int seed = 0; seed < kFleets; ++seed) {
     Dice dice(seed);
-    const Courtroom fleet = RandomFleet(dice);
+    const WitnessedFleet fleet = RandomFleet(dice);
     for (int schedule = 0; schedule < kSchedulesPerFleet; ++schedule) {
-      Trial(fleet, dice).Run(rulings);
+      Trial(fleet, dice).Run(transitions);
       ASSERT_FALSE(HasFailure()) << "seed " << seed << ", schedule " << schedule;
     }
   }
   // A judge that never ruled would keep every promise too.
-  using enum Ruling::Kind;
+  using enum HealthTransition::Kind;
   for (const auto& [kind, name] : {std::pair(kDown, "down"),
-                                   {kUnfit, "unfit"},
+                                   {kIsolated, "unfit"},
                                    {kRestored, "restored"},
                                    {kCut, "cut"},
                                    {kAlarm, "alarm"},
                                    {kFailover, "origin failover"}}) {
-    std::cout << name << ": " << rulings[kind] << '\n';
-    EXPECT_GT(rulings[kind], 100) << name;
+    std::cout << name << ": " << transitions[kind] << '\n';
+    EXPECT_GT(transitions[kind], 100) << name;
   }
 }
 

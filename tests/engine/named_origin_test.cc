@@ -27,8 +27,8 @@ NamedOrigin Named(std::vector<Member> members, const std::string& hostname = kHo
 }
 
 Plan With(Scenario scenario, const NamedOrigin& origin) {
-  scenario.direct = [&](Directives& directives, const Inventory&) {
-    directives.origins.SetZone({}, {origin});
+  scenario.direct = [&](Overrides& overrides, const Inventory&) {
+    overrides.origins.SetZone({}, {origin});
   };
   return scenario.Build();
 }
@@ -141,7 +141,7 @@ TEST(NamedOrigins, RapidChangesOfAddressDoNotForgetTheMeasuredOne) {
   NamedOrigin origin = Named({{"192.0.2.1"}});
   for (int last = 2; last < 50; ++last) {
     NamedOrigin next = Named({{absl::StrCat("192.0.2.", last)}});
-    RememberFormerAddresses(origin, plan.survey(), next);
+    RememberFormerAddresses(origin, plan.measurements(), next);
     origin = next;
   }
   EXPECT_THAT(origin.former, testing::ElementsAre(Ip("192.0.2.1")));
@@ -190,16 +190,16 @@ class LargeFleet : public testing::Test {
     scenario.pops = "pop,latitude,longitude\n";
     for (int i = 0; i < 300; ++i)
       absl::StrAppend(&scenario.pops, "p", i, ",", i / 30 * 10 - 40, ",", i % 30 * 12 - 174, "\n");
-    scenario.direct = [](Directives& directives, const Inventory& pops) {
+    scenario.direct = [](Overrides& overrides, const Inventory& pops) {
       Deployment deployment;
       for (uint32_t i = 0; i < 600; ++i)
         deployment.nodes[absl::StrCat("n", i)] = {absl::StrCat("n", i), pops[i / 2].name,
                                                   IpAddress::V4(0x0A000000 + i)};
-      directives.deployment = std::make_shared<Deployment>(deployment);
+      overrides.deployment = std::make_shared<Deployment>(deployment);
       std::vector<NamedOrigin> origins;
       for (uint32_t i = 0; i < 600; ++i)
         origins.push_back(Named({{Address(i).ToString()}}, absl::StrCat("h", i, ".example")));
-      directives.origins.SetZone({}, origins);
+      overrides.origins.SetZone({}, origins);
     };
     return scenario.Build();
   }

@@ -15,7 +15,8 @@ std::string Probed(string_view round_trips, string_view ip = "192.0.2.1") {
 }
 
 std::string RouteOf(const Plan& plan, string_view edge, string_view ip) {
-  const Route route = RouteFrom(plan.pops().Find(edge), plan.Decide({Ip(ip)}).tiers, plan.survey());
+  const Route route =
+      RouteFrom(plan.pops().Find(edge), plan.Decide({Ip(ip)}).tiers, plan.measurements());
   return absl::StrJoin(HopNames(route, plan.pops()), " ");
 }
 
@@ -84,10 +85,10 @@ TEST(Selection, ADownPopIsReplacedEverywhere) {
 
 TEST(Selection, APinComesFirstButIsPassedOverLikeAnyChoice) {
   Scenario scenario = {.hints = "shop,192.0.2.1,aws,ap-southeast-1\n"};
-  scenario.Probe("192.0.2.1", "IAD=1 ORD=20").direct = [](Directives& directives,
+  scenario.Probe("192.0.2.1", "IAD=1 ORD=20").direct = [](Overrides& overrides,
                                                           const Inventory& pops) {
-    directives.origin_pins[{Ip("192.0.2.1")}] = {pops.Find("FRA")};
-    directives.region_pins["aws:us-east-1"] = {pops.Find("SIN"), pops.Find("HKG")};
+    overrides.origin_pins[{Ip("192.0.2.1")}] = {pops.Find("FRA")};
+    overrides.region_pins["aws:us-east-1"] = {pops.Find("SIN"), pops.Find("HKG")};
   };
   EXPECT_EQ(Summary(scenario.Build(), "192.0.2.1"), "pin FRA IAD");
   EXPECT_EQ(Summary(scenario.Build(), "192.0.2.1", "shop"), "pin FRA SIN");

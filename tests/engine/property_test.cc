@@ -33,14 +33,14 @@ class RandomWorld {
     }
   }
 
-  // Probes that light could have made, each origin answering from up to `most_sites` places. Many
-  // are at exactly the speed of light, and whole milliseconds make ties common.
-  void ProbeOrigins(int most_sites) {
+  // Probes that light could have made, each origin answering from up to `most_instances` places.
+  // Many are at exactly the speed of light, and whole milliseconds make ties common.
+  void ProbeOrigins(int most_instances) {
     for (int origin = 0; origin < 20; ++origin) {
       const std::string ip = Address();
-      std::vector<Location> sites = {Somewhere()};
-      for (int extra = Below(most_sites); extra > 0; --extra) sites.push_back(Somewhere());
-      ProbeFromSomePops(ip, sites);
+      std::vector<Location> instances = {Somewhere()};
+      for (int extra = Below(most_instances); extra > 0; --extra) instances.push_back(Somewhere());
+      ProbeFromSomePops(ip, instances);
       if (Below(4) == 0) {
         absl::StrAppend(&scenario.hints, "z1,", ip, ",aws,",
                         Below(2) == 0 ? "us-east-1" : "xx-nowhere-1", "\n");
@@ -71,10 +71,10 @@ class RandomWorld {
     return absl::StrCat(blocks[Below(4)], subnet, ".", ++hosts_);
   }
 
-  void ProbeFromSomePops(const std::string& target, const std::vector<Location>& sites) {
+  void ProbeFromSomePops(const std::string& target, const std::vector<Location>& instances) {
     for (size_t pop = 0; pop < places_.size(); ++pop) {
       double km = kHalfCircumferenceKm;
-      for (const Location& site : sites) km = std::min(km, places_[pop].KmTo(site));
+      for (const Location& instance : instances) km = std::min(km, places_[pop].KmTo(instance));
       for (int samples = Below(4); samples > 0; --samples) {
         const double ms =
             Below(8) == 0 ? 0 : std::ceil(km / kKmPerRoundTripMs) + Below(2) * Below(40);
@@ -98,13 +98,13 @@ std::string Printed(const Scenario& scenario) {
 
 void ExpectSoundFromEveryEdge(const UpperTiers& tiers, const Plan& plan) {
   for (PopId edge = 0; edge < plan.pops().size(); ++edge) {
-    const Route route = RouteFrom(edge, tiers, plan.survey());
+    const Route route = RouteFrom(edge, tiers, plan.measurements());
     ASSERT_FALSE(route.fallback != kNoPop &&
                  plan.pops().ShareFacility(route.primary, route.fallback));
     for (const PopId hop : route.via) {
       ASSERT_NE(hop, edge);
       ASSERT_LT(plan.pops()[hop].tier, 3);
-      ASSERT_THAT(plan.directives().down, testing::Not(testing::Contains(hop)));
+      ASSERT_THAT(plan.overrides().down, testing::Not(testing::Contains(hop)));
     }
   }
 }
@@ -150,10 +150,10 @@ TEST_P(Property, ThePrunedSearchFindsEveryConflict) {
   RandomWorld world(GetParam());
   world.ProbeOrigins(5);
   const Plan plan = world.scenario.Build();
-  for (ProbedAddress target : plan.survey().probes().addresses) {
-    for (Measurement& m : target.measurements) m.first_round_ms = m.last_round_ms = m.least_ms;
+  for (ProbedAddress target : plan.measurements().probes().addresses) {
+    for (ProbeSummary& m : target.summaries) m.first_round_ms = m.last_round_ms = m.least_ms;
     const std::vector<Disc> discs =
-        Discs(target.measurements, plan.pops(), std::vector<bool>(plan.pops().size()));
+        Discs(target.summaries, plan.pops(), std::vector<bool>(plan.pops().size()));
     int unfound = 0;
     for (size_t i = 0; i < discs.size(); ++i) {
       for (const Disc& other : std::span(discs).first(i)) {

@@ -31,8 +31,8 @@ std::unique_ptr<Service> StartService() {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   static const std::unique_ptr<Service> service = StartService();
-  static Gate gate(*service);
-  static const Router router(*service, gate);
+  static Authorizer authorizer(*service);
+  static const Router router(*service, authorizer);
 
   const std::pair<string_view, std::string> parts =
       absl::StrSplit(string_view(data, size), absl::MaxSplits('\n', 1));

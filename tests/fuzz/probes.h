@@ -24,8 +24,8 @@ inline void PlanFromProbes(string_view bytes) {
   if (!now.ok()) return;
   Require(row_by_row.size() == window.size());
 
-  const Plan plan(std::make_shared<const Survey>(pops, ranges, std::move(window).Summarize(*now)),
-                  {});
+  const Plan plan(
+      std::make_shared<const Measurements>(pops, ranges, std::move(window).Summarize(*now)), {});
   for (const OriginId& origin : plan.Origins()) {
     const UpperTiers tiers = plan.Decide(origin).tiers;
     Require(tiers.primary == kNoPop || tiers.primary != tiers.fallback);

@@ -17,8 +17,8 @@ class ProbeFileTest : public testing::Test {
     return window.Summarize(now);
   }
 
-  std::vector<Measurement> Measure(const std::string& rows) {
-    return Read(rows).value().addresses.at(0).measurements;
+  std::vector<ProbeSummary> Measure(const std::string& rows) {
+    return Read(rows).value().addresses.at(0).summaries;
   }
 
   std::string Warned() const { return absl::StrJoin(warnings_.Lines(), "\n"); }
@@ -29,7 +29,7 @@ class ProbeFileTest : public testing::Test {
 };
 
 TEST_F(ProbeFileTest, GivesLeastTypicalLossAndAge) {
-  const Measurement a =
+  const ProbeSummary a =
       Measure("A,::5,10,0\nA,::5,500,900\nA,::5,12,1800\nA,::5,,2700\nB,::5,1,2760\n")[0];
   EXPECT_EQ(a.least_ms, 10);
   EXPECT_EQ(a.typical_ms, 12);
@@ -44,27 +44,27 @@ TEST_F(ProbeFileTest, ABusyRoundCountsOnce) {
 }
 
 TEST_F(ProbeFileTest, OnlyTheNewestFourRoundsCount) {
-  const Measurement a =
+  const ProbeSummary a =
       Measure("A,::5,1,0\nA,::5,20,900\nA,::5,20,1800\nA,::5,20,2700\nA,::5,20,3600\n")[0];
   EXPECT_EQ(a.least_ms, 20);
   EXPECT_EQ(a.samples, 4);
 }
 
 TEST_F(ProbeFileTest, ZeroOrLessIsALoss) {
-  const std::vector<Measurement> both = Measure("A,::5,0,\nA,::5,-1,\nB,::5,0,\nB,::5,7,\n");
+  const std::vector<ProbeSummary> both = Measure("A,::5,0,\nA,::5,-1,\nB,::5,0,\nB,::5,7,\n");
   EXPECT_FALSE(both[0].answered());
   EXPECT_EQ(both[1].least_ms, 7);
 }
 
 TEST_F(ProbeFileTest, OldSamplesExpireAndUntimedOnesAreCurrent) {
-  const std::vector<Measurement> left = Measure("A,::5,1,0\nB,::5,2,\nB,::6,3,900000\n");
+  const std::vector<ProbeSummary> left = Measure("A,::5,1,0\nB,::5,2,\nB,::6,3,900000\n");
   ASSERT_EQ(left.size(), 1);
   EXPECT_EQ(left[0].least_ms, 2);
   EXPECT_THAT(Warned(), HasSubstr("left out 1 row"));
 }
 
 TEST_F(ProbeFileTest, OneWrongClockDoesNotExpireTheRest) {
-  const std::vector<Measurement> kept =
+  const std::vector<ProbeSummary> kept =
       Measure("A,::5,10,0\nB,::5,20,0\nA,::5,1,2099-01-01T00:00:00Z\n");
   ASSERT_EQ(kept.size(), 2);
   EXPECT_EQ(kept[0].least_ms, 10);

@@ -44,8 +44,9 @@ TEST(ConfigFile, TakesTheSamplesOfALargeFleet) {
 TEST(ConfigFile, TheExampleShowsTheTrueDefaults) {
   const std::string text = ReadFile("examples/uptier.toml").value();
   std::string uncommented = text;
-  for (char letter = 'a'; letter <= 'z'; ++letter) {
-    absl::StrReplaceAll({{std::string("\n#") + letter, std::string("\n") + letter}}, &uncommented);
+  for (char message = 'a'; message <= 'z'; ++message) {
+    absl::StrReplaceAll({{std::string("\n#") + message, std::string("\n") + message}},
+                        &uncommented);
   }
   Config plain = ParseConfig("f", text).value();
   Config full = ParseConfig("f", uncommented).value();

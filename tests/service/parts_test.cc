@@ -1,5 +1,5 @@
 #include "service/api/rate_limiter.h"
-#include "service/planning/plan_board.h"
+#include "service/planning/plan_feed.h"
 #include "service/rpc/streams.h"
 #include "tests/support/matchers.h"
 
@@ -10,48 +10,50 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Optional;
 
-class PlanBoardTest : public testing::Test {
+class PlanFeedTest : public testing::Test {
  protected:
-  void Post(std::optional<std::vector<OriginId>> changed) {
-    board.Post(std::make_shared<const Plan>(survey_, Directives(), ++version_), std::move(changed));
+  void Push(std::optional<std::vector<OriginId>> changed) {
+    plan_feed.Push(std::make_shared<const Plan>(measurements_, Overrides(), ++version_),
+                   std::move(changed));
   }
 
-  PlanBoard board;
+  PlanFeed plan_feed;
   const OriginId a = {Ip("192.0.2.1")};
   const OriginId b = {Ip("192.0.2.2")};
 
  private:
   uint64_t version_ = 0;
-  std::shared_ptr<const Survey> survey_ = std::make_shared<const Survey>(
+  std::shared_ptr<const Measurements> measurements_ = std::make_shared<const Measurements>(
       std::make_shared<const Inventory>(std::vector<Pop>()),
       std::make_shared<const RangeTable>(Catalogue(), std::vector<Range>()), Aggregate());
 };
 
-TEST_F(PlanBoardTest, MergesAllThatAReaderMissed) {
-  Post(std::nullopt);
-  Post({{b}});
-  Post({{a, b}});
-  Post({{a}});
-  EXPECT_THAT(board.Since(1).changed, Optional(ElementsAre(a, b)));
-  EXPECT_THAT(board.Since(3).changed, Optional(ElementsAre(a)));
-  EXPECT_THAT(board.Since(4).changed, Optional(IsEmpty()));
-  EXPECT_FALSE(board.Since(5).changed);
+TEST_F(PlanFeedTest, MergesAllThatAReaderMissed) {
+  Push(std::nullopt);
+  Push({{b}});
+  Push({{a, b}});
+  Push({{a}});
+  EXPECT_THAT(plan_feed.Since(1).changed, Optional(ElementsAre(a, b)));
+  EXPECT_THAT(plan_feed.Since(3).changed, Optional(ElementsAre(a)));
+  EXPECT_THAT(plan_feed.Since(4).changed, Optional(IsEmpty()));
+  EXPECT_FALSE(plan_feed.Since(5).changed);
 }
 
-TEST_F(PlanBoardTest, AnAgentIsSparedTheAddresses) {
+TEST_F(PlanFeedTest, AnAgentIsSparedTheAddresses) {
   const OriginId site = {.hostname = "www.shop.example"};
-  Post(std::nullopt);
-  Post({{a, site, b}});
-  EXPECT_THAT(board.Since(1, PlanBoard::Scope::kNamedOrigins).changed, Optional(ElementsAre(site)));
+  Push(std::nullopt);
+  Push({{a, site, b}});
+  EXPECT_THAT(plan_feed.Since(1, PlanFeed::Scope::kNamedOrigins).changed,
+              Optional(ElementsAre(site)));
 }
 
-TEST_F(PlanBoardTest, AReaderTooFarBehindStartsAfresh) {
-  Post(std::nullopt);
-  for (size_t i = 0; i <= PlanBoard::kVersionsRemembered; ++i) Post({{a}});
-  EXPECT_FALSE(board.Since(1).changed);
-  EXPECT_TRUE(board.Since(2).changed);
-  Post(std::nullopt);
-  EXPECT_FALSE(board.Since(100).changed);
+TEST_F(PlanFeedTest, AReaderTooFarBehindStartsAfresh) {
+  Push(std::nullopt);
+  for (size_t i = 0; i <= PlanFeed::kVersionsRemembered; ++i) Push({{a}});
+  EXPECT_FALSE(plan_feed.Since(1).changed);
+  EXPECT_TRUE(plan_feed.Since(2).changed);
+  Push(std::nullopt);
+  EXPECT_FALSE(plan_feed.Since(100).changed);
 }
 
 TEST(RateLimiter, AllowsABurstThenTheRate) {

@@ -50,12 +50,12 @@ TEST(Codec, AnAggregateOutlivesItsInventory) {
                         .Probe("ORD", "SIN=200")
                         .Probe("FRA", "SIN=1")
                         .Build();
-  const Blob blob = Encode(plan.survey().probes(), plan.pops());
+  const Blob blob = Encode(plan.measurements().probes(), plan.pops());
   const Inventory pops({{.name = "AMS"}, {.name = "ord"}, {.name = "SIN"}});
   const Aggregate decoded = DecodeAggregate(blob, pops).value();
   const ProbedAddress& probed = *decoded.Find(Ip("2001:db8::1"));
-  ASSERT_EQ(probed.measurements.size(), 2);
-  EXPECT_EQ(FindMeasurement(probed.measurements, pops.Find("ORD"))->typical_ms, 2);
+  ASSERT_EQ(probed.summaries.size(), 2);
+  EXPECT_EQ(FindSummary(probed.summaries, pops.Find("ORD"))->typical_ms, 2);
   EXPECT_TRUE(probed.zones.at(0).timed);
   EXPECT_EQ(decoded.Between(pops.Find("SIN"), pops.Find("ORD"))->least_ms, 200);
   EXPECT_ERROR(DecodeAggregate({blob[0], "\xFF"}, pops), "damaged");

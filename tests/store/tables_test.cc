@@ -54,7 +54,7 @@ TEST_F(TablesTest, ASweepSparesWhatAVersionNames) {
   const Blob blob = {"first", "second"};
   const std::string digest = PutBlob(*store, blob).value();
   ASSERT_OK(store->Write(
-      [&](Database& db) { return AddVersion(db, {.version = 1, .controls = digest}); }));
+      [&](Database& db) { return AddVersion(db, {.version = 1, .operator_state = digest}); }));
   ASSERT_OK(SweepBlobs(*store, {}));
   EXPECT_EQ(GetBlob(*store, digest).value(), blob);
 }

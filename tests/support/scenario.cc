@@ -64,11 +64,12 @@ Plan Scenario::Build() const {
   }
   EXPECT_THAT(warnings.Lines(), testing::IsEmpty());
 
-  Directives directives = {
+  Overrides overrides = {
       ReadHints(File("zone,origin_ip,vendor,region\n" + hints), ranges->catalogue()).value()};
-  for (const std::string& name : down) directives.down.push_back(inventory->Require(name).value());
-  if (direct) direct(directives, *inventory);
-  return {std::make_shared<const Survey>(inventory, ranges, window.Summarize(now)), directives};
+  for (const std::string& name : down) overrides.down.push_back(inventory->Require(name).value());
+  if (direct) direct(overrides, *inventory);
+  return {std::make_shared<const Measurements>(inventory, ranges, window.Summarize(now)),
+          overrides};
 }
 
 std::string Summary(const Plan& plan, string_view ip, string_view zone) {
@@ -83,7 +84,7 @@ std::string RegionSummary(const Plan& plan, string_view region) {
 
 std::vector<std::string> SuspectNames(const Plan& plan) {
   std::vector<std::string> names;
-  for (const Suspect& suspect : plan.survey().vetting().suspects) {
+  for (const Suspect& suspect : plan.measurements().vetting().suspects) {
     names.push_back(plan.pops()[suspect.pop].name);
   }
   return names;

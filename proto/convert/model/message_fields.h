@@ -16,8 +16,8 @@ void WriteMemberFields(const Member& member, auto& message) {
   message.set_name(member.name);
   message.set_port(member.port);
   message.set_weight(member.weight);
-  message.set_standby(member.post.standby);
-  message.set_contour(member.post.contour);
+  message.set_standby(member.group.standby);
+  message.set_contour(member.group.contour);
 }
 
 Member ReadMemberFields(const auto& message) {

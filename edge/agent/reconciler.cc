@@ -1,0 +1,109 @@
+#include "edge/agent/reconciler.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "base/os/log.h"
+
+namespace uptier::edge {
+namespace {
+
+constexpr absl::Duration kLongestCheckInterval = absl::Seconds(5);
+constexpr int kMostDoublings = 5;
+
+}  // namespace
+
+Reconciler::Reconciler(const AgentConfig& config, Installer& installer, const Clock& clock)
+    : installer_(installer),
+      clock_(clock),
+      least_interval_(config.least_reload_interval),
+      pacer_(config.least_reload_interval, config.stagger, config.node) {}
+
+void Reconciler::Reconcile(const std::shared_ptr<const HeldPlan>& plan) {
+  if (plan == nullptr) return;  // Whatever is installed stays.
+  if (plan != wanted_plan_ || installer_.bypassed() != wanted_.bypassed) Compare(plan);
+
+  const absl::Time now = clock_.Now();
+  const bool at_once = tried_plan_ == nullptr || wanted_.bypassed != tried_.bypassed;
+  if (at_once || now >= retry_ || (!change_.empty() && now >= pacer_.Due(change_, behind_since_))) {
+    Install();
+  } else if (now >= next_check_) {
+    CheckRunning();
+  }
+}
+
+void Reconciler::Compare(const std::shared_ptr<const HeldPlan>& plan) {
+  Warnings logged_by_install;
+  wanted_plan_ = plan;
+  wanted_ = installer_.ViewOf(*plan, logged_by_install);
+  if (change_.empty()) behind_since_ = clock_.Now();
+  change_ = Change::Between(tried_, wanted_);
+  if (change_.empty() && tried_plan_ != nullptr) {
+    tried_plan_ = plan;
+    if (failures_ == 0) NoteApplied(*plan);
+  }
+}
+
+void Reconciler::Install() {
+  const absl::Time began = clock_.Now();
+  Warnings warnings;
+  const absl::StatusOr<bool> reloaded = installer_.Install(*wanted_plan_, warnings);
+  const absl::Time now = clock_.Now();
+  if (warnings.Lines() != std::exchange(warnings_, warnings.Lines())) LogWarnings(warnings);
+
+  // The first install is no zone's doing.
+  if (reloaded.value_or(true)) pacer_.Reloaded(tried_plan_ == nullptr ? Change() : change_, now);
+  tried_plan_ = wanted_plan_;
+  tried_ = wanted_;
+  change_ = {};
+  next_check_ = now + std::min(least_interval_, kLongestCheckInterval);
+
+  if (!reloaded.ok()) {
+    retry_ = now + least_interval_ * (1 << std::min(failures_++, kMostDoublings));
+    report_.set_error(std::string(reloaded.status().message()));
+    Log(absl::IsUnavailable(reloaded.status()) ? Level::kWarning : Level::kError, "install.failed",
+        {{"version", wanted_plan_->version}, {"error", report_.error()}});
+    return;
+  }
+  if (*reloaded) {
+    Log(Level::kInfo, "reloaded",
+        {{"version", wanted_plan_->version},
+         {"sites", wanted_.sites.size()},
+         {"ms", absl::ToInt64Milliseconds(now - began)}});
+  }
+  NoteRunning();
+}
+
+void Reconciler::CheckRunning() {
+  const bool running = installer_.IsRunning();
+  next_check_ = clock_.Now() + std::min(least_interval_, kLongestCheckInterval);
+  if (running && failures_ > 0) {
+    Log(Level::kInfo, "confirmed", {{"version", tried_plan_->version}});
+    NoteRunning();
+  } else if (!running && failures_ == 0) {
+    retry_ = clock_.Now();
+  }
+}
+
+void Reconciler::NoteRunning() {
+  ConfigWarnings found = installer_.FindConfigWarnings();
+  if (!warnings_.empty()) found.notes.push_back(warnings_.front());
+  const std::string text = absl::StrJoin(found.notes, "; ");
+  if (!text.empty() && text != report_.warning())
+    Log(Level::kWarning, "cache.doubted", {{"message", text}});
+  report_.set_warning(text);
+  report_.set_ignores_purges(found.ignores_purges);
+  NoteApplied(*tried_plan_);
+}
+
+void Reconciler::NoteApplied(const HeldPlan& plan) {
+  failures_ = 0;
+  retry_ = absl::InfiniteFuture();
+  report_.set_applied_version(plan.version);
+  report_.set_state_id(plan.state_id);
+  report_.set_bypassed(tried_.bypassed);
+
+  report_.clear_error();
+}
+
+}  // namespace uptier::edge

@@ -1,0 +1,54 @@
+// Keeps a node's caches in step with the newest plan: paces the installs, retries those that fail,
+// and notices a cache that has stopped or gone back.
+
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "edge/agent/installer.h"
+#include "edge/agent/pacer.h"
+#include "uptier/v1/fleet.pb.h"
+
+namespace uptier::edge {
+
+// Not thread-safe.
+class Reconciler {
+ public:
+  Reconciler(const AgentConfig& config, Installer& installer, const Clock& clock);
+
+  // Call it several times a second.
+  void Reconcile(const std::shared_ptr<const HeldPlan>& plan);
+
+  // All but the node's name.
+  const v1::ReportNodeRequest& report() const { return report_; }
+
+ private:
+  void Compare(const std::shared_ptr<const HeldPlan>& plan);
+  void Install();
+  void CheckRunning();
+  void NoteRunning();
+  void NoteApplied(const HeldPlan& plan);
+
+  Installer& installer_;
+  const Clock& clock_;
+  const absl::Duration least_interval_;
+  ReloadPacer pacer_;
+
+  std::shared_ptr<const HeldPlan> wanted_plan_;
+  View wanted_;
+  std::shared_ptr<const HeldPlan> tried_plan_;  // By the last install, whether or not that worked.
+  View tried_;
+  Change change_;  // From `tried_` to `wanted_`.
+  absl::Time behind_since_;
+
+  int failures_ = 0;
+  absl::Time retry_ = absl::InfiniteFuture();
+  absl::Time next_check_;
+  std::vector<std::string> warnings_;  // As last logged.
+  v1::ReportNodeRequest report_;
+};
+
+}  // namespace uptier::edge

@@ -1,0 +1,26 @@
+// Finds the fewest PoPs whose wrong locations would explain a set of conflicts.
+
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "engine/anycast/light.h"
+#include "model/inventory.h"
+
+namespace uptier {
+
+struct VertexCover {
+  // The size of the smallest set of PoPs that has an end of every conflict.
+  size_t fewest = 0;
+  // Every PoP that is in some such set, by id. A lone conflict could be either end's fault, so it
+  // makes `fewest` 1 and lists both.
+  std::vector<PopId> pops;
+};
+
+// This is minimum vertex cover. It is solved exactly for tangles of up to 40 PoPs. A larger tangle
+// first loses the PoPs with the most conflicts, which is where a wrong location shows.
+VertexCover MinimumVertexCover(std::span<const Conflict> conflicts);
+
+}  // namespace uptier

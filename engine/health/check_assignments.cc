@@ -1,0 +1,158 @@
+#include "engine/health/check_assignments.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/runs.h"
+#include "base/stable_hash.h"
+#include "base/text.h"
+#include "engine/health/admission.h"
+
+namespace uptier {
+
+CheckTarget CheckTarget::OfPop(const std::string& pop, const Nodes& nodes) {
+  CheckTarget check = {PopSubject(FoldCase(pop)), Method::kPeer};
+  for (const auto& [name, node] : nodes) {
+    if (node.pop == pop && !node.drained)
+      check.servers.push_back({node.address, static_cast<uint16_t>(node.port)});
+  }
+  return check;
+}
+
+CheckTarget CheckTarget::OfOrigin(std::string subject, const NamedOrigin& origin,
+                                  const ServerGroup& group) {
+  const Registration& registration = origin.registration;
+  return {std::move(subject),      Method::kRequest,
+          origin.ServersIn(group), registration.host_header,
+          registration.sni,        registration.probe_path.empty() ? "/" : registration.probe_path,
+          Part::kOrigins};
+}
+
+absl::StatusOr<CheckTarget> CheckTarget::About(const std::string& target, const Plan& plan) {
+  if (const PopId pop = plan.pops().Find(target); pop != kNoPop)
+    return CheckTarget::OfPop(plan.pops()[pop].name, plan.deployment().nodes);
+  ASSIGN_OR_RETURN(const Member member, Member::Parse(target));
+  if (const std::optional<IpAddress> address = IpAddress::TryParse(member.name)) {
+    RETURN_IF_ERROR(plan.deployment().Guard().Check(*address));
+    return CheckTarget{
+        .method = CheckTarget::Method::kConnect,
+        .servers = {{*address, static_cast<uint16_t>(member.port == 0 ? 443 : member.port)}}};
+  }
+  if (const NamedOrigin* origin = plan.overrides().origins.Find({.hostname = FoldCase(target)})) {
+    CheckTarget check = CheckTarget::OfOrigin("", *origin, origin->GroupFor(plan.contour_name()));
+    if (check.servers.empty()) check.servers = origin->Servers();
+    return check;
+  }
+  return absl::NotFoundError(Quote(target) + " is not a PoP, a registered hostname or an address");
+}
+
+CheckAssignments::CheckAssignments(const Plan& plan, const WitnessSet& witness_set,
+                                   std::span<const Observer> present) {
+  for (PopId id = 0; id < plan.pops().size(); ++id) {
+    const std::string& name = plan.pops()[id].name;
+    CheckTarget check = CheckTarget::OfPop(name, plan.deployment().nodes);
+    if (check.servers.empty()) continue;
+    check.own_peer = !plan.health().pops.contains(FoldCase(name)) &&
+                     std::ranges::count(plan.overrides().down, id) == 0;
+    pops_[plan.For(id).contour_name()].push_back(check.subject);
+    targets_.emplace(check.subject, check);
+  }
+
+  std::map<std::string, std::vector<Checker>> pools;  // By contour.
+  while (!present.empty()) {
+    const auto observers =
+        TakeRun(present, [](const Observer& observer) { return observer.witness; });
+    const auto witness = witness_set.find(observers.front().witness);
+    if (witness == witness_set.end()) continue;
+    Checker& checker = pools[witness->second.contour].emplace_back(Checker{&witness->second});
+    for (const Observer& observer : observers) checker.observers.push_back(&observer);
+  }
+
+  std::map<Zone, size_t> ranks;
+  for (const Registry::Entry& origin : plan.overrides().origins.all()) {
+    const Registration& registration = origin->registration;
+    if (registration.has_standby()) {
+      const size_t rank = ranks[registration.zone]++;
+      for (CheckTarget check :
+           {CheckTarget::OfOrigin(MainSubject(registration.hostname), *origin, {}),
+            CheckTarget::OfOrigin(StandbySubject(registration.hostname), *origin, kStandbyGroup)}) {
+        Assign(std::move(check), rank, WitnessPolicy::kCheckersPerOrigin,
+               pools[plan.contour_name()]);
+      }
+    }
+    if (origin->unproven.empty()) continue;
+    for (const Server& server : origin->Servers()) {
+      if (!origin->unproven.contains(server.endpoint())) continue;
+      // Everyone tries a new server, since its firewall may let in only a few.
+      Assign({.subject = ServerSubject(server.endpoint()),
+              .method = CheckTarget::Method::kConnect,
+              .servers = {server},
+              .part = CheckTarget::Part::kNewcomers},
+             ranks[registration.zone]++, SIZE_MAX,
+             pools[CheckingContour(origin->MemberOf(server).group, plan.pops())]);
+    }
+  }
+}
+
+void CheckAssignments::Assign(CheckTarget check, size_t rank, size_t most_checkers,
+                              std::span<const Checker> pool) {
+  check.rank = rank;
+  const uint64_t key = StableHash(check.subject);
+  const bool has_ipv4 =
+      std::ranges::any_of(check.servers, [](const Server& s) { return s.address.is_v4(); });
+  const auto draw = [key](const std::string& name) { return Scramble(key ^ StableHash(name)); };
+
+  // Lone witnesses take up to half of the seats, since they stand where the fleet does not.
+  std::vector<std::pair<uint64_t, const Checker*>> drawn;
+  for (const Checker& checker : pool) {
+    if (has_ipv4 || checker.witness->ipv6)
+      drawn.emplace_back(draw(checker.witness->name), &checker);
+  }
+  std::ranges::sort(drawn);
+  std::vector<const Checker*> chosen_checkers;
+  const auto take = [&](size_t most, const auto& wanted) {
+    for (const auto& [hash, checker] : drawn) {
+      if (chosen_checkers.size() < most && std::ranges::count(chosen_checkers, checker) == 0 &&
+          wanted(*checker->witness))
+        chosen_checkers.push_back(checker);
+    }
+  };
+  const auto adds_a_domain = [&](const Witness& witness) {
+    return std::ranges::none_of(chosen_checkers, [&](const Checker* taken) {
+      return taken->witness->SharesFateWith(witness);
+    });
+  };
+  if (drawn.size() <= most_checkers) {
+    for (const auto& [hash, checker] : drawn) chosen_checkers.push_back(checker);
+  } else {
+    take(most_checkers / 2,
+         [&](const Witness& witness) { return !witness.in_fleet && adds_a_domain(witness); });
+    take(most_checkers, adds_a_domain);
+    take(most_checkers, [](const Witness&) { return true; });
+  }
+
+  for (const Checker* checker : chosen_checkers) {
+    const Observer* chosen =
+        std::ranges::max(checker->observers, {}, [&](const Observer* o) { return draw(o->node); });
+    assigned_[*chosen].push_back(check.subject);
+  }
+  const std::string subject = check.subject;
+  targets_.emplace(subject, std::move(check));
+}
+
+std::vector<const CheckTarget*> CheckAssignments::For(const Observer& observer,
+                                                      const Witness& witness) const {
+  std::set<string_view> subjects;  // Origins may share a new server.
+  if (const auto pops = pops_.find(witness.contour); pops != pops_.end())
+    subjects.insert(pops->second.begin(), pops->second.end());
+  if (const auto own = assigned_.find(observer); own != assigned_.end())
+    subjects.insert(own->second.begin(), own->second.end());
+  subjects.erase(PopSubject(observer.witness));
+  std::vector<const CheckTarget*> targets;
+  targets.reserve(subjects.size());
+  for (const string_view subject : subjects) targets.push_back(&targets_.at(std::string(subject)));
+  std::ranges::stable_sort(targets, {}, &CheckTarget::rank);
+  return targets;
+}
+
+}  // namespace uptier

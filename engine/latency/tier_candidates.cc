@@ -1,0 +1,75 @@
+#include "engine/latency/tier_candidates.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace uptier {
+namespace {
+
+// Bounds the work for an inventory of thousands.
+constexpr size_t kMostPopsWeighed = 400;
+
+struct LocatedPop {
+  PopId pop;
+  const Location* location;
+};
+
+// An even sample of the contour's located PoPs that are of `tier`, or of any.
+std::vector<LocatedPop> SampleLocated(const Inventory& pops, ContourId contour,
+                                      std::optional<int> tier) {
+  std::vector<LocatedPop> located;
+  for (PopId id = 0; id < pops.size(); ++id) {
+    const Pop& pop = pops[id];
+    if (pop.location && pops.ContourOf(id) == contour && pop.tier == tier.value_or(pop.tier)) {
+      located.push_back({id, &*pop.location});
+    }
+  }
+  if (located.size() <= kMostPopsWeighed) return located;
+  std::vector<LocatedPop> sample(kMostPopsWeighed);
+  for (size_t i = 0; i < sample.size(); ++i)
+    sample[i] = located[i * located.size() / sample.size()];
+  return sample;
+}
+
+// Greedy k-median: each pick is the PoP that most shortens the edges' way to their nearest pick.
+std::vector<PopId> BestPlaced(const std::vector<LocatedPop>& edges,
+                              std::vector<LocatedPop> candidates, size_t wanted) {
+  std::vector<double> nearest_km(edges.size(), std::numeric_limits<double>::infinity());
+  const auto km_with = [&](const LocatedPop& pick, size_t edge) {
+    return std::min(nearest_km[edge], pick.location->KmTo(*edges[edge].location));
+  };
+
+  std::vector<PopId> order;
+  while (!candidates.empty() && order.size() < wanted) {
+    std::vector<double> total_km(candidates.size());
+    for (size_t i = 0; i < candidates.size(); ++i) {
+      for (size_t edge = 0; edge < edges.size(); ++edge) {
+        total_km[i] += km_with(candidates[i], edge);
+      }
+    }
+    const auto best = candidates.begin() + (std::ranges::min_element(total_km) - total_km.begin());
+    for (size_t edge = 0; edge < edges.size(); ++edge) nearest_km[edge] = km_with(*best, edge);
+    order.push_back(best->pop);
+    candidates.erase(best);
+  }
+
+  return order;
+}
+
+}  // namespace
+
+TierCandidates TierCandidates::Of(const Inventory& pops, ContourId contour, int tier,
+                                  const Policy& policy) {
+  const std::vector<PopId> picked =
+      BestPlaced(SampleLocated(pops, contour, std::nullopt), SampleLocated(pops, contour, tier),
+                 2 * policy.spread_size);
+  TierCandidates candidates = {picked};
+  for (PopId id = 0; id < pops.size(); ++id) {
+    if (pops[id].tier != tier || pops.ContourOf(id) != contour) continue;
+    if (std::ranges::count(picked, id) == 0) candidates.spread_order.push_back(id);
+    if (pops[id].location) candidates.located.emplace_back(id, *pops[id].location);
+  }
+  return candidates;
+}
+
+}  // namespace uptier

@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/text.h"
+#include "service/api/admin_api.h"
+#include "service/api/operator_edit.h"
+
+namespace uptier::api {
+namespace {
+
+// What a pin is on: an origin, or a region by its canonical name.
+struct PinTarget {
+  OriginId origin;
+  std::string region;
+
+  std::string ToString() const { return region.empty() ? origin.ToString() : region; }
+};
+
+absl::StatusOr<PinTarget> ParsePinTarget(const Call& call, const auto& request) {
+  RETURN_IF_ERROR(call.RequireOperator());
+  if (request.region().empty()) {
+    ASSIGN_OR_RETURN(OriginId origin, OriginId::Parse(request.ip(), request.zone()));
+    if (const NamedOrigin* named = call.service.plan()->overrides().origins.Find(origin))
+      origin = named->id();
+    return PinTarget{.origin = std::move(origin)};
+  }
+  const string_view region = request.region();
+  const size_t colon = region.find(':');
+  if (colon == string_view::npos) {
+    return BadInput(Quote(region), " is neither an IP address nor vendor:region");
+  }
+  if (!request.ip().empty() || !request.zone().empty()) {
+    return BadInput("a region's pin takes no ip or zone");
+  }
+  return PinTarget{.region = RegionName(region.substr(0, colon), region.substr(colon + 1))};
+}
+
+absl::StatusOr<PopId> RequireUpperTier(string_view name, const Inventory& pops) {
+  ASSIGN_OR_RETURN(const PopId pop, pops.Require(name));
+  if (pops[pop].tier == 3) {
+    return BadInput(pops[pop].name, " is tier 3, and so never an upper tier");
+  }
+  return pop;
+}
+
+absl::StatusOr<NamedPin> ParsePin(const v1::PinRequest& request, const Inventory& pops) {
+  if (request.primary().empty()) return BadInput("primary is required");
+  ASSIGN_OR_RETURN(const PopId primary, RequireUpperTier(request.primary(), pops));
+  if (request.fallback().empty()) return NamedPin{pops[primary].name};
+  ASSIGN_OR_RETURN(const PopId fallback, RequireUpperTier(request.fallback(), pops));
+  if (pops.ShareFacility(primary, fallback)) {
+    return BadInput("the fallback must be in another facility than the primary, and both are in ",
+                    pops[primary].facility);
+  }
+  return NamedPin{pops[primary].name, pops[fallback].name};
+}
+
+absl::Status SetFrozen(const Call& call, bool frozen, auto& response) {
+  return EditOperatorState(call, frozen ? "freeze" : "unfreeze", "", response,
+                           [&](OperatorState& operator_state, const Measurements&) {
+                             operator_state.frozen = frozen;
+                             return absl::OkStatus();
+                           });
+}
+
+}  // namespace
+
+absl::Status Pin(const Call& call, const v1::PinRequest& request, v1::PinResponse& response) {
+  ASSIGN_OR_RETURN(const PinTarget target, ParsePinTarget(call, request));
+  const std::string detail =
+      absl::StrCat(target.ToString(), " to ", request.primary(),
+                   request.fallback().empty() ? "" : ", then ", request.fallback());
+  return EditOperatorState(
+      call, "pin", detail, response,
+      [&](OperatorState& operator_state, const Measurements& measurements) -> absl::Status {
+        ASSIGN_OR_RETURN(const NamedPin pin, ParsePin(request, measurements.pops()));
+        if (target.region.empty()) {
+          operator_state.origin_pins[target.origin] = pin;
+          return call.service.plan()->Identify(request.ip(), request.zone()).status();
+        }
+        operator_state.region_pins[target.region] = pin;
+        return measurements.catalogue().Require(target.region).status();
+      });
+}
+
+absl::Status Unpin(const Call& call, const v1::UnpinRequest& request, v1::UnpinResponse& response) {
+  ASSIGN_OR_RETURN(const PinTarget target, ParsePinTarget(call, request));
+  return EditOperatorState(
+      call, "unpin", target.ToString(), response,
+      [&](OperatorState& operator_state, const Measurements&) {
+        const size_t erased = target.region.empty()
+                                  ? operator_state.origin_pins.erase(target.origin)
+                                  : operator_state.region_pins.erase(target.region);
+        return erased > 0 ? absl::OkStatus()
+                          : absl::NotFoundError(Quote(target.ToString()) + " is not pinned");
+      });
+}
+
+absl::Status Drain(const Call& call, const v1::DrainRequest& request, v1::DrainResponse& response) {
+  RETURN_IF_ERROR(EditOperatorState(
+      call, "drain", request.pop(), response,
+      [&](OperatorState& operator_state, const Measurements& measurements) -> absl::Status {
+        ASSIGN_OR_RETURN(const PopId pop, measurements.pops().Require(request.pop()));
+        operator_state.drained.insert(measurements.pops()[pop].name);
+        return absl::OkStatus();
+      }));
+  if (call.service.plan()->Decide({AnyAddress()}).tiers.spread.size() < 2) {
+    response.set_warning(
+        "fewer than two facilities have a tier 1 PoP left, so some origins have no fallback, or no "
+        "upper tier");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Undrain(const Call& call, const v1::UndrainRequest& request,
+                     v1::UndrainResponse& response) {
+  const auto is_named = [&](const std::string& pop) {
+    return FoldCase(pop) == FoldCase(request.pop());
+  };
+  const auto undrain = [&](OperatorState& operator_state, const Measurements& measurements) {
+    operator_state.health.Forget(FoldCase(request.pop()));  // The witnesses may say so again.
+    // A PoP that was drained and then left the inventory can still be undrained.
+    if (std::erase_if(operator_state.drained, is_named) > 0) return absl::OkStatus();
+    return measurements.pops().Require(request.pop()).status();
+  };
+  return EditOperatorState(call, "undrain", request.pop(), response, undrain);
+}
+
+absl::Status Freeze(const Call& call, const v1::FreezeRequest& /*request*/,
+                    v1::FreezeResponse& response) {
+  return SetFrozen(call, true, response);
+}
+
+absl::Status Unfreeze(const Call& call, const v1::UnfreezeRequest& /*request*/,
+                      v1::UnfreezeResponse& response) {
+  return SetFrozen(call, false, response);
+}
+
+absl::Status Rollback(const Call& call, const v1::RollbackRequest& request,
+                      v1::RollbackResponse& response) {
+  RETURN_IF_ERROR(call.RequireOperator());
+  RETURN_IF_ERROR(call.service.planner().Rollback(request.version(), call.actor));
+  response.set_plan_version(call.service.plan()->version());
+  return absl::OkStatus();
+}
+
+absl::Status Replan(const Call& call, const v1::ReplanRequest& /*request*/,
+                    v1::ReplanResponse& response) {
+  RETURN_IF_ERROR(call.RequireOperator());
+  RETURN_IF_ERROR(call.RequireLeader());
+  RETURN_IF_ERROR(call.Audit("replan", ""));
+  RETURN_IF_ERROR(call.service.EndRound());
+  if (call.service.setup()->config.selection_mode == kShadow) {
+    response.set_warning("selection is in shadow mode: see `uptier shadow report`");
+  } else if (call.service.plan()->alarmed()) {
+    response.set_warning("most PoPs look down, so the plan is frozen: see `uptier health`");
+  } else if (call.service.publisher().inputs()->operator_state.frozen) {
+    response.set_warning("the plan is frozen, so the round did not change it");
+  }
+  response.set_plan_version(call.service.plan()->version());
+  return absl::OkStatus();
+}
+
+absl::Status RefreshFeed(const Call& call, const v1::RefreshFeedRequest& request,
+                         v1::RefreshFeedResponse& response) {
+  RETURN_IF_ERROR(call.RequireOperator());
+  const std::shared_ptr<const Setup> setup = call.service.setup();
+  const std::vector<FeedSource> feeds = setup->config.ActiveFeeds();
+  const auto source = std::ranges::find(feeds, VendorName(request.name()), &FeedSource::vendor);
+  if (source == feeds.end()) {
+    return absl::NotFoundError(absl::StrCat("no feed ", Quote(request.name()), " is configured"));
+  }
+  RETURN_IF_ERROR(call.RequireLeader());
+  if (!setup->config.fetch_enabled) return BadInput("fetch.enabled is false");
+  RETURN_IF_ERROR(call.Audit(request.force() ? "feed.force" : "feed.refresh", source->vendor));
+  ASSIGN_OR_RETURN(const bool changed,
+                   call.service.feeds().Refresh(*source, setup->config, request.force(),
+                                                call.service.stopping()));
+  response.set_changed(changed);
+  return absl::OkStatus();
+}
+
+}  // namespace uptier::api

@@ -1,0 +1,44 @@
+// Keeps the addresses of origins' DNS names current.
+
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/time/time.h"
+#include "base/net/resolver.h"
+#include "service/planning/publisher.h"
+
+namespace uptier {
+
+// Not thread-safe.
+class OriginResolver {
+ public:
+  OriginResolver(const PlanFeed& plan_feed, Publisher& publisher, const Clock& clock,
+                 Resolver resolve, absl::Duration least_ttl)
+      : plan_feed_(plan_feed),
+        publisher_(publisher),
+        clock_(clock),
+        resolve_(std::move(resolve)),
+        least_ttl_(least_ttl) {}
+
+  // Looks up the names whose time to live has run out, and publishes what changed as one version.
+  absl::Status Refresh();
+
+ private:
+  absl::Duration Lifetime(const NamedOrigin& origin, const DnsAnswers& answers) const;
+
+  const PlanFeed& plan_feed_;
+  Publisher& publisher_;
+  const Clock& clock_;
+  const Resolver resolve_;
+  const absl::Duration least_ttl_;
+  struct Turn {
+    std::vector<Member> members;  // Others are due at once.
+    absl::Time due;
+  };
+  absl::flat_hash_map<std::string, Turn> turns_;  // By hostname.
+};
+
+}  // namespace uptier

@@ -1,0 +1,57 @@
+// A fleet with its witnesses, on the real engine and a clock of its own.
+
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/health/check_assignments.h"
+#include "engine/health/evaluator.h"
+
+namespace uptier {
+
+// Each PoP gets one node. Rulings take effect at once, as in enforced mode with no webhook to wait
+// for.
+class WitnessedFleet {
+ public:
+  // What a witness finds when it checks a subject. Both are named as in check_results.h.
+  using Eyes = std::function<CheckStatus(const std::string& witness, const std::string& subject)>;
+
+  struct Report {
+    Observer observer;
+    std::vector<CheckResult> results;
+    bool isolated = false;
+    absl::Time asked;
+  };
+
+  WitnessedFleet(const Plan& plan, const std::vector<Witness>& outside,
+                 const WitnessPolicy& policy = {});
+
+  // One agent's turn, which is not delivered yet.
+  Report Check(const std::string& witness, const Eyes& eyes) const;
+  void Deliver(const Report& report);
+  std::vector<HealthTransition> Evaluate();
+
+  // In each, every witness that is not `silent` takes a turn, and there is a review.
+  void Pass(int intervals, const Eyes& eyes, const std::vector<std::string>& silent = {});
+
+  void SetHealth(const Health& health);
+  void SetOrigin(const NamedOrigin& origin);
+
+  const Plan& plan() const { return plan_; }
+  const WitnessSet& witness_set() const { return witness_set_; }
+
+  absl::Time now = absl::FromUnixSeconds(1'767'225'600);
+
+ private:
+  Plan plan_;
+  WitnessSet witness_set_;
+  CheckResults check_results_;
+  HealthEvaluator evaluator_;
+  std::vector<Observer> present_;
+  std::optional<CheckAssignments> assignments_;
+};
+
+}  // namespace uptier
