@@ -1,66 +1,193 @@
-// Every number that selection depends on. docs/selection.md gives the reasoning at length.
+// Every tunable number of the engine. docs/selection.md and docs/failover.md give the reasoning.
+//
+// The service's configuration fills in Stability and WitnessPolicy. Policy and the constants are
+// the same for every deployment.
 
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "absl/time/time.h"
 
 namespace uptier {
 
+// The thresholds by which probes become upper tiers. Tests vary them.
 struct Policy {
-  // Coordinates are often a city's or an airport's, not the building's. Light must fall short by
-  // more than this before anything is concluded from it.
+  // How far light must fall short before anything is concluded. A PoP's coordinates are often a
+  // city's or an airport's, not the building's.
   double location_slack_km = 30;
 
-  // A PoP's location is vouched for once the mesh has checked it against this many others.
+  // A PoP's location counts as verified once the mesh has checked it against this many others.
   size_t links_to_verify = 3;
 
-  // Of the PoPs that nothing vouches for, about one in this many may be put down to a wrong
-  // location.
+  // About one in this many unverified PoPs may be put down to a wrong location, where it alone
+  // makes a target look anycast.
   size_t pops_per_outlier = 100;
 
   // What a lost packet costs on top of another round trip: Linux's least retransmission time-out.
   double retransmission_ms = 200;
 
-  // With fewer ballots than this, a region falls back on geography.
+  // A region with fewer ballots than this is decided by geography.
   size_t min_ballots = 3;
 
   // A ballot loses half its weight in this time.
   absl::Duration ballot_half_life = absl::Hours(6);
 
-  // A ballot has full weight once this many PoPs have measured it.
+  // A ballot has full weight once this many PoPs have measured its subnet.
   size_t pops_for_full_ballot = 16;
 
-  // The most of a region's vote that one zone holds where others vote too.
+  // The largest share of a region's vote that one zone holds, where other zones vote too.
   double max_zone_share = 0.4;
 
-  // How many tier 1 PoPs share an origin that cannot be placed. Each one is another cold cache.
+  // How many tier 1 PoPs share an origin that cannot be placed. Each is another cold cache.
   size_t spread_size = 8;
 
-  // Probes contradict a hint if its upper tier measures this much worse than the best PoP, or if
-  // light could not have come this close to the region.
+  // Probes contradict a hint if the hinted upper tier measures this much worse than the best PoP,
+  // or if light could not have come this close to the hinted region.
   double hint_tolerance_ms = 30;
   double hint_tolerance_km = 500;
 
-  // A new address is in the same place as the one before while that one's best PoP is within this
-  // of its own best.
+  // An origin's new address counts as being where its former one was, while the former one's best
+  // PoP is within this of the new one's best.
   double same_place_ms = 5;
 
-  // What a member that does not answer a PoP counts against it, in choosing for a pool.
+  // The cost of a pool member that does not answer a PoP, when that PoP is ranked for the pool.
   double unreachable_ms = 1000;
 
-  // First-byte timings place a backend if this many PoPs have some, and none that is further than a
-  // neighbour from the best is nearly tied with it, by this share of their distance.
+  // First-byte timings place a backend only if at least this many PoPs have some.
   size_t least_timed_pops = 4;
-  double neighbour_ms = 37;  // About 2,500 km.
+
+  // PoPs within this round trip of each other are neighbours. It is about 2,500 km.
+  double neighbour_ms = 37;
+
+  // A backend is not placed if a PoP that is no neighbour of the fastest is slower than it by less
+  // than this share of the round trip between the two.
   double near_tie_share = 0.15;
 
-  // The usual PoP's extra wait must also match its distance from the best, to within this share.
+  // A backend is not placed if the median PoP's extra wait differs from its round trip to the
+  // fastest PoP by more than this share.
   double most_misfit_share = 0.5;
 
-  // How many well-separated PoPs probe each origin. Sixteen find 95% of anycast addresses.
+  // How many well-separated PoPs probe each origin, for the anycast check.
   size_t vantage_points = 16;
 };
+
+// When an upper tier may move although its current PoP still works.
+struct Stability {
+  // A move must gain more than both of these.
+  absl::Duration least_gain = absl::Milliseconds(3);
+  int64_t least_gain_percent = 10;
+
+  // How many rounds a primary stays after a move. A change takes two or three rounds to show in
+  // the typical round trip, so a lasting one is still followed within four.
+  int64_t least_stay_rounds = 3;
+
+  // The share of all selections that may move in one round, the greatest gains first.
+  int64_t most_moves_percent = 34;
+};
+
+// How often witnesses check, and how many failed checks it takes to act.
+struct WitnessPolicy {
+  // The fewest failure domains that make a quorum, so that no single witness is one.
+  static constexpr size_t kLeastQuorum = 2;
+
+  // How many checks in a row must fail before a witness's "down" counts.
+  static constexpr int kChecksToConfirm = 2;
+
+  // How many checks in a row must fail before one edge stops using an upper tier. It is one more
+  // than kChecksToConfirm, so that a PoP which is dead for all goes in one step, not edge by edge.
+  static constexpr int kChecksToCut = 3;
+
+  // How many witnesses check one origin.
+  static constexpr size_t kCheckersPerOrigin = 7;
+
+  // The time between one witness's checks.
+  absl::Duration interval = absl::Seconds(15);
+
+  // How long a PoP or an origin must be up before it is used again.
+  absl::Duration hold = absl::Minutes(5);
+
+  // How long a 503 counts as maintenance, and not as down.
+  absl::Duration grace = absl::Seconds(60);
+
+  // Returns the age at which a check result expires. It lets a witness miss one turn.
+  absl::Duration lifetime() const { return interval * 2.5; }
+
+  // Returns a time within which every running witness will have reported.
+  absl::Duration settling_time() const { return 4 * interval; }
+};
+
+// Anycast.
+
+// A PoP that stopped probing this long before most others did gives no evidence, since it may
+// remember where the target used to be.
+inline constexpr absl::Duration kStragglerAge = absl::Hours(2);
+
+// The most anycast instances that are counted. The count is a lower bound, so stopping early keeps
+// it true and bounds the work.
+inline constexpr size_t kMostInstancesCounted = 1000;
+
+// The most PoPs in one component of the conflict graph whose vertex cover is solved exactly.
+inline constexpr size_t kLargestExactComponent = 40;
+
+// Latency.
+
+// How much longer a real path is than the great circle. It puts estimated and measured round trips
+// on one scale.
+inline constexpr double kPathStretch = 1.5;
+
+// The Student's t that first-byte timings must reach, in their correlation with distance, to place
+// a backend. Fewer PoPs must agree more closely to reach it.
+inline constexpr double kLeastSignificance = 5;
+
+// How many of the fastest PoPs' timings choose the region that is suggested as a hint.
+inline constexpr size_t kPopsComparedForSuggestion = 4;
+
+// The addresses in one prefix of this length cast one ballot between them.
+inline constexpr int kBallotPrefixV4 = 24;
+inline constexpr int kBallotPrefixV6 = 48;
+
+// The weight that a ballot gives its best PoP and its second.
+inline constexpr double kShareByPlace[] = {1, 0.5};
+
+// How many ballots' weight a capped zone keeps, so that one stray subnet cannot outvote it.
+inline constexpr double kBallotsAlwaysKept = 1.5;
+
+// For each member of a spread, this many PoPs are ordered by place, so that a member which drops
+// out has a well-placed successor.
+inline constexpr size_t kPlacedPerSpreadMember = 2;
+
+// The most PoPs that are weighed in choosing a spread. It bounds the work for thousands of PoPs.
+inline constexpr size_t kMostPopsWeighed = 400;
+
+// How many former addresses a named origin remembers, whose probes a new address may borrow.
+inline constexpr size_t kFormerAddressesKept = 8;
+
+// Stability.
+
+// How many selections may move in one round, whatever Stability::most_moves_percent allows.
+inline constexpr size_t kMovesAlwaysAllowed = 10;
+
+// A region keeps its PoP while that PoP has this share of the vote leader's weight.
+inline constexpr double kShareToKeepRegion = 2.0 / 3;
+
+// How many moves between two PoPs are tried in rebalancing. With no limit, the search for a weight
+// that fits takes quadratic time.
+inline constexpr size_t kRebalanceMovesTried = 32;
+
+// Probing.
+
+// In a fleet of up to this many PoPs, each PoP measures every other.
+inline constexpr size_t kLargestFullMesh = 48;
+
+// The most ports of one address that a probe tries.
+inline constexpr size_t kMostPortsTried = 4;
+
+// How many of an address's best PoPs so far probe it again in each round.
+inline constexpr size_t kBestPopsReprobed = 3;
+
+// How many of a PoP's nearest neighbours join it in probing, so that the search closes in.
+inline constexpr size_t kNeighboursProbed = 4;
 
 }  // namespace uptier

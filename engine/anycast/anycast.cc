@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "engine/policy.h"
+
 namespace uptier {
 namespace {
-
-// The count is a lower bound, so stopping early keeps it true and bounds the work.
-constexpr size_t kMostInstancesCounted = 1000;
 
 // Discs that are all apart from each other each hold a site of their own.
 std::vector<Disc> SeparateDiscs(std::span<const Disc> smallest_first, double slack_km) {

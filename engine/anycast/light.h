@@ -11,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/time/time.h"
 #include "base/geo.h"
+#include "engine/policy.h"
 #include "model/inventory.h"
 #include "probes/aggregate.h"
 
@@ -37,10 +38,6 @@ struct Conflict {
   // The distance that light could not have covered.
   double gap_km() const { return distance_km - reach_km(); }
 };
-
-// A PoP that stopped probing this long before most others did may remember where the target used to
-// be, so it has no disc.
-inline constexpr absl::Duration kStragglerAge = absl::Hours(2);
 
 // The discs of the PoPs that are not `excluded`, smallest first. They point into the arguments.
 std::vector<Disc> Discs(std::span<const ProbeSummary> summaries, const Inventory& pops,

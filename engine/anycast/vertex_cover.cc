@@ -6,17 +6,17 @@
 
 #include "absl/container/btree_map.h"
 #include "absl/container/btree_set.h"
+#include "engine/policy.h"
 
 namespace uptier {
 namespace {
-
-constexpr size_t kLargestExactComponent = 40;
 
 // Each PoP's opponents. A PoP with none is not listed.
 using Graph = absl::btree_map<PopId, absl::btree_set<PopId>>;
 
 // A set of a small tangle's PoPs, one bit each.
 using Bits = uint64_t;
+static_assert(kLargestExactComponent < 64);
 constexpr Bits Bit(int index) { return Bits{1} << index; }
 
 void Remove(PopId pop, Graph& graph) {

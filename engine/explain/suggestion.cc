@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "engine/latency/round_trip.h"
+#include "engine/policy.h"
 
 namespace uptier {
 
@@ -13,14 +14,13 @@ namespace {
 // The region whose location best explains the timings of the few fastest PoPs. It must be a
 // neighbour of the very fastest. The front door's own vendor is the likeliest, where that has one.
 RegionId RegionOfBackend(const AddressFacts& facts, const Measurements& measurements) {
-  constexpr size_t kPopsCompared = 4;
   if (!facts.backend.placed()) return kNoRegion;
   std::vector<ProbeSummary> fastest = facts.timings->summaries;
   std::erase_if(fastest, [&](const ProbeSummary& m) {
     return !measurements.pops()[m.pop].location || measurements.vetting().is_suspect[m.pop];
   });
   std::ranges::stable_sort(fastest, {}, &ProbeSummary::least_ms);
-  fastest.resize(std::min(fastest.size(), kPopsCompared));
+  fastest.resize(std::min(fastest.size(), kPopsComparedForSuggestion));
   if (fastest.empty() || fastest.front().pop != facts.backend.best) return kNoRegion;
 
   std::tuple<bool, double, RegionId> best = {true, std::numeric_limits<double>::infinity(),

@@ -22,7 +22,7 @@ void EvaluateNewServers(const NamedOrigin& origin, const HealthInputs& inputs, c
     if (!origin.unproven.contains(endpoint)) continue;
     const ServerGroup& group = origin.MemberOf(server).group;
     std::vector<MergedResult> merged_results = ResultsOn(inputs, ServerSubject(endpoint), group);
-    if (Quorum(merged_results).up >= WitnessPolicy::kSeveral ||
+    if (Quorum(merged_results).up >= WitnessPolicy::kLeastQuorum ||
         !health.witnessed.contains(CheckingContour(group, inputs.plan.pops()))) {
       transitions.push_back({HealthTransition::Kind::kServerAdmitted, origin.registration.hostname,
                              endpoint, std::move(merged_results)});
@@ -38,7 +38,7 @@ bool FleetReaches(std::span<const MergedResult> merged_results) {
       return o.witness->in_fleet && o.up() == up;
     }));
   };
-  return pops_with(true) >= std::max(WitnessPolicy::kSeveral, pops_with(false));
+  return pops_with(true) >= std::max(WitnessPolicy::kLeastQuorum, pops_with(false));
 }
 
 bool IsDown(std::span<const MergedResult> merged_results) {

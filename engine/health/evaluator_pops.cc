@@ -106,7 +106,7 @@ class PopEvaluator {
   }
 
   void EvaluateCoverage(const std::string& contour) {
-    const bool enough = DomainsReporting(contour, nullptr) >= WitnessPolicy::kSeveral;
+    const bool enough = DomainsReporting(contour, nullptr) >= WitnessPolicy::kLeastQuorum;
     if (!health_.witnessed.contains(contour)) {
       if (enough) Emit({Kind::kWitnessed, contour});
     } else if (timers_.Lasted("unwitnessed " + contour, !enough, policy_.settling_time())) {
@@ -128,7 +128,7 @@ class PopEvaluator {
       const Quorum quorum(checked.merged_results);
       const bool still_out = out && outage->second == Outage::kDown && quorum.up == 0;
       // One witness's word does not count against a PoP that is itself reaching others.
-      const bool credible = quorum.not_up >= WitnessPolicy::kSeveral ||
+      const bool credible = quorum.not_up >= WitnessPolicy::kLeastQuorum ||
                             checked.self_report == nullptr ||
                             std::ranges::any_of(checked.merged_results, &MergedResult::isolated);
       looking_down +=
@@ -159,7 +159,7 @@ class PopEvaluator {
       }
     } else if (outage->second == Outage::kUnproven) {
       const bool too_few =
-          DomainsReporting(checked.self->contour, checked.self) < WitnessPolicy::kSeveral;
+          DomainsReporting(checked.self->contour, checked.self) < WitnessPolicy::kLeastQuorum;
       if (quorum.seen() || timers_.Lasted("unprovable " + pop, too_few, policy_.settling_time())) {
         Emit({Kind::kAdmitted, pop, "", checked.independent});
       }

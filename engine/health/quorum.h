@@ -32,8 +32,8 @@ struct Quorum {
   }
 
   // A quorum is several voices and a majority, so one witness can neither make nor spoil it.
-  bool down() const { return confirmed >= WitnessPolicy::kSeveral && confirmed > unconfirmed; }
-  bool seen() const { return up >= WitnessPolicy::kSeveral && up >= not_up; }
+  bool down() const { return confirmed >= WitnessPolicy::kLeastQuorum && confirmed > unconfirmed; }
+  bool seen() const { return up >= WitnessPolicy::kLeastQuorum && up >= not_up; }
 };
 
 // The opinions that count in `contour`. A witness that cannot reach anything is left out, unless it

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/latency/round_trip.h"
+#include "engine/policy.h"
 
 namespace uptier {
 namespace {
@@ -19,9 +20,6 @@ std::optional<double> LeastDistanceMs(PopId a, PopId b, const Measurements& meas
       RoundTripMs(measurements.pops()[a].location, measurements.pops()[b].location);
   return mapped ? std::min(usual, mapped) : usual;
 }
-
-// Student's t of a correlation. Fewer PoPs must agree more closely to reach it.
-constexpr double kLeastSignificance = 5;
 
 // For one PoP, how far it is from the best, and how much longer it waited.
 struct Lag {

@@ -6,12 +6,9 @@
 
 #include "base/geo.h"
 #include "engine/latency/measurements.h"
+#include "engine/policy.h"
 
 namespace uptier {
-
-// Real paths are about this much longer than the great circle. It puts estimates and measurements
-// on one scale.
-inline constexpr double kPathStretch = 1.5;
 
 // An estimate from the distance. Nothing if either place is unknown.
 std::optional<double> RoundTripMs(const std::optional<Location>& from,

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/policy.h"
+
 namespace uptier {
 namespace {
-
-// Bounds the work for an inventory of thousands.
-constexpr size_t kMostPopsWeighed = 400;
 
 struct LocatedPop {
   PopId pop;
@@ -62,7 +61,7 @@ TierCandidates TierCandidates::Of(const Inventory& pops, ContourId contour, int 
                                   const Policy& policy) {
   const std::vector<PopId> picked =
       BestPlaced(SampleLocated(pops, contour, std::nullopt), SampleLocated(pops, contour, tier),
-                 2 * policy.spread_size);
+                 kPlacedPerSpreadMember * policy.spread_size);
   TierCandidates candidates = {picked};
   for (PopId id = 0; id < pops.size(); ++id) {
     if (pops[id].tier != tier || pops.ContourOf(id) != contour) continue;

@@ -7,15 +7,10 @@
 #include "absl/container/btree_map.h"
 #include "base/runs.h"
 #include "engine/latency/ranking.h"
+#include "engine/policy.h"
 
 namespace uptier {
 namespace {
-
-// What a ballot gives its best PoP and its second.
-constexpr double kShareByPlace[] = {1, 0.5};
-
-// A capped zone keeps this many of its ballots, so that one stray subnet cannot outvote it.
-constexpr double kBallotsAlwaysKept = 1.5;
 
 struct Ballot {
   std::vector<Candidate> ranking;  // Only the places that score are in order.
@@ -25,7 +20,8 @@ struct Ballot {
 };
 
 IpPrefix SubnetOf(const ProbedAddress* voter) {
-  return IpPrefix::Around(voter->address, voter->address.is_v4() ? 24 : 48);
+  return IpPrefix::Around(voter->address,
+                          voter->address.is_v4() ? kBallotPrefixV4 : kBallotPrefixV6);
 }
 
 Zone SoleZone(std::span<const ProbedAddress* const> subnet) {

@@ -4,11 +4,10 @@
 #include <bitset>
 
 #include "engine/latency/round_trip.h"
+#include "engine/policy.h"
 
 namespace uptier {
 namespace {
-
-constexpr size_t kFormerAddressesKept = 8;
 
 bool IsMeasured(const AddressFacts& facts) {
   return facts.summaries.size() >= 2 &&

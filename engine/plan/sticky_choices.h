@@ -8,7 +8,6 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/time/time.h"
 #include "model/inventory.h"
 #include "model/origin_id.h"
 
@@ -56,20 +55,6 @@ struct StickyChoices {
     const auto found = choices.find(key);
     return found == choices.end() ? StickyChoice() : found->second;
   }
-};
-
-// When an upper tier may move although the one that it has still works.
-struct Stability {
-  // The gain must be over both.
-  absl::Duration least_gain = absl::Milliseconds(3);
-  int64_t least_gain_percent = 10;
-
-  // After a move. With the two or three rounds that a change takes to show in the typical round
-  // trip, a lasting one is still followed within four.
-  int64_t least_stay_rounds = 3;
-
-  // Of all contests, in one round, the greatest gains first. Ten may always move.
-  int64_t most_moves_percent = 34;
 };
 
 }  // namespace uptier

@@ -8,15 +8,10 @@
 #include "base/text.h"
 #include "engine/latency/ranking.h"
 #include "engine/latency/round_trip.h"
+#include "engine/policy.h"
 
 namespace uptier {
 namespace {
-
-// Up to this many PoPs, each measures every other.
-constexpr size_t kLargestFullMesh = 48;
-constexpr size_t kMostPortsTried = 4;
-constexpr size_t kBestKept = 3;
-constexpr size_t kNeighbours = 4;
 
 // Each centre is the PoP furthest from those before it, and every PoP joins its nearest centre.
 std::vector<std::vector<PopId>> SeparateGroups(std::span<const PopId> members,
@@ -114,7 +109,7 @@ std::span<const PopId> Assigner::NeighboursOf(PopId pop) const {
       others.push_back({other, *ms});
   }
   SortByCost(others);
-  others.resize(std::min(others.size(), kNeighbours));
+  others.resize(std::min(others.size(), kNeighboursProbed));
   for (const Candidate& other : others) known->second.push_back(other.pop);
   return known->second;
 }
@@ -135,7 +130,7 @@ void Assigner::AddLikelyWinners(ContourId contour, IpAddress address,
         Rank(facts.summaries, plan_.pops(), plan_.measurements().policy());
     std::erase_if(best,
                   [&](const Candidate& c) { return plan_.pops().ContourOf(c.pop) != contour; });
-    best.resize(std::min(best.size(), kBestKept));
+    best.resize(std::min(best.size(), kBestPopsReprobed));
     for (const Candidate& candidate : best) chosen.push_back(candidate.pop);
     if (!best.empty())
       std::ranges::copy(NeighboursOf(best.front().pop), std::back_inserter(chosen));

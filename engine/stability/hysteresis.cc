@@ -4,16 +4,12 @@
 #include <tuple>
 
 #include "engine/latency/ranking.h"
+#include "engine/policy.h"
 #include "engine/stability/capacity.h"
 #include "engine/stability/rebalance.h"
 
 namespace uptier {
 namespace {
-
-constexpr size_t kMovesAlwaysAllowed = 10;
-
-// A region keeps its PoP while that has this share of the leader's weight.
-constexpr double kShareToKeepRegion = 2.0 / 3;
 
 // One contest, while it is being decided.
 struct PendingChoice {

@@ -8,6 +8,7 @@
 
 #include "engine/plan/plan.h"
 #include "engine/plan/sticky_choices.h"
+#include "engine/policy.h"
 #include "model/weights.h"
 
 namespace uptier {

@@ -6,12 +6,10 @@
 #include <map>
 
 #include "absl/container/btree_set.h"
+#include "engine/policy.h"
 
 namespace uptier {
 namespace {
-
-// Between two PoPs. Without a limit, the search for a weight that fits takes quadratic time.
-constexpr size_t kMovesTried = 32;
 
 // Successive shortest paths, on a graph whose nodes are PoPs and whose edges are tenants' moves.
 class Rebalancer {
@@ -90,7 +88,8 @@ class Rebalancer {
   // The cheapest whose tenant weighs from `least` to `most`.
   const Move* Cheapest(const absl::btree_set<Move>& moves, double least, double most) const {
     size_t tried = 0;
-    for (auto move = moves.begin(); move != moves.end() && tried < kMovesTried; ++move, ++tried) {
+    for (auto move = moves.begin(); move != moves.end() && tried < kRebalanceMovesTried;
+         ++move, ++tried) {
       const double weight = origins_[move->origin].weight;
       if (weight >= least - kWeightSlack && weight <= most + kWeightSlack) return &*move;
     }

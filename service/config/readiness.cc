@@ -56,7 +56,7 @@ void CheckWitnesses(const Setup& setup, const Nodes& nodes, Warnings& warnings) 
       if (witness.contour == pop.contour && !witness.SharesFateWith(pop))
         checkers.push_back(&witness);
     }
-    if (pop.in_fleet && CountFailureDomains(checkers) < WitnessPolicy::kSeveral)
+    if (pop.in_fleet && CountFailureDomains(checkers) < WitnessPolicy::kLeastQuorum)
       unchecked.push_back(pop.name);
   }
   if (unchecked.empty()) return;
