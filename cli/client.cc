@@ -3,7 +3,7 @@
 #include "base/endpoint.h"
 #include "cli/common_flags.h"
 #include "edge/connection.h"
-#include "service/api/call.h"
+#include "service/api/caller.h"
 #include "uptier/v1/hints.pb.h"
 
 namespace uptier {

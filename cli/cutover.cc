@@ -18,7 +18,7 @@
 #include "cli/message_output.h"
 #include "proto/convert/convert.h"
 #include "report/phrases.h"
-#include "service/api/call.h"
+#include "service/api/caller.h"
 #include "store/files/origins_file.h"
 #include "uptier/v1/fleet.pb.h"
 

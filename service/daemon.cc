@@ -8,6 +8,7 @@
 #include "base/os/log.h"
 #include "base/os/signals.h"
 #include "base/os/systemd.h"
+#include "service/app/service.h"
 #include "service/backup/restore.h"
 #include "service/http/router.h"
 #include "service/rpc/rpc_server.h"
@@ -39,7 +40,7 @@ void RaiseFileLimit() {
 class Daemon {
  public:
   explicit Daemon(Service& service)
-      : service_(service), authorizer_(service), router_(service, authorizer_) {}
+      : service_(service), router_(service.api_parts(), service.authorizer()) {}
 
   absl::Status Run(const ConfigReader& read_config, const Signals& signals, OnReady on_ready) {
     const absl::Cleanup resign = [this] {
@@ -95,8 +96,8 @@ class Daemon {
     rpc_.reset();
     http_.reset();
     ListenConfig listen = setup.config.listen;
-    authorizer_.set_local_only(listen.grpc.is_loopback() && listen.http.is_loopback() &&
-                               !listen.behind_tls_proxy);
+    service_.authorizer().set_local_only(listen.grpc.is_loopback() && listen.http.is_loopback() &&
+                                         !listen.behind_tls_proxy);
     listen.grpc = Keeping(listen.grpc, bound_grpc_);
     const HttpOptions options = {.listen = Keeping(listen.http, bound_http_),
                                  .max_body_bytes = static_cast<size_t>(listen.max_body_bytes),
@@ -107,7 +108,8 @@ class Daemon {
     ASSIGN_OR_RETURN(http_, HttpServer::Start(options, [this](const HttpRequest& request) {
                        return router_.Handle(request);
                      }));
-    ASSIGN_OR_RETURN(rpc_, RpcServer::Start(listen, setup.tls, authorizer_));
+    ASSIGN_OR_RETURN(
+        rpc_, RpcServer::Start(listen, setup.tls, service_.api_parts(), service_.authorizer()));
     bound_grpc_ = rpc_->endpoint();
     bound_http_ = http_->endpoint();
     Log(Level::kInfo, "listening",
@@ -159,7 +161,6 @@ class Daemon {
   }
 
   Service& service_;
-  Authorizer authorizer_;
   Router router_;
   Endpoint bound_grpc_;
   Endpoint bound_http_;

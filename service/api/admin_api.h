@@ -2,51 +2,58 @@
 
 #pragma once
 
-#include "service/api/call.h"
+#include "service/api/caller.h"
+#include "service/api/parts.h"
 #include "uptier/v1/admin.pb.h"
 
 namespace uptier::api {
 
 // In admin_edits.cc.
-absl::Status Pin(const Call& call, const v1::PinRequest& request, v1::PinResponse& response);
-absl::Status Unpin(const Call& call, const v1::UnpinRequest& request, v1::UnpinResponse& response);
-absl::Status Drain(const Call& call, const v1::DrainRequest& request, v1::DrainResponse& response);
-absl::Status Undrain(const Call& call, const v1::UndrainRequest& request,
-                     v1::UndrainResponse& response);
-absl::Status Freeze(const Call& call, const v1::FreezeRequest& request,
-                    v1::FreezeResponse& response);
-absl::Status Unfreeze(const Call& call, const v1::UnfreezeRequest& request,
-                      v1::UnfreezeResponse& response);
-absl::Status Rollback(const Call& call, const v1::RollbackRequest& request,
-                      v1::RollbackResponse& response);
-absl::Status Replan(const Call& call, const v1::ReplanRequest& request,
+absl::Status Pin(const OperatorParts& parts, const Caller& caller, const v1::PinRequest& request,
+                 v1::PinResponse& response);
+absl::Status Unpin(const OperatorParts& parts, const Caller& caller,
+                   const v1::UnpinRequest& request, v1::UnpinResponse& response);
+absl::Status Drain(const OperatorParts& parts, const Caller& caller,
+                   const v1::DrainRequest& request, v1::DrainResponse& response);
+absl::Status Undrain(const OperatorParts& parts, const Caller& caller,
+                     const v1::UndrainRequest& request, v1::UndrainResponse& response);
+absl::Status Freeze(const OperatorParts& parts, const Caller& caller,
+                    const v1::FreezeRequest& request, v1::FreezeResponse& response);
+absl::Status Unfreeze(const OperatorParts& parts, const Caller& caller,
+                      const v1::UnfreezeRequest& request, v1::UnfreezeResponse& response);
+absl::Status Rollback(const OperatorParts& parts, const Caller& caller,
+                      const v1::RollbackRequest& request, v1::RollbackResponse& response);
+
+// In admin_jobs.cc.
+absl::Status Replan(const JobParts& parts, const Caller& caller, const v1::ReplanRequest& request,
                     v1::ReplanResponse& response);
-absl::Status RefreshFeed(const Call& call, const v1::RefreshFeedRequest& request,
-                         v1::RefreshFeedResponse& response);
+absl::Status RefreshFeed(const JobParts& parts, const Caller& caller,
+                         const v1::RefreshFeedRequest& request, v1::RefreshFeedResponse& response);
 
 // In admin_records.cc.
-absl::Status ListVersions(const Call& call, const v1::ListVersionsRequest& request,
+absl::Status ListVersions(const HistoryParts& parts, const Caller& caller,
+                          const v1::ListVersionsRequest& request,
                           v1::ListVersionsResponse& response);
-absl::Status ListMoves(const Call& call, const v1::ListMovesRequest& request,
-                       v1::ListMovesResponse& response);
-absl::Status ListAudit(const Call& call, const v1::ListAuditRequest& request,
-                       v1::ListAuditResponse& response);
+absl::Status ListMoves(const HistoryParts& parts, const Caller& caller,
+                       const v1::ListMovesRequest& request, v1::ListMovesResponse& response);
+absl::Status ListAudit(const HistoryParts& parts, const Caller& caller,
+                       const v1::ListAuditRequest& request, v1::ListAuditResponse& response);
 
 // In admin_tokens.cc.
-absl::Status CreateToken(const Call& call, const v1::CreateTokenRequest& request,
-                         v1::CreateTokenResponse& response);
-absl::Status RevokeToken(const Call& call, const v1::RevokeTokenRequest& request,
-                         v1::RevokeTokenResponse& response);
-absl::Status ListTokens(const Call& call, const v1::ListTokensRequest& request,
-                        v1::ListTokensResponse& response);
+absl::Status CreateToken(const TokenParts& parts, const Caller& caller,
+                         const v1::CreateTokenRequest& request, v1::CreateTokenResponse& response);
+absl::Status RevokeToken(const TokenParts& parts, const Caller& caller,
+                         const v1::RevokeTokenRequest& request, v1::RevokeTokenResponse& response);
+absl::Status ListTokens(const TokenParts& parts, const Caller& caller,
+                        const v1::ListTokensRequest& request, v1::ListTokensResponse& response);
 
 // In admin_status.cc.
-absl::Status GetStatus(const Call& call, const v1::GetStatusRequest& request,
-                       v1::GetStatusResponse& response);
+absl::Status GetStatus(const StatusParts& parts, const Caller& caller,
+                       const v1::GetStatusRequest& request, v1::GetStatusResponse& response);
 
-v1::GetStatusResponse StatusOf(Service& service);
+v1::GetStatusResponse StatusOf(const StatusParts& parts);
 
 // In admin_metrics.cc: what /metrics serves.
-std::string MetricsText(Service& service);
+std::string MetricsText(const StatusParts& parts);
 
 }  // namespace uptier::api

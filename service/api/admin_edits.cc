@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "service/api/admin_api.h"
 #include "service/api/operator_edit.h"
+#include "service/planning/planner.h"
+#include "service/planning/publisher.h"
 
 namespace uptier::api {
 namespace {
@@ -18,11 +20,12 @@ struct PinTarget {
   std::string ToString() const { return region.empty() ? origin.ToString() : region; }
 };
 
-absl::StatusOr<PinTarget> ParsePinTarget(const Call& call, const auto& request) {
-  RETURN_IF_ERROR(call.RequireOperator());
+absl::StatusOr<PinTarget> ParsePinTarget(const OperatorParts& parts, const Caller& caller,
+                                         const auto& request) {
+  RETURN_IF_ERROR(caller.RequireOperator());
   if (request.region().empty()) {
     ASSIGN_OR_RETURN(OriginId origin, OriginId::Parse(request.ip(), request.zone()));
-    if (const NamedOrigin* named = call.service.plan()->overrides().origins.Find(origin))
+    if (const NamedOrigin* named = parts.publisher.plan()->overrides().origins.Find(origin))
       origin = named->id();
     return PinTarget{.origin = std::move(origin)};
   }
@@ -57,8 +60,9 @@ absl::StatusOr<NamedPin> ParsePin(const v1::PinRequest& request, const Inventory
   return NamedPin{pops[primary].name, pops[fallback].name};
 }
 
-absl::Status SetFrozen(const Call& call, bool frozen, auto& response) {
-  return EditOperatorState(call, frozen ? "freeze" : "unfreeze", "", response,
+absl::Status SetFrozen(const OperatorParts& parts, const Caller& caller, bool frozen,
+                       auto& response) {
+  return EditOperatorState(parts, caller, frozen ? "freeze" : "unfreeze", "", response,
                            [&](OperatorState& operator_state, const Measurements&) {
                              operator_state.frozen = frozen;
                              return absl::OkStatus();
@@ -67,28 +71,30 @@ absl::Status SetFrozen(const Call& call, bool frozen, auto& response) {
 
 }  // namespace
 
-absl::Status Pin(const Call& call, const v1::PinRequest& request, v1::PinResponse& response) {
-  ASSIGN_OR_RETURN(const PinTarget target, ParsePinTarget(call, request));
+absl::Status Pin(const OperatorParts& parts, const Caller& caller, const v1::PinRequest& request,
+                 v1::PinResponse& response) {
+  ASSIGN_OR_RETURN(const PinTarget target, ParsePinTarget(parts, caller, request));
   const std::string detail =
       absl::StrCat(target.ToString(), " to ", request.primary(),
                    request.fallback().empty() ? "" : ", then ", request.fallback());
   return EditOperatorState(
-      call, "pin", detail, response,
+      parts, caller, "pin", detail, response,
       [&](OperatorState& operator_state, const Measurements& measurements) -> absl::Status {
         ASSIGN_OR_RETURN(const NamedPin pin, ParsePin(request, measurements.pops()));
         if (target.region.empty()) {
           operator_state.origin_pins[target.origin] = pin;
-          return call.service.plan()->Identify(request.ip(), request.zone()).status();
+          return parts.publisher.plan()->Identify(request.ip(), request.zone()).status();
         }
         operator_state.region_pins[target.region] = pin;
         return measurements.catalogue().Require(target.region).status();
       });
 }
 
-absl::Status Unpin(const Call& call, const v1::UnpinRequest& request, v1::UnpinResponse& response) {
-  ASSIGN_OR_RETURN(const PinTarget target, ParsePinTarget(call, request));
+absl::Status Unpin(const OperatorParts& parts, const Caller& caller,
+                   const v1::UnpinRequest& request, v1::UnpinResponse& response) {
+  ASSIGN_OR_RETURN(const PinTarget target, ParsePinTarget(parts, caller, request));
   return EditOperatorState(
-      call, "unpin", target.ToString(), response,
+      parts, caller, "unpin", target.ToString(), response,
       [&](OperatorState& operator_state, const Measurements&) {
         const size_t erased = target.region.empty()
                                   ? operator_state.origin_pins.erase(target.origin)
@@ -98,15 +104,16 @@ absl::Status Unpin(const Call& call, const v1::UnpinRequest& request, v1::UnpinR
       });
 }
 
-absl::Status Drain(const Call& call, const v1::DrainRequest& request, v1::DrainResponse& response) {
+absl::Status Drain(const OperatorParts& parts, const Caller& caller,
+                   const v1::DrainRequest& request, v1::DrainResponse& response) {
   RETURN_IF_ERROR(EditOperatorState(
-      call, "drain", request.pop(), response,
+      parts, caller, "drain", request.pop(), response,
       [&](OperatorState& operator_state, const Measurements& measurements) -> absl::Status {
         ASSIGN_OR_RETURN(const PopId pop, measurements.pops().Require(request.pop()));
         operator_state.drained.insert(measurements.pops()[pop].name);
         return absl::OkStatus();
       }));
-  if (call.service.plan()->Decide({AnyAddress()}).tiers.spread.size() < 2) {
+  if (parts.publisher.plan()->Decide({AnyAddress()}).tiers.spread.size() < 2) {
     response.set_warning(
         "fewer than two facilities have a tier 1 PoP left, so some origins have no fallback, or no "
         "upper tier");
@@ -114,8 +121,8 @@ absl::Status Drain(const Call& call, const v1::DrainRequest& request, v1::DrainR
   return absl::OkStatus();
 }
 
-absl::Status Undrain(const Call& call, const v1::UndrainRequest& request,
-                     v1::UndrainResponse& response) {
+absl::Status Undrain(const OperatorParts& parts, const Caller& caller,
+                     const v1::UndrainRequest& request, v1::UndrainResponse& response) {
   const auto is_named = [&](const std::string& pop) {
     return FoldCase(pop) == FoldCase(request.pop());
   };
@@ -125,60 +132,24 @@ absl::Status Undrain(const Call& call, const v1::UndrainRequest& request,
     if (std::erase_if(operator_state.drained, is_named) > 0) return absl::OkStatus();
     return measurements.pops().Require(request.pop()).status();
   };
-  return EditOperatorState(call, "undrain", request.pop(), response, undrain);
+  return EditOperatorState(parts, caller, "undrain", request.pop(), response, undrain);
 }
 
-absl::Status Freeze(const Call& call, const v1::FreezeRequest& /*request*/,
-                    v1::FreezeResponse& response) {
-  return SetFrozen(call, true, response);
+absl::Status Freeze(const OperatorParts& parts, const Caller& caller,
+                    const v1::FreezeRequest& /*request*/, v1::FreezeResponse& response) {
+  return SetFrozen(parts, caller, true, response);
 }
 
-absl::Status Unfreeze(const Call& call, const v1::UnfreezeRequest& /*request*/,
-                      v1::UnfreezeResponse& response) {
-  return SetFrozen(call, false, response);
+absl::Status Unfreeze(const OperatorParts& parts, const Caller& caller,
+                      const v1::UnfreezeRequest& /*request*/, v1::UnfreezeResponse& response) {
+  return SetFrozen(parts, caller, false, response);
 }
 
-absl::Status Rollback(const Call& call, const v1::RollbackRequest& request,
-                      v1::RollbackResponse& response) {
-  RETURN_IF_ERROR(call.RequireOperator());
-  RETURN_IF_ERROR(call.service.planner().Rollback(request.version(), call.actor));
-  response.set_plan_version(call.service.plan()->version());
-  return absl::OkStatus();
-}
-
-absl::Status Replan(const Call& call, const v1::ReplanRequest& /*request*/,
-                    v1::ReplanResponse& response) {
-  RETURN_IF_ERROR(call.RequireOperator());
-  RETURN_IF_ERROR(call.RequireLeader());
-  RETURN_IF_ERROR(call.Audit("replan", ""));
-  RETURN_IF_ERROR(call.service.EndRound());
-  if (call.service.setup()->config.selection_mode == kShadow) {
-    response.set_warning("selection is in shadow mode: see `uptier shadow report`");
-  } else if (call.service.plan()->alarmed()) {
-    response.set_warning("most PoPs look down, so the plan is frozen: see `uptier health`");
-  } else if (call.service.publisher().inputs()->operator_state.frozen) {
-    response.set_warning("the plan is frozen, so the round did not change it");
-  }
-  response.set_plan_version(call.service.plan()->version());
-  return absl::OkStatus();
-}
-
-absl::Status RefreshFeed(const Call& call, const v1::RefreshFeedRequest& request,
-                         v1::RefreshFeedResponse& response) {
-  RETURN_IF_ERROR(call.RequireOperator());
-  const std::shared_ptr<const Setup> setup = call.service.setup();
-  const std::vector<FeedSource> feeds = setup->config.ActiveFeeds();
-  const auto source = std::ranges::find(feeds, VendorName(request.name()), &FeedSource::vendor);
-  if (source == feeds.end()) {
-    return absl::NotFoundError(absl::StrCat("no feed ", Quote(request.name()), " is configured"));
-  }
-  RETURN_IF_ERROR(call.RequireLeader());
-  if (!setup->config.fetch_enabled) return BadInput("fetch.enabled is false");
-  RETURN_IF_ERROR(call.Audit(request.force() ? "feed.force" : "feed.refresh", source->vendor));
-  ASSIGN_OR_RETURN(const bool changed,
-                   call.service.feeds().Refresh(*source, setup->config, request.force(),
-                                                call.service.stopping()));
-  response.set_changed(changed);
+absl::Status Rollback(const OperatorParts& parts, const Caller& caller,
+                      const v1::RollbackRequest& request, v1::RollbackResponse& response) {
+  RETURN_IF_ERROR(caller.RequireOperator());
+  RETURN_IF_ERROR(parts.planner.Rollback(request.version(), caller.actor));
+  response.set_plan_version(parts.publisher.plan()->version());
   return absl::OkStatus();
 }
 

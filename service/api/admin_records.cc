@@ -7,17 +7,18 @@
 #include "service/api/admin_api.h"
 #include "service/api/failover_api.h"
 #include "store/events.h"
+#include "store/store.h"
 
 namespace uptier::api {
 namespace {
 
 constexpr uint32_t kMostEntries = 10'000;
 
-absl::StatusOr<HistoryFilter> ParseFilter(const Call& call, const auto& request,
+absl::StatusOr<HistoryFilter> ParseFilter(const Caller& caller, const auto& request,
                                           string_view zone = "", string_view ip = "") {
   // A zone may ask about one origin. Its address may be shared, and so may its moves.
-  const bool own_origin = call.role == Role::kZone && !ip.empty();
-  RETURN_IF_ERROR(own_origin ? call.RequireZone(zone).status() : call.RequireOperator());
+  const bool own_origin = caller.role == Role::kZone && !ip.empty();
+  RETURN_IF_ERROR(own_origin ? caller.RequireZone(zone).status() : caller.RequireOperator());
   RETURN_IF_ERROR(Zone::ParseOptional(zone).status());
   HistoryFilter filter = {.zone = std::string(zone)};
   if (!ip.empty()) {
@@ -43,12 +44,12 @@ std::string ForCustomer(const std::string& reason) {
 
 }  // namespace
 
-absl::Status ListVersions(const Call& call, const v1::ListVersionsRequest& request,
+absl::Status ListVersions(const HistoryParts& parts, const Caller& caller,
+                          const v1::ListVersionsRequest& request,
                           v1::ListVersionsResponse& response) {
-  ASSIGN_OR_RETURN(const HistoryFilter filter, ParseFilter(call, request));
-  ASSIGN_OR_RETURN(const auto versions, call.service.store().Read([&](Database& db) {
-    return ListVersions(db, filter);
-  }));
+  ASSIGN_OR_RETURN(const HistoryFilter filter, ParseFilter(caller, request));
+  ASSIGN_OR_RETURN(const auto versions,
+                   parts.store.Read([&](Database& db) { return ListVersions(db, filter); }));
   for (const VersionEntry& version : versions) {
     auto& entry = *response.add_versions();
     entry.set_version(version.version);
@@ -58,12 +59,12 @@ absl::Status ListVersions(const Call& call, const v1::ListVersionsRequest& reque
   return absl::OkStatus();
 }
 
-absl::Status ListMoves(const Call& call, const v1::ListMovesRequest& request,
-                       v1::ListMovesResponse& response) {
+absl::Status ListMoves(const HistoryParts& parts, const Caller& caller,
+                       const v1::ListMovesRequest& request, v1::ListMovesResponse& response) {
   ASSIGN_OR_RETURN(const HistoryFilter filter,
-                   ParseFilter(call, request, request.zone(), request.ip()));
+                   ParseFilter(caller, request, request.zone(), request.ip()));
   ASSIGN_OR_RETURN(const auto moves,
-                   call.service.store().Read([&](Database& db) { return ListMoves(db, filter); }));
+                   parts.store.Read([&](Database& db) { return ListMoves(db, filter); }));
   for (const MoveEntry& move : moves) {
     auto& entry = *response.add_moves();
     entry.set_id(move.id);
@@ -74,16 +75,16 @@ absl::Status ListMoves(const Call& call, const v1::ListMovesRequest& request,
     entry.set_region(move.region);
     entry.set_from(move.from);
     entry.set_to(move.to);
-    entry.set_reason(call.role == Role::kZone ? ForCustomer(move.reason) : move.reason);
+    entry.set_reason(caller.role == Role::kZone ? ForCustomer(move.reason) : move.reason);
   }
   return absl::OkStatus();
 }
 
-absl::Status ListAudit(const Call& call, const v1::ListAuditRequest& request,
-                       v1::ListAuditResponse& response) {
-  ASSIGN_OR_RETURN(const HistoryFilter filter, ParseFilter(call, request, request.zone()));
+absl::Status ListAudit(const HistoryParts& parts, const Caller& caller,
+                       const v1::ListAuditRequest& request, v1::ListAuditResponse& response) {
+  ASSIGN_OR_RETURN(const HistoryFilter filter, ParseFilter(caller, request, request.zone()));
   ASSIGN_OR_RETURN(const auto log,
-                   call.service.store().Read([&](Database& db) { return ListAudit(db, filter); }));
+                   parts.store.Read([&](Database& db) { return ListAudit(db, filter); }));
   for (const AuditEntry& logged : log) {
     auto& entry = *response.add_entries();
     entry.set_id(logged.id);
@@ -96,10 +97,10 @@ absl::Status ListAudit(const Call& call, const v1::ListAuditRequest& request,
   return absl::OkStatus();
 }
 
-absl::Status ListEvents(const Call& call, const v1::ListEventsRequest& request,
-                        v1::ListEventsResponse& response) {
-  ASSIGN_OR_RETURN(const HistoryFilter filter, ParseFilter(call, request));
-  ASSIGN_OR_RETURN(const auto events, call.service.store().Read([&](Database& db) {
+absl::Status ListEvents(const HistoryParts& parts, const Caller& caller,
+                        const v1::ListEventsRequest& request, v1::ListEventsResponse& response) {
+  ASSIGN_OR_RETURN(const HistoryFilter filter, ParseFilter(caller, request));
+  ASSIGN_OR_RETURN(const auto events, parts.store.Read([&](Database& db) {
     return ListEvents(db, filter, request.all());
   }));
   for (const Event& event : events) {
@@ -112,7 +113,7 @@ absl::Status ListEvents(const Call& call, const v1::ListEventsRequest& request,
     entry.set_action(event.action);
     entry.set_evidence(event.evidence);
   }
-  ASSIGN_OR_RETURN(const auto totals, call.service.store().Read(CountEvents));
+  ASSIGN_OR_RETURN(const auto totals, parts.store.Read(CountEvents));
   for (const EventTotal& total : totals) {
     auto& entry = *response.add_totals();
     entry.set_kind(total.kind);

@@ -3,8 +3,16 @@
 #include <string>
 #include <vector>
 
+#include "base/os/clock.h"
 #include "proto/convert/convert.h"
 #include "service/api/admin_api.h"
+#include "service/config/setup.h"
+#include "service/feeds/feed_refresher.h"
+#include "service/planning/planner.h"
+#include "service/planning/publisher.h"
+#include "service/replication/replica.h"
+#include "service/telemetry/last_error.h"
+#include "store/store.h"
 
 namespace uptier::api {
 namespace {
@@ -24,17 +32,17 @@ void AddPins(const OperatorState& operator_state, v1::GetStatusResponse& status)
   }
 }
 
-void AddFeeds(Service& service, v1::GetStatusResponse& status) {
-  const std::shared_ptr<const MergedRanges> ranges = service.planner().ranges();
-  for (const FeedSource& source : service.setup()->config.ActiveFeeds()) {
-    const FeedState state = service.feeds().StateOf(source);
+void AddFeeds(const StatusParts& parts, v1::GetStatusResponse& status) {
+  const std::shared_ptr<const MergedRanges> ranges = parts.planner.ranges();
+  for (const FeedSource& source : parts.setup.Get()->config.ActiveFeeds()) {
+    const FeedState state = parts.feeds.StateOf(source);
     v1::FeedStatus& feed = *status.add_feeds();
     feed.set_name(source.vendor);
     feed.set_last_error(state.last_error);
     if (state.confirmed != absl::UnixEpoch()) {
       *feed.mutable_confirmed() = ToProto(state.confirmed);
       feed.set_age_seconds(
-          std::max<int64_t>(0, absl::ToInt64Seconds(service.clock().Now() - state.confirmed)));
+          std::max<int64_t>(0, absl::ToInt64Seconds(parts.clock.Now() - state.confirmed)));
     }
     if (const auto copy = ranges->copies.find(source.vendor); copy != ranges->copies.end()) {
       feed.set_version(copy->second.version);
@@ -62,13 +70,13 @@ void AddProbeAges(const Aggregate& probes, absl::Duration since_round,
 
 }  // namespace
 
-v1::GetStatusResponse StatusOf(Service& service) {
-  const std::shared_ptr<const Plan> plan = service.plan();
-  const std::shared_ptr<const PlanInputs> inputs = service.publisher().inputs();
+v1::GetStatusResponse StatusOf(const StatusParts& parts) {
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
+  const std::shared_ptr<const PlanInputs> inputs = parts.publisher.inputs();
   const Measurements& measurements = plan->measurements();
   v1::GetStatusResponse status;
   status.set_plan_version(plan->version());
-  if (const absl::Time ended = service.planner().last_round(); ended != absl::UnixEpoch()) {
+  if (const absl::Time ended = parts.planner.last_round(); ended != absl::UnixEpoch()) {
     *status.mutable_last_round() = ToProto(ended);
   }
   status.set_frozen(inputs->operator_state.frozen || plan->alarmed());
@@ -80,26 +88,26 @@ v1::GetStatusResponse StatusOf(Service& service) {
     status.add_suspect_pops(measurements.pops()[suspect.pop].name);
   }
   AddPins(inputs->operator_state, status);
-  AddFeeds(service, status);
+  AddFeeds(parts, status);
   const absl::Duration since_round = status.has_last_round()
-                                         ? service.clock().Now() - service.planner().last_round()
+                                         ? parts.clock.Now() - parts.planner.last_round()
                                          : absl::ZeroDuration();
   AddProbeAges(measurements.probes(), std::max(since_round, absl::ZeroDuration()), status);
-  status.set_round_error(service.round_error());
-  status.set_reload_error(service.reload_error());
-  if (service.store().shared()) {
-    const Replica::State state = service.replica().state();
-    status.set_replica(service.replica().name());
+  status.set_round_error(parts.planner.round_error());
+  status.set_reload_error(parts.reload_error.message());
+  if (parts.store.shared()) {
+    const Replica::State state = parts.replica.state();
+    status.set_replica(parts.replica.name());
     status.set_leader(state.leader);
     status.set_database_error(state.error);
   }
   return status;
 }
 
-absl::Status GetStatus(const Call& call, const v1::GetStatusRequest& /*request*/,
-                       v1::GetStatusResponse& response) {
-  RETURN_IF_ERROR(call.RequireOperator());
-  response = StatusOf(call.service);
+absl::Status GetStatus(const StatusParts& parts, const Caller& caller,
+                       const v1::GetStatusRequest& /*request*/, v1::GetStatusResponse& response) {
+  RETURN_IF_ERROR(caller.RequireOperator());
+  response = StatusOf(parts);
   return absl::OkStatus();
 }
 

@@ -8,17 +8,19 @@
 
 #include "absl/strings/ascii.h"
 #include "base/text.h"
-#include "service/api/call.h"
+#include "engine/health/witness.h"
+#include "engine/plan/plan.h"
+#include "service/api/caller.h"
 
 namespace uptier::api {
 
 // The node, if the caller may speak for it.
-inline absl::StatusOr<const Node*> OwnNode(const Call& call, const Plan& plan,
+inline absl::StatusOr<const Node*> OwnNode(const Caller& caller, const Plan& plan,
                                            const std::string& name) {
-  RETURN_IF_ERROR(call.RequireReporter());
+  RETURN_IF_ERROR(caller.RequireReporter());
   ASSIGN_OR_RETURN(const Node* node, RequireNode(name, plan.deployment().nodes));
-  if (call.role == Role::kPop && FoldCase(node->pop) != FoldCase(call.subject)) {
-    return call.Refuse(absl::StrCat("PoP ", node->pop, " or of an operator"));
+  if (caller.role == Role::kPop && FoldCase(node->pop) != FoldCase(caller.subject)) {
+    return caller.Refuse(absl::StrCat("PoP ", node->pop, " or of an operator"));
   }
   return node;
 }

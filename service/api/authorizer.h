@@ -6,7 +6,8 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
-#include "service/api/call.h"
+#include "service/api/caller.h"
+#include "service/api/parts.h"
 #include "service/api/rate_limiter.h"
 
 namespace uptier {
@@ -19,7 +20,9 @@ struct Credentials {
 // Thread-safe.
 class Authorizer {
  public:
-  explicit Authorizer(Service& service) : service_(service) {}
+  Authorizer(const Latest<const Setup>& setup, Replica& replica, Metrics& metrics,
+             const Clock& clock)
+      : setup_(setup), replica_(replica), metrics_(metrics), clock_(clock) {}
 
   // Whether only programs on this machine can reach the ports.
   void set_local_only(bool local_only) { local_only_ = local_only; }
@@ -27,17 +30,21 @@ class Authorizer {
   // `peer` is asked for the client's address only if it is needed. `port` is for metrics.
   absl::Status Run(string_view port, const Credentials& credentials,
                    absl::FunctionRef<std::string()> peer,
-                   absl::FunctionRef<absl::Status(const Call&)> work);
+                   absl::FunctionRef<absl::Status(const Caller&)> work);
 
   // Authentication alone. A stream repeats it, so that revoking a token ends the stream.
-  absl::StatusOr<Call> Identify(const Credentials& credentials) const;
+  absl::StatusOr<Caller> Identify(const Credentials& credentials) const;
 
  private:
-  absl::StatusOr<Call> Admit(const Credentials& credentials, absl::FunctionRef<std::string()> peer);
-  absl::StatusOr<Call> IdentifyWithoutToken(const Credentials& credentials,
-                                            const Setup& setup) const;
+  absl::StatusOr<Caller> Admit(const Credentials& credentials,
+                               absl::FunctionRef<std::string()> peer);
+  absl::StatusOr<Caller> IdentifyWithoutToken(const Credentials& credentials,
+                                              const Setup& setup) const;
 
-  Service& service_;
+  const Latest<const Setup>& setup_;
+  Replica& replica_;
+  Metrics& metrics_;
+  const Clock& clock_;
   RateLimiter limiter_;
   std::atomic<bool> local_only_ = false;
 };

@@ -1,18 +1,58 @@
 // What the service tells the operator about failures.
 
 #include "proto/convert/convert.h"
+#include "report/transition_text.h"
 #include "service/api/agent_calls.h"
 #include "service/api/failover_api.h"
+#include "service/config/setup.h"
+#include "service/failover/dns_updater.h"
+#include "service/failover/health_controller.h"
+#include "service/failover/origin_failover_executor.h"
+#include "service/planning/publisher.h"
+#include "service/replication/replica.h"
+#include "service/replication/zone_mirror.h"
+#include "store/store.h"
 
 namespace uptier::api {
 
-absl::Status GetHealth(const Call& call, const v1::GetHealthRequest& /*request*/,
-                       v1::GetHealthResponse& response) {
-  RETURN_IF_ERROR(call.RequireOperator());
-  const std::shared_ptr<const Setup> setup = call.service.setup();
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+std::vector<std::string> Alerts(const StatusParts& parts) {
+  std::vector<std::string> alerts;
   const std::shared_ptr<const HealthController::Snapshot> snapshot =
-      call.service.health_controller().snapshot();
+      parts.health_controller.snapshot();
+  for (const std::string& contour : snapshot->health.alarmed) {
+    alerts.push_back(
+        absl::StrCat("most of ", DescribeContour(contour), " looks down",
+                     parts.publisher.plan()->health().alarmed.contains(contour)
+                         ? ", so its plan is frozen: `uptier shadow report --all` has the evidence"
+                         : ""));
+  }
+  const std::shared_ptr<const Plan> current = parts.publisher.plan();
+  for (const Registry::Entry& origin : current->overrides().origins.all()) {
+    const absl::Status known = CheckContours(origin->registration, current->pops());
+    if (known.ok() || !parts.setup.Get()->config.contour.name.empty()) continue;
+    alerts.push_back(absl::StrCat("a copy of ", origin->registration.hostname,
+                                  " is not used, since ", known.message()));
+    break;
+  }
+  if (const std::string error = parts.replica.state().error; !error.empty())
+    alerts.push_back(error);
+  if (!parts.store.leads()) return alerts;
+  std::ranges::move(parts.origin_failover.Alerts(), std::back_inserter(alerts));
+  std::ranges::move(parts.dns.Alerts(), std::back_inserter(alerts));
+  if (const std::string error = parts.mirror.link().error;
+      !error.empty() && !parts.setup.Get()->config.contour.follow.empty()) {
+    alerts.push_back("the main service is not being followed: " + error);
+  }
+  return alerts;
+}
+
+absl::Status GetHealth(const StatusParts& parts, const Caller& caller,
+                       const v1::GetHealthRequest& /*request*/, v1::GetHealthResponse& response) {
+  RETURN_IF_ERROR(caller.RequireOperator());
+  const std::shared_ptr<const Setup> setup = parts.setup.Get();
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
+  const std::shared_ptr<const HealthController::Snapshot> snapshot =
+      parts.health_controller.snapshot();
   const Config& config = setup->config;
   response.set_pop_mode(config.failover.pops);
   response.set_origin_mode(config.failover.origins);
@@ -39,14 +79,13 @@ absl::Status GetHealth(const Call& call, const v1::GetHealthRequest& /*request*/
                     : isolated->second                   ? "cut off"
                                                          : "active");
   }
-  for (std::string& alert : call.service.Alerts()) response.add_alerts(std::move(alert));
+  for (std::string& alert : Alerts(parts)) response.add_alerts(std::move(alert));
   for (const Registry::Entry& origin : plan->overrides().origins.all()) {
     if (!origin->unproven.empty()) response.add_waiting(origin->registration.hostname);
     if (origin->on_standby) response.add_on_standby(origin->registration.hostname);
   }
   response.set_following(config.contour.follow);
-  if (const absl::Time answered = call.service.mirror().link().answered;
-      answered != absl::UnixEpoch())
+  if (const absl::Time answered = parts.mirror.link().answered; answered != absl::UnixEpoch())
     *response.mutable_followed() = ToProto(answered);
   return absl::OkStatus();
 }

@@ -1,27 +1,35 @@
 // The calls that witnesses make, and the one that asks them.
 
+#include "base/os/clock.h"
 #include "base/web_names.h"
 #include "proto/convert/model/address_rules.h"
+#include "service/agents/report_relay.h"
 #include "service/api/agent_calls.h"
+#include "service/api/audit.h"
 #include "service/api/failover_api.h"
+#include "service/config/setup.h"
+#include "service/failover/health_controller.h"
+#include "service/planning/publisher.h"
+#include "store/store.h"
 
 namespace uptier::api {
 namespace {
 
 constexpr size_t kLongestDetail = 100;
 
-absl::StatusOr<Observer> Identify(const Call& call, const auto& request) {
+absl::StatusOr<Observer> Identify(const AgentParts& parts, const Caller& caller,
+                                  const auto& request) {
   if (request.witness().empty()) {
-    const std::shared_ptr<const Plan> plan = call.service.plan();
-    ASSIGN_OR_RETURN(const Node* node, OwnNode(call, *plan, request.node()));
+    const std::shared_ptr<const Plan> plan = parts.publisher.plan();
+    ASSIGN_OR_RETURN(const Node* node, OwnNode(caller, *plan, request.node()));
     return Observer{FoldCase(node->pop), node->name};
   }
   const std::string name = FoldCase(request.witness());
-  if (call.role != Role::kOperator &&
-      (call.role != Role::kWitness || FoldCase(call.subject) != name)) {
-    return call.Refuse(absl::StrCat("witness ", Quote(request.witness()), " or of an operator"));
+  if (caller.role != Role::kOperator &&
+      (caller.role != Role::kWitness || FoldCase(caller.subject) != name)) {
+    return caller.Refuse(absl::StrCat("witness ", Quote(request.witness()), " or of an operator"));
   }
-  const std::shared_ptr<const Setup> setup = call.service.setup();
+  const std::shared_ptr<const Setup> setup = parts.setup.Get();
   for (const Witness& witness : setup->config.failover.witnesses) {
     if (FoldCase(witness.name) == name) return Observer{name};
   }
@@ -46,17 +54,17 @@ const char* NameOf(CheckTarget::Method method) {
 
 }  // namespace
 
-absl::Status GetDuty(const Call& call, const v1::GetDutyRequest& request,
-                     v1::GetDutyResponse& response) {
-  ASSIGN_OR_RETURN(const Observer observer, Identify(call, request));
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+absl::Status GetDuty(const AgentParts& parts, const Caller& caller,
+                     const v1::GetDutyRequest& request, v1::GetDutyResponse& response) {
+  ASSIGN_OR_RETURN(const Observer observer, Identify(parts, caller, request));
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   const PopId pop = plan->pops().Find(observer.witness);
   if (!request.pop().empty() && FoldCase(request.pop()) != observer.witness) {
     return absl::NotFoundError(
         absl::StrCat("node ", observer.node, " is enrolled in ", plan->pops().NameOf(pop)));
   }
   ASSIGN_OR_RETURN(const std::optional<CheckTarget::Part> part, ParsePart(request.part()));
-  for (const CheckTarget& assigned : call.service.health_controller().TargetsFor(observer, part)) {
+  for (const CheckTarget& assigned : parts.health_controller.TargetsFor(observer, part)) {
     v1::GetDutyResponse::Target& target = *response.add_targets();
     target.set_id(assigned.subject);
     target.set_method(NameOf(assigned.method));
@@ -72,38 +80,38 @@ absl::Status GetDuty(const Call& call, const v1::GetDutyRequest& request,
     }
   }
   response.set_interval_ms(
-      absl::ToInt64Milliseconds(call.service.setup()->config.failover.policy.interval));
-  response.set_stamp(absl::ToUnixMicros(call.service.clock().Now()));
+      absl::ToInt64Milliseconds(parts.setup.Get()->config.failover.policy.interval));
+  response.set_stamp(absl::ToUnixMicros(parts.clock.Now()));
   *response.mutable_address_rules() = ToProto(plan->deployment().Guard());
   return absl::OkStatus();
 }
 
-absl::Status Testify(const Call& call, const v1::TestifyRequest& request,
-                     v1::TestifyResponse& /*response*/) {
-  ASSIGN_OR_RETURN(const Observer observer, Identify(call, request));
+absl::Status Testify(const AgentParts& parts, const Caller& caller,
+                     const v1::TestifyRequest& request, v1::TestifyResponse& /*response*/) {
+  ASSIGN_OR_RETURN(const Observer observer, Identify(parts, caller, request));
   v1::TestifyRequest checked = request;
   checked.set_witness(observer.witness);
   checked.set_node(observer.node);
   for (v1::TestifyRequest::Finding& result : *checked.mutable_findings())
     result.set_detail(Printable(result.detail(), kLongestDetail));
-  call.service.relay().Broadcast(checked);
+  parts.relay.Broadcast(checked);
   return absl::OkStatus();
 }
 
-absl::Status Reach(const Call& call, const v1::ReachRequest& request, v1::ReachResponse& response) {
-  RETURN_IF_ERROR(call.RequireOperator());
+absl::Status Reach(const AgentParts& parts, const Caller& caller, const v1::ReachRequest& request,
+                   v1::ReachResponse& response) {
+  RETURN_IF_ERROR(caller.RequireOperator());
   ASSIGN_OR_RETURN(const CheckTarget ad_hoc,
-                   CheckTarget::About(request.target(), *call.service.plan()));
+                   CheckTarget::About(request.target(), *parts.publisher.plan()));
   if (ad_hoc.servers.empty()) return BadInput(request.target(), " has no address in use");
   const std::shared_ptr<const HealthController::Snapshot> snapshot =
-      call.service.health_controller().snapshot();
+      parts.health_controller.snapshot();
   if (snapshot->isolated.empty()) return BadInput("no witness is running");
-  RETURN_IF_ERROR(call.Audit("reach", request.target()));
+  RETURN_IF_ERROR(Audit(parts.store, parts.clock.Now(), caller, "reach", request.target()));
 
-  ASSIGN_OR_RETURN(const std::string subject,
-                   call.service.relay().BroadcastAdHocCheck(request.target()));
+  ASSIGN_OR_RETURN(const std::string subject, parts.relay.BroadcastAdHocCheck(request.target()));
   const HealthController::Answers answers =
-      call.service.health_controller().AwaitAdHocCheck(subject, call.service.stopping());
+      parts.health_controller.AwaitAdHocCheck(subject, parts.stopping);
   std::map<bool, std::vector<const Witness*>> by_outcome;
   for (const auto& [name, witness] : snapshot->witness_set) {
     const auto answer = answers.find(name);

@@ -7,6 +7,8 @@
 #include "proto/convert/model/message_fields.h"
 #include "proto/convert/origins.h"
 #include "service/api/failover_api.h"
+#include "service/planning/plan_feed.h"
+#include "service/planning/publisher.h"
 
 namespace uptier::api {
 namespace {
@@ -42,14 +44,14 @@ void ExportZones(const PlanFeed& plan_feed, uint64_t version, v1::GetZoneDataRes
 
 }  // namespace
 
-absl::Status GetZoneData(const Call& call, const v1::GetZoneDataRequest& request,
-                         v1::GetZoneDataResponse& response) {
-  if (call.role != Role::kContour && call.role != Role::kOperator)
-    return call.Refuse("a contour or of an operator");
-  response.set_state_id(call.service.publisher().state_id());
-  if (request.since_version() > call.service.plan()->version())
-    RETURN_IF_ERROR(call.service.publisher().Sync());
-  ExportZones(call.service.plan_feed(),
+absl::Status GetZoneData(const WatchParts& parts, const Caller& caller,
+                         const v1::GetZoneDataRequest& request, v1::GetZoneDataResponse& response) {
+  if (caller.role != Role::kContour && caller.role != Role::kOperator)
+    return caller.Refuse("a contour or of an operator");
+  response.set_state_id(parts.publisher.state_id());
+  if (request.since_version() > parts.publisher.plan()->version())
+    RETURN_IF_ERROR(parts.publisher.Sync());
+  ExportZones(parts.plan_feed,
               request.state_id() == response.state_id() ? request.since_version() : 0, response);
   return absl::OkStatus();
 }

@@ -8,8 +8,11 @@
 #include "base/text.h"
 #include "engine/probing/assignment.h"
 #include "proto/convert/model/address_rules.h"
+#include "service/agents/report_relay.h"
 #include "service/api/agent_calls.h"
 #include "service/api/fleet_api.h"
+#include "service/config/setup.h"
+#include "service/planning/publisher.h"
 
 namespace uptier::api {
 namespace {
@@ -32,10 +35,11 @@ void AddRequests(const Assignment::Address& address, v1::GetAssignmentResponse::
 
 }  // namespace
 
-absl::Status GetAssignment(const Call& call, const v1::GetAssignmentRequest& request,
+absl::Status GetAssignment(const AgentParts& parts, const Caller& caller,
+                           const v1::GetAssignmentRequest& request,
                            v1::GetAssignmentResponse& response) {
-  const std::shared_ptr<const Plan> plan = call.service.plan();
-  ASSIGN_OR_RETURN(const Node* node, OwnNode(call, *plan, request.node()));
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
+  ASSIGN_OR_RETURN(const Node* node, OwnNode(caller, *plan, request.node()));
   const Assignment assignment = Assigner(*plan).For(*node);
 
   for (const Node* peer : assignment.peers) {
@@ -56,21 +60,22 @@ absl::Status GetAssignment(const Call& call, const v1::GetAssignmentRequest& req
     if (std::ranges::all_of(address.origins, in_zone)) target.set_zone(zone.name());
     AddRequests(address, target);
   }
-  response.set_round_ms(absl::ToInt64Milliseconds(call.service.setup()->config.round_interval));
+  response.set_round_ms(absl::ToInt64Milliseconds(parts.setup.Get()->config.round_interval));
   *response.mutable_address_rules() = ToProto(plan->deployment().Guard());
   return absl::OkStatus();
 }
 
-absl::Status ReportNode(const Call& call, const v1::ReportNodeRequest& request,
+absl::Status ReportNode(const AgentParts& parts, const Caller& caller,
+                        const v1::ReportNodeRequest& request,
                         v1::ReportNodeResponse& /*response*/) {
-  const std::shared_ptr<const Plan> plan = call.service.plan();
-  ASSIGN_OR_RETURN(const Node* node, OwnNode(call, *plan, request.node()));
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
+  ASSIGN_OR_RETURN(const Node* node, OwnNode(caller, *plan, request.node()));
   v1::ReportNodeRequest checked = request;
   checked.set_node(node->name);
-  if (request.state_id() != call.service.publisher().state_id()) checked.clear_applied_version();
+  if (request.state_id() != parts.publisher.state_id()) checked.clear_applied_version();
   checked.set_error(Printable(request.error()));
   checked.set_warning(Printable(request.warning()));
-  call.service.relay().Broadcast(checked);
+  parts.relay.Broadcast(checked);
   return absl::OkStatus();
 }
 

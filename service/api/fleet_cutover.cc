@@ -8,6 +8,7 @@
 #include "engine/explain/cutover_preview.h"
 #include "service/api/fleet_api.h"
 #include "service/api/operator_edit.h"
+#include "service/planning/publisher.h"
 
 namespace uptier::api {
 namespace {
@@ -82,10 +83,11 @@ v1::PreviewCutoverResponse::Paths PathsToProto(const MissPaths& paths, const Inv
 
 }  // namespace
 
-absl::Status ImportParents(const Call& call, const v1::ImportParentsRequest& request,
+absl::Status ImportParents(const OperatorParts& parts, const Caller& caller,
+                           const v1::ImportParentsRequest& request,
                            v1::ImportParentsResponse& response) {
   return EditOperatorState(
-      call, "cutover.import", Count(request.rules_size(), "rule"), response,
+      parts, caller, "cutover.import", Count(request.rules_size(), "rule"), response,
       [&](OperatorState& operator_state, const Measurements& measurements) {
         Cutover& cutover = operator_state.deployment.cutover;
         if (cutover == Cutover() && !request.rules().empty()) {
@@ -104,24 +106,25 @@ absl::Status ImportParents(const Call& call, const v1::ImportParentsRequest& req
       });
 }
 
-absl::Status SetCutover(const Call& call, const v1::SetCutoverRequest& request,
-                        v1::SetCutoverResponse& response) {
+absl::Status SetCutover(const OperatorParts& parts, const Caller& caller,
+                        const v1::SetCutoverRequest& request, v1::SetCutoverResponse& response) {
   for (const std::string& name : request.zones()) {
     const absl::StatusOr<Zone> zone = Zone::Parse(name);
-    if (zone.ok() && call.service.plan()->overrides().origins.IdsIn(*zone).empty())
+    if (zone.ok() && parts.publisher.plan()->overrides().origins.IdsIn(*zone).empty())
       response.set_warning(absl::StrCat("zone ", name, " has no named origin"));
   }
   return EditOperatorState(
-      call, request.enabled() ? "cutover.enable" : "cutover.disable", Describe(request), response,
-      [&](OperatorState& operator_state, const Measurements& measurements) {
+      parts, caller, request.enabled() ? "cutover.enable" : "cutover.disable", Describe(request),
+      response, [&](OperatorState& operator_state, const Measurements& measurements) {
         return ApplyCutover(request, measurements.pops(), operator_state.deployment.cutover);
       });
 }
 
-absl::Status GetCutover(const Call& call, const v1::GetCutoverRequest& /*request*/,
+absl::Status GetCutover(const OperatorParts& parts, const Caller& caller,
+                        const v1::GetCutoverRequest& /*request*/,
                         v1::GetCutoverResponse& response) {
-  RETURN_IF_ERROR(call.RequireOperator());
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+  RETURN_IF_ERROR(caller.RequireOperator());
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   const Cutover& cutover = plan->deployment().cutover;
   response.set_parent_rules(cutover.parents.size());
   response.set_percent(cutover.percent);
@@ -136,11 +139,12 @@ absl::Status GetCutover(const Call& call, const v1::GetCutoverRequest& /*request
   return absl::OkStatus();
 }
 
-absl::Status PreviewCutover(const Call& call, const v1::PreviewCutoverRequest& request,
+absl::Status PreviewCutover(const OperatorParts& parts, const Caller& caller,
+                            const v1::PreviewCutoverRequest& request,
                             v1::PreviewCutoverResponse& response) {
-  RETURN_IF_ERROR(call.RequireOperator());
+  RETURN_IF_ERROR(caller.RequireOperator());
   ASSIGN_OR_RETURN(const Zone zone, Zone::ParseOptional(request.zone()));
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   const Registry& registry = plan->overrides().origins;
   for (const OriginId& id : registry.IdsIn(zone)) {
     const CutoverPreview preview = uptier::PreviewCutover(*registry.Find(id), *plan);

@@ -9,13 +9,15 @@
 #include "service/agents/node_status_table.h"
 #include "service/api/fleet_api.h"
 #include "service/api/operator_edit.h"
+#include "service/planning/publisher.h"
 
 namespace uptier::api {
 namespace {
 
-absl::Status EditNode(const Call& call, const std::string& action, const std::string& name,
-                      auto& response, absl::FunctionRef<absl::Status(Node&, Nodes&)> edit) {
-  return EditOperatorState(call, action, name, response,
+absl::Status EditNode(const OperatorParts& parts, const Caller& caller, const std::string& action,
+                      const std::string& name, auto& response,
+                      absl::FunctionRef<absl::Status(Node&, Nodes&)> edit) {
+  return EditOperatorState(parts, caller, action, name, response,
                            [&](OperatorState& operator_state, const Measurements&) -> absl::Status {
                              Nodes& nodes = operator_state.deployment.nodes;
                              ASSIGN_OR_RETURN(const Node* node, RequireNode(name, nodes));
@@ -23,8 +25,9 @@ absl::Status EditNode(const Call& call, const std::string& action, const std::st
                            });
 }
 
-absl::Status SetDrained(const Call& call, const std::string& name, bool drained, auto& response) {
-  return EditNode(call, drained ? "node.drain" : "node.undrain", name, response,
+absl::Status SetDrained(const OperatorParts& parts, const Caller& caller, const std::string& name,
+                        bool drained, auto& response) {
+  return EditNode(parts, caller, drained ? "node.drain" : "node.undrain", name, response,
                   [&](Node& node, Nodes&) {
                     node.drained = drained;
                     return absl::OkStatus();
@@ -46,19 +49,19 @@ std::string Note(const NodeReport& report) {
 
 }  // namespace
 
-absl::Status EnrolNode(const Call& call, const v1::EnrolNodeRequest& request,
-                       v1::EnrolNodeResponse& response) {
-  RETURN_IF_ERROR(call.RequireOperator());
+absl::Status EnrolNode(const OperatorParts& parts, const Caller& caller,
+                       const v1::EnrolNodeRequest& request, v1::EnrolNodeResponse& response) {
+  RETURN_IF_ERROR(caller.RequireOperator());
   Node node = {
       .name = request.node(), .pop = request.pop(), .weight = std::max(request.weight(), 1U)};
   ASSIGN_OR_RETURN(node.address, IpAddress::Parse(request.ip()));
   if (request.port() != 0) node.port = request.port();
-  ASSIGN_OR_RETURN(node, Normalize(node, call.service.plan()->pops()));
+  ASSIGN_OR_RETURN(node, Normalize(node, parts.publisher.plan()->pops()));
   response.set_node(node.name);
 
   const std::string detail = absl::StrCat(node.name, " in ", node.pop, " at ",
                                           node.endpoint().ToString(), ", weight ", node.weight);
-  return EditOperatorState(call, "node.enrol", detail, response,
+  return EditOperatorState(parts, caller, "node.enrol", detail, response,
                            [&](OperatorState& operator_state, const Measurements&) {
                              Nodes& nodes = operator_state.deployment.nodes;
                              const auto known = nodes.find(node.name);
@@ -68,29 +71,30 @@ absl::Status EnrolNode(const Call& call, const v1::EnrolNodeRequest& request,
                            });
 }
 
-absl::Status DrainNode(const Call& call, const v1::DrainNodeRequest& request,
-                       v1::DrainNodeResponse& response) {
-  return SetDrained(call, request.node(), true, response);
+absl::Status DrainNode(const OperatorParts& parts, const Caller& caller,
+                       const v1::DrainNodeRequest& request, v1::DrainNodeResponse& response) {
+  return SetDrained(parts, caller, request.node(), true, response);
 }
 
-absl::Status UndrainNode(const Call& call, const v1::UndrainNodeRequest& request,
-                         v1::UndrainNodeResponse& response) {
-  return SetDrained(call, request.node(), false, response);
+absl::Status UndrainNode(const OperatorParts& parts, const Caller& caller,
+                         const v1::UndrainNodeRequest& request, v1::UndrainNodeResponse& response) {
+  return SetDrained(parts, caller, request.node(), false, response);
 }
 
-absl::Status RemoveNode(const Call& call, const v1::RemoveNodeRequest& request,
-                        v1::RemoveNodeResponse& response) {
-  return EditNode(call, "node.remove", request.node(), response, [](Node& node, Nodes& nodes) {
-    if (node.from_file) return OwnedByFile(node);
-    nodes.erase(nodes.find(node.name));
-    return absl::OkStatus();
-  });
+absl::Status RemoveNode(const OperatorParts& parts, const Caller& caller,
+                        const v1::RemoveNodeRequest& request, v1::RemoveNodeResponse& response) {
+  return EditNode(parts, caller, "node.remove", request.node(), response,
+                  [](Node& node, Nodes& nodes) {
+                    if (node.from_file) return OwnedByFile(node);
+                    nodes.erase(nodes.find(node.name));
+                    return absl::OkStatus();
+                  });
 }
 
-absl::Status ListNodes(const Call& call, const v1::ListNodesRequest& /*request*/,
-                       v1::ListNodesResponse& response) {
-  RETURN_IF_ERROR(call.RequireOperator());
-  const std::shared_ptr<const PlanInputs> inputs = call.service.publisher().inputs();
+absl::Status ListNodes(const OperatorParts& parts, const Caller& caller,
+                       const v1::ListNodesRequest& /*request*/, v1::ListNodesResponse& response) {
+  RETURN_IF_ERROR(caller.RequireOperator());
+  const std::shared_ptr<const PlanInputs> inputs = parts.publisher.inputs();
   for (const auto& [name, node] : inputs->operator_state.deployment.nodes) {
     v1::ListNodesResponse::Entry& entry = *response.add_nodes();
     entry.set_node(name);
@@ -100,13 +104,13 @@ absl::Status ListNodes(const Call& call, const v1::ListNodesRequest& /*request*/
     entry.set_weight(node.weight);
     entry.set_state(node.drained ? "drained" : "active");
     if (inputs->measurements->pops().Find(node.pop) == kNoPop) entry.set_state("orphaned");
-    if (const std::optional<NodeReport> report = call.service.node_statuses().Find(name)) {
+    if (const std::optional<NodeReport> report = parts.node_statuses.Find(name)) {
       entry.set_applied_version(report->applied_version);
       *entry.mutable_reported() = ToProto(report->time);
       entry.set_note(Note(*report));
     }
   }
-  response.set_plan_version(call.service.plan()->version());
+  response.set_plan_version(parts.publisher.plan()->version());
   return absl::OkStatus();
 }
 

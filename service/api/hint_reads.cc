@@ -7,6 +7,8 @@
 #include "service/api/hint_api.h"
 #include "service/api/hint_messages.h"
 #include "service/api/paging.h"
+#include "service/planning/publisher.h"
+#include "store/store.h"
 
 namespace uptier::api {
 namespace {
@@ -27,31 +29,31 @@ const char* Describe(SuggestionEvidence evidence) {
 
 }  // namespace
 
-absl::Status GetHint(const Call& call, const v1::GetHintRequest& request,
-                     v1::GetHintResponse& response) {
-  RETURN_IF_ERROR(call.RequireZone(request.zone()).status());
+absl::Status GetHint(const HintParts& parts, const Caller& caller,
+                     const v1::GetHintRequest& request, v1::GetHintResponse& response) {
+  RETURN_IF_ERROR(caller.RequireZone(request.zone()).status());
   ASSIGN_OR_RETURN(const OriginId origin, OriginId::Parse(request.origin_ip(), request.zone()));
   ASSIGN_OR_RETURN(const std::optional<StoredHint> hint,
-                   call.service.store().Read([&](Database& db) { return FindHint(db, origin); }));
+                   parts.store.Read([&](Database& db) { return FindHint(db, origin); }));
   if (!hint) return NoSuchHint(origin);
   *response.mutable_hint() = HintToProto(*hint);
   return absl::OkStatus();
 }
 
-absl::Status ListHints(const Call& call, const v1::ListHintsRequest& request,
-                       v1::ListHintsResponse& response) {
-  ASSIGN_OR_RETURN(const Zone zone, call.ZoneOrOwn(request.zone()));
+absl::Status ListHints(const HintParts& parts, const Caller& caller,
+                       const v1::ListHintsRequest& request, v1::ListHintsResponse& response) {
+  ASSIGN_OR_RETURN(const Zone zone, caller.ZoneOrOwn(request.zone()));
   ASSIGN_OR_RETURN(const std::vector<StoredHint> hints,
-                   call.service.store().Read([&](Database& db) { return ListHints(db, zone); }));
+                   parts.store.Read([&](Database& db) { return ListHints(db, zone); }));
   for (const StoredHint& hint : PageOf(hints, request)) *response.add_hints() = HintToProto(hint);
   response.set_total_count(hints.size());
   return absl::OkStatus();
 }
 
-absl::Status ListOrigins(const Call& call, const v1::ListOriginsRequest& request,
-                         v1::ListOriginsResponse& response) {
-  ASSIGN_OR_RETURN(const Zone zone, call.RequireZone(request.zone()));
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+absl::Status ListOrigins(const HintParts& parts, const Caller& caller,
+                         const v1::ListOriginsRequest& request, v1::ListOriginsResponse& response) {
+  ASSIGN_OR_RETURN(const Zone zone, caller.RequireZone(request.zone()));
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   const std::vector<OriginId> origins = plan->OriginsOf(zone);
   std::vector<IpAddress> addresses;
   addresses.reserve(origins.size());
@@ -73,21 +75,21 @@ absl::Status ListOrigins(const Call& call, const v1::ListOriginsRequest& request
   return absl::OkStatus();
 }
 
-absl::Status ListRegions(const Call& call, const v1::ListRegionsRequest& request,
-                         v1::ListRegionsResponse& response) {
-  RETURN_IF_ERROR(call.ZoneOrOwn(request.zone()).status());
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+absl::Status ListRegions(const HintParts& parts, const Caller& caller,
+                         const v1::ListRegionsRequest& request, v1::ListRegionsResponse& response) {
+  RETURN_IF_ERROR(caller.ZoneOrOwn(request.zone()).status());
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   for (RegionId region = 0; region < plan->catalogue().size(); ++region) {
     *response.add_regions() = RegionToProto(region, *plan, kNoPop);
   }
   return absl::OkStatus();
 }
 
-absl::Status GetSwitch(const Call& call, const v1::GetSwitchRequest& request,
-                       v1::GetSwitchResponse& response) {
-  ASSIGN_OR_RETURN(const Zone zone, call.RequireZone(request.zone()));
+absl::Status GetSwitch(const HintParts& parts, const Caller& caller,
+                       const v1::GetSwitchRequest& request, v1::GetSwitchResponse& response) {
+  ASSIGN_OR_RETURN(const Zone zone, caller.RequireZone(request.zone()));
   RETURN_IF_ERROR(CheckSettingName(request.name()));
-  ASSIGN_OR_RETURN(const StoredSetting value, call.service.store().Read([&](Database& db) {
+  ASSIGN_OR_RETURN(const StoredSetting value, parts.store.Read([&](Database& db) {
     return GetZoneSetting(db, zone, request.name());
   }));
   *response.mutable_value() = SettingToProto(value);

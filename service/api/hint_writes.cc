@@ -3,8 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "base/os/clock.h"
 #include "service/api/hint_api.h"
 #include "service/api/hint_messages.h"
+#include "service/config/setup.h"
+#include "service/planning/publisher.h"
 
 namespace uptier::api {
 namespace {
@@ -12,13 +15,13 @@ namespace {
 // One zone's hints, within one transaction.
 class HintEditor {
  public:
-  HintEditor(const Call& call, Zone zone, Database& db, const Plan& plan)
-      : call_(call), zone_(std::move(zone)), db_(db), plan_(plan) {}
+  HintEditor(const Caller& caller, const Clock& clock, Zone zone, Database& db, const Plan& plan)
+      : caller_(caller), clock_(clock), zone_(std::move(zone)), db_(db), plan_(plan) {}
 
   absl::StatusOr<v1::Hint> Set(string_view ip, string_view vendor, string_view region) {
     ASSIGN_OR_RETURN(const OriginId origin, plan_.Identify(ip, zone_.name()));
     ASSIGN_OR_RETURN(const RegionId id, plan_.catalogue().Require(vendor, region));
-    const StoredHint hint = {origin, plan_.catalogue()[id].name, call_.service.clock().Now()};
+    const StoredHint hint = {origin, plan_.catalogue()[id].name, clock_.Now()};
     ASSIGN_OR_RETURN(const std::optional<StoredHint> old, FindHint(db_, hint.origin));
     if (old && old->region == hint.region) return HintToProto(*old);
     ASSIGN_OR_RETURN(const int64_t count, CountHints(db_, zone_));
@@ -27,7 +30,7 @@ class HintEditor {
                                                 Count(kMaxHintsPerZone, "hint"),
                                                 ": delete one first"));
     }
-    RETURN_IF_ERROR(ChangeHint(db_, hint, old ? old->region : "", call_.actor));
+    RETURN_IF_ERROR(ChangeHint(db_, hint, old ? old->region : "", caller_.actor));
     affected_.push_back(hint.origin);
     return HintToProto(hint);
   }
@@ -36,8 +39,7 @@ class HintEditor {
     ASSIGN_OR_RETURN(const OriginId origin, OriginId::Parse(ip, zone_.name()));
     ASSIGN_OR_RETURN(const std::optional<StoredHint> old, FindHint(db_, origin));
     if (!old) return NoSuchHint(origin);
-    RETURN_IF_ERROR(
-        ChangeHint(db_, {origin, "", call_.service.clock().Now()}, old->region, call_.actor));
+    RETURN_IF_ERROR(ChangeHint(db_, {origin, "", clock_.Now()}, old->region, caller_.actor));
     affected_.push_back(origin);
     return HintToProto(*old);
   }
@@ -45,21 +47,22 @@ class HintEditor {
   std::vector<OriginId> affected() && { return std::move(affected_); }
 
  private:
-  const Call& call_;
+  const Caller& caller_;
+  const Clock& clock_;
   const Zone zone_;
   Database& db_;
   const Plan& plan_;
   std::vector<OriginId> affected_;
 };
 
-absl::Status EditHints(const Call& call, string_view zone_name, string_view verb,
-                       absl::FunctionRef<absl::Status(HintEditor&)> edit) {
-  ASSIGN_OR_RETURN(const Zone zone, call.RequireZone(zone_name));
-  RETURN_IF_ERROR(call.RequireOwnZones());
+absl::Status EditHints(const HintParts& parts, const Caller& caller, string_view zone_name,
+                       string_view verb, absl::FunctionRef<absl::Status(HintEditor&)> edit) {
+  ASSIGN_OR_RETURN(const Zone zone, caller.RequireZone(zone_name));
+  RETURN_IF_ERROR(CheckOwnsZones(parts.setup.Get()->config));
   const std::string cause = absl::StrCat("hint ", verb, " in zone ", zone.name());
-  return call.service.publisher().EditZone(
+  return parts.publisher.EditZone(
       zone, cause, [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
-        HintEditor editor(call, zone, db, plan);
+        HintEditor editor(caller, parts.clock, zone, db, plan);
         RETURN_IF_ERROR(edit(editor));
         return std::move(editor).affected();
       });
@@ -86,31 +89,34 @@ absl::Status AddOutcome(const v1::Hint& asked, const absl::StatusOr<v1::Hint>& o
 
 }  // namespace
 
-absl::Status SetHint(const Call& call, const v1::SetHintRequest& request,
-                     v1::SetHintResponse& response) {
-  RETURN_IF_ERROR(EditHints(call, request.zone(), "set", [&](HintEditor& editor) -> absl::Status {
-    ASSIGN_OR_RETURN(*response.mutable_hint(),
-                     editor.Set(request.origin_ip(), request.vendor(), request.region()));
-    return absl::OkStatus();
-  }));
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+absl::Status SetHint(const HintParts& parts, const Caller& caller,
+                     const v1::SetHintRequest& request, v1::SetHintResponse& response) {
+  RETURN_IF_ERROR(
+      EditHints(parts, caller, request.zone(), "set", [&](HintEditor& editor) -> absl::Status {
+        ASSIGN_OR_RETURN(*response.mutable_hint(),
+                         editor.Set(request.origin_ip(), request.vendor(), request.region()));
+        return absl::OkStatus();
+      }));
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   ASSIGN_OR_RETURN(const OriginId origin, OriginId::Parse(request.origin_ip(), request.zone()));
   *response.mutable_origin() = ToProto(plan->DecideAt(kNoPop, origin), *plan, kNoPop);
   response.set_plan_version(plan->version());
   return absl::OkStatus();
 }
 
-absl::Status DeleteHint(const Call& call, const v1::DeleteHintRequest& request,
-                        v1::DeleteHintResponse& response) {
-  return EditHints(call, request.zone(), "deleted", [&](HintEditor& editor) -> absl::Status {
-    ASSIGN_OR_RETURN(*response.mutable_hint(), editor.Delete(request.origin_ip()));
-    return absl::OkStatus();
-  });
+absl::Status DeleteHint(const HintParts& parts, const Caller& caller,
+                        const v1::DeleteHintRequest& request, v1::DeleteHintResponse& response) {
+  return EditHints(parts, caller, request.zone(), "deleted",
+                   [&](HintEditor& editor) -> absl::Status {
+                     ASSIGN_OR_RETURN(*response.mutable_hint(), editor.Delete(request.origin_ip()));
+                     return absl::OkStatus();
+                   });
 }
 
-absl::Status BatchSetHints(const Call& call, const v1::BatchSetHintsRequest& request,
+absl::Status BatchSetHints(const HintParts& parts, const Caller& caller,
+                           const v1::BatchSetHintsRequest& request,
                            v1::BatchSetHintsResponse& response) {
-  return EditHints(call, request.zone(), "set", [&](HintEditor& editor) {
+  return EditHints(parts, caller, request.zone(), "set", [&](HintEditor& editor) {
     RETURN_IF_ERROR(CheckBatchSize(request.hints_size()));
     for (const v1::Hint& hint : request.hints()) {
       const bool elsewhere =
@@ -125,9 +131,10 @@ absl::Status BatchSetHints(const Call& call, const v1::BatchSetHintsRequest& req
   });
 }
 
-absl::Status BatchDeleteHints(const Call& call, const v1::BatchDeleteHintsRequest& request,
+absl::Status BatchDeleteHints(const HintParts& parts, const Caller& caller,
+                              const v1::BatchDeleteHintsRequest& request,
                               v1::BatchDeleteHintsResponse& response) {
-  return EditHints(call, request.zone(), "deleted", [&](HintEditor& editor) {
+  return EditHints(parts, caller, request.zone(), "deleted", [&](HintEditor& editor) {
     RETURN_IF_ERROR(CheckBatchSize(request.origin_ips_size()));
     for (const std::string& ip : request.origin_ips()) {
       v1::Hint asked;
@@ -138,20 +145,20 @@ absl::Status BatchDeleteHints(const Call& call, const v1::BatchDeleteHintsReques
   });
 }
 
-absl::Status SetSwitch(const Call& call, const v1::SetSwitchRequest& request,
-                       v1::SetSwitchResponse& response) {
-  ASSIGN_OR_RETURN(const Zone zone, call.RequireZone(request.zone()));
-  RETURN_IF_ERROR(call.RequireOwnZones());
+absl::Status SetSwitch(const HintParts& parts, const Caller& caller,
+                       const v1::SetSwitchRequest& request, v1::SetSwitchResponse& response) {
+  ASSIGN_OR_RETURN(const Zone zone, caller.RequireZone(request.zone()));
+  RETURN_IF_ERROR(CheckOwnsZones(parts.setup.Get()->config));
   RETURN_IF_ERROR(CheckSettingName(request.name()));
   const std::string change = absl::StrCat(request.name(), request.enabled() ? " on" : " off");
   const auto edit = [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
     ASSIGN_OR_RETURN(const StoredSetting old, GetZoneSetting(db, zone, request.name()));
-    const StoredSetting value = {request.enabled(), call.service.clock().Now()};
+    const StoredSetting value = {request.enabled(), parts.clock.Now()};
     RETURN_IF_ERROR(SetZoneSetting(db, zone, request.name(), value));
     *response.mutable_value() = SettingToProto(value);
     if (old.enabled == value.enabled) return std::vector<OriginId>();
     RETURN_IF_ERROR(AddAudit(db, {.time = value.modified,
-                                  .actor = call.actor,
+                                  .actor = caller.actor,
                                   .action = "switch.set",
                                   .zone = zone.name(),
                                   .detail = change}));
@@ -159,8 +166,7 @@ absl::Status SetSwitch(const Call& call, const v1::SetSwitchRequest& request,
     affected.push_back({AnyAddress(), zone});
     return affected;
   };
-  return call.service.publisher().EditZone(zone, absl::StrCat(change, " in zone ", zone.name()),
-                                           edit);
+  return parts.publisher.EditZone(zone, absl::StrCat(change, " in zone ", zone.name()), edit);
 }
 
 }  // namespace uptier::api

@@ -5,19 +5,23 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
-#include "service/api/call.h"
+#include "service/api/caller.h"
+#include "service/api/parts.h"
+#include "service/planning/planner.h"
+#include "service/planning/publisher.h"
 
 namespace uptier::api {
 
 using OperatorEdit = absl::FunctionRef<absl::Status(OperatorState&, const Measurements&)>;
 
 // Audits and publishes the edit, and puts the new version in `response`.
-absl::Status EditOperatorState(const Call& call, const std::string& action,
-                               const std::string& detail, auto& response, OperatorEdit edit) {
-  RETURN_IF_ERROR(call.RequireOperator());
-  RETURN_IF_ERROR(call.service.planner().EditOperatorState(
-      {.actor = call.actor, .action = action, .detail = detail}, edit));
-  response.set_plan_version(call.service.plan()->version());
+absl::Status EditOperatorState(const OperatorParts& parts, const Caller& caller,
+                               const std::string& action, const std::string& detail, auto& response,
+                               OperatorEdit edit) {
+  RETURN_IF_ERROR(caller.RequireOperator());
+  RETURN_IF_ERROR(parts.planner.EditOperatorState(
+      {.actor = caller.actor, .action = action, .detail = detail}, edit));
+  response.set_plan_version(parts.publisher.plan()->version());
   return absl::OkStatus();
 }
 

@@ -4,162 +4,178 @@
 
 #include "absl/strings/match.h"
 #include "base/net/resolver.h"
+#include "base/os/clock.h"
 #include "base/web_names.h"
 #include "proto/convert/origins.h"
 #include "service/agents/node_status_table.h"
+#include "service/api/audit.h"
 #include "service/api/failover_api.h"
 #include "service/api/paging.h"
+#include "service/config/setup.h"
+#include "service/failover/health_controller.h"
 #include "service/failover/webhook.h"
 #include "service/origins/origin_editor.h"
+#include "service/planning/publisher.h"
 #include "store/files/origin_addresses.h"
 #include "store/origins.h"
+#include "store/store.h"
 
 namespace uptier::api {
 namespace {
 
-absl::Status Edit(const Call& call, const Zone& zone, string_view what,
-                  absl::FunctionRef<absl::Status(OriginEditor&)> edit) {
-  return EditOrigins(call.service.publisher(), zone,
-                     absl::StrCat(what, zone.empty() ? "" : " in zone ", zone.name()), call.actor,
-                     call.service.clock().Now(), edit);
+absl::Status Edit(const OriginParts& parts, const Caller& caller, const Zone& zone,
+                  string_view what, absl::FunctionRef<absl::Status(OriginEditor&)> edit) {
+  return EditOrigins(parts.publisher, zone,
+                     absl::StrCat(what, zone.empty() ? "" : " in zone ", zone.name()), caller.actor,
+                     parts.clock.Now(), edit);
 }
 
 // With no zone, a zone means itself, and the operator means whichever has the hostname.
-absl::StatusOr<const NamedOrigin*> Find(const Call& call, const Plan& plan, string_view zone,
+absl::StatusOr<const NamedOrigin*> Find(const Caller& caller, const Plan& plan, string_view zone,
                                         string_view hostname) {
   OriginId id;
-  ASSIGN_OR_RETURN(id.zone, call.ZoneOrOwn(zone));
+  ASSIGN_OR_RETURN(id.zone, caller.ZoneOrOwn(zone));
   ASSIGN_OR_RETURN(id.hostname, ParseHostname(hostname));
   if (const NamedOrigin* origin = plan.overrides().origins.Find(id)) return origin;
   return NoSuchOrigin(id);
 }
 
-absl::StatusOr<Registration> Read(const Call& call, const v1::SetOriginRequest& request) {
-  RETURN_IF_ERROR(call.RequireZone(request.zone()).status());
-  RETURN_IF_ERROR(call.RequireOwnZones());
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+absl::StatusOr<Registration> Read(const OriginParts& parts, const Caller& caller,
+                                  const v1::SetOriginRequest& request) {
+  RETURN_IF_ERROR(caller.RequireZone(request.zone()).status());
+  RETURN_IF_ERROR(CheckOwnsZones(parts.setup.Get()->config));
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   ASSIGN_OR_RETURN(Registration registration, FromProto(request));
   ASSIGN_OR_RETURN(registration, Normalize(std::move(registration), plan->catalogue()));
-  if (call.service.setup()->config.contour.name.empty())
+  if (parts.setup.Get()->config.contour.name.empty())
     RETURN_IF_ERROR(CheckContours(registration, plan->pops()));
   return registration;
 }
 
 // As it is now, with its webhook's secret. Also gives the version.
-absl::StatusOr<uint64_t> Show(const Call& call, const auto& request, v1::RegisteredOrigin& result) {
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+absl::StatusOr<uint64_t> Show(const OriginParts& parts, const Caller& caller, const auto& request,
+                              v1::RegisteredOrigin& result) {
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   ASSIGN_OR_RETURN(const NamedOrigin* origin,
-                   Find(call, *plan, request.zone(), request.hostname()));
+                   Find(caller, *plan, request.zone(), request.hostname()));
   result = RegisteredToProto(*origin, *plan);
   if (origin->registration.has_webhook_url()) {
-    ASSIGN_OR_RETURN(*result.mutable_webhook_secret(), call.service.store().Read([&](Database& db) {
+    ASSIGN_OR_RETURN(*result.mutable_webhook_secret(), parts.store.Read([&](Database& db) {
       return WebhookSecret(db, origin->registration);
     }));
   }
   return plan->version();
 }
 
-absl::Status CheckRoomFor(const Call& call, const Zone& zone, Database& db) {
-  const std::shared_ptr<const Setup> setup = call.service.setup();
-  if (!setup->config.zones_may_add_origins && call.role != Role::kOperator) {
+absl::Status CheckRoomFor(const OriginParts& parts, const Caller& caller, const Zone& zone,
+                          Database& db) {
+  const std::shared_ptr<const Setup> setup = parts.setup.Get();
+  if (!setup->config.zones_may_add_origins && caller.role != Role::kOperator) {
     return absl::PermissionDeniedError("only the operator may add a hostname");
   }
   ASSIGN_OR_RETURN(const int64_t count, CountOrigins(db, zone));
   return CheckQuota(zone, count + 1, setup->config);
 }
 
-absl::Status Admit(const Call& call, const Registration& registration, const DnsAnswers& answers,
-                   OriginEditor& editor) {
+absl::Status Admit(const OriginParts& parts, const Caller& caller, const Registration& registration,
+                   const DnsAnswers& answers, OriginEditor& editor) {
   ASSIGN_OR_RETURN(const std::optional<NamedOrigin> known,
                    FindOrigin(editor.db(), registration.hostname));
   if (known && known->registration.zone != registration.zone) {
-    return absl::AlreadyExistsError(absl::StrCat(
-        registration.hostname, " belongs to ",
-        call.role == Role::kOperator ? "zone " + known->registration.zone.name() : "another zone"));
+    return absl::AlreadyExistsError(absl::StrCat(registration.hostname, " belongs to ",
+                                                 caller.role == Role::kOperator
+                                                     ? "zone " + known->registration.zone.name()
+                                                     : "another zone"));
   }
-  if (!known) RETURN_IF_ERROR(CheckRoomFor(call, registration.zone, editor.db()));
+  if (!known) RETURN_IF_ERROR(CheckRoomFor(parts, caller, registration.zone, editor.db()));
   RETURN_IF_ERROR(CheckAddresses(registration, answers, editor.guard()));
   return editor.Register(registration, answers);
 }
 
 }  // namespace
 
-absl::Status SetOrigin(const Call& call, const v1::SetOriginRequest& request,
-                       v1::SetOriginResponse& response) {
-  ASSIGN_OR_RETURN(const Registration registration, Read(call, request));
-  const DnsAnswers answers = call.service.setup()->resolve(registration.DnsNames());
-  RETURN_IF_ERROR(Edit(call, registration.zone, "origin set", [&](OriginEditor& editor) {
-    return Admit(call, registration, answers, editor);
+absl::Status SetOrigin(const OriginParts& parts, const Caller& caller,
+                       const v1::SetOriginRequest& request, v1::SetOriginResponse& response) {
+  ASSIGN_OR_RETURN(const Registration registration, Read(parts, caller, request));
+  const DnsAnswers answers = parts.setup.Get()->resolve(registration.DnsNames());
+  RETURN_IF_ERROR(Edit(parts, caller, registration.zone, "origin set", [&](OriginEditor& editor) {
+    return Admit(parts, caller, registration, answers, editor);
   }));
 
-  ASSIGN_OR_RETURN(const uint64_t version, Show(call, request, *response.mutable_result()));
+  ASSIGN_OR_RETURN(const uint64_t version,
+                   Show(parts, caller, request, *response.mutable_result()));
   response.set_plan_version(version);
   return absl::OkStatus();
 }
 
-absl::Status GetOrigin(const Call& call, const v1::GetOriginRequest& request,
-                       v1::GetOriginResponse& response) {
-  return Show(call, request, *response.mutable_result()).status();
+absl::Status GetOrigin(const OriginParts& parts, const Caller& caller,
+                       const v1::GetOriginRequest& request, v1::GetOriginResponse& response) {
+  return Show(parts, caller, request, *response.mutable_result()).status();
 }
 
-absl::Status SwitchOrigin(const Call& call, const v1::SwitchOriginRequest& request,
+absl::Status SwitchOrigin(const OriginParts& parts, const Caller& caller,
+                          const v1::SwitchOriginRequest& request,
                           v1::SwitchOriginResponse& response) {
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   ASSIGN_OR_RETURN(const NamedOrigin* origin,
-                   Find(call, *plan, request.zone(), request.hostname()));
-  RETURN_IF_ERROR(call.RequireOwnZones());
+                   Find(caller, *plan, request.zone(), request.hostname()));
+  RETURN_IF_ERROR(CheckOwnsZones(parts.setup.Get()->config));
   const bool to_standby = request.to() == "standby";
   if (!to_standby && request.to() != "main")
     return BadInput("`to` must be \"standby\" or \"main\"");
-  RETURN_IF_ERROR(Edit(call, origin->registration.zone,
+  RETURN_IF_ERROR(Edit(parts, caller, origin->registration.zone,
                        to_standby ? "origin failover" : "origin failback",
                        [&](OriginEditor& editor) {
                          return editor.Switch(origin->id(), to_standby, /*by_witnesses=*/false);
                        }));
   const std::string& hostname = origin->registration.hostname;
-  if (call.service.health_controller().LooksDown(to_standby ? StandbySubject(hostname)
-                                                            : MainSubject(hostname))) {
+  if (parts.health_controller.LooksDown(to_standby ? StandbySubject(hostname)
+                                                   : MainSubject(hostname))) {
     response.set_warning(
         absl::StrCat("the witnesses cannot reach its ", request.to(), " server",
                      to_standby ? "" : ", and in enforced mode will switch it again"));
   }
-  ASSIGN_OR_RETURN(const uint64_t version, Show(call, request, *response.mutable_result()));
+  ASSIGN_OR_RETURN(const uint64_t version,
+                   Show(parts, caller, request, *response.mutable_result()));
   response.set_plan_version(version);
   return absl::OkStatus();
 }
 
-absl::Status AdmitOrigin(const Call& call, const v1::AdmitOriginRequest& request,
-                         v1::AdmitOriginResponse& response) {
-  RETURN_IF_ERROR(call.RequireOperator());
-  const std::shared_ptr<const Plan> plan = call.service.plan();
-  ASSIGN_OR_RETURN(const NamedOrigin* origin, Find(call, *plan, "", request.hostname()));
-  RETURN_IF_ERROR(call.Audit("admit", origin->registration.hostname));
+absl::Status AdmitOrigin(const OriginParts& parts, const Caller& caller,
+                         const v1::AdmitOriginRequest& request, v1::AdmitOriginResponse& response) {
+  RETURN_IF_ERROR(caller.RequireOperator());
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
+  ASSIGN_OR_RETURN(const NamedOrigin* origin, Find(caller, *plan, "", request.hostname()));
   RETURN_IF_ERROR(
-      Edit(call, origin->registration.zone, "origin admitted", [&](OriginEditor& editor) {
+      Audit(parts.store, parts.clock.Now(), caller, "admit", origin->registration.hostname));
+  RETURN_IF_ERROR(
+      Edit(parts, caller, origin->registration.zone, "origin admitted", [&](OriginEditor& editor) {
         for (const std::string& endpoint : origin->unproven)
           RETURN_IF_ERROR(editor.Admit(origin->id(), endpoint));
         return absl::OkStatus();
       }));
-  response.set_plan_version(call.service.plan()->version());
+  response.set_plan_version(parts.publisher.plan()->version());
   return absl::OkStatus();
 }
 
-absl::Status DeleteOrigin(const Call& call, const v1::DeleteOriginRequest& request,
+absl::Status DeleteOrigin(const OriginParts& parts, const Caller& caller,
+                          const v1::DeleteOriginRequest& request,
                           v1::DeleteOriginResponse& response) {
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   ASSIGN_OR_RETURN(const NamedOrigin* origin,
-                   Find(call, *plan, request.zone(), request.hostname()));
-  RETURN_IF_ERROR(call.RequireOwnZones());
-  RETURN_IF_ERROR(Edit(call, origin->registration.zone, "origin deleted",
+                   Find(caller, *plan, request.zone(), request.hostname()));
+  RETURN_IF_ERROR(CheckOwnsZones(parts.setup.Get()->config));
+  RETURN_IF_ERROR(Edit(parts, caller, origin->registration.zone, "origin deleted",
                        [&](OriginEditor& editor) { return editor.Unregister(origin->id()); }));
-  response.set_plan_version(call.service.plan()->version());
+  response.set_plan_version(parts.publisher.plan()->version());
   return absl::OkStatus();
 }
 
-absl::Status ListRegistrations(const Call& call, const v1::ListRegistrationsRequest& request,
+absl::Status ListRegistrations(const OriginParts& parts, const Caller& caller,
+                               const v1::ListRegistrationsRequest& request,
                                v1::ListRegistrationsResponse& response) {
-  ASSIGN_OR_RETURN(const Zone zone, call.ZoneOrOwn(request.zone()));
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+  ASSIGN_OR_RETURN(const Zone zone, caller.ZoneOrOwn(request.zone()));
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   const Registry& registry = plan->overrides().origins;
   const std::vector<OriginId> ids = registry.IdsIn(zone);
   for (const OriginId& id : PageOf(ids, request))
@@ -168,9 +184,10 @@ absl::Status ListRegistrations(const Call& call, const v1::ListRegistrationsRequ
   return absl::OkStatus();
 }
 
-absl::Status BatchSetOrigins(const Call& call, const v1::BatchSetOriginsRequest& request,
+absl::Status BatchSetOrigins(const OriginParts& parts, const Caller& caller,
+                             const v1::BatchSetOriginsRequest& request,
                              v1::BatchSetOriginsResponse& response) {
-  ASSIGN_OR_RETURN(const Zone own, call.ZoneOrOwn(""));
+  ASSIGN_OR_RETURN(const Zone own, caller.ZoneOrOwn(""));
   if (request.origins_size() > kMaxOriginsPerBatch)
     return BadInput("a batch holds at most ", kMaxOriginsPerBatch, " origins");
   const auto fail = [&](const std::string& hostname, const absl::Status& status) {
@@ -180,26 +197,27 @@ absl::Status BatchSetOrigins(const Call& call, const v1::BatchSetOriginsRequest&
   };
   std::vector<Registration> registrations;
   for (const v1::SetOriginRequest& one : request.origins()) {
-    absl::StatusOr<Registration> registration = Read(call, one);
+    absl::StatusOr<Registration> registration = Read(parts, caller, one);
     registration.ok() ? registrations.push_back(*std::move(registration))
                       : fail(one.hostname(), registration.status());
   }
-  const DnsAnswers answers = call.service.setup()->resolve(DnsNamesOf(registrations));
-  RETURN_IF_ERROR(Edit(call, own, "origins set", [&](OriginEditor& editor) {
+  const DnsAnswers answers = parts.setup.Get()->resolve(DnsNamesOf(registrations));
+  RETURN_IF_ERROR(Edit(parts, caller, own, "origins set", [&](OriginEditor& editor) {
     for (const Registration& registration : registrations) {
-      absl::Status status = Admit(call, registration, answers, editor);
+      absl::Status status = Admit(parts, caller, registration, answers, editor);
       if (IsStoreFault(status)) return status;
       status.ok() ? response.set_succeeded(response.succeeded() + 1)
                   : fail(registration.hostname, status);
     }
     return absl::OkStatus();
   }));
-  response.set_plan_version(call.service.plan()->version());
+  response.set_plan_version(parts.publisher.plan()->version());
   return absl::OkStatus();
 }
 
-absl::Status Purge(const Call& call, const v1::PurgeRequest& request, v1::PurgeResponse& response) {
-  ASSIGN_OR_RETURN(const Zone zone, call.RequireZone(request.zone()));
+absl::Status Purge(const OriginParts& parts, const Caller& caller, const v1::PurgeRequest& request,
+                   v1::PurgeResponse& response) {
+  ASSIGN_OR_RETURN(const Zone zone, caller.RequireZone(request.zone()));
   const int count = request.urls_size() + request.hostnames_size();
   if (request.everything() == (count > 0) || count > kMaxPurgesPerCall) {
     return BadInput("a purge needs either `everything`, or from 1 to ", kMaxPurgesPerCall,
@@ -213,30 +231,30 @@ absl::Status Purge(const Call& call, const v1::PurgeRequest& request, v1::PurgeR
     ASSIGN_OR_RETURN(urls.emplace_back().hostname, ParseHostname(hostname));
   }
   if (request.everything()) {
-    for (const OriginId& id : call.service.plan()->overrides().origins.IdsIn(zone))
+    for (const OriginId& id : parts.publisher.plan()->overrides().origins.IdsIn(zone))
       urls.push_back({id.hostname});
     if (urls.empty())
       return absl::NotFoundError(absl::StrCat("zone ", zone.name(), " has no named origin"));
   }
-  RETURN_IF_ERROR(Edit(call, zone, "purge", [&](OriginEditor& editor) {
+  RETURN_IF_ERROR(Edit(parts, caller, zone, "purge", [&](OriginEditor& editor) {
     for (const Url& url : urls)
       RETURN_IF_ERROR(editor.Purge({.zone = zone, .hostname = url.hostname}, url.path));
     return absl::OkStatus();
   }));
-  response.set_plan_version(call.service.plan()->version());
+  response.set_plan_version(parts.publisher.plan()->version());
   return absl::OkStatus();
 }
 
-absl::Status GetProgress(const Call& call, const v1::GetProgressRequest& request,
-                         v1::GetProgressResponse& response) {
-  RETURN_IF_ERROR(call.ZoneOrOwn(request.zone()).status());
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+absl::Status GetProgress(const OriginParts& parts, const Caller& caller,
+                         const v1::GetProgressRequest& request, v1::GetProgressResponse& response) {
+  RETURN_IF_ERROR(caller.ZoneOrOwn(request.zone()).status());
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   if (request.plan_version() == 0) return BadInput("plan_version is required");
   for (const auto& [name, node] : plan->deployment().nodes) {
-    const std::optional<NodeReport> report = call.service.node_statuses().Find(name);
+    const std::optional<NodeReport> report = parts.node_statuses.Find(name);
     if (report && report->applied_version >= request.plan_version() && !report->ignores_purges) {
       response.set_applied(response.applied() + 1);
-    } else if (call.role == Role::kOperator) {
+    } else if (caller.role == Role::kOperator) {
       response.add_waiting_for(name);
     }
   }

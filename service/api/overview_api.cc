@@ -8,6 +8,8 @@
 #include "proto/convert/convert.h"
 #include "report/phrases.h"
 #include "service/api/upstream_api.h"
+#include "service/config/setup.h"
+#include "service/planning/plan_feed.h"
 
 namespace uptier::api {
 namespace {
@@ -37,20 +39,20 @@ void AddOperatorsView(const Plan& plan, const Weights& weights, v1::ListPopsResp
 
 }  // namespace
 
-absl::Status GetCaller(const Call& call, const v1::GetCallerRequest& /*request*/,
-                       v1::GetCallerResponse& response) {
-  if (call.actor.empty()) return call.Refuse("a zone or of an operator");
-  response.set_role(std::string(Name(call.role)));
-  response.set_subject(call.subject);
+absl::Status GetCaller(const QueryParts& /*parts*/, const Caller& caller,
+                       const v1::GetCallerRequest& /*request*/, v1::GetCallerResponse& response) {
+  if (caller.actor.empty()) return caller.Refuse("a zone or of an operator");
+  response.set_role(std::string(Name(caller.role)));
+  response.set_subject(caller.subject);
   return absl::OkStatus();
 }
 
-absl::Status ListZones(const Call& call, const v1::ListZonesRequest& /*request*/,
-                       v1::ListZonesResponse& response) {
-  ASSIGN_OR_RETURN(const Zone own, call.ZoneOrOwn(""));
+absl::Status ListZones(const QueryParts& parts, const Caller& caller,
+                       const v1::ListZonesRequest& /*request*/, v1::ListZonesResponse& response) {
+  ASSIGN_OR_RETURN(const Zone own, caller.ZoneOrOwn(""));
   std::set<Zone> zones = {own};
   if (own.empty()) {
-    const std::shared_ptr<const Plan> plan = call.service.plan();
+    const std::shared_ptr<const Plan> plan = parts.plan_feed.current();
     zones = plan->overrides().Zones();
     for (const auto& [origin, pin] : plan->overrides().origin_pins) zones.insert(origin.zone);
     for (const ProbedAddress& probed : plan->measurements().probes().addresses) {
@@ -62,10 +64,10 @@ absl::Status ListZones(const Call& call, const v1::ListZonesRequest& /*request*/
   return absl::OkStatus();
 }
 
-absl::Status ListPops(const Call& call, const v1::ListPopsRequest& /*request*/,
-                      v1::ListPopsResponse& response) {
-  RETURN_IF_ERROR(call.ZoneOrOwn("").status());
-  const std::shared_ptr<const Plan> plan = call.service.plan();
+absl::Status ListPops(const QueryParts& parts, const Caller& caller,
+                      const v1::ListPopsRequest& /*request*/, v1::ListPopsResponse& response) {
+  RETURN_IF_ERROR(caller.ZoneOrOwn("").status());
+  const std::shared_ptr<const Plan> plan = parts.plan_feed.current();
   for (PopId id = 0; id < plan->pops().size(); ++id) {
     const Pop& pop = plan->pops()[id];
     v1::ListPopsResponse::Entry& entry = *response.add_pops();
@@ -75,17 +77,16 @@ absl::Status ListPops(const Call& call, const v1::ListPopsRequest& /*request*/,
     entry.set_tier(pop.tier);
     entry.set_contour(pop.contour);
   }
-  if (call.role == Role::kOperator)
-    AddOperatorsView(*plan, call.service.setup()->weights, response);
+  if (caller.role == Role::kOperator) AddOperatorsView(*plan, parts.setup.Get()->weights, response);
   return absl::OkStatus();
 }
 
-absl::Status PreviewHint(const Call& call, const v1::PreviewHintRequest& request,
-                         v1::PreviewHintResponse& response) {
-  ASSIGN_OR_RETURN(const Zone zone, call.RequireZone(request.zone()));
+absl::Status PreviewHint(const QueryParts& parts, const Caller& caller,
+                         const v1::PreviewHintRequest& request, v1::PreviewHintResponse& response) {
+  ASSIGN_OR_RETURN(const Zone zone, caller.RequireZone(request.zone()));
   if (request.origins_size() > kMostPreviewed)
     return BadInput("a preview holds at most ", Count(kMostPreviewed, "origin"));
-  const std::shared_ptr<const Plan> now = call.service.plan();
+  const std::shared_ptr<const Plan> now = parts.plan_feed.current();
   std::string region;
   if (!request.region().empty()) {
     ASSIGN_OR_RETURN(const RegionId id, now->catalogue().Require(request.region()));

@@ -1,20 +1,25 @@
 #include "service/api/probe_api.h"
 
+#include "base/os/clock.h"
 #include "base/text.h"
 #include "proto/convert/convert.h"
+#include "service/planning/sample_buffer.h"
+#include "service/telemetry/metrics.h"
 
 namespace uptier::api {
 
-absl::Status ReportProbes(const Call& call, const v1::ReportProbesRequest& request,
+absl::Status ReportProbes(const ProbeParts& parts, const Caller& caller,
+                          const v1::ReportProbesRequest& request,
                           v1::ReportProbesResponse& response) {
-  RETURN_IF_ERROR(call.RequireReporter());
+  RETURN_IF_ERROR(caller.RequireReporter());
   std::vector<RawSample> samples;
   samples.reserve(request.samples_size());
   for (const v1::Sample& sample : request.samples()) {
-    const std::string& pop = sample.pop().empty() ? call.subject : sample.pop();
-    if (call.role == Role::kPop && pop != call.subject && FoldCase(pop) != FoldCase(call.subject)) {
+    const std::string& pop = sample.pop().empty() ? caller.subject : sample.pop();
+    if (caller.role == Role::kPop && pop != caller.subject &&
+        FoldCase(pop) != FoldCase(caller.subject)) {
       return absl::PermissionDeniedError(
-          absl::StrCat(call.subject, " may report only as itself, and not as ", Quote(pop)));
+          absl::StrCat(caller.subject, " may report only as itself, and not as ", Quote(pop)));
     }
     samples.push_back(
         {.pop = pop,
@@ -24,9 +29,8 @@ absl::Status ReportProbes(const Call& call, const v1::ReportProbesRequest& reque
          .ttfb_ms = sample.ttfb_ms(),
          .zone = sample.zone()});
   }
-  for (const auto& [outcome, count] :
-       call.service.sample_buffer().Add(samples, call.service.clock().Now())) {
-    call.service.metrics().CountSamples(outcome, count);
+  for (const auto& [outcome, count] : parts.sample_buffer.Add(samples, parts.clock.Now())) {
+    parts.metrics.CountSamples(outcome, count);
     if (outcome == kAccepted) {
       response.set_accepted(response.accepted() + count);
     } else {

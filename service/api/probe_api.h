@@ -2,13 +2,15 @@
 
 #pragma once
 
-#include "service/api/call.h"
+#include "service/api/caller.h"
+#include "service/api/parts.h"
 #include "uptier/v1/probes.pb.h"
 
 namespace uptier::api {
 
 // Takes one message of the stream, and adds to the counts in `response`.
-absl::Status ReportProbes(const Call& call, const v1::ReportProbesRequest& request,
+absl::Status ReportProbes(const ProbeParts& parts, const Caller& caller,
+                          const v1::ReportProbesRequest& request,
                           v1::ReportProbesResponse& response);
 
 }  // namespace uptier::api

@@ -4,22 +4,24 @@
 
 #include <functional>
 
-#include "service/api/call.h"
+#include "service/api/caller.h"
+#include "service/api/parts.h"
 #include "service/api/query.h"
 #include "uptier/v1/upstream.pb.h"
 
 namespace uptier::api {
 
 // A zone may ask only about itself. A zone's or a PoP's own name is implied where it is left out.
-absl::StatusOr<Query> AuthorizeQuery(const Call& call, const Plan& plan, string_view ip,
+absl::StatusOr<Query> AuthorizeQuery(const Caller& caller, const Plan& plan, string_view ip,
                                      string_view zone, string_view pop);
 
-absl::Status GetUpstream(const Call& call, const v1::GetUpstreamRequest& request,
-                         v1::GetUpstreamResponse& response);
-absl::Status BatchGetUpstream(const Call& call, const v1::BatchGetUpstreamRequest& request,
+absl::Status GetUpstream(const QueryParts& parts, const Caller& caller,
+                         const v1::GetUpstreamRequest& request, v1::GetUpstreamResponse& response);
+absl::Status BatchGetUpstream(const QueryParts& parts, const Caller& caller,
+                              const v1::BatchGetUpstreamRequest& request,
                               v1::BatchGetUpstreamResponse& response);
-absl::Status Explain(const Call& call, const v1::ExplainRequest& request,
-                     v1::ExplainResponse& response);
+absl::Status Explain(const QueryParts& parts, const Caller& caller,
+                     const v1::ExplainRequest& request, v1::ExplainResponse& response);
 
 // One watcher's connection.
 struct WatchStream {
@@ -30,6 +32,7 @@ struct WatchStream {
 };
 
 // In watch.cc. Returns only when the stream fails.
-absl::Status Watch(const Call& call, const v1::WatchRequest& request, const WatchStream& stream);
+absl::Status Watch(const WatchParts& parts, const Caller& caller, const v1::WatchRequest& request,
+                   const WatchStream& stream);
 
 }  // namespace uptier::api

@@ -7,6 +7,9 @@
 #include "proto/convert/convert.h"
 #include "proto/convert/origins.h"
 #include "service/api/upstream_api.h"
+#include "service/planning/plan_feed.h"
+#include "service/planning/publisher.h"
+#include "service/telemetry/metrics.h"
 
 namespace uptier::api {
 namespace {
@@ -106,19 +109,20 @@ class UpdateSender {
 
 }  // namespace
 
-absl::Status Watch(const Call& call, const v1::WatchRequest& request, const WatchStream& stream) {
-  if (call.role != Role::kPop && call.role != Role::kOperator)
-    return call.Refuse("a PoP or of an operator");
-  const PlanFeed& plan_feed = call.service.plan_feed();
-  const std::string state_id = call.service.publisher().state_id();
-  UpdateSender sender(request, request.pop().empty() ? call.subject : request.pop(), state_id,
+absl::Status Watch(const WatchParts& parts, const Caller& caller, const v1::WatchRequest& request,
+                   const WatchStream& stream) {
+  if (caller.role != Role::kPop && caller.role != Role::kOperator)
+    return caller.Refuse("a PoP or of an operator");
+  const PlanFeed& plan_feed = parts.plan_feed;
+  const std::string state_id = parts.publisher.state_id();
+  UpdateSender sender(request, request.pop().empty() ? caller.subject : request.pop(), state_id,
                       stream);
 
   const bool from_elsewhere = !request.state_id().empty() && request.state_id() != state_id;
   // The reader may come from a replica that is ahead of this one, and must not be taken back.
-  if (call.service.store().shared() && !from_elsewhere &&
+  if (parts.publisher.store().shared() && !from_elsewhere &&
       request.since_version() > plan_feed.current()->version()) {
-    RETURN_IF_ERROR(call.service.publisher().Sync());
+    RETURN_IF_ERROR(parts.publisher.Sync());
   }
   for (uint64_t version = from_elsewhere ? 0 : request.since_version();;) {
     {  // The plan is let go before the wait.
@@ -126,7 +130,7 @@ absl::Status Watch(const Call& call, const v1::WatchRequest& request, const Watc
           plan_feed.Since(version, request.skip_addresses() ? PlanFeed::Scope::kNamedOrigins
                                                             : PlanFeed::Scope::kAll);
       if (version == 0) update.changed.reset();
-      if (!update.changed) call.service.metrics().CountSnapshot();
+      if (!update.changed) parts.metrics.CountSnapshot();
       RETURN_IF_ERROR(sender.Send(update));
       version = update.plan->version();
     }

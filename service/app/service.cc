@@ -1,35 +1,19 @@
 #include "service/app/service.h"
 
-#include <malloc.h>
-
 #include <algorithm>
 
-#include "base/os/digest.h"
 #include "base/os/log.h"
-#include "report/transition_text.h"
 #include "service/backup/backup.h"
 #include "service/backup/restore.h"
 #include "service/origins/file_sync.h"
 
 namespace uptier {
-namespace {
-
-absl::Status Remember(absl::Status status, string_view event, Latest<const std::string>& error) {
-  error.Set(std::make_shared<const std::string>(status.message()));
-  if (!status.ok()) Log(Level::kError, event, {{"error", status.message()}});
-  return status;
-}
-
-}  // namespace
 
 Service::Service(FileLock lock, std::unique_ptr<Store> store, Clock& clock, uint64_t seed)
     : lock_(std::move(lock)),
       store_(std::move(store)),
       clock_(clock),
-      feeds_(store_->folder().feeds(), planner_, replica_, metrics_, clock_, seed) {
-  round_error_.Set(std::make_shared<const std::string>());
-  reload_error_.Set(std::make_shared<const std::string>());
-}
+      feeds_(store_->folder().feeds(), planner_, replica_, metrics_, clock_, seed) {}
 
 absl::StatusOr<std::unique_ptr<Service>> Service::Open(const std::shared_ptr<const Setup>& setup,
                                                        Clock& clock, uint64_t seed) {
@@ -52,7 +36,7 @@ absl::StatusOr<std::unique_ptr<Service>> Service::Open(const std::shared_ptr<con
   const bool has_stored_plan = service->plan()->version() > 0;
   const absl::Status applied = service->Apply(setup, "start");
   if (!applied.ok() && !has_stored_plan) return applied;
-  Remember(applied, "start.with_stored_plan", service->reload_error_).IgnoreError();
+  service->reload_error_.Note(applied, "start.with_stored_plan").IgnoreError();
   return service;
 }
 
@@ -98,24 +82,8 @@ bool Service::FollowElection(absl::FunctionRef<void()> stop_jobs) {
     store_->set_fencing_token(0);
     replica_.Resign();
   }
-  Remember(status, "leader.failed", reload_error_).IgnoreError();
+  reload_error_.Note(status, "leader.failed").IgnoreError();
   return true;
-}
-
-absl::StatusOr<std::optional<Token>> Service::FindToken(string_view secret) {
-  if (store_->shared()) {
-    const std::shared_ptr<const Replica::Tokens> known = replica_.tokens();
-    if (const auto found = known->find(Sha256(secret)); found != known->end())
-      return found->second.revoked ? std::nullopt : std::optional(found->second);
-    // Otherwise it may have been made a moment ago.
-    if (!replica_.state().error.empty()) return std::nullopt;
-  }
-  return store_->Read([&](Database& db) { return uptier::FindToken(db, secret); });
-}
-
-absl::StatusOr<bool> Service::HasTokens() {
-  if (store_->shared() && !replica_.tokens()->empty()) return true;
-  return store_->Read(AnyTokenWasCreated);
 }
 
 absl::Status Service::Reload(const absl::StatusOr<std::shared_ptr<const Setup>>& setup) {
@@ -127,7 +95,7 @@ absl::Status Service::Reload(const absl::StatusOr<std::shared_ptr<const Setup>>&
   if (status.ok() && (*setup)->config.database != this->setup()->config.database)
     status = BadInput("the database cannot change without a restart");
   if (status.ok()) status = Apply(*setup, "reload");
-  return Remember(status, "reload.failed", reload_error_);
+  return reload_error_.Note(status, "reload.failed");
 }
 
 absl::Status Service::AdoptStagedRestore() {
@@ -138,41 +106,6 @@ absl::Status Service::AdoptStagedRestore() {
   if (status.ok()) status = Apply(setup(), "restore");
   FinishRestore(store_->folder(), status);
   return status;
-}
-
-absl::Status Service::EndRound() {
-  const absl::Status status = planner_.EndRound();
-  malloc_trim(0);  // Or each thread that has ever ended a round would keep a round's memory.
-  return Remember(status, "round.failed", round_error_);
-}
-
-std::vector<std::string> Service::Alerts() {
-  std::vector<std::string> alerts;
-  const std::shared_ptr<const HealthController::Snapshot> snapshot = health_controller_.snapshot();
-  for (const std::string& contour : snapshot->health.alarmed) {
-    alerts.push_back(
-        absl::StrCat("most of ", DescribeContour(contour), " looks down",
-                     plan()->health().alarmed.contains(contour)
-                         ? ", so its plan is frozen: `uptier shadow report --all` has the evidence"
-                         : ""));
-  }
-  const std::shared_ptr<const Plan> current = plan();
-  for (const Registry::Entry& origin : current->overrides().origins.all()) {
-    const absl::Status known = CheckContours(origin->registration, current->pops());
-    if (known.ok() || !setup()->config.contour.name.empty()) continue;
-    alerts.push_back(absl::StrCat("a copy of ", origin->registration.hostname,
-                                  " is not used, since ", known.message()));
-    break;
-  }
-  if (const std::string error = replica_.state().error; !error.empty()) alerts.push_back(error);
-  if (!store_->leads()) return alerts;
-  std::ranges::move(origin_failover_.Alerts(), std::back_inserter(alerts));
-  std::ranges::move(dns_.Alerts(), std::back_inserter(alerts));
-  if (const std::string error = mirror_.link().error;
-      !error.empty() && !setup()->config.contour.follow.empty()) {
-    alerts.push_back("the main service is not being followed: " + error);
-  }
-  return alerts;
 }
 
 }  // namespace uptier

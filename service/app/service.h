@@ -10,6 +10,8 @@
 #include "absl/time/time.h"
 #include "base/os/scheduler.h"
 #include "service/agents/node_status_table.h"
+#include "service/api/authorizer.h"
+#include "service/api/parts.h"
 #include "service/failover/dns_updater.h"
 #include "service/failover/health_controller.h"
 #include "service/feeds/feed_refresher.h"
@@ -35,43 +37,27 @@ class Service {
   // needed.
   bool FollowElection(absl::FunctionRef<void()> stop_jobs);
 
-  // Nothing for an unknown or revoked secret.
-  absl::StatusOr<std::optional<Token>> FindToken(string_view secret);
-  absl::StatusOr<bool> HasTokens();
-
   // If `setup` is an error or cannot be used, the old one stays, and the status shows why.
   absl::Status Reload(const absl::StatusOr<std::shared_ptr<const Setup>>& setup);
 
   // Adopts a backup that `uptier restore` has unpacked into the state folder, if there is one.
   absl::Status AdoptStagedRestore();
 
-  absl::Status EndRound();
-
   // Makes a fetch that an API call started give up. Call it once.
   void BeginStopping() { stopping_.Notify(); }
-  const absl::Notification& stopping() const { return stopping_; }
 
   std::shared_ptr<const Setup> setup() const { return setup_.Get(); }
   std::shared_ptr<const Plan> plan() const { return plan_feed_.current(); }
-  std::string round_error() const { return *round_error_.Get(); }
-  std::string reload_error() const { return *reload_error_.Get(); }
+  std::string reload_error() const { return reload_error_.message(); }
 
-  const Clock& clock() const { return clock_; }
+  // What the two ports call.
+  const api::Parts& api_parts() const { return api_parts_; }
+  Authorizer& authorizer() { return authorizer_; }
+
+  // What the process needs to start and to stop.
   Store& store() { return *store_; }
-  Metrics& metrics() { return metrics_; }
-  const PlanFeed& plan_feed() const { return plan_feed_; }
-  SampleBuffer& sample_buffer() { return sample_buffer_; }
-  NodeStatusTable& node_statuses() { return node_statuses_; }
-  Publisher& publisher() { return publisher_; }
   Planner& planner() { return planner_; }
-  FeedRefresher& feeds() { return feeds_; }
-  HealthController& health_controller() { return health_controller_; }
-  ReportRelay& relay() { return relay_; }
   Replica& replica() { return replica_; }
-  const ZoneMirror& mirror() const { return mirror_; }
-
-  // What the operator should look into, in words.
-  std::vector<std::string> Alerts();
 
  private:
   Service(FileLock lock, std::unique_ptr<Store> store, Clock& clock, uint64_t seed);
@@ -101,9 +87,25 @@ class Service {
   int64_t acting_under_ = 0;  // The token that FollowElection last acted on.
   DnsUpdater dns_{*store_};
   ZoneMirror mirror_{*store_, publisher_, clock_};
-  Latest<const std::string> round_error_;
-  Latest<const std::string> reload_error_;
+  LastError reload_error_;
   absl::Notification stopping_;
+
+  Authorizer authorizer_{setup_, replica_, metrics_, clock_};
+  const api::Parts api_parts_ = {
+      api::QueryParts{plan_feed_, setup_},
+      api::WatchParts{plan_feed_, publisher_, metrics_},
+      api::HintParts{*store_, publisher_, setup_, clock_},
+      api::OriginParts{*store_, publisher_, health_controller_, node_statuses_, setup_, clock_},
+      api::OperatorParts{planner_, publisher_, node_statuses_},
+      api::JobParts{*store_, planner_, publisher_, feeds_, setup_, clock_, stopping_},
+      api::HistoryParts{*store_},
+      api::TokenParts{*store_, replica_, setup_, clock_},
+      api::AgentParts{*store_, publisher_, health_controller_, relay_, setup_, clock_, stopping_},
+      api::ProbeParts{sample_buffer_, metrics_, clock_},
+      api::StatusParts{*store_, planner_, publisher_, sample_buffer_, feeds_, replica_,
+                       health_controller_, node_statuses_, origin_failover_, dns_, mirror_,
+                       metrics_, reload_error_, setup_, clock_, stopping_},
+  };
 };
 
 }  // namespace uptier

@@ -67,7 +67,7 @@ std::unique_ptr<Scheduler> Service::MakeScheduler() {
   // After a start, the PoPs get a whole round to report before anything can expire.
   const absl::Time round_began = std::min(std::max(planner_.last_round(), started_), clock_.Now());
   scheduler->Add(round_began + interval, [this, interval](const absl::Notification&) {
-    EndRound().IgnoreError();  // It is logged, and the next round tries again.
+    planner_.EndRound().IgnoreError();  // It is logged, and the next round tries again.
     return interval;
   });
   const absl::Duration least_ttl = current->config.least_ttl;

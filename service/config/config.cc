@@ -83,6 +83,12 @@ absl::Status Config::Validate() const {
   return absl::OkStatus();
 }
 
+absl::Status CheckOwnsZones(const Config& config) {
+  const std::string& main = config.contour.follow;
+  return main.empty() ? absl::OkStatus()
+                      : BadInput("this service follows ", main, ": make the change there");
+}
+
 absl::Status CheckQuota(const Zone& zone, int64_t count, const Config& config) {
   if (count <= config.origins_per_zone) return absl::OkStatus();
   return absl::OutOfRangeError(absl::StrCat("zone ", zone.name(), " has its quota of ",

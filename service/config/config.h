@@ -88,6 +88,10 @@ struct Config {
   absl::Status Validate() const;
 };
 
+// Returns an error if the service follows a main one, whose next update would undo an edit of a
+// zone.
+absl::Status CheckOwnsZones(const Config& config);
+
 // OutOfRange if a zone may not have `count` named origins.
 absl::Status CheckQuota(const Zone& zone, int64_t count, const Config& config);
 

@@ -20,17 +20,18 @@ constexpr uint32_t kLargestPage = 100;
 // Makes a call for the zone in the path.
 template <typename Request, typename Response>
 absl::StatusOr<Response> ForZone(const RoutedRequest& routed,
-                                 absl::Status (*call)(const Call&, const Request&, Response&),
+                                 absl::Status (*handler)(const api::HintParts&, const Caller&,
+                                                         const Request&, Response&),
                                  Request request = {}) {
   request.set_zone(routed.path.at("zone"));
   Response response;
-  RETURN_IF_ERROR(call(routed.call, request, response));
+  RETURN_IF_ERROR(handler(routed.parts, routed.caller, request, response));
   return response;
 }
 
 // A caller with no right to the zone is told so, whatever is wrong with the body.
 absl::StatusOr<JsonDocument> ReadBody(const RoutedRequest& routed) {
-  RETURN_IF_ERROR(routed.call.RequireZone(routed.path.at("zone")).status());
+  RETURN_IF_ERROR(routed.caller.RequireZone(routed.path.at("zone")).status());
   return JsonDocument::Parse("the body", Trim(routed.http.body));
 }
 

@@ -19,6 +19,7 @@
 #include "service/api/probe_api.h"
 #include "service/api/upstream_api.h"
 #include "service/http/router.h"
+#include "service/planning/plan_feed.h"
 
 namespace uptier {
 namespace {
@@ -53,25 +54,26 @@ absl::Status ReadRequest(const RoutedRequest& request, Message& message) {
   return absl::OkStatus();
 }
 
-template <typename Request, typename Response>
+template <typename Group, typename Request, typename Response>
 HttpRoute Bind(std::string method, std::string pattern,
-               absl::Status (*call)(const Call&, const Request&, Response&)) {
+               absl::Status (*handler)(const Group&, const Caller&, const Request&, Response&)) {
   return {std::move(method), std::move(pattern),
-          [call](const RoutedRequest& routed) -> absl::StatusOr<std::string> {
+          [handler](const RoutedRequest& routed) -> absl::StatusOr<std::string> {
             Request request;
             Response response;
             RETURN_IF_ERROR(ReadRequest(routed, request));
-            RETURN_IF_ERROR(call(routed.call, request, response));
+            RETURN_IF_ERROR(handler(routed.parts, routed.caller, request, response));
             return MessageToJson(response);
           }};
 }
 
 // The same object as in `uptier plan --format json`.
 absl::StatusOr<std::string> Upstream(const RoutedRequest& request) {
-  const std::shared_ptr<const Plan> plan = request.call.service.plan();
+  const api::QueryParts& parts = request.parts;
+  const std::shared_ptr<const Plan> plan = parts.plan_feed.current();
   const HttpRequest& http = request.http;
   ASSIGN_OR_RETURN(const Query query,
-                   api::AuthorizeQuery(request.call, *plan, http.Parameter("ip"),
+                   api::AuthorizeQuery(request.caller, *plan, http.Parameter("ip"),
                                        http.Parameter("zone"), http.Parameter("pop")));
   JsonWriter json;
   json.Object([&] {

@@ -6,6 +6,7 @@
 #include "absl/strings/str_split.h"
 #include "base/text.h"
 #include "service/api/admin_api.h"
+#include "service/config/setup.h"
 #include "service/http/dashboard.h"
 
 namespace uptier {
@@ -92,24 +93,25 @@ std::string SuccessEnvelope(absl::FunctionRef<void(JsonWriter&)> write_result) {
   return json.text();
 }
 
-Router::Router(Service& service, Authorizer& authorizer)
-    : service_(service), authorizer_(authorizer), routes_(NativeRoutes()) {
+Router::Router(const api::Parts& parts, Authorizer& authorizer)
+    : parts_(parts), authorizer_(authorizer), routes_(NativeRoutes()) {
   for (HttpRoute& route : CloudflareRoutes()) routes_.push_back(std::move(route));
 }
 
 HttpResponse Router::Handle(const HttpRequest& request) const {
+  const api::StatusParts& status = parts_;
   if (request.body_too_large) {
     return Failure(413,
                    absl::StrCat("the body is larger than the limit of ",
-                                Count(service_.setup()->config.listen.max_body_bytes, "byte")));
+                                Count(status.setup.Get()->config.listen.max_body_bytes, "byte")));
   }
   if (request.method == "GET" || request.method == "HEAD") {
     if (std::optional<HttpResponse> file = DashboardFile(request.path)) return *std::move(file);
-    if (request.path == "/metrics") return PlainText(200, api::MetricsText(service_));
+    if (request.path == "/metrics") return PlainText(200, api::MetricsText(status));
     if (request.path == "/healthz") return PlainText(200, "ok\n");
     if (request.path == "/readyz") {
-      return service_.stopping().HasBeenNotified() ? PlainText(503, "stopping\n")
-                                                   : PlainText(200, "ready\n");
+      return status.stopping.HasBeenNotified() ? PlainText(503, "stopping\n")
+                                               : PlainText(200, "ready\n");
     }
   }
   return Dispatch(request);
@@ -128,8 +130,8 @@ HttpResponse Router::Dispatch(const HttpRequest& request) const {
     HttpResponse response;
     const absl::Status status = authorizer_.Run(
         "http", {request.authorization}, [&] { return request.peer; },
-        [&](const Call& call) -> absl::Status {
-          ASSIGN_OR_RETURN(response.body, route.handle({call, request, *values}));
+        [&](const Caller& caller) -> absl::Status {
+          ASSIGN_OR_RETURN(response.body, route.handle({parts_, caller, request, *values}));
           return absl::OkStatus();
         });
     response.headers["Cache-Control"] = "no-store";

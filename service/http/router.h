@@ -14,7 +14,8 @@
 namespace uptier {
 
 struct RoutedRequest {
-  const Call& call;
+  const api::Parts& parts;
+  const Caller& caller;
   const HttpRequest& http;
   std::map<std::string, std::string> path;  // What each {name} of the pattern matched.
 };
@@ -35,14 +36,14 @@ std::string SuccessEnvelope(absl::FunctionRef<void(JsonWriter&)> write_result);
 // Thread-safe.
 class Router {
  public:
-  Router(Service& service, Authorizer& authorizer);
+  Router(const api::Parts& parts, Authorizer& authorizer);
 
   HttpResponse Handle(const HttpRequest& request) const;
 
  private:
   HttpResponse Dispatch(const HttpRequest& request) const;
 
-  Service& service_;
+  const api::Parts& parts_;
   Authorizer& authorizer_;
   std::vector<HttpRoute> routes_;
 };

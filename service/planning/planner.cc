@@ -1,5 +1,7 @@
 #include "service/planning/planner.h"
 
+#include <malloc.h>
+
 #include "base/os/log.h"
 #include "engine/health/admission.h"
 #include "engine/plan/diff.h"
@@ -184,6 +186,12 @@ void Planner::RunShadowRound() {
 }
 
 absl::Status Planner::EndRound() {
+  const absl::Status status = TryEndRound();
+  malloc_trim(0);  // Or each thread that has ever ended a round would keep a round's memory.
+  return round_error_.Note(status, "round.failed");
+}
+
+absl::Status Planner::TryEndRound() {
   const absl::MutexLock lock(&mutex_);
   const Config& config = setup_->config;
   RETURN_IF_ERROR(GatherSamples());

@@ -15,6 +15,7 @@
 #include "service/planning/publisher.h"
 #include "service/planning/sample_buffer.h"
 #include "service/telemetry/event_log.h"
+#include "service/telemetry/last_error.h"
 
 namespace uptier {
 
@@ -72,12 +73,14 @@ class Planner {
   // These never wait for a job.
   std::shared_ptr<const MergedRanges> ranges() const { return ranges_.Get(); }
   absl::Time last_round() const { return absl::FromUnixMicros(last_round_micros_); }
+  std::string round_error() const { return round_error_.message(); }
 
  private:
   // Runs `job` on the newest foundation, which it finds in `base_`, and again if another replica
   // gets in first.
   absl::Status Attempt(absl::FunctionRef<absl::Status()> job);
 
+  absl::Status TryEndRound();
   absl::Status PublishRound();
   absl::Status TryRollback(uint64_t version, const std::string& actor);
 
@@ -116,6 +119,7 @@ class Planner {
   std::optional<PlanInputs> shadow_
       ABSL_GUARDED_BY(mutex_);  // Where the shadow rounds have got to.
   Latest<const MergedRanges> ranges_;
+  LastError round_error_;
   std::atomic<int64_t> last_round_micros_ = 0;
 };
 

@@ -114,7 +114,28 @@ absl::Status Replica::ExchangeRelayMessages() {
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::optional<Token>> Replica::FindToken(string_view secret) {
+  if (store_.shared()) {
+    const std::shared_ptr<const Tokens> known = tokens_.Get();
+    if (const auto found = known->find(Sha256(secret)); found != known->end())
+      return found->second.revoked ? std::nullopt : std::optional(found->second);
+    if (!state().error.empty()) return std::nullopt;
+  }
+  ASSIGN_OR_RETURN(std::optional<Token> token,
+                   store_.Read([&](Database& db) { return uptier::FindToken(db, secret); }));
+  // A token that another replica made a moment ago is not in memory yet. It is accepted only once
+  // it is, so that a token which has worked here goes on working if the database fails next.
+  if (token) RETURN_IF_ERROR(RefreshTokens());
+  return token;
+}
+
+absl::StatusOr<bool> Replica::HasTokens() {
+  if (!tokens_.Get()->empty()) return true;
+  return store_.Read(AnyTokenWasCreated);
+}
+
 absl::Status Replica::RefreshTokens() {
+  if (!store_.shared()) return absl::OkStatus();
   const absl::MutexLock lock(&tokens_mutex_);
   ASSIGN_OR_RETURN(std::string summary, store_.Read(SummariseTokens));
   if (summary == tokens_seen_) return absl::OkStatus();

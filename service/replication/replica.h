@@ -35,10 +35,15 @@ class Replica {
   // The reverse, for the leader. It does nothing on SQLite.
   absl::Status UploadFeeds();
 
-  // From memory, so that queries go on while the database is down. By SHA-256, revoked ones
-  // included.
-  using Tokens = std::map<std::string, Token>;
-  std::shared_ptr<const Tokens> tokens() const { return tokens_.Get(); }
+  // Returns the token that has this secret, or nothing if it is unknown or revoked. On PostgreSQL
+  // it answers from a copy in memory, so that queries go on while the database is down.
+  absl::StatusOr<std::optional<Token>> FindToken(string_view secret);
+
+  // Returns whether any token was ever created.
+  absl::StatusOr<bool> HasTokens();
+
+  // Brings the copy of the tokens in memory up to date. On SQLite there is none, and it does
+  // nothing.
   absl::Status RefreshTokens();
 
   struct State {
@@ -49,6 +54,9 @@ class Replica {
   const std::string& name() const { return name_; }
 
  private:
+  // By the SHA-256 of the secret, revoked ones included.
+  using Tokens = std::map<std::string, Token>;
+
   absl::StatusOr<std::string> RenewOrTakeLease();
   absl::Status ExchangeRelayMessages();
 

@@ -57,8 +57,8 @@ void SetLimits(const ListenConfig& listen, grpc::ServerBuilder& builder) {
 
 class RunningRpcServer final : public RpcServer {
  public:
-  RunningRpcServer(const ListenConfig& listen, Authorizer& authorizer)
-      : port_{authorizer, Streams(listen.max_streams)} {}
+  RunningRpcServer(const ListenConfig& listen, const api::Parts& parts, Authorizer& authorizer)
+      : port_{parts, authorizer, Streams(listen.max_streams)} {}
 
   ~RunningRpcServer() override {
     port_.closing.Notify();
@@ -132,8 +132,9 @@ class RunningRpcServer final : public RpcServer {
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const ListenConfig& listen,
                                                             const TlsMaterial& tls,
+                                                            const api::Parts& parts,
                                                             Authorizer& authorizer) {
-  auto server = std::make_unique<RunningRpcServer>(listen, authorizer);
+  auto server = std::make_unique<RunningRpcServer>(listen, parts, authorizer);
   RETURN_IF_ERROR(server->Listen(listen, tls));
   return server;
 }

@@ -5,6 +5,8 @@
 #include <memory>
 
 #include "service/api/authorizer.h"
+#include "service/config/config.h"
+#include "service/config/secrets.h"
 
 namespace uptier {
 
@@ -14,6 +16,7 @@ class RpcServer {
  public:
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const ListenConfig& listen,
                                                           const TlsMaterial& tls,
+                                                          const api::Parts& parts,
                                                           Authorizer& authorizer);
 
   virtual ~RpcServer() = default;

@@ -32,6 +32,7 @@ namespace uptier {
 
 // What the services share.
 struct RpcPort {
+  const api::Parts& parts;
   Authorizer& authorizer;
   Streams streams;
   absl::Notification closing;
@@ -51,7 +52,7 @@ struct RpcPort {
   }
 
   grpc::Status Run(const grpc::ServerContext& context,
-                   absl::FunctionRef<absl::Status(const Call&)> work) const {
+                   absl::FunctionRef<absl::Status(const Caller&)> work) const {
     const auto address = [&] {
       const std::string peer = context.peer();
       return peer.substr(0, peer.rfind(':'));
@@ -60,16 +61,16 @@ struct RpcPort {
   }
 
   grpc::Status RunStream(grpc::ServerContext& context,
-                         absl::FunctionRef<absl::Status(const Call&, Streams::Writer)> work) {
-    return Run(context, [&](const Call& call) {
+                         absl::FunctionRef<absl::Status(const Caller&, Streams::Writer)> work) {
+    return Run(context, [&](const Caller& caller) {
       // A reporter that sends nothing never reaches a check of its own.
       const auto inspect = [&, credentials = CredentialsOf(context)](bool stalled) {
         if (stalled || absl::IsUnauthenticated(authorizer.Identify(credentials).status())) {
           context.TryCancel();
         }
       };
-      return streams.Run(call.subject, inspect,
-                         [&](Streams::Writer writer) { return work(call, writer); });
+      return streams.Run(caller.subject, inspect,
+                         [&](Streams::Writer writer) { return work(caller, writer); });
     });
   }
 
@@ -92,11 +93,12 @@ class RpcService : public Generated::Service {
   RpcPort& port_;
 };
 
-#define UPTIER_UNARY(Method)                                                                    \
-  grpc::Status Method(grpc::ServerContext* context, const v1::Method##Request* request,         \
-                      v1::Method##Response* response) override {                                \
-    return port_.Run(*context,                                                                  \
-                     [&](const Call& call) { return api::Method(call, *request, *response); }); \
+#define UPTIER_UNARY(Method)                                                            \
+  grpc::Status Method(grpc::ServerContext* context, const v1::Method##Request* request, \
+                      v1::Method##Response* response) override {                        \
+    return port_.Run(*context, [&](const Caller& caller) {                              \
+      return api::Method(port_.parts, caller, *request, *response);                     \
+    });                                                                                 \
   }
 
 class UpstreamRpc final : public RpcService<v1::UpstreamService> {
@@ -109,12 +111,13 @@ class UpstreamRpc final : public RpcService<v1::UpstreamService> {
 
   grpc::Status Watch(grpc::ServerContext* context, const v1::WatchRequest* request,
                      grpc::ServerWriter<v1::WatchResponse>* reader) override {
-    return port_.RunStream(*context, [&](const Call& call, Streams::Writer watched) {
+    return port_.RunStream(*context, [&](const Caller& caller, Streams::Writer watched) {
       const auto send = [&](const v1::WatchResponse& chunk) {
         return watched([&] { return reader->Write(chunk); }) ? absl::OkStatus()
                                                              : absl::CancelledError();
       };
-      return api::Watch(call, *request, {send, [&] { return port_.Check(*context); }});
+      return api::Watch(port_.parts, caller, *request,
+                        {send, [&] { return port_.Check(*context); }});
     });
   }
 };
@@ -126,11 +129,11 @@ class ProbeRpc final : public RpcService<v1::ProbeService> {
   grpc::Status ReportProbes(grpc::ServerContext* context,
                             grpc::ServerReader<v1::ReportProbesRequest>* reporter,
                             v1::ReportProbesResponse* response) override {
-    return port_.RunStream(*context, [&](const Call& call, Streams::Writer) {
-      RETURN_IF_ERROR(call.RequireReporter());
+    return port_.RunStream(*context, [&](const Caller& caller, Streams::Writer) {
+      RETURN_IF_ERROR(caller.RequireReporter());
       for (v1::ReportProbesRequest request; reporter->Read(&request);) {
         RETURN_IF_ERROR(port_.Check(*context));
-        RETURN_IF_ERROR(api::ReportProbes(call, request, *response));
+        RETURN_IF_ERROR(api::ReportProbes(port_.parts, caller, request, *response));
       }
       return absl::OkStatus();
     });

@@ -5,6 +5,7 @@
 #include "absl/strings/str_split.h"
 #include "base/os/digest.h"
 #include "base/os/log.h"
+#include "service/app/service.h"
 #include "service/http/router.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -31,8 +32,7 @@ std::unique_ptr<Service> StartService() {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   static const std::unique_ptr<Service> service = StartService();
-  static Authorizer authorizer(*service);
-  static const Router router(*service, authorizer);
+  static const Router router(service->api_parts(), service->authorizer());
 
   const std::pair<string_view, std::string> parts =
       absl::StrSplit(string_view(data, size), absl::MaxSplits('\n', 1));

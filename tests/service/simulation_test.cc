@@ -46,11 +46,15 @@ class SimulationTest : public testing::Test {
 
   void Pass(absl::Duration duration) {
     for (const absl::Time end = clock.Now() + duration; clock.Now() < end;) {
-      for (const auto& [ip, samples] : probes) service->sample_buffer().Add(samples, clock.Now());
+      for (const auto& [ip, samples] : probes) Probes().sample_buffer.Add(samples, clock.Now());
       clock.Advance(absl::Minutes(5));
       jobs_->RunDue();
     }
   }
+
+  const api::ProbeParts& Probes() const { return service->api_parts(); }
+  const api::AgentParts& Agents() const { return service->api_parts(); }
+  const api::QueryParts& Queries() const { return service->api_parts(); }
 
   std::string Origin(string_view ip) const { return Summary(*service->plan(), ip); }
   std::string Region(string_view name) const { return RegionSummary(*service->plan(), name); }
@@ -112,15 +116,14 @@ TEST_F(SimulationTest, RoundsEditsProbesAndReadersRunAtOnce) {
       });
     };
     const std::jthread threads[] = {
-        repeat([&](int) { EXPECT_TRUE(service->EndRound().ok()); }),
+        repeat([&](int) { EXPECT_TRUE(service->planner().EndRound().ok()); }),
         repeat([&](int turn) { SetFrozen(turn % 2 == 0); }), repeat([&](int) {
-          service->sample_buffer().Add(std::vector<RawSample>{{"FRA", "192.0.2.1", 1}},
-                                       clock.Now());
+          Probes().sample_buffer.Add(std::vector<RawSample>{{"FRA", "192.0.2.1", 1}}, clock.Now());
         }),
-        repeat([&](int) { EXPECT_TRUE(service->health_controller().Review().ok()); }),
+        repeat([&](int) { EXPECT_TRUE(Agents().health_controller.Evaluate().ok()); }),
         repeat([&](int) {
           const uint64_t seen = service->plan()->version();
-          EXPECT_GE(service->plan_feed().Since(seen).plan->version(), seen);
+          EXPECT_GE(Queries().plan_feed.Since(seen).plan->version(), seen);
           EXPECT_FALSE(Origin("192.0.2.1").empty());
         })};
   }
@@ -218,12 +221,12 @@ TEST_F(SimulationTest, WildSamplesAreDroppedByCause) {
                                {"XXX", "192.0.2.1", 5},
                                {"ORD", "0.0.0.0", 5},
                                {.pop = "ORD", .target = "SIN", .zone = "a b"}};
-  EXPECT_EQ(service->sample_buffer().Add(samples, now), (SampleOutcomes{{"accepted", 1},
-                                                                        {"bad_time", 2},
-                                                                        {"bad_value", 2},
-                                                                        {"unknown_pop", 1},
-                                                                        {"bad_target", 1},
-                                                                        {"bad_zone", 1}}));
+  EXPECT_EQ(Probes().sample_buffer.Add(samples, now), (SampleOutcomes{{"accepted", 1},
+                                                                      {"bad_time", 2},
+                                                                      {"bad_value", 2},
+                                                                      {"unknown_pop", 1},
+                                                                      {"bad_target", 1},
+                                                                      {"bad_zone", 1}}));
 }
 
 TEST_F(SimulationTest, MemoryIsBoundedAndARunawayPopCrowdsOutNobody) {
@@ -233,10 +236,10 @@ TEST_F(SimulationTest, MemoryIsBoundedAndARunawayPopCrowdsOutNobody) {
   for (int round = 0; round < 10; ++round) {
     for (int i = 0; i < 250; ++i) {
       const std::string ip = absl::StrCat("10.0.", round, ".", i);
-      service->sample_buffer().Add(std::array{RawSample{"SIN", ip, 5}}, clock.Now());
+      Probes().sample_buffer.Add(std::array{RawSample{"SIN", ip, 5}}, clock.Now());
     }
     Probe({"192.0.2.1"}, "ORD", "FRA");
-    EXPECT_LE(service->sample_buffer().size(), 100);
+    EXPECT_LE(Probes().sample_buffer.size(), 100);
     Pass(absl::Minutes(15));
     EXPECT_LE(service->plan()->Origins().size(), 150);
     EXPECT_EQ(Origin("192.0.2.1"), "probe ORD FRA");

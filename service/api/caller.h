@@ -1,16 +1,15 @@
-// One API call: who is making it, and what they may do.
+// Who is making an API call, and what they may do.
 
 #pragma once
 
 #include <string>
 
-#include "service/app/service.h"
+#include "model/zone.h"
 #include "store/tokens.h"
 
 namespace uptier {
 
-struct Call {
-  Service& service;
+struct Caller {
   Role role;
   std::string subject;  // Whose token it is.
   std::string actor;    // For the audit log. Empty if nobody needed to say who they are.
@@ -28,15 +27,6 @@ struct Call {
 
   // Refuses the tokens of witnesses and contours, which are for one job each.
   absl::Status RequireReader() const;
-
-  // Unavailable on any other replica, so that a client which knows them all moves on.
-  absl::Status RequireLeader() const;
-
-  // Refuses a change that the next update from the main service would undo.
-  absl::Status RequireOwnZones() const;
-
-  // Records an action that has no transaction of its own to be recorded in.
-  absl::Status Audit(const std::string& action, const std::string& detail) const;
 
   // The status of a call that this caller may not make.
   absl::Status Refuse(string_view needed) const;
