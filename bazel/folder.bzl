@@ -63,13 +63,32 @@ def folder_binary(name, deps, units = 1, **rest):
         **rest
     )
 
-def folder_test(name, deps, units = 1, exclude = [], size = "small", **rest):
-    """A GoogleTest program of the folder's files, unoptimised since that compiles far sooner."""
+def folder_test(name, deps, units = 1, exclude = [], data = [], on_postgresql = False):
+    """A GoogleTest program of the folder's files, unoptimised since that compiles far sooner.
+
+    Args:
+      name: The test's name.
+      deps: The libraries that it uses, beside GoogleTest.
+      units: How many units to compile it in.
+      exclude: Files that have a target of their own.
+      data: Files that it reads.
+      on_postgresql: Whether to run it a second time, with its state in PostgreSQL.
+    """
     native.cc_test(
         name = name,
-        size = size,
+        size = "medium",
         srcs = joined(name, native.glob(["*.cc"], exclude = exclude), units) + native.glob(["*.h"]),
         copts = _UNIT_COPTS + ["-O0"],
+        data = data,
         deps = deps + ["@system//:gtest"],
-        **rest
     )
+    if on_postgresql:
+        native.sh_test(
+            name = name + "_on_postgresql",
+            size = "medium",
+            srcs = ["//tests:with_postgres.py"],
+            args = ["$(location %s)" % name],
+            data = [name, "//tests/e2e:postgres.py"],
+            # A sandbox forbids PostgreSQL's change of user.
+            tags = ["no-sandbox"],
+        )

@@ -1,24 +1,20 @@
-#include <cstdlib>
-
 #include "store/blobs.h"
 #include "store/history.h"
 #include "store/replicas.h"
 #include "store/sql/postgres_database.h"
 #include "store/zones.h"
 #include "tests/support/matchers.h"
+#include "tests/support/store/test_database.h"
 
 namespace uptier {
 namespace {
 
-// On SQLite, or in a schema of its own on the PostgreSQL server that tests/e2e/store_test.py names.
+// On SQLite or on PostgreSQL, as test_database.h chooses.
 class TablesTest : public testing::Test {
  protected:
   void SetUp() override {
-    if (const char* server = std::getenv("UPTIER_TEST_DATABASE")) {
-      const std::string schema = testing::UnitTest::GetInstance()->current_test_info()->name();
-      ASSERT_OK(OpenPostgres(server).value()->Run("CREATE SCHEMA " + schema, {}));
-      ASSERT_OK(BindToPostgres({scratch.path()},
-                               absl::StrCat(server, "?options=-csearch_path%3D", schema)));
+    if (const std::string url = NewTestDatabase(); !url.empty()) {
+      ASSERT_OK(BindToPostgres({scratch.path()}, url));
     }
     store = Connect();
     if (store->shared()) Elect(*store);
