@@ -21,8 +21,8 @@ struct Policy {
   // A PoP's location counts as verified once the mesh has checked it against this many others.
   size_t links_to_verify = 3;
 
-  // About one in this many unverified PoPs may be put down to a wrong location, where it alone
-  // makes a target look anycast.
+  // About one in this many of a target's probers may be put down to a wrong location, if it is
+  // unverified and it alone makes the target look anycast.
   size_t pops_per_outlier = 100;
 
   // What a lost packet costs on top of another round trip: Linux's least retransmission time-out.
@@ -69,7 +69,7 @@ struct Policy {
   // fastest PoP by more than this share.
   double most_misfit_share = 0.5;
 
-  // How many well-separated PoPs probe each origin, for the anycast check.
+  // How many well-separated PoPs of each contour probe an origin, for the anycast check.
   size_t vantage_points = 16;
 };
 
@@ -120,8 +120,8 @@ struct WitnessPolicy {
 
 // Anycast.
 
-// A PoP that stopped probing this long before most others did gives no evidence, since it may
-// remember where the target used to be.
+// A PoP whose last probe is this much older than the newest gives no evidence, since it may
+// remember where the target used to be. That holds only while such PoPs are a minority.
 inline constexpr absl::Duration kStragglerAge = absl::Hours(2);
 
 // The most anycast instances that are counted. The count is a lower bound, so stopping early keeps
@@ -169,7 +169,7 @@ inline constexpr size_t kFormerAddressesKept = 8;
 // How many selections may move in one round, whatever Stability::most_moves_percent allows.
 inline constexpr size_t kMovesAlwaysAllowed = 10;
 
-// A region keeps its PoP while that PoP has this share of the vote leader's weight.
+// A region keeps its PoP while that PoP has more than this share of the vote leader's weight.
 inline constexpr double kShareToKeepRegion = 2.0 / 3;
 
 // How many moves between two PoPs are tried in rebalancing. With no limit, the search for a weight

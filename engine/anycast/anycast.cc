@@ -8,7 +8,7 @@
 namespace uptier {
 namespace {
 
-// Discs that are all apart from each other each hold a site of their own.
+// Returns discs that are all apart from each other. Each must hold an instance of its own.
 std::vector<Disc> SeparateDiscs(std::span<const Disc> smallest_first, double slack_km) {
   std::vector<Disc> separate;
   for (const Disc& disc : smallest_first) {
@@ -21,8 +21,9 @@ std::vector<Disc> SeparateDiscs(std::span<const Disc> smallest_first, double sla
   return separate;
 }
 
-// The usual case, settled with no sorting and little trigonometry, by the argument of
-// ForEachConflict. Gives the number of discs, or nothing if the full check must decide.
+// Settles the usual, unicast case with no sorting and little trigonometry, by the triangle
+// inequality as ForEachConflict does. Returns the number of discs if no two can conflict, or
+// nullopt if the full check must decide.
 std::optional<uint16_t> CountIfAllMeet(std::span<const ProbeSummary> summaries,
                                        const Inventory& pops, const Vetting& vetting,
                                        double slack_km) {
@@ -94,7 +95,7 @@ std::vector<AnycastInstance> LocateInstances(std::span<const ProbeSummary> summa
     instances.push_back({disc.pop(), disc.radius_km()});
   }
   if (instances.size() >= 2) return instances;
-  // The smallest disc touches all others, but two of those are apart.
+  // The smallest disc touches all the others, so use the two that the proof shows to be apart.
   const Conflict& proof = *result.proof;
   return {{proof.a, proof.a_ms * kKmPerRoundTripMs}, {proof.b, proof.b_ms * kKmPerRoundTripMs}};
 }

@@ -1,4 +1,7 @@
-// Decides whether an address answers from more than one place.
+// The anycast check, which decides whether an address answers from more than one place.
+//
+// Each such place is an *instance*. A *vantage point* is a PoP whose round trip counts as evidence:
+// it has a location, is not suspect, and got an answer. light.h has the argument.
 
 #pragma once
 
@@ -16,32 +19,36 @@
 namespace uptier {
 
 enum class Anycast : uint8_t {
-  kUnknown,  // Fewer than two located, trusted PoPs got an answer.
+  kUnknown,  // There are fewer than two vantage points.
   kNo,       // One place fits every round trip. More PoPs might still show a second.
   kYes,
 };
 
-// "unknown", "no" or "yes".
+// Returns "unknown", "no" or "yes".
 string_view Name(Anycast verdict);
 
 struct AnycastResult {
   Anycast verdict = Anycast::kUnknown;
-  uint16_t vantage_points = 0;  // The PoPs that gave evidence.
-  uint16_t instances = 0;       // At least this many places answered. 0 if the verdict is unknown.
-  std::optional<Conflict> proof;
+  uint16_t vantage_points = 0;
+  // A lower bound on the number of instances, or 0 if the verdict is kUnknown.
+  uint16_t instances = 0;
+  std::optional<Conflict> proof;  // Set if the verdict is kYes.
 };
 
-// A place that answered lies within `radius_km` of this PoP, and no other site does.
+// One place that answers. It lies within `radius_km` of `pop`, and no other instance that is listed
+// with it does.
 struct AnycastInstance {
   PopId pop;
   double radius_km;
 };
 
-// As many as AnycastResult::sites counts, the best known first. `result` has a proof.
+// Returns as many instances as `result` counts, the most closely located first. `result` must be
+// what CheckAnycast returned for the same arguments, and must have a proof.
 std::vector<AnycastInstance> LocateInstances(std::span<const ProbeSummary> summaries,
                                              const AnycastResult& result, const Inventory& pops,
                                              const Vetting& vetting, const Policy& policy);
 
+// Returns the verdict on one address, given the PoPs' `summaries` of it.
 AnycastResult CheckAnycast(std::span<const ProbeSummary> summaries, const Inventory& pops,
                            const Vetting& vetting, const Policy& policy);
 

@@ -6,8 +6,9 @@
 namespace uptier {
 namespace {
 
-// A target that moves from near one PoP to near another leaves a short round trip in each one's
-// history, but the two agree at the start of the window and again at its end.
+// Returns whether two PoPs conflict only because the target moved. A target that moves from near
+// one PoP to near another leaves a short round trip in each one's history, but the two agree at the
+// start of the window and again at its end.
 bool ExplainedByMove(const ProbeSummary& a, const ProbeSummary& b, double least_total_ms) {
   const auto agree = [=](double a_ms, double b_ms) { return a_ms + b_ms >= least_total_ms; };
   // Until the other PoP probes again, only the fresher one has seen the move.
@@ -21,6 +22,7 @@ bool ExplainedByMove(const ProbeSummary& a, const ProbeSummary& b, double least_
          !(agree(a.first_round_ms, b.last_round_ms) && agree(a.last_round_ms, b.first_round_ms));
 }
 
+// Drops the discs that are over kStragglerAge older than the newest, if they are a minority.
 void DropStragglers(std::vector<Disc>& discs) {
   if (discs.empty()) return;
   const auto age = [](const Disc& disc) { return disc.summary->age_seconds; };

@@ -1,7 +1,8 @@
-// The speed-of-light argument.
+// The speed-of-light argument, on which the anycast check and the vetting of PoPs rest.
 //
-// A round trip puts whatever answered inside a disc around the PoP. If two PoPs' discs do not
-// touch, either two places answered or one of the PoPs is not where it is listed.
+// A round trip puts whatever answered inside a *disc* around the PoP. Two PoPs whose discs do not
+// touch are in *conflict*: either two places answered, or one of the PoPs is not where it is
+// listed.
 
 #pragma once
 
@@ -17,7 +18,7 @@
 
 namespace uptier {
 
-// A located PoP that got an answer.
+// The disc around a PoP that has a location and got an answer.
 struct Disc {
   const Location* centre;
   const ProbeSummary* summary;
@@ -26,7 +27,8 @@ struct Disc {
   double radius_km() const { return summary->least_ms * kKmPerRoundTripMs; }
 };
 
-// Two PoPs that light cannot reconcile. Where `a` probed `b` itself, `b_ms` is 0.
+// Two PoPs whose round trips are too short for light to reach one place from both. Where `a` probed
+// `b` itself, `b_ms` is 0.
 struct Conflict {
   PopId a;
   PopId b;
@@ -34,18 +36,21 @@ struct Conflict {
   double b_ms;
   double distance_km;
 
+  // Returns the distance that light in fibre can span in the two round trips.
   double reach_km() const { return (a_ms + b_ms) * kKmPerRoundTripMs; }
-  // The distance that light could not have covered.
+  // Returns the distance that light could not have covered.
   double gap_km() const { return distance_km - reach_km(); }
 };
 
-// The discs of the PoPs that are not `excluded`, smallest first. They point into the arguments.
+// Returns the discs of the PoPs that are not `excluded`, smallest first, less any stragglers (see
+// kStragglerAge). The discs point into `summaries` and `pops`.
 std::vector<Disc> Discs(std::span<const ProbeSummary> summaries, const Inventory& pops,
                         const std::vector<bool>& excluded);
 
 // Calls `visit` on each pair of discs that lie more than `slack_km` apart, until it returns false.
 // A pair is left out if all it shows is that the target moved between its first and last round. The
-// smallest disc's conflicts come first, the widest gap first. `discs` is as Discs gives it.
+// smallest disc's conflicts come first, the widest gap first. `discs` must be sorted as Discs
+// returns them.
 void ForEachConflict(std::span<const Disc> discs, double slack_km,
                      absl::FunctionRef<bool(const Conflict&)> visit);
 

@@ -11,10 +11,10 @@
 namespace uptier {
 namespace {
 
-// Each PoP's opponents. A PoP with none is not listed.
+// For each PoP, its neighbours: the PoPs that it conflicts with. A PoP with none is not listed.
 using Graph = absl::btree_map<PopId, absl::btree_set<PopId>>;
 
-// A set of a small tangle's PoPs, one bit each.
+// A set of a small component's PoPs, one bit each.
 using Bits = uint64_t;
 static_assert(kLargestExactComponent < 64);
 constexpr Bits Bit(int index) { return Bits{1} << index; }
@@ -28,7 +28,8 @@ void Remove(PopId pop, Graph& graph) {
   }
 }
 
-// The PoPs that chains of conflicts connect with `start`. Gives up once there are too many.
+// Returns the PoPs that chains of conflicts connect with `start`. Stops as soon as there are more
+// than kLargestExactComponent.
 std::vector<PopId> ComponentOf(PopId start, const Graph& graph) {
   std::vector<PopId> component = {start};
   for (size_t next = 0; next < component.size(); ++next) {
@@ -41,7 +42,7 @@ std::vector<PopId> ComponentOf(PopId start, const Graph& graph) {
   return component;
 }
 
-// The fewest PoPs that cover every conflict among `members`.
+// Returns the least number of PoPs that cover every conflict among `members`.
 int SmallestCover(std::span<const Bits> neighbours, Bits members) {
   int busiest = 0;
   int most = 0;
@@ -49,12 +50,12 @@ int SmallestCover(std::span<const Bits> neighbours, Bits members) {
     const int pop = std::countr_zero(rest);
     const Bits against = neighbours[pop] & members;
     const int count = std::popcount(against);
-    // Blaming the only opponent of a PoP is never worse than blaming the PoP.
+    // Taking a PoP's only neighbour into the cover is never worse than taking the PoP.
     if (count == 1) return 1 + SmallestCover(neighbours, members & ~against);
     if (count > most) std::tie(busiest, most) = std::pair(pop, count);
   }
   if (most == 0) return 0;
-  // Either the busiest PoP is wrong, or all its opponents are.
+  // A cover has either the PoP with the most conflicts, or all its neighbours.
   return std::min(1 + SmallestCover(neighbours, members & ~Bit(busiest)),
                   most + SmallestCover(neighbours, members & ~neighbours[busiest]));
 }

@@ -1,4 +1,7 @@
 // Finds the fewest PoPs whose wrong locations would explain a set of conflicts.
+//
+// That is a minimum vertex cover of the graph whose vertices are PoPs and whose edges are
+// conflicts.
 
 #pragma once
 
@@ -19,8 +22,9 @@ struct VertexCover {
   std::vector<PopId> pops;
 };
 
-// This is minimum vertex cover. It is solved exactly for tangles of up to 40 PoPs. A larger tangle
-// first loses the PoPs with the most conflicts, which is where a wrong location shows.
+// Returns the cover of `conflicts`. It is exact for connected components of up to
+// kLargestExactComponent PoPs. In a larger component, the PoPs with the most conflicts go into the
+// cover first, since that is where a wrong location shows.
 VertexCover MinimumVertexCover(std::span<const Conflict> conflicts);
 
 }  // namespace uptier

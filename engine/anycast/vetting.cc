@@ -49,13 +49,14 @@ MeshCheck CheckMesh(const Inventory& pops, const Aggregate& probes, const Policy
   return check;
 }
 
-// The conflicts among `discs`, or none if they are plainly more than `most_outliers` wrong
-// locations.
+// Returns the conflicts among `discs`. Returns none if wrong locations plainly cannot explain them:
+// more than `most_outliers` would be needed, or two verified PoPs conflict.
 std::vector<Conflict> ConflictsFromOutliers(std::span<const Disc> discs, size_t most_outliers,
                                             const std::vector<bool>& verified,
                                             const Policy& policy) {
   std::vector<Conflict> conflicts;
-  absl::flat_hash_set<PopId> paired;  // Conflicts with no PoP in common need one excuse each.
+  // Conflicts with no PoP in common need one outlier each.
+  absl::flat_hash_set<PopId> paired;
   ForEachConflict(discs, policy.location_slack_km, [&](const Conflict& conflict) {
     conflicts.push_back(conflict);
     if (!paired.contains(conflict.a) && !paired.contains(conflict.b)) {
@@ -69,7 +70,7 @@ std::vector<Conflict> ConflictsFromOutliers(std::span<const Disc> discs, size_t 
   return conflicts;
 }
 
-// As MinimumVertexCover, but a conflict with a vouched-for PoP is always the other one's fault.
+// Like MinimumVertexCover, but a conflict with a verified PoP is always the other PoP's fault.
 VertexCover CoverWithUnverified(std::vector<Conflict> conflicts,
                                 const std::vector<bool>& verified) {
   absl::flat_hash_set<PopId> certain;
@@ -95,8 +96,8 @@ Vetting VetPops(const Inventory& pops, const Aggregate& probes, const Policy& po
   AddSuspects(MinimumVertexCover(mesh.conflicts).pops, mesh.conflicts, std::nullopt, suspects);
   for (const auto& [pop, suspect] : suspects) vetting.is_suspect[pop] = true;
 
-  // Each target is judged with only the mesh's suspects set aside. Otherwise one target's excuses
-  // would add to the next one's, until real anycast was excused too.
+  // Each target is checked with only the mesh's suspects set aside. Otherwise one target's outliers
+  // would add to the next one's, until real anycast was put down to wrong locations too.
   const auto most_outliers = [&](size_t probers) {
     return (probers + policy.pops_per_outlier / 2) / policy.pops_per_outlier;
   };

@@ -1,4 +1,8 @@
-// Finds the PoPs that are not where the inventory says, before they make unicast look like anycast.
+// Vetting finds the PoPs that are not where the inventory says, before they make unicast look like
+// anycast.
+//
+// Such a PoP is a *suspect*. The *mesh* is the PoPs' round trips to each other. A PoP is *verified*
+// once the mesh has checked it against Policy::links_to_verify others.
 
 #pragma once
 
@@ -15,18 +19,19 @@ namespace uptier {
 
 struct Suspect {
   PopId pop;
-  Conflict evidence;                // Its widest.
+  Conflict evidence;                // The PoP's conflict with the widest gap.
   std::optional<IpAddress> target;  // What the two PoPs probed, unless one probed the other.
 };
 
 struct Vetting {
-  std::vector<Suspect> suspects;  // By PoP.
-  std::vector<bool> is_suspect;   // For each PoP.
+  std::vector<Suspect> suspects;  // Sorted by PoP.
+  std::vector<bool> is_suspect;   // Indexed by PoP.
 };
 
-// Two things make a PoP suspect. Its round trips to other PoPs may be too short for its location.
-// Or, where no such mesh vouches for it, it may be all that keeps a crowd of PoPs from agreeing
-// that a target is in one place. In a small fleet a lone dissenter is believed.
+// Returns the suspects. A PoP is suspect if its round trips to other PoPs are too short for its
+// location. An unverified PoP is also suspect if it is an *outlier*: all that keeps many other PoPs
+// from agreeing that a target is in one place. A small fleet allows no outlier, so there a single
+// PoP's conflict counts as anycast.
 Vetting VetPops(const Inventory& pops, const Aggregate& probes, const Policy& policy);
 
 }  // namespace uptier

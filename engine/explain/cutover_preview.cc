@@ -22,7 +22,8 @@ std::vector<PopId> Edges(const Plan& plan) {
   return edges;
 }
 
-// Where the probes can tell, they are a better guide to the gain than any declaration.
+// Returns the origin's placements. Hints and buckets' regions fill in only where probes place
+// nothing, since probes are a better guide to the gain.
 std::vector<Placement> BestKnownPlacements(const NamedOrigin& origin, const Decision& decision,
                                            const Plan& plan) {
   std::vector<Placement> placements =
@@ -34,7 +35,7 @@ std::vector<Placement> BestKnownPlacements(const NamedOrigin& origin, const Deci
   return placements;
 }
 
-// `first_hops` runs in step with `edges`, and has kNoPop for the origin.
+// `first_hops` has an element for each of `edges`, which is kNoPop if that edge goes to the origin.
 MissPaths Measure(std::span<const PopId> edges, std::span<const PopId> first_hops,
                   std::span<const Placement> placements, const Measurements& measurements) {
   MissPaths paths = {.to_origin_ms = 0, .miss_ms = 0};

@@ -1,4 +1,5 @@
-// What would change if an origin went from its hand-picked parents to uptier's upper tiers.
+// A preview of a cut-over: what would change if an origin went from its hand-picked parents to
+// uptier's upper tiers.
 
 #pragma once
 
@@ -17,17 +18,18 @@ struct MissPaths {
   // The PoPs that fetch from the origin, each of which fetches every object once.
   size_t fetchers = 0;
 
-  // Round trips, as means over the edges. Absent where nothing places the origin.
+  // Mean round trips to the origin, over all edges. Both are absent if nothing places the origin,
+  // or if any edge's path can be neither measured nor estimated.
   std::optional<double> to_origin_ms;  // From the PoP that fetches.
   std::optional<double> miss_ms;       // From the edge, through its upper tier.
 };
 
 struct CutoverPreview {
-  MissPaths today;
-  MissPaths proposed;
-  size_t edges = 0;          // The PoPs that have nodes, or all if none has.
-  size_t edges_enabled = 0;  // Those that follow uptier already.
-  size_t edges_changed = 0;  // Those whose first hop differs.
+  MissPaths today;           // With the hand-picked parents.
+  MissPaths proposed;        // With uptier's upper tiers.
+  size_t edges = 0;          // The PoPs that have nodes, or all PoPs if none has.
+  size_t edges_enabled = 0;  // The edges that are cut over already.
+  size_t edges_changed = 0;  // The edges whose first hop would change.
 };
 
 CutoverPreview PreviewCutover(const NamedOrigin& origin, const Plan& plan);

@@ -18,7 +18,7 @@ std::vector<PopLatency> Latencies(std::span<const ProbeSummary> summaries,
   return latencies;
 }
 
-// The two that the region would choose if every PoP could serve.
+// Returns the upper tiers that the region's vote and geography would give if no PoP were down.
 std::vector<PopId> RegionsFavourites(RegionId region, const Plan& plan) {
   const std::vector<Ineligibility> none_down(plan.pops().size());
   TierPicker picker(plan.measurements(), plan.Given(none_down));

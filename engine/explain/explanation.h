@@ -13,36 +13,40 @@
 
 namespace uptier {
 
-// One PoP's standing with the origin.
+// One PoP's latency to the origin, and whether it may be the origin's upper tier.
 struct PopLatency {
   ProbeSummary summary;
-  double cost_ms;  // Infinite if it got no answer.
+  double cost_ms;  // Infinite if the PoP got no answer.
   Ineligibility ineligibility;
 };
 
+// A PoP that would have been chosen if it were eligible.
 struct PassedOver {
   PopId pop;
   Ineligibility ineligibility;
 };
 
-// It points into the plan, and must not outlive it.
+// The facts behind one origin's decision. Points into the plan, and must not outlive it.
 struct Explanation {
+  // The decision that the edge follows now, after any failover.
   Decision in_effect;
-  Decision decision;  // As it would be with no failure. The rest describes this.
-  const Range* range = nullptr;
+  // The decision as it would be with no failure. The fields below describe this one.
+  Decision decision;
+  const Range* range = nullptr;       // The range that lists the address, if any.
   std::vector<PopLatency> latencies;  // Every PoP that probed the address, cheapest first.
 
-  // If it hides its backend: this zone's timings, or null, and what they show.
+  // For an address that hides its backend: the first-byte timings that the zone uses, or null, and
+  // what they show.
   const Timings* timings = nullptr;
   BackendResult backend;
-  std::vector<AnycastInstance> instances;  // Empty unless it is anycast.
+  std::vector<AnycastInstance> instances;  // Empty unless the address is anycast.
 
-  // If a contest decided: the PoPs that can serve, best first, and the seat, which may not be the
-  // best.
+  // If a selection decided: its eligible PoPs, best first, and its sticky choice, which may not be
+  // the best.
   std::vector<Candidate> ranking;
   StickyChoice choice;
 
-  // For a named origin. The rest describes `decision.evidence`.
+  // Set for a named origin. The fields about an address then describe `decision.evidence`.
   const NamedOrigin* named = nullptr;
   std::vector<Placement> placements;
 
@@ -51,17 +55,21 @@ struct Explanation {
   const Vote* vote = nullptr;
   std::vector<PassedOver> passed_over;  // The region's choices that cannot serve this origin.
 
-  bool pin_passed_over = false;  // It is pinned, but to PoPs that cannot serve it.
+  bool pin_passed_over = false;  // The origin is pinned, but to no PoP that is eligible.
 
-  std::vector<Suspect> suspects;  // PoPs that probed it, but gave no anycast evidence.
-  size_t hinting_zones = 0;  // How many zones have a hint for the address, if this one has none.
+  // The suspect PoPs that probed the address, and were left out of the anycast check.
+  std::vector<Suspect> suspects;
+  // How many zones have a hint for the address, if the origin's own zone has none.
+  size_t hinting_zones = 0;
 
-  bool for_customer = false;  // Then it leaves out what only the operator can act on.
+  // Set by the caller, to have the text leave out what only the operator can act on.
+  bool for_customer = false;
 
-  // Null if `pop` did not probe the address.
+  // Returns the latency of `pop`, or null if it did not probe the address.
   const PopLatency* LatencyOf(PopId pop) const;
 };
 
+// Explains the decision for `origin` at `edge`, or with kNoPop, at no edge in particular.
 Explanation Explain(const Plan& plan, const OriginId& origin, PopId edge = kNoPop);
 
 }  // namespace uptier

@@ -11,8 +11,9 @@ namespace uptier {
 
 namespace {
 
-// The region whose location best explains the timings of the few fastest PoPs. It must be a
-// neighbour of the very fastest. The front door's own vendor is the likeliest, where that has one.
+// Returns the region whose location best explains the timings of the few fastest PoPs, or
+// kNoRegion. The region must be within Policy::neighbour_ms of the very fastest. A region of the
+// front door's own vendor is the likeliest, and wins if it is within Policy::same_place_ms.
 RegionId RegionOfBackend(const AddressFacts& facts, const Measurements& measurements) {
   if (!facts.backend.placed()) return kNoRegion;
   std::vector<ProbeSummary> fastest = facts.timings->summaries;

@@ -11,9 +11,9 @@ namespace uptier {
 
 enum class SuggestionEvidence : uint8_t {
   kNone,
-  kListed,    // A range file lists the address there.
-  kTimings,   // It hides its backend, and the zone's timings point there.
-  kSiblings,  // It hides its backend, and the zone's unicast cloud origins are all there.
+  kListed,    // A range file lists the address in the region.
+  kTimings,   // The address hides its backend, and the zone's timings point to the region.
+  kSiblings,  // The address hides its backend, and the zone's other cloud origins are all there.
 };
 
 struct Suggestion {
@@ -21,12 +21,14 @@ struct Suggestion {
   SuggestionEvidence evidence = SuggestionEvidence::kNone;
 };
 
-// Hints are never evidence, or a guess would confirm itself. It must not outlive the survey.
+// Suggests regions for one zone's addresses. Hints are never evidence, or a guess would confirm
+// itself. Must not outlive the measurements.
 class Suggester {
  public:
-  // `addresses` are all of one zone's.
+  // `addresses` are all the addresses of the zone.
   Suggester(const Measurements& measurements, std::span<const IpAddress> addresses);
 
+  // Returns the suggestion for `address`, whose region is kNoRegion if there is no evidence.
   Suggestion For(IpAddress address, const Zone& zone) const;
 
  private:

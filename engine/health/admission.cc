@@ -31,7 +31,7 @@ void HoldNewPops(const Nodes& before, const Nodes& after, const Inventory& pops,
 void HoldNewServers(const NamedOrigin& before, const Plan& plan, NamedOrigin& after) {
   std::set<std::string> proven;
   for (const Server& server : before.Servers()) {
-    // One that `after` no longer lists as unproven has just been admitted.
+    // A server that `after` no longer lists as unproven has just been admitted.
     if (!after.unproven.contains(server.endpoint())) proven.insert(server.endpoint());
   }
   for (const Member& member : before.outgoing) proven.insert(member.endpoint());

@@ -1,5 +1,6 @@
-// Holds a new PoP or origin address back until witnesses have reached it. This happens in the
-// version that adds it, so there is none in which it takes traffic unproven.
+// Admission holds a new PoP or origin address back until witnesses have reached it. Until then it
+// is *unproven*. It is marked in the plan version that adds it, so it takes traffic unproven in no
+// version. Nothing is held back in a contour that has too few witnesses (see Health::witnessed).
 
 #pragma once
 
@@ -9,13 +10,15 @@
 
 namespace uptier {
 
-// Marks the PoPs that have a node in `after` and had none in `before`.
+// Marks as unproven, in `health`, the PoPs that have a node in `after` and had none in `before`.
 void HoldNewPops(const Nodes& before, const Nodes& after, const Inventory& pops, Health& health);
 
-// Marks the servers that `after` has and `before` had not, and keeps the old ones on meanwhile.
+// Marks as unproven the servers of `after` that took no traffic in `before`. A server group that is
+// left with no proven server keeps its old ones meanwhile, as `after.outgoing`, unless the scheme,
+// Host header or SNI has changed.
 void HoldNewServers(const NamedOrigin& before, const Plan& plan, NamedOrigin& after);
 
-// The contour whose witnesses judge the servers of a post.
+// Returns the name of the contour whose witnesses check the servers of `group`.
 inline const std::string& CheckingContour(const ServerGroup& group, const Inventory& pops) {
   return group.contour.empty() ? pops.ContourName(kHomeContour) : group.contour;
 }

@@ -83,7 +83,7 @@ CheckAssignments::CheckAssignments(const Plan& plan, const WitnessSet& witness_s
     if (origin->unproven.empty()) continue;
     for (const Server& server : origin->Servers()) {
       if (!origin->unproven.contains(server.endpoint())) continue;
-      // Everyone tries a new server, since its firewall may let in only a few.
+      // Every witness tries a new server, since its firewall may let in only a few.
       Assign({.subject = ServerSubject(server.endpoint()),
               .method = CheckTarget::Method::kConnect,
               .servers = {server},
@@ -102,7 +102,7 @@ void CheckAssignments::Assign(CheckTarget check, size_t rank, size_t most_checke
       std::ranges::any_of(check.servers, [](const Server& s) { return s.address.is_v4(); });
   const auto draw = [key](const std::string& name) { return Scramble(key ^ StableHash(name)); };
 
-  // Lone witnesses take up to half of the seats, since they stand where the fleet does not.
+  // Lone witnesses make up to half of the checkers, since they check from outside the fleet.
   std::vector<std::pair<uint64_t, const Checker*>> drawn;
   for (const Checker& checker : pool) {
     if (has_ipv4 || checker.witness->ipv6)

@@ -1,5 +1,8 @@
-// Shares out the checking. Every agent checks every PoP of its contour, since its own routes depend
-// on that. An origin is checked by a small jury, so that its load does not grow with the fleet.
+// Decides which agent checks what.
+//
+// Every agent checks every other PoP of its contour, since its own routes depend on that. An origin
+// is checked by only a few witnesses, its *checkers*, so that its load does not grow with the
+// fleet.
 
 #pragma once
 
@@ -14,38 +17,50 @@
 
 namespace uptier {
 
-// One thing to check. It is up if any of its servers is.
+// One thing to check, which is up if any of its servers is.
 struct CheckTarget {
+  // How a server is checked. ReachCheck::Method, in probes/prober/reach.h, describes each.
   enum class Method : uint8_t { kPeer, kConnect, kRequest };
+  // The kind of target: a PoP, an origin's main or standby servers, or an unproven server.
   enum class Part : uint8_t { kPops, kOrigins, kNewcomers };
 
-  std::string subject;
+  std::string subject;  // The name under which results are reported. See check_results.h.
   Method method;
   std::vector<Server> servers;
 
-  // For a request.
+  // What to request, for Method::kRequest.
   std::string host_header;
   std::string sni;
   std::string path;
 
   Part part = Part::kPops;
-  bool own_peer = false;  // It is a PoP in use, so losing it counts towards being unfit.
-  size_t rank = 0;  // Among its zone's cases. Duties come in this order, so that zones take turns.
+  // True for a PoP that is in use. A witness that loses all such PoPs is isolated.
+  bool own_peer = false;
+  // The target's position among its zone's. An agent gets its targets in this order, so that zones
+  // take turns.
+  size_t rank = 0;
 
-  // For a PoP, a registered hostname, or an address that an origin may have. It has no subject yet.
+  // Returns the target of an ad hoc check, whose subject the caller sets. `target` is a PoP, a
+  // registered hostname, or an address that the address guard allows.
   static absl::StatusOr<CheckTarget> About(const std::string& target, const Plan& plan);
+  // Returns the target for a PoP, whose servers are its nodes that are not drained.
   static CheckTarget OfPop(const std::string& pop, const Nodes& nodes);
+  // Returns the target for the servers that take `group`'s traffic.
   static CheckTarget OfOrigin(std::string subject, const NamedOrigin& origin,
                               const ServerGroup& group);
 };
 
-// Immutable. It does not refer to what it was made from.
+// The check targets of every agent, under one plan. Immutable, and keeps no reference to the
+// constructor's arguments.
 class CheckAssignments {
  public:
-  // Juries are drawn from those `present`, so that a witness that is silent leaves no seat empty.
+  // Checkers are drawn from the agents that are `present`, so that no check is assigned to a silent
+  // witness. `present` must be sorted.
   CheckAssignments(const Plan& plan, const WitnessSet& witness_set,
                    std::span<const Observer> present);
 
+  // Returns what `observer`, an agent of `witness`, is to check, in order of rank. The pointers
+  // last as long as this object.
   std::vector<const CheckTarget*> For(const Observer& observer, const Witness& witness) const;
 
   bool Has(const std::string& subject) const { return targets_.contains(subject); }
@@ -56,11 +71,12 @@ class CheckAssignments {
     std::vector<const Observer*> observers;
   };
 
+  // Adds `check`, and assigns it to one agent at each of up to `most_checkers` witnesses in `pool`.
   void Assign(CheckTarget check, size_t rank, size_t most_checkers, std::span<const Checker> pool);
 
   std::map<std::string, CheckTarget> targets_;             // By subject.
-  std::map<std::string, std::vector<std::string>> pops_;   // Their subjects, by contour.
-  std::map<Observer, std::vector<std::string>> assigned_;  // The subjects that each is a juror for.
+  std::map<std::string, std::vector<std::string>> pops_;   // The PoPs' subjects, by contour.
+  std::map<Observer, std::vector<std::string>> assigned_;  // Each agent's other subjects.
 };
 
 }  // namespace uptier

@@ -21,7 +21,7 @@ void CheckResults::Extend(Run& run, const CheckResult& result, absl::Time time) 
   if (run.checks > 0 && time < run.latest) return;
   if (run.checks == 0 || run.status == CheckStatus::kUp) run.not_up_since = time;
   if (run.status != result.status) run.checks = 0;
-  // A witness that hurries gains nothing by it.
+  // Checks that come too soon count as one, so a witness cannot confirm a failure early.
   if (run.checks == 0 || time - run.counted >= policy_.interval / 2) {
     run.checks = std::min(run.checks + 1, int{UINT16_MAX});
     run.counted = time;

@@ -1,4 +1,8 @@
-// What the witnesses have lately said.
+// The check results that witnesses have lately reported.
+//
+// A *subject* is the name of something that is checked, and an *observer* is an agent that checks.
+// The observers of one PoP are one witness, so their results are *merged*. A *self-report* is an
+// observer's statement of whether it is isolated: whether it has lost all its peers.
 
 #pragma once
 
@@ -17,11 +21,12 @@ namespace uptier {
 
 enum class CheckStatus : uint8_t { kUp, kMaintenance, kDown };
 
-// "up", "maintenance" or "down".
+// Returns "up", "maintenance" or "down".
 string_view Name(CheckStatus status);
 std::optional<CheckStatus> ParseCheckStatus(string_view name);
 
-// The names of what is checked. PoPs and witnesses are in lower case throughout.
+// Each function below returns the subject for one kind of target. Names of PoPs and witnesses are
+// in lower case throughout.
 inline std::string PopSubject(const std::string& pop) { return "pop " + pop; }
 inline std::string MainSubject(const std::string& hostname) { return "main " + hostname; }
 inline std::string StandbySubject(const std::string& hostname) { return "standby " + hostname; }
@@ -35,52 +40,56 @@ struct Observer {
   auto operator<=>(const Observer&) const = default;
 };
 
+// The result of one check by one observer.
 struct CheckResult {
   std::string subject;
   CheckStatus status;
   std::string detail;
 };
 
-// What one witness holds about one subject. A PoP takes the most hopeful of its nodes' findings.
+// One witness's result for one subject. A PoP takes the most favourable of its nodes' results.
 struct MergedResult {
   const Witness* witness;
   CheckStatus status;
-  int checks;      // In a row with this sight.
-  bool confirmed;  // It has been down on consecutive checks, or not up for longer than the grace.
+  int checks;      // How many checks in a row had this status.
+  bool confirmed;  // Down for kChecksToConfirm checks in a row, or not up for over the grace.
   bool isolated;   // The witness has lost all its peers, so the fault is likely its own.
   std::string detail;
 
   bool up() const { return status == CheckStatus::kUp; }
 };
 
-// Every time is by the service's clock. Not thread-safe.
+// Holds each observer's latest results. Every time is by the service's clock. Not thread-safe.
 class CheckResults {
  public:
   const WitnessPolicy& policy() const { return policy_; }
   void set_policy(const WitnessPolicy& policy) { policy_ = policy; }
 
-  // `asked` is when the observer got its duty, so what was held up on the way counts as old.
-  // `isolated` is unset if it did not check its peers.
+  // Records one report. `asked` is when the observer got its check assignments, so a report that
+  // was held up on the way counts as old. `isolated` is unset if the observer did not check its
+  // peers.
   void Note(const Observer& observer, std::span<const CheckResult> results,
             std::optional<bool> isolated, absl::Time asked);
 
-  // Drops what is too old to be evidence, and what a clock that was set back has left in the
-  // future.
+  // Drops the results that are older than WitnessPolicy::lifetime(), and those that a clock which
+  // was set back has left in the future.
   void Expire(absl::Time now);
 
-  // By witness. They point into `witness_set`.
+  // Returns each witness's result for `subject`, sorted by witness. The results point into
+  // `witness_set`, and witnesses that it lacks are left out.
   std::vector<MergedResult> MergedOn(const std::string& subject,
                                      const WitnessSet& witness_set) const;
 
-  // What each witness that has been heard says of itself: down if it has lost all its peers.
+  // Returns each witness's merged self-report, which is down if the witness is isolated.
   std::vector<MergedResult> SelfReports(const WitnessSet& witness_set) const {
     return Merge(self_reports_, witness_set);
   }
 
-  // Sorted.
+  // Returns the observers that have a self-report, sorted.
   std::vector<Observer> Present() const;
 
  private:
+  // One observer's latest results for one subject that all have the same status.
   struct Run {
     CheckStatus status = CheckStatus::kUp;
     int checks = 0;

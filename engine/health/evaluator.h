@@ -1,8 +1,10 @@
-// Turns testimony into rulings. Like the rest of the engine, it does no I/O and reads no clock.
+// The health evaluator, which turns check results into *health transitions*: changes such as
+// marking a PoP down. Like the rest of the engine, it does no I/O and reads no clock.
 //
-//   testimony.Expire(now);
-//   for (const HealthTransition& ruling : judge.Evaluate({plan, roll, testimony}, health, now)) {
-//     ruling.ApplyTo(health);
+//   check_results.Expire(now);
+//   const HealthInputs inputs = {plan, witness_set, check_results};
+//   for (const HealthTransition& transition : evaluator.Evaluate(inputs, health, now)) {
+//     transition.ApplyTo(health);
 //   }
 
 #pragma once
@@ -31,26 +33,28 @@ struct HealthTransition {
     kIsolated,
     kRestored,
     kAdmitted,
-    kGone,  // It has left the fleet.
+    kGone,  // The PoP has no node any more.
     // The subject is an edge, and the object an upper tier.
     kCut,
     kCutCleared,
-    // The subject is a hostname. These recur for as long as they are called for.
-    kServerAdmitted,  // The object is its endpoint.
+    // The subject is a hostname. Each evaluation repeats these for as long as their cause lasts.
+    kServerAdmitted,  // The object is the server's endpoint.
     kFailover,
     kFailback,
-    kMainAndStandbyDown,  // It is down, and so is its standby.
+    kMainAndStandbyDown,  // The origin is down, and its standby is not known to be up.
     kStandbyDown,
   };
 
   Kind kind;
   std::string subject;
   std::string object;
-  std::vector<MergedResult> evidence;  // For an alarm, the witnesses are the PoPs that look down.
+  // The results that led to the transition. For an alarm, there is one for each PoP that looks
+  // down, with that PoP as its witness.
+  std::vector<MergedResult> evidence;
 
   bool concerns_origin() const { return kind >= Kind::kServerAdmitted; }
 
-  // Does nothing if it concerns an origin.
+  // Makes the change in `health`. Does nothing for a transition that concerns an origin.
   void ApplyTo(Health& health) const;
 };
 
@@ -60,13 +64,13 @@ struct HealthInputs {
   const CheckResults& check_results;
 };
 
-// Tells how long things have been so. Not thread-safe.
+// Named timers that tell how long a condition has held, across evaluations. Not thread-safe.
 class Timers {
  public:
-  // Forgets each timer that the review before did not ask about.
+  // Starts an evaluation at `now`. Forgets each timer that the previous one did not ask about.
   void BeginEvaluation(absl::Time now);
 
-  // Whether `condition` has been true at every review for `duration`.
+  // Returns whether `condition` has been true at every evaluation for at least `duration`.
   bool Lasted(const std::string& name, bool condition, absl::Duration duration);
 
  private:
@@ -75,18 +79,20 @@ class Timers {
   std::map<std::string, absl::Time> running_;
 };
 
-// Call Evaluate several times in each interval. Not thread-safe.
+// Evaluates check results, and keeps the timers that run from one evaluation to the next. Call
+// Evaluate several times in each WitnessPolicy::interval. Not thread-safe.
 class HealthEvaluator {
  public:
-  // `health` has the rulings so far. In shadow mode, the plan's own does not.
+  // Returns the transitions that are due. `health` has all earlier transitions applied. It is a
+  // separate argument because shadow mode does not apply them to the plan.
   std::vector<HealthTransition> Evaluate(const HealthInputs& inputs, Health health, absl::Time now);
 
  private:
   Timers timers_;
 };
 
-// Judge's two halves, in evaluator_pops.cc and evaluator_origins.cc. The first applies what it
-// rules.
+// The two halves of Evaluate, in evaluator_pops.cc and evaluator_origins.cc. EvaluatePops also
+// applies its transitions to `health`.
 std::vector<HealthTransition> EvaluatePops(const HealthInputs& inputs, Health& health,
                                            Timers& timers);
 std::vector<HealthTransition> EvaluateOrigins(const HealthInputs& inputs, const Health& health,

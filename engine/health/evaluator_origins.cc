@@ -1,4 +1,4 @@
-// Rulings on origins: new servers, and switches to and from a standby.
+// Health transitions of origins: the admission of new servers, and switches to and from a standby.
 
 #include <optional>
 
@@ -30,8 +30,9 @@ void EvaluateNewServers(const NamedOrigin& origin, const HealthInputs& inputs, c
   }
 }
 
-// It is the PoPs that fetch. An origin that lets in only the CDN is well, whatever lone witnesses
-// find, even if the whole fleet is one voice.
+// Returns whether at least two PoPs, and at least half of those that checked, reach the origin.
+// Only PoPs fetch, so an origin that lets in only the CDN is up whatever lone witnesses find, even
+// if the whole fleet is one failure domain.
 bool FleetReaches(std::span<const MergedResult> merged_results) {
   const auto pops_with = [&](bool up) {
     return static_cast<size_t>(std::ranges::count_if(merged_results, [&](const MergedResult& o) {

@@ -1,4 +1,4 @@
-// Rulings on PoPs, the links between them, and whole contours.
+// Health transitions of PoPs, of the links between them, and of whole contours.
 
 #include <algorithm>
 #include <map>
@@ -11,14 +11,14 @@
 namespace uptier {
 namespace {
 
-// All that is said of one PoP.
+// All the check results about one PoP.
 struct PopResults {
   std::string pop;
   const Witness* self;
   bool drained;
-  std::vector<MergedResult> merged_results;  // Of everyone in its contour.
-  std::vector<MergedResult> independent;     // Those that may judge it.
-  const MergedResult* self_report;           // Null if it is silent.
+  std::vector<MergedResult> merged_results;  // From the other witnesses in its contour.
+  std::vector<MergedResult> independent;     // The results that count towards a quorum.
+  const MergedResult* self_report;           // Null if the PoP is silent.
 
   bool says_isolated() const { return self_report != nullptr && !self_report->up(); }
 };
@@ -40,7 +40,7 @@ class PopEvaluator {
     ForgetThoseGone();
     EvaluateLapsedCuts();
 
-    // A contour that has left the inventory is reviewed once more, to clear its marks.
+    // A contour that has left the inventory is still evaluated, until its marks are cleared.
     std::map<std::string, std::vector<PopResults>> contours;
     for (const auto* marked : {&health_.alarmed, &health_.witnessed}) {
       for (const std::string& contour : *marked) contours[contour];
@@ -94,7 +94,8 @@ class PopEvaluator {
     return checked;
   }
 
-  // Of the witnesses that are running in a contour, and could judge `pop` if that is not null.
+  // Returns the number of failure domains among the witnesses that are reporting in `contour`.
+  // Unless `pop` is null, witnesses that share its facility or network are left out.
   size_t DomainsReporting(const std::string& contour, const Witness* pop) const {
     std::vector<const Witness*> present;
     for (const MergedResult& report : self_reports_) {
@@ -114,8 +115,9 @@ class PopEvaluator {
     }
   }
 
-  // Gives whether the contour must be left as it is. That begins with the first bad check, before
-  // anything can be convicted, so it does not matter in which order the reports arrive.
+  // Raises or clears the contour's alarm, and returns whether the contour must be left as it is.
+  // That begins with the first failed check, before any PoP can be marked down, so it does not
+  // matter in which order the reports arrive.
   bool EvaluateAlarm(const std::string& contour, std::span<const PopResults> checked_pops) {
     size_t in_use = 0;
     size_t looking_down = 0;
@@ -127,7 +129,7 @@ class PopEvaluator {
       ++in_use;
       const Quorum quorum(checked.merged_results);
       const bool still_out = out && outage->second == Outage::kDown && quorum.up == 0;
-      // One witness's word does not count against a PoP that is itself reaching others.
+      // A single witness's result does not count against a PoP that is itself reaching others.
       const bool credible = quorum.not_up >= WitnessPolicy::kLeastQuorum ||
                             checked.self_report == nullptr ||
                             std::ranges::any_of(checked.merged_results, &MergedResult::isolated);
@@ -164,7 +166,7 @@ class PopEvaluator {
         Emit({Kind::kAdmitted, pop, "", checked.independent});
       }
     } else {
-      // It takes less than a quorum, or one of two witnesses could keep a PoP out for ever.
+      // Restoring takes less than a quorum, or one of two witnesses could keep a PoP out for ever.
       const bool reached =
           quorum.up > 0 || (outage->second == Outage::kIsolated && checked.self_report != nullptr);
       if (timers_.Lasted("well " + pop,
@@ -175,7 +177,7 @@ class PopEvaluator {
     }
   }
 
-  // An edge that has stopped checking would otherwise keep its cuts for ever.
+  // Clears the cuts of edges that have stopped checking, which would otherwise last for ever.
   void EvaluateLapsedCuts() {
     for (const Cut& cut : std::set(health_.cuts)) {
       const std::vector<MergedResult> merged_results =
@@ -188,7 +190,8 @@ class PopEvaluator {
     }
   }
 
-  // An edge's word is enough for its own routes.
+  // Makes and clears the cuts to one PoP. A cut needs no quorum, since it changes only the routes
+  // of the edge that reports it.
   void EvaluateCuts(const PopResults& checked) {
     if (inputs_.plan.pops()[inputs_.plan.pops().Find(checked.pop)].tier == 3) return;
     for (const MergedResult& merged : checked.merged_results) {

@@ -1,4 +1,6 @@
-// Counts opinions. Those who are silent have no part in it.
+// Counts the witnesses' results for one subject. A *quorum* is at least two failure domains that
+// agree and are a majority, so one witness can neither make nor block it. Silent witnesses do not
+// count either way.
 
 #pragma once
 
@@ -10,12 +12,12 @@
 
 namespace uptier {
 
-// Each count is of independent voices.
+// The results for one subject. Each count is of failure domains, not of witnesses.
 struct Quorum {
   size_t up = 0;
   size_t not_up = 0;
-  size_t confirmed = 0;    // Of those that are not up.
-  size_t unconfirmed = 0;  // All the others, up or not.
+  size_t confirmed = 0;    // Not up, and confirmed.
+  size_t unconfirmed = 0;  // Up, or not yet confirmed.
 
   explicit Quorum(std::span<const MergedResult> merged_results) {
     const auto domains = [&](const auto& counts) {
@@ -31,13 +33,14 @@ struct Quorum {
     unconfirmed = domains([](const MergedResult& o) { return !o.confirmed; });
   }
 
-  // A quorum is several voices and a majority, so one witness can neither make nor spoil it.
+  // Returns whether a quorum has confirmed that the subject is down.
   bool down() const { return confirmed >= WitnessPolicy::kLeastQuorum && confirmed > unconfirmed; }
+  // Returns whether a quorum reaches the subject. A tie counts as reaching it.
   bool seen() const { return up >= WitnessPolicy::kLeastQuorum && up >= not_up; }
 };
 
-// The opinions that count in `contour`. A witness that cannot reach anything is left out, unless it
-// reached this.
+// Returns the results that count in `contour`: those of its own witnesses. An isolated witness is
+// left out, unless it reached the subject.
 inline std::vector<MergedResult> CountedIn(std::vector<MergedResult> merged_results,
                                            const std::string& contour) {
   std::erase_if(merged_results, [&](const MergedResult& o) {

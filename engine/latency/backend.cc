@@ -9,8 +9,9 @@
 namespace uptier {
 namespace {
 
-// The lesser of what was measured and what the map suggests, since a detour between two PoPs does
-// not make them distant from a backend that lies near both.
+// Returns the lesser of the measured round trip and the one estimated from the locations, since a
+// detour between two PoPs does not make them distant from a backend that lies near both. A suspect
+// PoP's location is not used.
 std::optional<double> LeastDistanceMs(PopId a, PopId b, const Measurements& measurements) {
   const std::optional<double> usual = RoundTripMs(a, b, measurements);
   if (measurements.vetting().is_suspect[a] || measurements.vetting().is_suspect[b]) {
@@ -73,7 +74,8 @@ BackendResult LocateBackend(std::span<const ProbeSummary> timings,
     const double longer_ms = other.least_ms - best.least_ms;
     if (*apart_ms > policy.neighbour_ms) {
       any_distant = true;
-      // Neither a near tie, nor two times that together could not span the distance.
+      // A single backend gives neither a near tie, nor two times that together are too short to
+      // span the distance.
       if (longer_ms < policy.near_tie_share * *apart_ms ||
           other.least_ms + best.least_ms < *apart_ms / kPathStretch) {
         return {BackendVerdict::kSeveralPlaces, best.pop, other.pop};

@@ -1,4 +1,4 @@
-// Finds the server behind a front end, from the time that uncached requests take.
+// Finds the *backend*, the server behind a front end, from the time that uncached requests take.
 //
 // A front end answers the handshake nearby, but the request must still travel on. If there is one
 // backend, each PoP waits about as much longer than the best PoP as it is distant from it.
@@ -23,7 +23,7 @@ enum class BackendVerdict : uint8_t {
 
 struct BackendResult {
   BackendVerdict verdict = BackendVerdict::kUntimed;
-  PopId best = kNoPop;
+  PopId best = kNoPop;   // The PoP with the least time to the first byte.
   PopId rival = kNoPop;  // The distant PoP of kSeveralPlaces.
 
   bool placed() const { return verdict == BackendVerdict::kOnePlace; }
@@ -31,11 +31,13 @@ struct BackendResult {
 
 class Measurements;
 
-// `timings` hold times to the first byte in place of round trips.
+// Returns whether `timings` point to one backend. They hold times to the first byte in place of
+// round trips.
 BackendResult LocateBackend(std::span<const ProbeSummary> timings,
                             const Measurements& measurements);
 
-// The PoPs of tier 1 and 2 by their least time, since a server's thinking only ever adds to it.
+// Returns the PoPs of tier 1 and 2, fastest first. They are ranked by `least_ms`, since the
+// server's processing only ever adds to a time.
 std::vector<Candidate> RankByFirstByte(std::span<const ProbeSummary> timings,
                                        const Inventory& pops);
 

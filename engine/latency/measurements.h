@@ -1,4 +1,9 @@
-// All that follows from measurement, before anyone's wishes are applied.
+// The *measurements* are all that follows from the probes, the inventory and the ranges, before any
+// hint, pin or other override is applied.
+//
+//   const Measurements measurements(pops, ranges, window.Summarize(now));
+//   const AddressFacts facts = measurements.About(address, zone);
+//   const std::vector<Candidate> ranking = measurements.RankingOf(facts);
 
 #pragma once
 
@@ -26,27 +31,30 @@ struct AddressFacts {
   AnycastResult anycast;
   const Range* range = nullptr;
 
-  // These are set only if it hides its backend.
+  // The first-byte timings and what they show. Set only if hides_its_backend().
   const Timings* timings = nullptr;
   BackendResult backend;
 
   RegionId region() const { return range == nullptr ? kNoRegion : range->region; }
   bool front_door() const { return range != nullptr && range->front_door(); }
 
-  // A round trip to such an address measures the nearest front end, not the server behind it.
+  // Returns whether a round trip to the address measures the nearest front end, and not the server
+  // behind it.
   bool hides_its_backend() const { return anycast.verdict == Anycast::kYes || front_door(); }
 
-  // Whether its own probes may choose its upper tiers, and so whether it votes.
+  // Returns whether the address's own round trips may choose its upper tiers. Only such an address
+  // votes in its region.
   bool placed_by_round_trips() const { return summaries.size() >= 2 && !hides_its_backend(); }
 };
 
-// As sticky_choices.h names it.
+// Returns the id of the selection that ranks PoPs for this address. See sticky_choices.h.
 inline OriginId SelectionIdOf(const AddressFacts& facts) {
   return {facts.address, facts.timings != nullptr ? facts.timings->zone : Zone()};
 }
 
-// Making a survey is the expensive part of planning: it vets the PoPs, checks every address for
-// anycast, and counts every region's vote. It is immutable, so plans and threads share one freely.
+// The measurements of one round. Constructing them is the expensive part of planning: it vets the
+// PoPs, checks every address for anycast, and counts every region's vote. Immutable, so plans and
+// threads share one freely.
 class Measurements {
  public:
   // The PoP ids in `probes` are those of `pops`.
@@ -63,25 +71,27 @@ class Measurements {
     return contours_[contour].votes[region];
   }
 
-  // Those of tier 1, and those of tier 2 that stand in for them. Only a named contour has any such.
+  // Returns the contour's tier 1 PoPs.
   const TierCandidates& candidates(ContourId contour) const {
     return contours_[contour].candidates;
   }
+  // Returns the tier 2 PoPs that stand in when no tier 1 PoP is eligible. Only a named contour has
+  // any.
   const TierCandidates& tier2_candidates(ContourId contour) const {
     return contours_[contour].tier2_candidates;
   }
 
-  // Any address may be asked about, probed or not. The zone chooses the timings.
+  // Returns the facts about any address, probed or not. `zone` chooses whose timings are used.
   AddressFacts About(IpAddress address, const Zone& zone = {}) const;
 
-  // Empty unless the address is anycast.
+  // Returns the anycast instances of `address`, or none unless it is anycast.
   std::vector<AnycastInstance> InstancesOf(IpAddress address) const;
 
-  // By round trips if the address speaks for itself, by timings if they place its backend, and
-  // otherwise empty.
+  // Returns the PoPs of tier 1 and 2, best first: by round trips if those place the address, or by
+  // first-byte timings if those place its backend. Otherwise returns none.
   std::vector<Candidate> RankingOf(const AddressFacts& facts) const;
 
-  // The same, in no order.
+  // Like RankingOf, but in no particular order, which saves a sort.
   std::vector<Candidate> CandidatesFor(const AddressFacts& facts) const;
 
  private:
@@ -96,7 +106,7 @@ class Measurements {
   Aggregate probes_;
   Policy policy_;
   Vetting vetting_;
-  std::vector<AnycastResult> results_;  // In step with probes_.addresses.
+  std::vector<AnycastResult> results_;  // One for each of probes_.addresses.
   std::vector<Contour> contours_;
 };
 

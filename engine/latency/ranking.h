@@ -1,4 +1,4 @@
-// Orders PoPs by how well they reach a target.
+// Ranks PoPs by their *cost* to a target: the typical round trip, plus a penalty for loss.
 
 #pragma once
 
@@ -16,21 +16,21 @@ struct Candidate {
   double cost_ms;
 };
 
-// The expected time for an exchange: the typical round trip, plus the retries that loss forces.
-// Infinite if it got no answer.
+// Returns the expected time for an exchange: the typical round trip, plus the retries that loss
+// forces. The cost is infinite if the PoP got no answer.
 double CostMs(const ProbeSummary& summary, const Policy& policy);
 
-// Cheapest first, and by name among equals.
+// Sorts `candidates` cheapest first, and by name among equals.
 void SortByCost(std::vector<Candidate>& candidates);
 
-// The same for the first `places`, leaving the rest in no order.
+// Like SortByCost, but sorts only the first `places`, and leaves the rest in no order.
 void SortFirstByCost(std::vector<Candidate>& candidates, size_t places);
 
-// The PoPs of tier 1 and 2 that got an answer.
+// Returns the PoPs of tier 1 and 2 that got an answer, with their costs.
 std::vector<Candidate> Candidates(std::span<const ProbeSummary> summaries, const Inventory& pops,
                                   const Policy& policy);
 
-// The same, cheapest first.
+// Returns Candidates(), cheapest first.
 std::vector<Candidate> Rank(std::span<const ProbeSummary> summaries, const Inventory& pops,
                             const Policy& policy);
 

@@ -10,11 +10,12 @@
 
 namespace uptier {
 
-// An estimate from the distance. Nothing if either place is unknown.
+// Returns a round trip estimated from the distance, or nullopt if either place is unknown.
 std::optional<double> RoundTripMs(const std::optional<Location>& from,
                                   const std::optional<Location>& to);
 
-// As measured, or failing that, as estimated.
+// Returns the measured cost between two PoPs, or failing that an estimate from their locations, or
+// nullopt if there is neither.
 std::optional<double> RoundTripMs(PopId from, PopId to, const Measurements& measurements);
 
 }  // namespace uptier

@@ -13,7 +13,8 @@ struct LocatedPop {
   const Location* location;
 };
 
-// An even sample of the contour's located PoPs that are of `tier`, or of any.
+// Returns an even sample of the contour's PoPs that have a location and, if `tier` is set, are of
+// that tier.
 std::vector<LocatedPop> SampleLocated(const Inventory& pops, ContourId contour,
                                       std::optional<int> tier) {
   std::vector<LocatedPop> located;
@@ -30,7 +31,8 @@ std::vector<LocatedPop> SampleLocated(const Inventory& pops, ContourId contour,
   return sample;
 }
 
-// Greedy k-median: each pick is the PoP that most shortens the edges' way to their nearest pick.
+// Returns up to `wanted` of `candidates` by greedy k-median: each pick is the PoP that most
+// shortens the edges' total distance to their nearest pick.
 std::vector<PopId> BestPlaced(const std::vector<LocatedPop>& edges,
                               std::vector<LocatedPop> candidates, size_t wanted) {
   std::vector<double> nearest_km(edges.size(), std::numeric_limits<double>::infinity());

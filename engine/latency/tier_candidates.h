@@ -1,4 +1,5 @@
-// The PoPs that geography and spreads choose from.
+// The *tier candidates* are the PoPs that upper tiers are taken from where no measurement decides:
+// by geography, or as a spread.
 
 #pragma once
 
@@ -12,12 +13,12 @@ namespace uptier {
 
 // The PoPs of one tier in one contour.
 struct TierCandidates {
-  // All of them, in an order of which any beginning keeps the contour's edges close to a member. It
-  // depends on the inventory alone, so noise in the probes never reshuffles it, and a PoP that
-  // drops out is replaced without disturbing the others.
+  // All the PoPs, ordered so that the first few, however many, keep the contour's edges close to
+  // one of them. The order depends on the inventory alone, so noise in the probes never reshuffles
+  // it, and a PoP that drops out is replaced without disturbing the others.
   std::vector<PopId> spread_order;
 
-  // Those that have a location, packed so that finding the nearest is a quick scan.
+  // The PoPs that have a location, packed so that finding the nearest is a quick scan.
   std::vector<std::pair<PopId, Location>> located;
 
   static TierCandidates Of(const Inventory& pops, ContourId contour, int tier,

@@ -35,13 +35,13 @@ Zone SoleZone(std::span<const ProbedAddress* const> subnet) {
   return sole == nullptr ? Zone() : *sole;
 }
 
-// Reuses its scratch space from subnet to subnet.
+// Makes the ballot of each subnet in turn, reusing its scratch space.
 class BallotBox {
  public:
   BallotBox(const Inventory& pops, ContourId contour, const Policy& policy)
       : pops_(pops), contour_(contour), policy_(policy), costs_(pops.size()) {}
 
-  // A walkover is no comparison.
+  // Returns whether at least two candidates reached `address`. A single one compares nothing.
   bool MayVote(const ProbedAddress& address) const {
     int ranked = 0;
     return std::ranges::any_of(address.summaries, [&](const ProbeSummary& m) {
@@ -60,7 +60,7 @@ class BallotBox {
   const ContourId contour_;
   const Policy& policy_;
   std::vector<std::vector<float>> costs_;  // By PoP.
-  std::vector<PopId> probers_;             // Those with any.
+  std::vector<PopId> probers_;             // The PoPs that have any costs.
   std::vector<float> ages_;
 };
 
@@ -81,7 +81,7 @@ Ballot BallotBox::Cast(std::span<const ProbedAddress* const> subnet) {
   for (const PopId pop : probers_) {
     std::vector<float>& costs = costs_[pop];
     const float median_ms = costs.size() == 1 ? costs.front() : Median(costs);
-    // A PoP that half the subnet does not answer is no choice for it.
+    // A PoP that gets no answer from half of the subnet is not ranked.
     if (std::isfinite(median_ms)) ballot.ranking.push_back({pop, median_ms});
     costs.clear();
   }

@@ -1,4 +1,6 @@
 // The weighted vote by which a region's probed origins choose its upper tiers.
+//
+// Each probed subnet casts a *ballot*, which ranks the PoPs and gives weight to the best two.
 
 #pragma once
 
@@ -12,22 +14,26 @@
 
 namespace uptier {
 
+// One PoP's result in a vote.
 struct Tally {
   PopId pop;
   double weight = 0;
   double uncapped_weight = 0;  // Before any zone's share was capped.
-  double behind_ms = 0;        // Its mean cost above the best PoP, on the ballots that measured it.
+  // The PoP's mean cost above the best PoP, on the ballots that ranked it.
+  double behind_ms = 0;
 };
 
 struct Vote {
   size_t ballots = 0;
-  // Every PoP that a ballot ranked, heaviest first. Those with no weight follow by `behind_ms`.
+  // Every PoP that a ballot ranked, heaviest first. PoPs with no weight follow by `behind_ms`.
   std::vector<Tally> tallies;
 };
 
-// Each /24 or /48 among `voters` casts one ballot, so that a crowded subnet cannot decide a region.
-// Ballots follow measurements alone: a hint or a drain never changes one, or a guess would confirm
-// itself. Only the PoPs of `contour` count. `addresses` is sorted.
+// Returns the vote of one region's `addresses`, which must be sorted. Only the PoPs of `contour`
+// are ranked.
+//
+// Each /24 or /48 casts one ballot, so that a crowded subnet cannot decide a region. Ballots follow
+// measurements alone: a hint or a drain never changes one, or a guess would confirm itself.
 Vote CountVote(std::span<const ProbedAddress* const> addresses, const Inventory& pops,
                ContourId contour, const Policy& policy);
 

@@ -1,4 +1,5 @@
-// What the engine decides, as plain data.
+// A *decision* is the upper tiers of one origin or region, with the rule that chose them, which is
+// its *basis*. It is plain data.
 
 #pragma once
 
@@ -20,23 +21,23 @@ namespace uptier {
 
 // The rule that decided. Origins take the first of these that applies.
 enum class Basis : uint8_t {
-  kRefused,  // The edge's contour has no copy of it, and may not cross its border.
+  kRefused,  // The edge's contour is sealed, and has no copy of the origin.
   kDirect,   // The zone turned tiered caching off.
   kParent,   // The operator has not cut this edge over yet, so it keeps its hand-picked parent.
   kPin,      // The operator chose. Regions can have this basis too.
   kHint,     // The zone gave the origin a region.
-  kBucket,   // It is an object store's bucket in a known region.
-  kPool,     // Its addresses are in different places, and this is the best for them by weight.
+  kBucket,   // The origin is an object store's bucket in a known region.
+  kPool,     // The origin's addresses are in different places, so their weights decide.
   kProbe,    // The address's own round trips.
-  kBackendProbe,  // It hides its backend, but first-byte timings point to one place.
+  kBackendProbe,  // The address hides its backend, but first-byte timings point to one place.
   kRange,         // The address lies in a region's prefixes.
-  kSpread,        // Nothing places it. Regions can have this basis too.
+  kSpread,        // Nothing places the origin. Regions can have this basis too.
   // For regions only:
   kVote,
   kGeography,
 };
 
-// "hint", "probe" and so on.
+// Returns the basis as the output spells it: "hint", "probe" and so on.
 string_view Name(Basis basis);
 
 // Either one primary for every edge, or a spread from which each edge takes its nearest. With
@@ -44,7 +45,7 @@ string_view Name(Basis basis);
 struct UpperTiers {
   PopId primary = kNoPop;
   PopId fallback = kNoPop;    // Never in the primary's facility. kNoPop if there is no such PoP.
-  std::vector<PopId> spread;  // By name.
+  std::vector<PopId> spread;  // Sorted by name.
 
   bool none() const { return primary == kNoPop && spread.empty(); }
   bool lacks_fallback() const { return !none() && fallback == kNoPop && spread.size() < 2; }
@@ -65,15 +66,17 @@ struct Decision {
   OriginId origin;
   Basis basis = Basis::kSpread;
   UpperTiers tiers;
-  std::optional<UpperTiers>
-      usual;                    // What `basis` chose, if a failure has put others in their place.
-  RegionId region = kNoRegion;  // The hinted one, or else the one that lists the address.
-  IpAddress
-      evidence;  // What the next two describe: its address, or for a named origin, the main one.
+  // The upper tiers that `basis` chose. Set only if a failure has put others in `tiers`.
+  std::optional<UpperTiers> usual;
+  // The region of the hint or the bucket, or else the one whose ranges list the address.
+  RegionId region = kNoRegion;
+  // The address that `anycast` and `front_door` describe. For a named origin, it is the
+  // Placement::evidence of the server that represents the origin.
+  IpAddress evidence;
   AnycastResult anycast;
   bool front_door = false;
   bool spread_by_choice = false;   // The zone turned smart topology off.
-  bool hint_contradicted = false;  // The hint is followed all the same.
+  bool hint_contradicted = false;  // The probes disagree with the hint, which is still followed.
 };
 
 }  // namespace uptier

@@ -11,7 +11,8 @@
 namespace uptier {
 namespace {
 
-// The members of a spread can stay the same while an edge's nearest two change.
+// Tells whether any edge's route through a spread differs between two plans. The members of a
+// spread can stay the same while an edge's nearest two change.
 class SpreadRoutes {
  public:
   SpreadRoutes(const Plan& before, const Plan& after) : before_(before), after_(after) {}
@@ -45,7 +46,8 @@ auto Description(const Decision& decision, const Plan& plan) {
                     decision.hint_contradicted);
 }
 
-// An edge that cannot reach one of these has a route of its own, which is sent again to be safe.
+// Returns whether some edge has a cut to one of `tiers`. That edge has a route of its own, which is
+// sent again to be safe.
 bool CutFromSomeEdge(const UpperTiers& tiers, const Plan& plan) {
   return std::ranges::any_of(plan.health().cuts, [&](const Cut& cut) {
     const PopId pop = plan.pops().Find(cut.upper_tier);
@@ -56,8 +58,8 @@ bool CutFromSomeEdge(const UpperTiers& tiers, const Plan& plan) {
 void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId> origins,
                 size_t max_moves, PlanDiff& diff) {
   SpreadRoutes spread_routes(before, after);
-  // Edges of a PoP that is cut over ahead of the rest follow another decision than
-  // DecideAt(kNoPop).
+  // Every named origin counts as changed where an edge's own decision may have changed while
+  // DecideAt(kNoPop) has not, as for a PoP that is cut over ahead of the rest.
   const bool all_named =
       &before.pops() != &after.pops() || before.overrides().down != after.overrides().down ||
       before.health() != after.health() || before.deployment() != after.deployment() ||

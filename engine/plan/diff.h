@@ -1,4 +1,4 @@
-// What differs between two plans. They may have different inventories and catalogues.
+// The difference between two plans, which may have different inventories and catalogues.
 
 #pragma once
 
@@ -23,25 +23,26 @@ struct NamedTiers {
 
 // An origin or a region whose upper tiers changed.
 struct Move {
-  OriginId origin;     // Unless it is a region's.
+  OriginId origin;     // Unset for a region.
   std::string region;  // Empty for an origin.
   NamedTiers from;
   NamedTiers to;
   Basis from_basis;
   Basis to_basis;
-  ContourId contour = kHomeContour;  // In the later plan.
+  ContourId contour = kHomeContour;  // The id in the later plan.
 };
 
 struct PlanDiff {
-  // Entries that came, went, or differ in anything that an edge is told. Sorted.
+  // The entries (see Plan::Entries) that came, went, or differ in anything that an edge is told, in
+  // sorted order.
   std::vector<OriginId> changed;
-  std::vector<Move> moves;  // The regions' first.
+  std::vector<Move> moves;  // Within each contour, the regions' moves come first.
 };
 
-// Stops recording moves at `max_moves`.
+// Returns what differs between two plans, with at most `max_moves` moves.
 PlanDiff Diff(const Plan& before, const Plan& after, size_t max_moves);
 
-// The moves alone, where only `origins` can have moved.
+// Returns the moves of `origins` alone, for a caller that knows that nothing else can have moved.
 std::vector<Move> MovesAmong(std::span<const OriginId> origins, const Plan& before,
                              const Plan& after, size_t max_moves);
 

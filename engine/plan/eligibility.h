@@ -1,4 +1,4 @@
-// Which PoPs may serve an origin right now.
+// A PoP is *eligible* if it may be an origin's upper tier right now.
 
 #pragma once
 
@@ -16,28 +16,31 @@ namespace uptier {
 enum class Ineligibility : uint8_t {
   kNone,
   kTier3,
-  kDown,
+  kDown,    // The operator has drained the PoP, or listed it as down.
   kNoNode,  // The fleet has nodes, and none of this PoP's is in use.
   kOtherContour,
-  kUnproven,  // It is new, and witnesses have yet to reach it.
-  kOut,       // Witnesses, or the asking edge, cannot reach it.
+  kUnproven,  // The PoP is new, and witnesses have yet to reach it.
+  kOut,       // Witnesses, or the asking edge, cannot reach the PoP.
   kNoIpv6,
   kNoAnswer,  // All its probes were lost while another PoP's were answered, as by a firewall.
 };
 
-// A view: it must not outlive its arguments.
+// Tells which PoPs are eligible. A view, which must not outlive the arguments that it was made or
+// narrowed with.
 class Eligibility {
  public:
-  // For a region as a whole. `known` has what is already known to be in each PoP's way.
+  // Makes the eligibility for no address in particular, as for a region. `known` has an element for
+  // each PoP: why it is already known to be ineligible, or kNone.
   Eligibility(const Inventory& pops, ContourId contour, const std::vector<Ineligibility>& known)
       : pops_(&pops), contour_(contour), known_(&known) {}
 
-  // Narrowed to the PoPs that are not `out`.
+  // Returns a copy in which the PoPs of `out` are ineligible, in place of any earlier `out`.
   Eligibility Without(std::span<const PopId> out) const;
 
   ContourId contour() const { return contour_; }
 
-  // Narrowed to the PoPs that are not known to be unable to reach `address`.
+  // Returns a copy in which the PoPs that are known to be unable to reach `address` are ineligible.
+  // `summaries` are the probes of that address.
   Eligibility For(IpAddress address, std::span<const ProbeSummary> summaries) const;
 
   Ineligibility WhyIneligible(PopId pop) const;

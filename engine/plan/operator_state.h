@@ -1,4 +1,5 @@
-// The operator's standing orders.
+// The *operator state* is what the operator has set while the service runs: pins, drains, the
+// deployment and the freeze. The witnesses' health is kept with it.
 
 #pragma once
 
@@ -10,6 +11,7 @@
 
 namespace uptier {
 
+// A pin, with its PoPs by name.
 struct NamedPin {
   std::string primary;
   std::string fallback;  // May be empty.
@@ -17,16 +19,17 @@ struct NamedPin {
   bool operator==(const NamedPin&) const = default;
 };
 
-// PoPs are kept by name, since controls outlive any one inventory.
+// The operator state. PoPs are kept by name, since the state outlives any one inventory.
 struct OperatorState {
   std::map<OriginId, NamedPin> origin_pins;
   std::map<std::string, NamedPin> region_pins;
   std::set<std::string> drained;
   Deployment deployment;
-  Health health;        // The witnesses keep this one.
+  Health health;        // Set by health transitions, not by the operator.
   bool frozen = false;  // The plan ignores new probes and ranges.
 
-  // Puts them into `overrides`, passing over PoPs that `pops` no longer has.
+  // Replaces the pins, drains, deployment and health in `overrides`, leaving out the PoPs that
+  // `pops` no longer has.
   void ApplyTo(Overrides& overrides, const Inventory& pops) const;
 
   bool operator==(const OperatorState&) const = default;

@@ -1,4 +1,5 @@
-// What people have asked for, as against what was measured.
+// The *overrides* are all that a plan is made from besides the measurements: what customers and the
+// operator have asked for, and the state that the service carries from plan to plan.
 
 #pragma once
 
@@ -26,7 +27,7 @@ struct Pin {
   bool operator==(const Pin&) const = default;
 };
 
-// A customer's switches. They come before every rule, pins included.
+// A customer's settings, which take precedence over every rule, pins included.
 struct ZoneSettings {
   bool tiered_caching = true;  // Off sends every edge to the origin.
   bool smart_topology = true;  // Off spreads every origin.
@@ -37,13 +38,15 @@ struct ZoneSettings {
 struct Overrides {
   Hints hints;
   Registry origins;
-  std::shared_ptr<const Deployment> deployment =
-      std::make_shared<Deployment>();  // Within the inventory.
-  std::shared_ptr<const StickyChoices> choices =
-      std::make_shared<StickyChoices>();                              // Nobody asked for these.
-  std::shared_ptr<const Health> health = std::make_shared<Health>();  // Nor for this.
+  // The nodes and the cut-over. Every node's PoP must be in the inventory: see Deployment::Within.
+  std::shared_ptr<const Deployment> deployment = std::make_shared<Deployment>();
+  // Last round's choices. The service computes them, and they are not configured.
+  std::shared_ptr<const StickyChoices> choices = std::make_shared<StickyChoices>();
+  // What the witnesses have found. The service computes this too.
+  std::shared_ptr<const Health> health = std::make_shared<Health>();
+  // The PoPs that the operator has drained, or listed as down.
   std::vector<PopId> down;
-  std::map<Zone, ZoneSettings> zone_settings;  // Only of zones that have turned one off.
+  std::map<Zone, ZoneSettings> zone_settings;  // Only zones that have turned a setting off.
   std::map<OriginId, Pin> origin_pins;         // A pin with no zone holds for every zone.
   std::map<std::string, Pin> region_pins;
 
@@ -52,7 +55,7 @@ struct Overrides {
     return found == zone_settings.end() ? ZoneSettings() : found->second;
   }
 
-  // Those with a hint, an origin, or a switch that is off.
+  // Returns the zones that have a hint, a named origin, or a setting that is off.
   std::set<Zone> Zones() const {
     std::set<Zone> zones;
     hints.ForEach([&](const OriginId& origin, const std::string&) { zones.insert(origin.zone); });
@@ -61,7 +64,7 @@ struct Overrides {
     return zones;
   }
 
-  // An empty pin if there is none.
+  // Returns the origin's own pin, or else its address's pin for every zone, or else an empty pin.
   Pin PinOf(const OriginId& origin) const {
     auto found = origin_pins.find(origin);
     if (found == origin_pins.end() && !origin.named()) found = origin_pins.find({origin.address});

@@ -10,7 +10,7 @@ bool TierPicker::Accepts(PopId pop) const {
          !(has_primary() && measurements_.pops().ShareFacility(pop, tiers_.primary));
 }
 
-// A contour cannot turn to the outside, so with no tier 1 PoP to use, it turns to its tier 2.
+// A named contour cannot use PoPs outside it, so with no eligible tier 1 PoP it uses its tier 2.
 const TierCandidates& TierPicker::candidates() const {
   const TierCandidates& usual = measurements_.candidates(eligibility_.contour());
   const TierCandidates& tier2_candidates = measurements_.tier2_candidates(eligibility_.contour());

@@ -14,8 +14,13 @@
 
 namespace uptier {
 
-// Offer PoPs best first. The first eligible one becomes the primary, and the first eligible one in
-// another facility the fallback.
+// Picks the upper tiers of one origin or region. Offer PoPs best first: the first eligible one
+// becomes the primary, and the first eligible one in another facility the fallback.
+//
+//   TierPicker picker(measurements, eligibility);
+//   picker.Offer(pin);
+//   picker.OfferRegion(region);
+//   const UpperTiers tiers = std::move(picker).Finish();
 class TierPicker {
  public:
   TierPicker(const Measurements& measurements, const Eligibility& eligibility)
@@ -24,18 +29,19 @@ class TierPicker {
   void Offer(PopId pop);
   void Offer(const Pin& pin);
 
-  // Offers those of the seat that are in the ranking, and then the ranking, which need not be in
-  // order.
+  // Offers the PoPs of `choice` that are in `ranking`, and then the rest of `ranking`, cheapest
+  // first. `ranking` need not be sorted.
   void Offer(const StickyChoice& choice, std::span<const Candidate> ranking);
 
-  // Offers a region's PoPs by its vote, then by geography. Gives the basis of the primary.
+  // Offers a region's PoPs by its vote, then by geography. Returns kVote if there is a primary
+  // after the first step, kGeography if after the second, and otherwise kSpread.
   Basis OfferRegion(RegionId region);
 
   PopId primary() const { return tiers_.primary; }
   bool has_primary() const { return tiers_.primary != kNoPop; }
 
-  // A fallback that is still missing is the tier 1 PoP nearest to the primary. With no primary, the
-  // result is a spread.
+  // Returns the upper tiers. A fallback that is still missing is the eligible tier candidate
+  // nearest to the primary. With no primary, the result is a spread.
   UpperTiers Finish() &&;
 
  private:

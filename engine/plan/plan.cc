@@ -10,7 +10,7 @@ namespace uptier {
 
 namespace {
 
-// True if the probes of a unicast address put it somewhere other than the hinted region.
+// Returns whether the probes of a unicast address put it somewhere other than the hinted region.
 bool ProbesContradict(const Decision& hinted, const AddressFacts& facts,
                       const Measurements& measurements, ContourId contour) {
   if (!facts.placed_by_round_trips()) return false;
@@ -111,7 +111,6 @@ RegionDecision Plan::ForRegion(RegionId region, PopId edge) const {
   return {usual.basis, FailOver(usual.tiers, general(), OutFor(edge), offer).value_or(usual.tiers)};
 }
 
-// The rules that come after a pin, in their order.
 Basis Plan::OfferByRules(const AddressFacts& facts, RegionId hinted, TierPicker& picker) const {
   if (hinted != kNoRegion) {
     OfferRegion(hinted, picker);
@@ -178,7 +177,7 @@ std::vector<OriginId> Plan::Origins() const {
   }
   SortAndDeduplicate(origins);
 
-  // These come in order, and may be millions.
+  // The probed addresses are already sorted, and may be millions, so they are merged in.
   const auto others = std::ssize(origins);
   origins.reserve(origins.size() + measurements_->probes().addresses.size());
   for (const ProbedAddress& probed : measurements_->probes().addresses) {

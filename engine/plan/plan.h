@@ -1,9 +1,13 @@
-// The engine's answer to "where does a miss go?".
+// A *plan* gives the upper tiers of every origin and region. It is made from the measurements and
+// the overrides.
 //
-//   auto survey = std::make_shared<const Measurements>(pops, ranges, window.Summarize(now));
-//   const Plan plan(survey, {.hints = hints});
+//   auto measurements = std::make_shared<const Measurements>(pops, ranges, window.Summarize(now));
+//   const Plan plan(measurements, {.hints = hints});
 //   const Decision decision = plan.Decide({address, zone});
-//   const Route route = RouteFrom(edge, decision.tiers, plan.survey());
+//   const Route route = RouteFrom(edge, decision.tiers, plan.measurements());
+//
+// A PoP is *out* if witnesses have found it down or isolated, or if the asking edge has a cut to
+// it. The *usual* upper tiers are those that the rules give while no PoP is out.
 
 #pragma once
 
@@ -28,21 +32,23 @@ namespace uptier {
 class TierPicker;
 struct Placement;
 
-// A choice by measurement, as sticky_choices.h names it. It must not outlive the plan.
+// One choice of upper tiers by measurement. sticky_choices.h says how `id` is formed. Must not
+// outlive the plan.
 struct Selection {
   OriginId id;
-  std::vector<Candidate> ranking;             // Of the PoPs that can serve.
+  std::vector<Candidate> ranking;             // The eligible PoPs, best first.
   std::span<const ProbeSummary> round_trips;  // Empty unless the ranking is by these.
-  uint16_t pool_fingerprint = 0;
+  uint16_t pool_fingerprint = 0;              // See StickyChoice::pool_fingerprint.
 };
 
-// Immutable, so readers keep theirs while the next is made. It holds the rules, not a list of
-// answers: making one from an existing survey takes no longer for a million origins than for ten.
+// One version of the plan. Immutable, so readers keep theirs while the next is made. It holds the
+// rules, not a list of answers: making one from existing measurements takes no longer for a million
+// origins than for ten.
 class Plan {
  public:
   Plan(std::shared_ptr<const Measurements> measurements, Overrides overrides, uint64_t version = 1);
 
-  // The same survey under other directives.
+  // Returns a plan with the same measurements and other overrides.
   Plan With(Overrides overrides, uint64_t version) const {
     return {measurements_, std::move(overrides), version};
   }
@@ -55,60 +61,71 @@ class Plan {
   const Inventory& pops() const { return measurements_->pops(); }
   const Catalogue& catalogue() const { return measurements_->catalogue(); }
 
-  // A plan answers for the home contour, and holds one like itself for each of the others, whose
-  // PoPs, votes and seats are their own. Those can be asked only about themselves.
+  // Returns the plan of `contour`. A plan answers for the home contour, and holds a plan for each
+  // other contour, with that contour's own PoPs, votes and sticky choices. Such an inner plan may
+  // be asked only about its own contour and edges.
   const Plan& In(ContourId contour) const {
     return contour == contour_ ? *this : *others_[contour - 1];
   }
+  // Returns the plan of the contour that `edge` is in, or this plan for kNoPop.
   const Plan& For(PopId edge) const { return edge == kNoPop ? *this : In(pops().ContourOf(edge)); }
   const std::string& contour_name() const { return pops().ContourName(contour_); }
   const Vote& vote(RegionId region) const { return measurements_->vote(region, contour_); }
   bool alarmed() const { return health().alarmed.contains(contour_name()); }
   const StickyChoices& choices() const { return *choices_; }
 
-  // Any origin has an answer, whether or not it is among Origins().
+  // Returns the decision for any origin, whether or not it is among Origins(). It takes no account
+  // of any one edge's cuts, or of the cut-over.
   Decision Decide(const OriginId& origin) const { return DecideWithout(out_, origin); }
 
-  // What `edge` is to do today, given its contour, the PoPs that it cannot reach, and whether the
-  // origin is cut over there.
+  // Returns the decision that `edge` is to follow, given its contour, the PoPs that it cannot
+  // reach, and whether the origin is cut over there. `edge` may be kNoPop.
   Decision DecideAt(PopId edge, const OriginId& origin) const;
 
-  // The hand-picked parents of a named origin, less those that are out of use.
+  // Returns the hand-picked parents of a named origin at `edge`, less those that are out of use.
   UpperTiers ParentsOf(const OriginId& origin, PopId edge) const;
 
-  // Reads an address, or a hostname that is registered. A hostname implies its zone.
+  // Returns the id of `name`, which is an address or a registered hostname. A hostname implies its
+  // zone.
   absl::StatusOr<OriginId> Identify(string_view name, string_view zone) const;
 
+  // Returns the region's decision, without the PoPs that are out for `edge`.
   RegionDecision ForRegion(RegionId region, PopId edge = kNoPop) const;
 
-  // As it would be with no failure.
+  // Returns the region's decision as it would be with no failure.
   const RegionDecision& UsualForRegion(RegionId region) const { return regions_[region]; }
 
-  // Each probed address with no zone, again for each zone that has a hint or timings for it, and
-  // each pinned or named origin. Sorted.
+  // Returns, sorted: each probed address with no zone, each address again for each zone that has a
+  // hint or timings for it, and each pinned or named origin.
   std::vector<OriginId> Origins() const;
 
-  // Origins(), and AnyAddress() for no zone and for each zone that has turned a switch off. An edge
-  // that holds these decisions can route every request. Sorted.
+  // Returns, sorted: Origins(), and AnyAddress() for no zone and for each zone that has turned a
+  // setting off. An edge that holds the decisions for these can route every request.
   std::vector<OriginId> Entries() const;
 
-  // Whether Entries() has `origin`.
+  // Returns whether Entries() has `origin`.
   bool Lists(const OriginId& origin) const;
 
-  // The origins that a zone has registered or hinted, or that a pin or a probe names as its own.
-  // Sorted.
+  // Returns, sorted, the origins that `zone` has registered or hinted, or that a pin or a probe
+  // names as the zone's.
   std::vector<OriginId> OriginsOf(const Zone& zone) const;
 
-  // Each has a ranking. They come in a fixed order.
+  // Calls `visit` on each selection whose ranking is not empty, in a fixed order.
   void ForEachSelection(absl::FunctionRef<void(const Selection&)> visit) const;
+  // Returns the selection with this id. If the id is a hostname, it must be registered.
   Selection SelectionFor(const OriginId& id) const;
 
-  // The contest that gave the decision its primary, if one did.
+  // Returns the id of the selection that gave `decision` its primary, or nullopt if none did.
   std::optional<OriginId> SelectionBehind(const Decision& decision) const;
+  // Returns the selection's sticky choice, which is empty if there is none, or if the pool's
+  // members have changed since it was made.
   StickyChoice StickyChoiceOf(const OriginId& selection) const;
 
-  // For an origin that any PoP can reach. Failures have no part in it, so that they unseat nobody.
+  // Returns the eligibility for an origin that any PoP can reach. PoPs that are out stay eligible
+  // in it, so that a failure changes no sticky choice.
   Eligibility general() const { return Given(ineligible_); }
+  // Returns this contour's eligibility with `ineligible`, indexed by PoP, in place of the plan's
+  // own reasons. The result refers to `ineligible`.
   Eligibility Given(const std::vector<Ineligibility>& ineligible) const {
     return {pops(), contour_, ineligible};
   }
@@ -119,22 +136,26 @@ class Plan {
   Plan(std::shared_ptr<const Measurements> measurements, std::shared_ptr<const Overrides> overrides,
        uint64_t version, ContourId contour);
 
-  // The PoPs that `edge` is not to ask.
+  // Returns the PoPs that are out for `edge`.
   std::span<const PopId> OutFor(PopId edge) const;
   Decision DecideWithout(std::span<const PopId> out, const OriginId& origin) const;
   Decision DecideNamed(std::span<const PopId> out, const NamedOrigin& origin) const;
 
-  // What every origin goes through: its zone's switches, its pin, `offer_by_rules`, and then
-  // FailOver.
+  // Applies the steps that every origin goes through: its zone's settings, its pin,
+  // `offer_by_rules`, and then FailOver.
   Decision Settle(const OriginId& origin, const AddressFacts& facts, RegionId declared,
                   const Pin& pin, const Eligibility& eligibility, std::span<const PopId> out,
                   Rules offer_by_rules) const;
 
-  // Nothing unless one of `usual` is out. The other keeps its cache, and the rules fill the gap.
+  // Returns the upper tiers that replace `usual`, or nullopt if none of its PoPs is out. A PoP that
+  // is not out stays, since its cache is warm, and the rules fill the gap.
   std::optional<UpperTiers> FailOver(const UpperTiers& usual, const Eligibility& eligibility,
                                      std::span<const PopId> out, Rules offer_by_rules) const;
+  // Returns whether every placed address, taken alone, would get the same primary.
   bool MembersAgree(std::span<const Placement> placements, const Eligibility& eligibility) const;
+  // Offers the region's pin, its sticky choice, its vote and its geography. Returns the basis.
   Basis OfferRegion(RegionId region, TierPicker& picker) const;
+  // Offers PoPs by the rules that come after a pin, in their order. Returns the basis.
   Basis OfferByRules(const AddressFacts& facts, RegionId hinted, TierPicker& picker) const;
 
   std::shared_ptr<const Measurements> measurements_;
@@ -142,8 +163,10 @@ class Plan {
   uint64_t version_;
   ContourId contour_;
   std::shared_ptr<const StickyChoices> choices_;
-  std::vector<PopId> out_;                             // For every edge.
-  std::map<PopId, std::vector<PopId>> out_for_edges_;  // For those with more.
+  std::vector<PopId> out_;  // The PoPs that are out for every edge.
+  // For each edge that has cuts: `out_`, and the PoPs that it is cut from.
+  std::map<PopId, std::vector<PopId>> out_for_edges_;
+  // The plans of the other contours. Empty in those plans themselves.
   std::vector<std::shared_ptr<const Plan>> others_;
   std::vector<Ineligibility> ineligible_;  // For each PoP, whatever the origin.
   std::vector<RegionDecision> regions_;

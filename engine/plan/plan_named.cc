@@ -24,7 +24,8 @@
 namespace uptier {
 namespace {
 
-// An address that is merely unknown has no say. One that is known to hide its backend does.
+// Returns whether addresses that hide their backend outweigh those that are placed. An address that
+// is merely unknown counts for neither side.
 bool MostlyHidden(std::span<const Placement> placements) {
   double balance = 0;
   for (const Placement& placement : placements) {
@@ -37,7 +38,8 @@ bool MostlyHidden(std::span<const Placement> placements) {
   return balance > 0;
 }
 
-// The address that speaks for the origin: the heaviest of those that say the most.
+// Returns the placement that represents the origin: the heaviest of the best placed, or if the
+// origin is mostly hidden, the heaviest that hides its backend.
 const Placement& Lead(std::span<const Placement> placements) {
   static const Placement kUnresolved = {.evidence = AnyAddress()};
   if (placements.empty()) return kUnresolved;
@@ -76,7 +78,8 @@ Decision Plan::DecideNamed(std::span<const PopId> out, const NamedOrigin& origin
   const Eligibility eligibility = Given(ineligible);
   const Placement& lead = Lead(placements);
 
-  // What is said of the hostname describes its main servers. A standby or a copy is elsewhere.
+  // A hostname's hint and bucket region describe its main servers. A standby or a copy is
+  // elsewhere.
   const RegionId hinted =
       group.is_main() ? catalogue().Find(overrides_->hints.Find(id)) : kNoRegion;
   const RegionId bucket =
@@ -107,7 +110,7 @@ UpperTiers Plan::ParentsOf(const OriginId& origin, PopId edge) const {
   const Parents parents = deployment().cutover.ParentsOf(origin, pops().NameOf(edge));
   UpperTiers tiers;
   for (const std::string& name : {parents.primary, parents.fallback}) {
-    // They were picked by hand, so tiers and facilities are not ours to judge.
+    // Parents are picked by hand, so the rules about tiers and facilities do not apply to them.
     if (const PopId pop = pops().Find(name);
         pop != kNoPop && ineligible_[pop] == Ineligibility::kNone &&
         pops().ContourOf(pop) == contour_ && std::ranges::count(OutFor(edge), pop) == 0) {

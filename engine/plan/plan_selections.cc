@@ -1,4 +1,4 @@
-// The choices by measurement that a plan holds, for hysteresis.h to judge.
+// A plan's selections: the choices by measurement, to which engine/stability/hysteresis.h applies.
 
 #include <optional>
 #include <vector>

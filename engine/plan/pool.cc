@@ -19,7 +19,8 @@ std::optional<Candidate> Nearest(const AddressFacts& facts, const Measurements& 
   return ranking.empty() ? std::nullopt : std::optional(ranking.front());
 }
 
-// True until something shows that the address of `now` is somewhere else than that of `then`.
+// Returns whether the address of `now` may use the measurements of `then`. If `then` was measured,
+// it may until something shows that the two are in different places.
 bool MayBeSamePlace(const AddressFacts& then, const AddressFacts& now,
                     const Measurements& measurements) {
   if (!IsMeasured(then) || then.region() != now.region() || then.front_door() != now.front_door()) {
@@ -39,7 +40,7 @@ bool MayBeSamePlace(const AddressFacts& then, const AddressFacts& now,
 std::optional<double> EstimateMs(PopId pop, const Placement& placement,
                                  const Measurements& measurements) {
   if (placement.nearest && placement.facts.backend.placed()) {
-    // What the best PoP waits is taken for the server's own time.
+    // The best PoP's wait is taken to be the server's own processing time.
     const ProbeSummary* timed = FindSummary(placement.facts.timings->summaries, pop);
     return timed != nullptr ? timed->least_ms - placement.nearest->cost_ms
                             : RoundTripMs(pop, placement.nearest->pop, measurements);
@@ -49,7 +50,7 @@ std::optional<double> EstimateMs(PopId pop, const Placement& placement,
       return std::min(CostMs(*measured, measurements.policy()),
                       measurements.policy().unreachable_ms);
     }
-    // It can do no worse than to go through the nearest PoP.
+    // A PoP with no probe of the address can do no worse than to go through the nearest PoP.
     const std::optional<double> link = RoundTripMs(pop, placement.nearest->pop, measurements);
     return link ? std::optional(*link + placement.nearest->cost_ms) : std::nullopt;
   }

@@ -10,13 +10,13 @@
 namespace uptier {
 namespace {
 
-// Further than any measured or estimated round trip.
+// Longer than any measured or estimated round trip.
 constexpr double kUnknownMs = 1e9;
 
 double Remoteness(PopId edge, PopId member, const Measurements& measurements) {
   if (edge == member) return -1;
   if (const std::optional<double> ms = RoundTripMs(edge, member, measurements)) return *ms;
-  // Edges that know nothing should not all pile onto the same member.
+  // Edges with no round trip to go by should not all choose the same member.
   return kUnknownMs + static_cast<uint16_t>(StableHash(measurements.pops()[edge].name +
                                                        measurements.pops()[member].name));
 }

@@ -1,4 +1,4 @@
-// A decision as one edge sees it.
+// A *route* is a decision as one edge follows it: the hops that the edge tries, in order.
 
 #pragma once
 
@@ -11,18 +11,19 @@
 namespace uptier {
 
 struct Route {
-  // The decision's own, or for a spread the edge's two nearest members.
+  // The decision's primary and fallback, or for a spread the edge's two nearest members.
   PopId primary = kNoPop;
   PopId fallback = kNoPop;
-  // The PoPs to try, in order, before the origin itself. The primary has none, and the fallback has
-  // only the primary, so no route leads back to where it began.
+  // The PoPs to try, in order, before the origin itself. An edge that is the primary has none, and
+  // one that is the fallback has only the primary, so no route leads back to where it began.
   std::vector<PopId> via;
 };
 
-// With kNoPop as the edge, this gives the decision's primary and fallback, and no `via`.
+// Returns the route of `edge`. For kNoPop, it has the primary and fallback of `tiers`, and no
+// `via`.
 Route RouteFrom(PopId edge, const UpperTiers& tiers, const Measurements& measurements);
 
-// The names of `via`, then kOriginHop.
+// Returns the names of the PoPs in `route.via`, followed by kOriginHop.
 std::vector<string_view> HopNames(const Route& route, const Inventory& pops);
 
 }  // namespace uptier

@@ -1,4 +1,8 @@
 // What the engine remembers from one round to the next.
+//
+// A *selection* is any choice of upper tiers by measurement. Its *sticky choice* is the PoPs that
+// it last chose. They are offered ahead of the current ranking, so that noise moves nothing.
+// engine/stability/hysteresis.h decides when they change.
 
 #pragma once
 
@@ -13,30 +17,31 @@
 
 namespace uptier {
 
-// The upper tiers that won a *contest*, which is any choice by measurement. They are offered ahead
-// of today's ranking, so that noise moves nothing. hysteresis.h decides when they change.
+// The upper tiers that one selection, or one region's vote, last chose.
 struct StickyChoice {
   PopId primary = kNoPop;
   PopId fallback = kNoPop;
+  // How many more rounds must pass before the primary may move for a gain.
   uint8_t rounds_to_stay = 0;
-  bool displaced = false;  // A better PoP had no room for it.
-  uint16_t pool_fingerprint =
-      0;  // For a pool, a digest of its members, without which the seat is void.
+  bool displaced = false;  // A better PoP had no room for the origin.
+  // For a pool, a hash of its members when this was chosen. The choice is dropped if they change.
+  uint16_t pool_fingerprint = 0;
 
   bool operator==(const StickyChoice&) const = default;
 };
 
-// A contest is named by an address if round trips decide it, by an address and a zone if that
-// zone's timings do, and by a hostname for a pool.
+// All the sticky choices of a plan. A selection's id is an address if round trips decide it, an
+// address and a zone if that zone's timings do, and a hostname for a pool.
 struct StickyChoices {
-  absl::flat_hash_map<IpAddress, StickyChoice> addresses;  // Nearly all, so they are kept small.
+  // The selections whose id is only an address. Nearly all are, so they get the smaller key.
+  absl::flat_hash_map<IpAddress, StickyChoice> addresses;
   std::map<OriginId, StickyChoice> others;
   std::map<std::string, StickyChoice> regions;
 
-  // The above are the home contour's. These are the other contours', by name.
+  // The other contours' choices, by contour name. The fields above are the home contour's.
   std::map<std::string, std::shared_ptr<const StickyChoices>> contours;
 
-  // An empty seat if there is none.
+  // Returns the choice of `selection`, or an empty one if there is none.
   StickyChoice Of(const OriginId& selection) const {
     return IsAddress(selection) ? Lookup(addresses, selection.address) : Lookup(others, selection);
   }

@@ -13,7 +13,8 @@
 namespace uptier {
 namespace {
 
-// Each centre is the PoP furthest from those before it, and every PoP joins its nearest centre.
+// Splits `members` into about `wanted` groups that are far apart. Each group's centre is the PoP
+// furthest from the centres before it, and every PoP joins its nearest centre.
 std::vector<std::vector<PopId>> SeparateGroups(std::span<const PopId> members,
                                                const Inventory& pops, size_t wanted) {
   struct Member {
@@ -49,7 +50,8 @@ std::vector<std::vector<PopId>> SeparateGroups(std::span<const PopId> members,
   return groups;
 }
 
-// If there are too many, each `turn` takes others.
+// Returns the ports in `uses`, the commonest first. If there are more than kMostPortsTried, `turn`
+// chooses which are kept, so that all get probed in time.
 std::vector<uint16_t> CommonestFirst(const std::map<uint16_t, size_t>& uses, uint64_t turn) {
   std::vector<uint16_t> ports;
   ports.reserve(uses.size());
@@ -120,7 +122,7 @@ void Assigner::AddLikelyWinners(ContourId contour, IpAddress address,
   for (const NamedOrigin* origin : origins) {
     const UpperTiers tiers = plan_.In(contour).Decide(origin->id()).tiers;
     chosen.insert(chosen.end(), {tiers.primary, tiers.fallback});
-    // Round trips cannot close in on a backend, so its neighbours are asked for their timings.
+    // Round trips cannot close in on a backend, so the best PoP's neighbours are asked for timings.
     const BackendResult backend =
         plan_.measurements().About(address, origin->registration.zone).backend;
     if (backend.placed()) std::ranges::copy(NeighboursOf(backend.best), std::back_inserter(chosen));
@@ -134,7 +136,7 @@ void Assigner::AddLikelyWinners(ContourId contour, IpAddress address,
     for (const Candidate& candidate : best) chosen.push_back(candidate.pop);
     if (!best.empty())
       std::ranges::copy(NeighboursOf(best.front().pop), std::back_inserter(chosen));
-    // One that got no answer is passed over until it tries again.
+    // A PoP that got no answer stays ineligible until it gets one, so it must try again.
     for (const ProbeSummary& summary : facts.summaries) {
       if (!summary.answered() && !best.empty()) chosen.push_back(summary.pop);
     }
@@ -153,7 +155,6 @@ std::vector<PopId> Assigner::ProbersOf(IpAddress address,
   return chosen;
 }
 
-// Enough to vet its location, and to find its nearest members of a spread.
 std::vector<PopId> Assigner::PeersOf(PopId pop) const {
   std::vector<PopId> peers = probers_;
   if (peers.size() > kLargestFullMesh) {

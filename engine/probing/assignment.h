@@ -1,4 +1,10 @@
-// Shares out the probing, so that its cost does not grow with the size of the fleet.
+// Decides which node probes what, so that the probes of an origin do not grow with the fleet.
+//
+// An address is probed by two kinds of PoP in each contour. Its *vantage points* are one PoP from
+// each of Policy::vantage_points well-separated groups, which is what the anycast check needs.
+// Another address gets other members of the groups. Its *likely winners* are its upper tiers, its
+// best PoPs so far, and the neighbours of the very best, so that the search closes in from round to
+// round.
 
 #pragma once
 
@@ -13,32 +19,34 @@
 
 namespace uptier {
 
-// What one node is to probe. It points into the plan.
+// What one node is to probe. Points into the plan.
 struct Assignment {
   struct Address {
     IpAddress address;
-    std::vector<uint16_t> ports;  // The commonest first. It is a loss only if none answers.
-    bool has_other_ports =
-        false;  // Then not even that is one, or a zone could fake it for another.
+    // The ports to try, the commonest first. A probe is lost only if none of them answers.
+    std::vector<uint16_t> ports;
+    // True if more ports are registered than are probed. A failed probe then does not count as
+    // loss, so that one customer's dead ports cannot make a shared address look down.
+    bool has_other_ports = false;
+    // The named origins that have the address.
     std::vector<const NamedOrigin*> origins;
   };
 
-  std::vector<Address> addresses;  // Sorted. None is one that the guard refuses.
-  std::vector<const Node*> peers;  // One node of each PoP that it should measure.
+  std::vector<Address> addresses;  // Sorted, and all allowed by the address guard.
+  std::vector<const Node*> peers;  // One node of each PoP that this node is to measure.
 };
 
-// It must not outlive the plan.
+// Computes the nodes' assignments under one plan, which it must not outlive. Not thread-safe, since
+// even its const methods fill a cache.
 class Assigner {
  public:
   explicit Assigner(const Plan& plan);
 
-  // Each of a PoP's targets goes to one of its nodes.
+  // Returns what `node` is to probe. Each of a PoP's targets goes to one of its nodes.
   Assignment For(const Node& node) const;
 
-  // Sorted. The *checkpoints* are one PoP from each of sixteen well-separated groups, which is
-  // what the anycast check needs. Another address gets other members of the groups. The *likely
-  // winners* are its upper tiers, its best PoPs so far, and the neighbours of the very best, so
-  // that the search closes in from round to round.
+  // Returns, sorted, the PoPs that probe `address`: its vantage points and its likely winners.
+  // `origins` are the named origins that have the address.
   std::vector<PopId> ProbersOf(IpAddress address,
                                std::span<const NamedOrigin* const> origins) const;
 
@@ -48,15 +56,17 @@ class Assigner {
                         std::span<const NamedOrigin* const> origins,
                         std::vector<PopId>& chosen) const;
   std::span<const PopId> NeighboursOf(PopId pop) const;
+  // Returns the PoPs that `pop` measures: all others in a small fleet, and in a large one enough to
+  // vet its location and to find its nearest members of a spread.
   std::vector<PopId> PeersOf(PopId pop) const;
   const Node* NodeFor(PopId pop, uint64_t key) const;
 
   const Plan& plan_;
-  std::vector<std::vector<const Node*>>
-      nodes_;                   // For each PoP: those in use, or failing that, all.
-  std::vector<PopId> probers_;  // The PoPs that have any.
-  std::vector<uint64_t> keys_;  // For each PoP, a hash of its name.
-  std::vector<std::vector<PopId>> groups_;
+  // For each PoP, its nodes that are not drained, or all its nodes if every one is.
+  std::vector<std::vector<const Node*>> nodes_;
+  std::vector<PopId> probers_;              // The PoPs that have a node.
+  std::vector<uint64_t> keys_;              // For each PoP, a hash of its name.
+  std::vector<std::vector<PopId>> groups_;  // The groups that each supply one vantage point.
   mutable std::map<PopId, std::vector<PopId>> neighbours_;
 };
 

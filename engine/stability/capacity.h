@@ -1,4 +1,5 @@
-// How much weight each PoP carries. rebalance.h moves what is over its capacity.
+// How much weight each PoP carries. An origin's weight (model/weights.h) falls on its primary, or
+// evenly on the members of its spread. rebalance.h moves what is over a PoP's capacity.
 
 #pragma once
 
@@ -12,27 +13,28 @@
 
 namespace uptier {
 
-// The plan's origins, less an address's general entry where zones have their own for it.
+// Returns the plan's origins, less an address's entry with no zone where a zone has its own.
 std::vector<OriginId> OriginsInUse(const Plan& plan);
 
 // Where the weight of a plan's origins lies. An address that a named origin has is not counted
 // again by itself.
 struct Loads {
-  std::map<OriginId, double> selections;  // What follows each contest, and so can be moved.
+  // The weight that follows each selection, and so can be moved.
+  std::map<OriginId, double> selections;
 
-  // For each PoP, what hints, ranges, pins and spreads put there.
+  // For each PoP, the weight that hints, ranges, pins and spreads put there.
   std::vector<double> fixed;
 
-  // What that leaves of each one's capacity. Infinite if it has none.
+  // Returns, for each PoP, its capacity less its fixed weight. With no capacity, that is infinite.
   std::vector<double> Room(const Inventory& pops) const;
 };
 
 Loads LoadsOf(const Plan& plan, const Weights& weights);
 
-// For each PoP of every contour, all that a finished plan puts there.
+// Returns, for each PoP of every contour, all the weight that a finished plan puts there.
 std::vector<double> WeightOnEach(const Plan& plan, const Weights& weights);
 
-// A line for each PoP that a finished plan leaves over its capacity.
+// Returns a warning for each PoP that a finished plan leaves over its capacity.
 std::vector<std::string> CapacityWarnings(const Plan& plan, const Weights& weights);
 
 }  // namespace uptier

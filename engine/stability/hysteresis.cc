@@ -11,7 +11,7 @@
 namespace uptier {
 namespace {
 
-// One contest, while it is being decided.
+// One selection's sticky choice, while it is being decided.
 struct PendingChoice {
   OriginId id;
   StickyChoice before;
@@ -34,8 +34,8 @@ class Hysteresis {
       if (!held_ms) return;
       entry.after.primary = entry.before.primary;
       if (IsClearGain(*held_ms, best.cost_ms) && MayMove(entry.before)) {
-        // One that was displaced will most likely be so again, and must not use up the others'
-        // turns.
+        // A selection that was displaced will most likely be so again, so it sorts last and does
+        // not use up the moves that the others are allowed.
         moves.emplace_back(entry.before.displaced, best.cost_ms - *held_ms, entries_.size() - 1,
                            best.pop);
       }
@@ -106,7 +106,8 @@ class Hysteresis {
            (reason_ == ReplanReason::kRound && choice.rounds_to_stay == 0);
   }
 
-  // Nothing if it can no longer serve. One lost probe among several is no lasting change.
+  // Returns the cost of `pop`, or nullopt if it is no longer in the ranking. One lost probe is not
+  // counted, since one among several is no lasting change.
   std::optional<double> CurrentCost(const Selection& selection, PopId pop) const {
     const auto found = std::ranges::find(selection.ranking, pop, &Candidate::pop);
     if (found == selection.ranking.end()) return std::nullopt;

@@ -1,5 +1,5 @@
-// Moving an upper tier empties a cache. This decides when that is worth it, and keeps each PoP
-// within its capacity.
+// Hysteresis. Moving an upper tier means starting with an empty cache, so a sticky choice changes
+// only for a clear gain, or to keep a PoP within its capacity.
 
 #pragma once
 
@@ -13,18 +13,20 @@
 
 namespace uptier {
 
+// Why a new plan is being made, which decides how freely upper tiers may move.
 enum class ReplanReason : uint8_t {
-  kRound,
+  kRound,         // A round has ended. Every limit of Stability applies.
   kNewEvidence,   // The operator has replaced the probes. A clear gain is taken at once.
   kSameEvidence,  // As at a restart. Nothing moves unless it must.
 };
 
-// The seats for `draft`, which has the new survey and the old seats. A PoP that can no longer serve
-// loses its seat at once.
+// Returns the next sticky choices. `draft` is a plan with the new measurements and the old choices.
+// A PoP that is no longer eligible is replaced at once.
 StickyChoices ApplyHysteresis(const Plan& draft, ReplanReason reason, const Stability& stability,
                               const Weights& weights);
 
-// The plan that follows from `overrides`, whose seats are those of the round before.
+// Returns the plan of the next round, with hysteresis applied. `overrides.choices` are the sticky
+// choices of the round before.
 Plan PlanRound(const std::shared_ptr<const Measurements>& measurements, Overrides overrides,
                const Stability& stability, const Weights& weights);
 

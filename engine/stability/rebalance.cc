@@ -11,7 +11,8 @@
 namespace uptier {
 namespace {
 
-// Successive shortest paths, on a graph whose nodes are PoPs and whose edges are tenants' moves.
+// Rebalances by successive shortest paths, on a graph whose vertices are PoPs and whose edges are
+// origins' moves.
 class Rebalancer {
  public:
   Rebalancer(std::span<WeightedOrigin> origins, std::vector<double> room)
@@ -37,7 +38,7 @@ class Rebalancer {
     auto operator<=>(const Move&) const = default;
   };
 
-  // How a chain reaches a PoP.
+  // The last move of the cheapest known chain to a PoP, with the cost of that whole chain.
   struct Step {
     double cost_ms = kInfinity;
     PopId from = kNoPop;
@@ -48,7 +49,8 @@ class Rebalancer {
     return std::ranges::find(origin.options, pop, &Candidate::pop)->cost_ms;
   }
 
-  // A heavy tenant that leaves last can free the room that lighter ones were moved to make.
+  // Moves origins back to where they started, if that is cheaper and they fit. A heavy origin that
+  // leaves last can free the room that lighter ones were moved to make.
   void BringBack(std::span<const PopId> starts) {
     std::vector<Move> returns;
     for (size_t i = 0; i < origins_.size(); ++i) {
@@ -64,8 +66,8 @@ class Rebalancer {
 
   void ForEachMove(size_t index, const auto& visit) {
     const WeightedOrigin& origin = origins_[index];
-    if (origin.weight <= 0 || std::isinf(room_[origin.pop]))
-      return;  // Nobody need ever leave there.
+    // An origin with no weight, or at a PoP with no limit, never has to move.
+    if (origin.weight <= 0 || std::isinf(room_[origin.pop])) return;
     const double now_ms = CostAt(origin, origin.pop);
     for (const Candidate& option : origin.options) {
       if (option.pop != origin.pop)
@@ -85,7 +87,8 @@ class Rebalancer {
     Place(origin);
   }
 
-  // The cheapest whose tenant weighs from `least` to `most`.
+  // Returns the cheapest of `moves` whose origin weighs from `least` to `most`, or null if the
+  // first kRebalanceMovesTried have none.
   const Move* Cheapest(const absl::btree_set<Move>& moves, double least, double most) const {
     size_t tried = 0;
     for (auto move = moves.begin(); move != moves.end() && tried < kRebalanceMovesTried;
@@ -103,12 +106,13 @@ class Rebalancer {
     return false;
   }
 
-  // Bellman and Ford's search. Each PoP on the way passes on at least what it lacks room for, so
-  // every chain lessens the overflow.
+  // Makes the cheapest chain of moves that takes weight off `overloaded`, and returns false if
+  // there is none. The search is Bellman-Ford. Each PoP on the way passes on at least what it lacks
+  // room for, so every chain lessens the overload.
   bool Unload(PopId overloaded) {
     std::vector<Step> steps(room_.size());
     steps[overloaded].cost_ms = 0;
-    std::vector<std::pair<PopId, Step>> best_chain;  // From its end.
+    std::vector<std::pair<PopId, Step>> best_chain;  // The last step first.
     for (std::deque<PopId> queue = {overloaded}; !queue.empty(); queue.pop_front()) {
       const PopId from = queue.front();
       const double lacking =
@@ -138,7 +142,8 @@ class Rebalancer {
     return !best_chain.empty();
   }
 
-  // Chains already lead on from `pop`, and `arrival` is heavier than they made room for.
+  // Returns whether chains already lead on from `pop`, and `arrival` is heavier than they made room
+  // for.
   bool WouldOverfill(const std::vector<Step>& steps, PopId pop, const Move& arrival) const {
     return steps[pop].from != kNoPop &&
            origins_[arrival.origin].weight > origins_[steps[pop].origin].weight;

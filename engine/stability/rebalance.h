@@ -1,4 +1,5 @@
-// Fits weights into PoPs' room, at the least cost in latency.
+// Moves origins off the PoPs that are over capacity, at the least cost in latency. A PoP's *room*
+// is the weight that it can take.
 
 #pragma once
 
@@ -11,18 +12,19 @@
 namespace uptier {
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
-// Sums of weights are not exact.
+// The tolerance with which weights are compared, since their sums are not exact.
 inline constexpr double kWeightSlack = 1e-9;
 
+// An origin that rebalancing may move.
 struct WeightedOrigin {
-  std::vector<Candidate> options;
+  std::vector<Candidate> options;  // The PoPs that may be its primary.
   double weight;
-  PopId pop;  // One of the options.
+  PopId pop;  // The current primary, which is one of `options`.
 };
 
-// Moves tenants until each PoP's fit its room, or no move helps. It takes the cheapest chain of
-// moves each time, in which one tenant makes way for the next. With equal weights, from a start at
-// each one's best, that gives the least total cost.
+// Changes the `pop` of `origins` until the weight on each PoP fits its `room`, or no move helps.
+// Each step takes the cheapest chain of moves, in which one origin makes way for the next. If the
+// weights are equal and each origin starts at its best PoP, that gives the least total cost.
 void RebalanceToCapacity(std::span<WeightedOrigin> origins, std::vector<double> room);
 
 }  // namespace uptier
