@@ -11,7 +11,8 @@ struct Block {
   string_view kind;
 };
 
-// Documentation and benchmarking space is not here: nothing listens there but labs.
+// Returns the blocks that no origin may be in. Documentation and benchmarking space is not among
+// them: nothing listens there but labs.
 const std::vector<Block>& RefusedBlocks() {
   static const auto kBlocks = [] {
     std::vector<Block> blocks;
@@ -30,7 +31,7 @@ const std::vector<Block>& RefusedBlocks() {
   return kBlocks;
 }
 
-// The IPv4 address at which a NAT64 or 6to4 gateway would deliver.
+// Returns the IPv4 address at which a NAT64 or 6to4 gateway would deliver, if `address` holds one.
 std::optional<IpAddress> CarriedAddress(IpAddress address) {
   const absl::uint128 bits = address.bits();
   if ((bits >> 32) == (absl::uint128(0x64ff9b) << 64))

@@ -1,4 +1,5 @@
-// Keeps customers from pointing the fleet at what is not theirs.
+// The address guard keeps customers from pointing the fleet at what is not theirs. Customers choose
+// origin addresses, and nodes connect to them from inside the operator's network.
 
 #pragma once
 
@@ -8,17 +9,16 @@
 
 namespace uptier {
 
-// Customers choose origin addresses, and nodes connect to them from inside the operator's network.
-// Immutable.
+// Tells which addresses an origin may have. Immutable.
 class AddressGuard {
  public:
   AddressGuard() = default;
 
-  // `own` holds the fleet's addresses. What `allowed` holds is never refused.
+  // `own` holds the fleet's addresses. An address in `allowed` is never refused.
   AddressGuard(std::vector<IpPrefix> allowed, std::vector<IpPrefix> own);
 
-  // Refuses private, loopback, link-local, multicast and the fleet's own addresses, also where an
-  // IPv6 address carries one.
+  // Returns an error for a private, loopback, link-local, multicast or reserved address, or one of
+  // the fleet's own, also where an IPv6 address carries one.
   absl::Status Check(IpAddress address) const;
   bool Allows(IpAddress address) const { return KindRefused(address).empty(); }
 
@@ -26,9 +26,12 @@ class AddressGuard {
   const std::vector<IpPrefix>& own() const { return own_; }
 
  private:
+  // Returns what kind of refused address this is, as in "a private address", or "" if it is
+  // allowed.
   string_view KindRefused(IpAddress address) const;
 
-  std::vector<IpPrefix> allowed_;  // Both are sorted, and none lies inside another.
+  // Each list is sorted, and none of its prefixes lies inside another.
+  std::vector<IpPrefix> allowed_;
   std::vector<IpPrefix> own_;
 };
 

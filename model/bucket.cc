@@ -1,4 +1,4 @@
-// Names are read from the right, since a bucket's own name may have dots and imitate any of this.
+// Names are read from the right, since a bucket's own name may have dots and imitate an endpoint.
 
 #include "model/bucket.h"
 
@@ -10,7 +10,7 @@
 namespace uptier {
 namespace {
 
-// Takes the last label off `name`.
+// Removes the last label from `name`, and returns it.
 string_view TakeLabel(string_view& name) {
   const size_t dot = name.rfind('.');
   const string_view label = name.substr(dot + 1);
@@ -18,6 +18,7 @@ string_view TakeLabel(string_view& name) {
   return label;
 }
 
+// Returns the endpoint in `region`, or one with no region if the label cannot be a region's name.
 // Every vendor's regions have a hyphen and end in a digit.
 BucketEndpoint In(string_view vendor, string_view region) {
   if (!absl::StrContains(region, '-') || !absl::ascii_isdigit(region.back())) return {};
@@ -26,7 +27,7 @@ BucketEndpoint In(string_view vendor, string_view region) {
 
 bool IsS3(string_view label) { return label == "s3" || absl::StartsWith(label, "s3-"); }
 
-// BUCKET.s3[-KIND][.dualstack].REGION, or the older BUCKET.s3[-website]-REGION.
+// Reads BUCKET.s3[-KIND][.dualstack].REGION, or the older BUCKET.s3[-website]-REGION.
 std::optional<BucketEndpoint> ReadS3(string_view rest) {
   absl::ConsumeSuffix(&rest, ".dualstack");  // The global endpoints have no region after it.
   string_view last = TakeLabel(rest);
@@ -40,14 +41,14 @@ std::optional<BucketEndpoint> ReadS3(string_view rest) {
   return IsS3(TakeLabel(rest)) ? std::optional(In("aws", last)) : std::nullopt;
 }
 
-// [NAMESPACE.][compat.]objectstorage.REGION
+// Reads [NAMESPACE.][compat.]objectstorage.REGION.
 std::optional<BucketEndpoint> ReadOracle(string_view rest) {
   const string_view region = TakeLabel(rest);
   if (!absl::EndsWith(TakeLabel(rest), "objectstorage")) return std::nullopt;
   return In("oci", region);
 }
 
-// storage.REGION.rep, REGION-storage, or the global storage.
+// Reads storage.REGION.rep, REGION-storage, or the global storage.
 std::optional<BucketEndpoint> ReadGoogle(string_view rest) {
   string_view last = TakeLabel(rest);
   if (last == "storage") return BucketEndpoint();

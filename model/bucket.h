@@ -14,7 +14,8 @@ struct BucketEndpoint {
   std::string region;
 };
 
-// Nothing unless `name`, in lower case, is an endpoint of S3, Oracle, GCS, Azure or R2.
+// Returns what `name` says about its bucket, or nullopt unless it is an endpoint of S3, Oracle,
+// GCS, Azure or R2. `name` must be in lower case.
 std::optional<BucketEndpoint> RecogniseBucket(string_view name);
 
 }  // namespace uptier

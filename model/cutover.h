@@ -1,4 +1,5 @@
-// The change from hand-picked parent caches to uptier's upper tiers.
+// The *cut-over* is the gradual change from *parents*, which are upper tiers picked by hand, to
+// uptier's choices. An origin is *enabled* at an edge once that edge follows uptier for it.
 
 #pragma once
 
@@ -19,7 +20,7 @@ struct ParentScope {
   auto operator<=>(const ParentScope&) const = default;
 };
 
-// PoPs. With no primary, the misses go straight to the origin.
+// The names of two hand-picked PoPs. With no primary, the misses go straight to the origin.
 struct Parents {
   std::string primary;
   std::string fallback;
@@ -27,20 +28,23 @@ struct Parents {
   bool operator==(const Parents&) const = default;
 };
 
-// It concerns named origins only. PoPs are kept by name, in lower case, since this outlives any one
-// inventory. As it is first made, everything is enabled.
+// The state of the cut-over, which concerns named origins only. By default everything is enabled.
+// PoPs are kept by name, in lower case, since the cut-over outlives any one inventory.
 struct Cutover {
   std::map<ParentScope, Parents> parents;
 
-  // A zone or a PoP that is turned off wins over one that is turned on, and either over `percent`.
+  // The zones and edges that are turned on or off. Off wins over on, and either over `percent`.
   std::map<Zone, bool> zones;
   std::map<std::string, bool> pops;
-  uint32_t percent = 100;  // Of hostnames. Raising it never takes one back.
+  // The share of hostnames that are enabled. Raising it never disables one.
+  uint32_t percent = 100;
 
-  // `edge` may be empty.
+  // Returns whether `edge` follows uptier for `origin`. `edge` may be empty, for none in
+  // particular.
   bool Enables(const OriginId& origin, string_view edge) const;
 
-  // From the narrowest scope that applies: hostname before zone, and either before edge.
+  // Returns the parents of the narrowest scope that applies, or none. A hostname is narrower than a
+  // zone, and either is narrower than an edge.
   Parents ParentsOf(const OriginId& origin, string_view edge) const;
 
   bool operator==(const Cutover&) const = default;

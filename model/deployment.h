@@ -1,4 +1,5 @@
-// The machines that carry the plan out, and the operator's rules for them.
+// The *deployment* is the *nodes*, the machines that carry the plan out, and the operator's rules
+// for them.
 
 #pragma once
 
@@ -22,49 +23,55 @@ struct Node {
 
   std::string name;  // Unique in the fleet.
   std::string pop;
-  IpAddress address;  // Where its peers reach it, and where its requests to them come from.
-  uint32_t port = kDefaultPort;  // Of the listener that only peers may use.
+  // Where the node's peers reach it, and where its requests to them come from.
+  IpAddress address;
+  uint32_t port = kDefaultPort;  // The port that only peers may use.
   uint32_t weight = 1;
-  bool drained = false;    // It still serves clients and is trusted, but nothing hashes to it.
-  bool from_file = false;  // The nodes file lists it, so the API may only drain it.
+  // A drained node still serves clients and is trusted, but no request hashes to it.
+  bool drained = false;
+  // True if the nodes file lists the node. The API may then only drain it.
+  bool from_file = false;
 
   Endpoint endpoint() const { return {address.ToString(), static_cast<uint16_t>(port)}; }
 
   bool operator==(const Node&) const = default;
 };
 
-// Checks every field but the PoP.
+// Returns an error if any field but the PoP is invalid.
 absl::Status CheckNode(const Node& node);
 
-// Checks every field. An empty name becomes ADDRESS:PORT, and the PoP gets the inventory's
-// spelling.
+// Checks every field, and returns the node in canonical form. An empty name becomes ADDRESS:PORT,
+// the name is put in lower case, and the PoP gets the inventory's spelling.
 absl::StatusOr<Node> Normalize(Node node, const Inventory& pops);
 
-// By name.
+// Nodes by name.
 using Nodes = std::map<std::string, Node>;
 
-// Adds or replaces `node`. Refuses an address and port that another node has.
+// Adds or replaces `node`, keeping an existing drain. Returns an error if another node has its
+// address and port.
 absl::Status Enrol(Node node, Nodes& nodes);
 
-// By its name, its ADDRESS:PORT, or an address that it alone has.
+// Returns the node that `text` names: by its name, its ADDRESS:PORT, or an address that it alone
+// has.
 absl::StatusOr<const Node*> RequireNode(string_view text, const Nodes& nodes);
 
 struct Deployment {
   Nodes nodes;
   Cutover cutover;
-  std::vector<IpPrefix> allowed_ranges;  // Where origins may be, although the guard would refuse.
+  std::vector<IpPrefix> allowed_ranges;  // Where origins may be, even if the guard would refuse.
   std::vector<IpPrefix> fleet_ranges;    // The fleet's own addresses, beside those of its nodes.
 
-  // Contours that refuse an origin with no copy there, in lower case.
+  // The contours, in lower case, that refuse requests for an origin with no copy inside them.
   std::set<std::string> sealed_contours;
 
+  // Returns the address guard for these ranges and nodes.
   AddressGuard Guard() const;
 
   // Replaces the nodes that came from the nodes file, keeping their drains. The file wins over a
   // node of the same name, or of the same address and port, that was enrolled otherwise.
   void AdoptFileNodes(const Nodes& file);
 
-  // With the nodes of the PoPs that `pops` has, in its spelling.
+  // Returns a copy with only the nodes whose PoPs are in `pops`, spelt as `pops` spells them.
   Deployment Within(const Inventory& pops) const;
 
   bool operator==(const Deployment&) const = default;

@@ -1,5 +1,5 @@
-// What the witnesses have found, as a plan holds it. PoPs and contours are named in lower case,
-// since it outlives any one inventory.
+// The fleet's *health* is what the witnesses have found, as a plan holds it. PoPs and contours are
+// named in lower case, since the health outlives any one inventory.
 
 #pragma once
 
@@ -15,17 +15,17 @@ namespace uptier {
 
 // Why a PoP takes no misses.
 enum class Outage : uint8_t {
-  kDown,      // A quorum cannot reach it.
-  kIsolated,  // It says that it has lost all its peers.
-  kUnproven,  // It is new, and has yet to be reached.
+  kDown,      // A quorum cannot reach the PoP.
+  kIsolated,  // The PoP reports that it has lost all its peers.
+  kUnproven,  // The PoP is new, and witnesses have yet to reach it.
 };
 
-// "down", "unfit" or "unproven".
+// Returns "down", "unfit" or "unproven". "unfit" is the released spelling of isolated.
 constexpr const char* Name(Outage outage) {
   return outage == Outage::kDown ? "down" : outage == Outage::kIsolated ? "unfit" : "unproven";
 }
 
-// One edge cannot reach an upper tier.
+// A broken link from one edge to an upper tier that is otherwise up.
 struct Cut {
   std::string edge;
   std::string upper_tier;
@@ -34,16 +34,17 @@ struct Cut {
 };
 
 struct Health {
-  std::map<std::string, Outage> pops;
+  std::map<std::string, Outage> pops;  // Only the PoPs that take no misses.
   std::set<Cut> cuts;
 
   // Contours where most PoPs look down. That is more likely a fault of the checks, and the rest
   // could not take the load, so nothing moves.
   std::set<std::string> alarmed;
 
-  // Contours with witnesses enough to vouch for a newcomer.
+  // Contours with enough witnesses to verify a new PoP or server.
   std::set<std::string> witnessed;
 
+  // Removes the outage of `pop`, and every cut to it.
   void Forget(const std::string& pop) {
     pops.erase(pop);
     std::erase_if(cuts, [&](const Cut& cut) { return cut.upper_tier == pop; });

@@ -1,4 +1,4 @@
-// Customers' statements of where their origins are.
+// A *hint* is a zone's statement of the region that one of its origins is in.
 
 #pragma once
 
@@ -16,22 +16,22 @@ namespace uptier {
 // cheap to make.
 class Hints {
  public:
-  // The keys have no zone.
+  // One zone's hinted regions. The keys have no zone: see Key.
   using ByOrigin = std::map<OriginId, std::string>;
   static OriginId Key(const OriginId& origin) { return {origin.address, {}, origin.hostname}; }
 
   // Replaces all of a zone's hints.
   void SetZone(const Zone& zone, ByOrigin regions);
 
-  // A zone's hints, which may be none.
+  // Returns a zone's hints, which may be none.
   const ByOrigin& InZone(const Zone& zone) const;
 
-  // The hinted region's name, or "".
+  // Returns the name of the origin's hinted region, or "" if it has no hint.
   string_view Find(const OriginId& origin) const;
 
   size_t CountZonesWith(IpAddress address) const;
 
-  // By zone, then by address.
+  // Calls `visit` on every hint, in order of zone and then of origin.
   void ForEach(absl::FunctionRef<void(const OriginId&, const std::string& region)> visit) const;
 
  private:

@@ -1,4 +1,5 @@
-// The fleet: its PoPs, where they are, and which may be an upper tier.
+// The *inventory* lists the fleet: its PoPs (points of presence), where they are, and which may be
+// an upper tier.
 
 #pragma once
 
@@ -19,15 +20,17 @@ namespace uptier {
 using PopId = uint16_t;
 inline constexpr PopId kNoPop = std::numeric_limits<PopId>::max();
 
-// A set of PoPs that use no upper tier outside it. The PoPs with no contour are one too, with the
-// empty name. Ids follow the order of names, so that one is first if it has any PoP.
+// A contour's index in its Inventory. A *contour* is a set of PoPs that use no upper tier outside
+// it. The PoPs that name no contour form one too, with the empty name. Ids follow the order of
+// names, so that one is first if it has any PoP. The first is the *home contour*.
 using ContourId = uint16_t;
 inline constexpr ContourId kHomeContour = 0;
 
 // The last hop of every route. No PoP may have this name.
 inline constexpr string_view kOriginHop = "origin";
 
-// Of an origin, and so also the most capacity. It leaves room for bits a second.
+// The largest weight of an origin, and so also the largest capacity of a PoP. It is large enough
+// for weights in bits a second.
 inline constexpr double kMaxWeight = 1e15;
 
 struct Pop {
@@ -43,45 +46,48 @@ struct Pop {
   std::string country;
   bool ipv6 = true;
 
-  // The most weight of origins that it should be the primary for.
+  // The most weight of origins that the PoP should be the primary for. Unset means no limit.
   std::optional<double> capacity;
 };
 
-// Immutable, so any number of threads may share one.
+// The PoPs and contours of the fleet, by id and by name. Immutable, so any number of threads may
+// share one.
 class Inventory {
  public:
   static constexpr size_t kMaxPops = 20'000;
 
-  // There are at most kMaxPops, and their names differ in more than case.
+  // `pops` must have at most kMaxPops, whose names differ in more than case.
   explicit Inventory(std::vector<Pop> pops);
 
   PopId size() const { return static_cast<PopId>(pops_.size()); }
   const Pop& operator[](PopId id) const { return pops_[id]; }
 
-  // "" for kNoPop.
+  // Returns the PoP's name, or "" for kNoPop.
   string_view NameOf(PopId id) const { return id == kNoPop ? string_view() : pops_[id].name; }
 
-  // Ignores case. Gives kNoPop for an unknown name.
+  // Returns the id of the PoP with this name, in any case, or kNoPop if there is none.
   PopId Find(string_view name) const;
 
-  // Like Find, with an error that suggests the closest name.
+  // Like Find, but an unknown name is an error that suggests the closest one.
   absl::StatusOr<PopId> Require(string_view name) const;
 
   bool AnyHasCapacity() const;
 
+  // Returns the number of contours, which is at least 1.
   ContourId contours() const { return static_cast<ContourId>(contour_names_.size()); }
   ContourId ContourOf(PopId id) const { return contour_ids_[id]; }
 
-  // In lower case.
+  // Returns the contour's name, in lower case.
   const std::string& ContourName(ContourId contour) const { return contour_names_[contour]; }
 
-  // Ignores case. The error suggests the closest name.
+  // Returns the id of the contour with this name, in any case, or an error that suggests the
+  // closest name.
   absl::StatusOr<ContourId> RequireContour(string_view name) const;
 
-  // The PoPs of one contour alone.
+  // Returns an inventory of one contour's PoPs, which have new ids in it.
   Inventory Only(ContourId contour) const;
 
-  // True for a PoP and itself.
+  // Returns whether two PoPs are in one facility, as a PoP is with itself.
   bool ShareFacility(PopId a, PopId b) const { return facility_ids_[a] == facility_ids_[b]; }
 
  private:

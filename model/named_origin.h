@@ -1,4 +1,5 @@
-// A registered origin, with what has happened to it since.
+// A *named origin* is a hostname that a zone has registered (see registration.h), with what has
+// happened to it since: DNS answers, purges, switches to its standby, and new servers.
 
 #pragma once
 
@@ -17,21 +18,23 @@
 
 namespace uptier {
 
-// A purge deletes nothing. It gives the content a new *generation*, which is part of the cache key,
-// so the old copies are never asked for again. Generation 0 adds nothing to a key.
+// The purges of one named origin. A purge deletes nothing. It gives the content a new *generation*,
+// which is part of the cache key, so the old copies are never asked for again. Generation 0 adds
+// nothing to a key.
+//
+// A generation is the time in seconds where it can be, so that none is ever used twice, even by a
+// service that was restored from a backup.
 struct Purges {
   // Every node holds the list, so one more URL than this purges the whole hostname in its place.
   static constexpr size_t kMaxUrls = 1000;
 
-  uint64_t all = 0;
-  std::map<std::string, uint64_t> urls;  // By path. Each is newer than `all`.
+  uint64_t all = 0;                      // The generation of the whole hostname.
+  std::map<std::string, uint64_t> urls;  // Generations by path. Each is newer than `all`.
 
-  // A generation is the time in seconds where it can be, so that none is ever used twice, even by
-  // a service that was restored from a backup.
   void PurgeAll(absl::Time now);
   void PurgeUrl(const std::string& path, absl::Time now);
 
-  // Keeps every purge of both.
+  // Adds the purges of `other`, keeping the newer generation wherever both have one.
   void Merge(const Purges& other);
 
   uint64_t newest() const;
@@ -44,7 +47,7 @@ struct Server {
   IpAddress address;
   uint16_t port;
   double weight;  // Its member's, shared among that member's addresses.
-  size_t member;
+  size_t member;  // See NamedOrigin::MemberOf.
 
   std::string endpoint() const { return Endpoint{address.ToString(), port}.ToString(); }
 };
@@ -58,30 +61,35 @@ struct NamedOrigin {
   std::map<std::string, std::vector<IpAddress>> resolved;
   std::string resolve_error;
 
-  // Addresses that it had and that were measured, the latest first. See pool.h.
+  // Measured addresses that the origin had before, the latest first. A new address may borrow their
+  // probes: see engine/plan/pool.h.
   std::vector<IpAddress> former;
 
   Purges purges;
 
   bool on_standby = false;
-  bool switched_by_witnesses = false;  // They fail back only from their own switch.
+  // True if the witnesses made the last switch. They fail back only from a switch of their own.
+  bool switched_by_witnesses = false;
   uint32_t switch_count = 0;
 
-  // The endpoints that witnesses have yet to reach. At a post that has no other, the servers that
-  // it had before go on meanwhile.
+  // The endpoints that witnesses have yet to reach, which take no traffic.
   std::set<std::string> unproven;
+  // The former servers of each group that has only unproven ones. They keep its traffic meanwhile.
   std::vector<Member> outgoing;
 
   OriginId id() const { return {.zone = registration.zone, .hostname = registration.hostname}; }
 
-  // Those of every member, whether or not they take traffic.
+  // Returns the servers of every member, whether or not they take traffic.
   std::vector<Server> Servers() const;
+  // Returns the member, registered or outgoing, that `server` is an address of.
   const Member& MemberOf(const Server& server) const;
 
-  // Those that take the traffic when `group` has it.
+  // Returns the servers that take the traffic when `group` is in use: its proven servers, or if it
+  // has none, its outgoing ones.
   std::vector<Server> ServersIn(const ServerGroup& group) const;
 
-  // The one post that the edges of a contour use.
+  // Returns the group that the edges of `contour` use: the contour's own copy if that has servers,
+  // and otherwise the main or the standby group.
   ServerGroup GroupFor(const std::string& contour) const;
   std::vector<Server> ServersFor(const std::string& contour) const {
     return ServersIn(GroupFor(contour));
@@ -98,19 +106,21 @@ class Registry {
   // Replaces all of a zone's origins, or with no zone, every origin.
   void SetZone(const Zone& zone, std::vector<NamedOrigin> origins);
 
-  // By hostname.
+  // Returns every origin, sorted by hostname.
   std::span<const Entry> all() const { return *entries_; }
 
-  // Null unless the hostname is registered, and to the id's zone if it has one.
+  // Returns the origin with the id's hostname. Returns null if there is none, or if the id names a
+  // zone that is not the origin's.
   const NamedOrigin* Find(const OriginId& id) const;
 
-  // Sorted. With no zone, those of every zone.
+  // Returns the ids of a zone's origins, sorted. With no zone, returns those of every zone.
   std::vector<OriginId> IdsIn(const Zone& zone) const;
 
  private:
   std::shared_ptr<const std::vector<Entry>> entries_ = std::make_shared<std::vector<Entry>>();
 };
 
+// Returns the NotFound error for a hostname that is not registered.
 absl::Status NoSuchOrigin(const OriginId& id);
 
 }  // namespace uptier

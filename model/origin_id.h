@@ -18,13 +18,13 @@ struct OriginId {
   Zone zone;
   std::string hostname;
 
-  // `name` is an address or a hostname. `zone` may be empty.
+  // Returns the id of `name`, which is an address or a hostname. `zone` may be empty.
   static absl::StatusOr<OriginId> Parse(string_view name, string_view zone);
 
   bool named() const { return !hostname.empty(); }
   std::string name() const { return named() ? hostname : address.ToString(); }
 
-  // "192.0.2.7", "shop/192.0.2.7" or "shop/www.example.com". Equal ids give equal text.
+  // Returns "192.0.2.7", "shop/192.0.2.7" or "shop/www.example.com". Equal ids give equal text.
   std::string ToString() const;
 
   auto operator<=>(const OriginId&) const = default;

@@ -1,4 +1,5 @@
-// An origin as its customer describes it.
+// A *registration* is a named origin as its customer describes it: a hostname, and the *members*
+// that serve it. Each member is in one *server group*, and an edge uses one group at a time.
 
 #pragma once
 
@@ -15,7 +16,7 @@
 
 namespace uptier {
 
-// Which of an origin's sets of servers: the main one, its standby, or one contour's copy.
+// Names one of an origin's server groups: the main one, its standby, or one contour's copy.
 struct ServerGroup {
   std::string contour;  // In lower case.
   bool standby = false;
@@ -27,13 +28,14 @@ struct ServerGroup {
 
 inline const ServerGroup kStandbyGroup = {.standby = true};
 
-// As a webhook: the witnesses may switch the origin with nobody's leave.
+// The value of Registration::webhook that lets the witnesses switch an origin with no
+// acknowledgement.
 inline constexpr string_view kNoWebhook = "none";
 
 // One server of an origin, or one name that stands for several.
 struct Member {
   std::string name;   // An IP address or a DNS name.
-  uint32_t port = 0;  // 0 takes the scheme's.
+  uint32_t port = 0;  // 0 stands for the scheme's default port.
   uint32_t weight = 1;
   ServerGroup group;
 
@@ -52,9 +54,9 @@ struct Registration {
 
   Zone zone;
   std::string hostname;         // What clients ask for.
-  std::vector<Member> members;  // By post. More than one at a post make a pool.
+  std::vector<Member> members;  // Sorted by group. Several in one group make a pool.
 
-  // Normalize fills in these three where they are empty.
+  // How the members are asked. Normalize fills in whichever are empty, but plain HTTP has no `sni`.
   std::string scheme;
   std::string host_header;
   std::string sni;
@@ -63,7 +65,8 @@ struct Registration {
   std::string probe_path;           // Where the prober may send an uncached request.
   std::vector<std::string> bypass;  // Path prefixes that go straight to the origin.
 
-  // The URL that must acknowledge an automatic switch, or kNoWebhook. Without either there is none.
+  // The URL that must acknowledge an automatic switch, or kNoWebhook. If this is empty, the origin
+  // is never switched automatically.
   std::string webhook;
   bool auto_failback = false;
 
@@ -73,24 +76,27 @@ struct Registration {
   bool has_webhook_url() const { return !webhook.empty() && webhook != kNoWebhook; }
   bool https() const { return scheme == "https"; }
 
+  // Returns the members' names that are DNS names, and so need resolving.
   std::set<std::string> DnsNames() const;
 
-  // Where a bucket is, by declaration or by its endpoint. "" if that is not known, or it is none.
+  // Returns the bucket's region, as declared or as the main members' endpoints all name it. Returns
+  // "" if the origin is not a bucket, or its region is unknown.
   std::string BucketRegion() const;
 
   bool operator==(const Registration&) const = default;
 };
 
-// Checks every field, and gives the one canonical form, with the defaults filled in.
+// Checks every field, and returns the one canonical form, with the defaults filled in.
 absl::StatusOr<Registration> Normalize(Registration registration, const Catalogue& catalogue);
 
-// Refuses a copy in a contour that no PoP is in.
+// Returns an error if the registration has a copy in a contour that no PoP is in.
 absl::Status CheckContours(const Registration& registration, const Inventory& pops);
 
-// A path that is short enough, once quoted, for any cache's configuration.
+// Returns an error unless `path` is a plain prefix of URL paths that is short enough, once quoted,
+// for any cache's configuration.
 absl::Status CheckBypassPath(string_view path);
 
-// What is allowed but probably not meant.
+// Returns a sentence for each thing in the registration that is allowed but probably not meant.
 std::vector<std::string> RegistrationWarnings(const Registration& registration,
                                               const Catalogue& catalogue);
 

@@ -8,8 +8,8 @@
 
 namespace uptier {
 
-// How much of a PoP's capacity each origin takes, by address or hostname, with no zone. One that is
-// not listed takes 1.
+// How much of a PoP's capacity each origin takes, by address or hostname, with no zone. An origin
+// that is not listed takes 1.
 using Weights = std::map<OriginId, double>;
 
 }  // namespace uptier

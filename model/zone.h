@@ -1,4 +1,5 @@
-// A zone is one customer's site. Customers share anycast addresses, so hints belong to zones.
+// A *zone* is one customer's account, which owns hints and named origins. Customers share anycast
+// addresses, so a hint holds only for its own zone.
 
 #pragma once
 
@@ -12,19 +13,19 @@ namespace uptier {
 // A zone's name. It keeps the spelling that it was given, and compares without regard to case.
 class Zone {
  public:
-  // No zone: the plan as everyone without a hint gets it.
+  // Makes the empty zone, which stands for everyone who has no hint.
   Zone() = default;
 
-  // A name is 1 to 32 letters, digits, '-' or '_'.
+  // Returns the zone with this name, which must be 1 to 32 letters, digits, '-' or '_'.
   static absl::StatusOr<Zone> Parse(string_view name);
 
-  // The same, but "" is no zone.
+  // Like Parse, but returns the empty zone for "".
   static absl::StatusOr<Zone> ParseOptional(string_view name);
 
   bool empty() const { return name_.empty(); }
   const std::string& name() const { return name_; }
 
-  // Settles between two spellings of one zone, in a way that their order cannot influence.
+  // Keeps one of two spellings of the same zone. Which one does not depend on the order of merging.
   void MergeSpelling(const Zone& same_zone);
 
   std::weak_ordering operator<=>(const Zone& other) const;
