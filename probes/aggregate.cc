@@ -5,7 +5,8 @@
 namespace uptier {
 namespace {
 
-// Both are sorted by `key`, and `into` stays so.
+// Adds to `into` the elements of `from` whose `key` it lacks. Both must be sorted by `key`, and
+// `into` stays so.
 template <typename T>
 void AddMissing(const std::vector<T>& from, auto key, std::vector<T>& into) {
   const auto own = static_cast<ptrdiff_t>(into.size());

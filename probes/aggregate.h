@@ -1,4 +1,5 @@
-// What the probes say at one moment: a few figures for each PoP and target.
+// An *aggregate* is what the probes say at one moment: a *probe summary* of a few figures for each
+// PoP and target. A SampleWindow makes it.
 
 #pragma once
 
@@ -13,70 +14,73 @@
 
 namespace uptier {
 
-// One PoP's view of one target. The round trips mean nothing unless it `answered()`.
+// The summary of one PoP's probes of one target. The round trips mean nothing unless answered().
 struct ProbeSummary {
   PopId pop = kNoPop;
   uint16_t samples = 0;  // Losses included. Stops counting at its maximum.
   float loss = 0;        // The share of samples that were lost.
-  // Queues only ever add delay, so the least round trip bounds the distance.
+  // The least round trip, which bounds the distance, since queues only ever add delay.
   float least_ms = 0;
   // The median of the rounds' medians, which ranks PoPs.
   float typical_ms = 0;
-  // The least of the oldest and of the newest round. They show a target that has moved.
+  // The least round trips of the oldest and the newest round. They show a target that has moved.
   float first_round_ms = 0;
   float last_round_ms = 0;
-  uint32_t age_seconds = 0;  // Of the newest sample.
+  uint32_t age_seconds = 0;  // The age of the newest sample.
 
   bool answered() const { return least_ms > 0; }
   absl::Duration age() const { return absl::Seconds(age_seconds); }
 };
 
-// `pop`'s entry in measurements that are sorted by PoP, or null.
+// Returns the summary of `pop`, or null if there is none. `summaries` must be sorted by PoP.
 const ProbeSummary* FindSummary(std::span<const ProbeSummary> summaries, PopId pop);
 
 // A zone that probes named as the user of an address.
 struct ZoneUse {
   Zone zone;
-  bool timed = false;  // It has first-byte timings.
+  bool timed = false;  // The zone has first-byte timings for the address.
 };
 
-// One zone's times to the first byte, in the fields of round trips. The zone may be empty.
+// One zone's times to the first byte, held in ProbeSummary's fields for round trips. The zone may
+// be empty. Here `least_ms` is the median of `first_round_ms`, `last_round_ms` and `typical_ms`.
 struct Timings {
   Zone zone;
-  std::vector<ProbeSummary> summaries;  // By PoP.
+  std::vector<ProbeSummary> summaries;  // Sorted by PoP.
 };
 
 struct ProbedAddress {
   IpAddress address;
-  std::vector<ProbeSummary> summaries;  // By PoP. Empty if all samples have expired.
-  std::vector<ZoneUse> zones;           // By zone.
+  std::vector<ProbeSummary> summaries;  // Sorted by PoP. Empty if all samples have expired.
+  std::vector<ZoneUse> zones;           // Sorted by zone.
 
-  std::vector<Timings> timings;  // By zone.
+  std::vector<Timings> timings;  // Sorted by zone.
 
-  // The zone's own, or failing that those with no zone. Null if there are neither.
+  // Returns the zone's own timings, or failing that those with no zone, or null.
   const Timings* TimingsFor(const Zone& zone) const;
 
-  // Null if no probe named `zone`.
+  // Returns the zone's use of the address, or null if no probe named `zone`.
   const ZoneUse* UseBy(const Zone& zone) const;
 };
 
 struct Aggregate {
-  std::vector<ProbedAddress> addresses;  // By address.
-  // mesh[to] holds the other PoPs' measurements of PoP `to`.
+  std::vector<ProbedAddress> addresses;  // Sorted by address.
+  // mesh[to] holds the other PoPs' summaries of PoP `to`.
   std::vector<std::vector<ProbeSummary>> mesh;
 
-  // Null if the address was never probed.
+  // Returns the probes of `address`, or null if there are none.
   const ProbedAddress* Find(IpAddress address) const;
 
-  // The measurement between two PoPs, taken by `from` or failing that by `to`. Null if none
-  // answered.
+  // Returns the summary of the link between two PoPs, as probed by `from` or failing that by `to`.
+  // Returns null if neither got an answer.
   const ProbeSummary* Between(PopId from, PopId to) const;
 };
 
-// `base` with each PoP and target that `newer` has measured replaced by that measurement.
+// Returns the union of two aggregates. Where both have a summary for a PoP and target, the one in
+// `newer` is kept.
 Aggregate Overlay(const Aggregate& base, Aggregate newer);
 
-// The middle value, or the mean of the middle two. Reorders `values`, which is not empty.
+// Returns the middle value, or the mean of the middle two. Reorders `values`, which must not be
+// empty.
 float Median(std::span<float> values);
 
 }  // namespace uptier

@@ -12,7 +12,7 @@
 
 namespace uptier {
 
-// Turns one target's entries into measurements, reusing its scratch space from target to target.
+// Turns one target's entries into probe summaries, reusing its scratch space from target to target.
 class SampleWindow::Summarizer {
  public:
   Summarizer(const WindowOptions& options, absl::Time now)
@@ -21,7 +21,7 @@ class SampleWindow::Summarizer {
         now_(absl::ToUnixSeconds(now)),
         oldest_(absl::ToUnixSeconds(now - options.max_age)) {}
 
-  // These also drop the entries that no longer count.
+  // Both overloads also drop the entries that no longer count.
   ProbedAddress Summarize(IpAddress address, Series& series) {
     ProbedAddress probed = {address, Summarize(series.entries)};
     std::erase_if(series.zones,
@@ -29,8 +29,8 @@ class SampleWindow::Summarizer {
     for (const ZoneEntry& zone : series.zones) probed.zones.push_back(zone.use);
     for (auto& [zone, entries] : series.timings) {
       std::vector<ProbeSummary> summaries = Summarize(entries);
-      // The middle of three, so that a reply which a front end had cached for a round moves
-      // nothing.
+      // A timing's least is the middle of three figures, so that a reply which a front end had
+      // cached for a round moves nothing.
       for (ProbeSummary& timing : summaries) {
         std::array times = {timing.first_round_ms, timing.last_round_ms, timing.typical_ms};
         timing.least_ms = Median(times);
@@ -77,7 +77,8 @@ class SampleWindow::Summarizer {
     for (size_t i = 0; i < entries.size(); ++i) entries[i] = unsorted_[order_[i]];
   }
 
-  // Adds the measurement of one PoP's entries, which come newest first. Gives those that it used.
+  // Adds the summary of one PoP's entries, which come newest first. Returns the entries that it
+  // used.
   std::span<const Entry> MeasurePair(std::span<const Entry> entries) {
     ProbeSummary& result = summaries_.emplace_back(
         ProbeSummary{.pop = entries.front().pop,

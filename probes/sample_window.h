@@ -1,4 +1,8 @@
 // The rolling window of samples from which an Aggregate is made.
+//
+//   SampleWindow window;
+//   for (const Sample& sample : samples) window.Add(sample);
+//   const Aggregate probes = window.Summarize(now);
 
 #pragma once
 
@@ -20,11 +24,12 @@ struct WindowOptions {
   // A PoP and target's figures come from the newest this many rounds in which it has samples.
   int rounds = 4;
   absl::Duration max_age = absl::Hours(24);
-  // A recording lists every address that it names. A service that runs for months must forget.
+  // Whether to drop an address once all its samples have expired. The plan for a recording lists
+  // every address that it names, but a service that runs for months must forget.
   bool forget_silent_addresses = false;
 };
 
-// Not thread-safe.
+// Holds the recent samples of every target. Not thread-safe.
 class SampleWindow {
  public:
   // The time of a sample that has none, and so is always current.
@@ -44,9 +49,10 @@ class SampleWindow {
   // All that is held for one target.
   struct Series {
     std::vector<Entry> entries;
-    std::vector<ZoneEntry> zones;  // By zone.
+    std::vector<ZoneEntry> zones;  // Sorted by zone.
 
-    // By zone, which may be empty. An entry's `rtt_ms` is a time to the first byte.
+    // First-byte timings, sorted by zone, which may be empty. Here an entry's `rtt_ms` is a time to
+    // the first byte.
     std::vector<std::pair<Zone, std::vector<Entry>>> timings;
 
     size_t size() const;
@@ -57,15 +63,15 @@ class SampleWindow {
   const WindowOptions& options() const { return options_; }
   void set_options(const WindowOptions& options) { options_ = options; }
 
-  // Entries of all kinds. Memory is proportional to it.
+  // Returns the number of entries of all kinds, to which memory use is proportional.
   size_t size() const { return size_; }
-  // False for an address that would be one more than `max_addresses`.
+  // Returns false if `target` is a new address, and the window already has `max_addresses`.
   bool HasRoomFor(const Target& target, size_t max_addresses) const;
 
   void Add(const Sample& sample);
   void Add(const Target& target, const Series& series);
 
-  // Adds the samples of `other`, and gives how many it had no room for.
+  // Adds the samples of `other`. Returns how many were dropped for lack of room: see HasRoomFor.
   size_t Merge(const SampleWindow& other, size_t max_addresses);
 
   void ForEach(absl::FunctionRef<void(const Target&, const Series&)> visit) const;
@@ -73,15 +79,15 @@ class SampleWindow {
   // Drops whole seconds, the oldest first, until at most `max_size` entries are left.
   void DropOldest(size_t max_size);
 
-  // Drops the samples that no longer count at `now`, and any from a later time, and sums up the
-  // rest. The result depends on the set of samples alone, not on their order.
+  // Drops the samples that no longer count at `now`, and any from a later time, and returns the
+  // aggregate of the rest. The result depends on the set of samples alone, not on their order.
   Aggregate Summarize(absl::Time now) &;
 
-  // The same, giving up each address's samples as it goes, so that both are never in memory at
-  // once.
+  // Like the other overload, but frees each address's samples as it goes, so that all the samples
+  // and the whole aggregate are never in memory at once.
   Aggregate Summarize(absl::Time now) &&;
 
-  // Adds all of `other`, whose memory it takes over.
+  // Adds all the samples of `other`, taking over its memory.
   void Absorb(SampleWindow other);
 
  private:

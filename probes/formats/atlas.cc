@@ -1,4 +1,5 @@
-// RIPE Atlas's ping results and its list of probes, as an array or with one object on each line.
+// Reads RIPE Atlas's ping results and its list of probes, each as a JSON array or with one object
+// on each line.
 
 #include <algorithm>
 #include <map>
@@ -70,7 +71,8 @@ absl::Status ReadResult(const JsonValue& result, size_t line, const Inventory& p
                    Annotate(ParseOriginAddress(StringMember(result, "dst_addr")), "dst_addr"));
   ASSIGN_OR_RETURN(sample.time, ParseTimestamp(absl::StrFormat("%.0f", *time)));
 
-  // An error is the probe's own fault, and a duplicate is no new packet.
+  // A reply with an error is the Atlas probe's own fault, and a duplicate is no new packet, so
+  // neither is a sample.
   bool any = false;
   for (const JsonValue& reply : ArrayMember(result, "result")) {
     const std::optional<double> ms = NumberMember(reply, "rtt");

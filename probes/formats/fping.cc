@@ -1,5 +1,5 @@
-// What `fping -C` prints: a line for each target at the end, and unless it has -q, one for each
-// probe.
+// Reads what `fping -C` prints: a line for each target at the end, and unless it has -q, one for
+// each probe.
 //
 //   [1767225600.25] 192.0.2.7 : [0], 64 bytes, 12.1 ms (12.1 avg, 0% loss)
 //   192.0.2.7 : 12.1 - 12.4
@@ -32,7 +32,8 @@ struct Line {
   bool is_summary() const { return !absl::StartsWith(words.front(), "["); }
 };
 
-// Nothing for the rest of what fping says, such as "ICMP Host Unreachable" and its -Q reports.
+// Returns the parts of a line of results, or nullopt for anything else that fping prints, such as
+// "ICMP Host Unreachable" and its -Q reports.
 std::optional<Line> Split(string_view text) {
   const std::pair<string_view, string_view> halves =
       absl::StrSplit(text, absl::MaxSplits(" : ", 1));
@@ -43,7 +44,7 @@ std::optional<Line> Split(string_view text) {
     line.time = line.target.substr(1, end - 1);
     line.target = Trim(line.target.substr(end + 1));
   }
-  // With -n and -A, it is "name (address)".
+  // With -n and -A, the target is "name (address)".
   if (absl::ConsumeSuffix(&line.target, ")")) line.target.remove_prefix(line.target.rfind('(') + 1);
   if (line.words.empty() || line.target.find_first_of(" ,;\t") != string_view::npos)
     return std::nullopt;
@@ -78,7 +79,7 @@ absl::Status ReadLine(const Line& line, Sample sample, const Inventory& pops, Sa
   return absl::OkStatus();
 }
 
-// "FRA.txt" and "FRA.monday.txt.gz" are both FRA's.
+// Returns the PoP that a file is named after. "FRA.txt" and "FRA.monday.txt.gz" are both FRA's.
 absl::StatusOr<PopId> PopOfFile(const std::string& path, const Inventory& pops) {
   for (std::filesystem::path name = std::filesystem::path(path).filename();; name = name.stem()) {
     if (const PopId pop = pops.Find(name.string()); pop != kNoPop) return pop;

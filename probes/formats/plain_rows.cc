@@ -13,7 +13,8 @@ namespace {
 // Less text than this is not worth a thread.
 constexpr size_t kBytesPerThread = size_t{256} << 10;
 
-// With up to 15 digits both numbers are exact, so the quotient is what strtod gives.
+// Returns the value of a plain decimal, 0 for an empty field, or nullopt for anything else. With up
+// to 15 digits both the digits and the scale are exact, so their quotient is what strtod gives.
 std::optional<float> ParseDecimal(string_view text) {
   constexpr size_t kMostDigits = 15;
   if (text.size() > kMostDigits || text == ".") return std::nullopt;
@@ -42,8 +43,8 @@ bool SameShortText(string_view a, string_view b) {
 
 }  // namespace
 
-// Rows mostly share their address or their time with the row before, and have the PoP that came
-// after the last one's before. Each guess saves a look-up.
+// Parses the rows of one slice. A row mostly has the address or the time of the row before, and the
+// PoPs mostly repeat in one order. Each of these guesses saves a look-up.
 class PlainRows::Scanner {
  public:
   Scanner(const Inventory& pops, const Layout& layout)
@@ -52,7 +53,7 @@ class PlainRows::Scanner {
       ends_field_[static_cast<uint8_t>(c)] = true;
   }
 
-  // The slice's text ends with a line break.
+  // Parses rows until one is not plain. The slice's text must end with a line break.
   void Scan(Slice& slice) {
     for (const char* next = slice.text.begin(); next != slice.text.end() && ReadRow(next);) {
       slice.rows.push_back(row_);
@@ -115,7 +116,8 @@ class PlainRows::Scanner {
   bool ReadTime(string_view text) {
     if (text == std::exchange(time_text_, text)) return true;
     const absl::StatusOr<absl::Time> time = ParseTimestamp(text);
-    // A window keeps whole seconds, but the recording's clock does not.
+    // An entry keeps whole seconds, but the recording's clock does not, so a time with a fraction
+    // is left to the general reader.
     row_.entry.unix_seconds =
         static_cast<uint32_t>(absl::ToUnixSeconds(time.value_or(absl::UnixEpoch())));
     return time.ok() && *time == absl::FromUnixSeconds(row_.entry.unix_seconds);
@@ -164,7 +166,8 @@ LinesTaken PlainRows::Take(string_view text, size_t first_line, const Layout& la
 }
 
 void PlainRows::AddShare(std::span<const Slice> slices, size_t share) {
-  SampleWindow window = std::move(shares_[share]);  // Nearer to hand, and on no shared cache line.
+  // The window is filled as a local, which is quicker to reach and shares no cache line.
+  SampleWindow window = std::move(shares_[share]);
   SampleWindow::Series run;
   for (const Slice& slice : slices) {
     for (std::span<const Row> rest = slice.rows; !rest.empty();) {

@@ -1,8 +1,8 @@
-// The quick way through a large CSV of probes.
+// The fast path through a large CSV of probes.
 //
-// It takes only rows as a program writes them: unquoted, unpadded, with a known PoP, an address and
-// a plain decimal. At any other it stops, and the general reader takes over, so the result is the
-// same.
+// A *plain row* is one as a program writes it: unquoted, unpadded, with a known PoP, an address and
+// a plain decimal. At any other row the fast path stops and the general reader takes over, so the
+// result is the same.
 
 #pragma once
 
@@ -16,10 +16,12 @@
 
 namespace uptier {
 
+// Parses plain rows on several threads, and holds their samples until MoveInto. Not thread-safe.
 class PlainRows {
  public:
   enum class Field : uint8_t { kIgnored, kProber, kAddress, kRoundTrip, kWhen, kMustBeEmpty };
 
+  // A file's delimiter, and what each of its columns holds.
   struct Layout {
     char delimiter;
     std::vector<Field> fields;
@@ -27,9 +29,11 @@ class PlainRows {
 
   PlainRows(const Inventory& pops, RecordingClock& clock);
 
-  // A Shortcut of csv_record.h.
+  // Takes the plain rows at the start of `text`, and returns how many lines and bytes they span. It
+  // serves as a Shortcut of base/format/csv_record.h.
   LinesTaken Take(string_view text, size_t first_line, const Layout& layout);
 
+  // Adds the samples of every row that was taken to `window`.
   void MoveInto(SampleWindow& window) &&;
 
  private:
@@ -52,7 +56,8 @@ class PlainRows {
   const Inventory& pops_;
   RecordingClock& clock_;
   std::vector<Slice> slices_;
-  std::vector<SampleWindow> shares_;  // Each address belongs to one, so threads fill them freely.
+  // The samples so far. Each address hashes to one window, so threads fill them with no lock.
+  std::vector<SampleWindow> shares_;
 };
 
 }  // namespace uptier

@@ -47,7 +47,8 @@ class RowParser {
   }
 
  private:
-  // Nothing for a loss, which probers write as an empty field, 0 or -1.
+  // Returns the time in `column`, or nullopt for a loss, which probers write as an empty field, 0
+  // or -1.
   absl::StatusOr<std::optional<float>> ParseMilliseconds(size_t column) const {
     if (IsMissingValue(csv_[column])) return std::nullopt;
     ASSIGN_OR_RETURN(const double ms, csv_.Number(column, {-kMaxProbeMs, kMaxProbeMs}));

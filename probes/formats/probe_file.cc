@@ -32,7 +32,8 @@ void ReportClock(const RecordingClock::Reading& reading, string_view source, abs
 
 std::string SourceName(const std::string& path) { return path == "-" ? "standard input" : path; }
 
-// Only the service's recordings state a format.
+// Returns an error if the file states a format that this build cannot read. Only the service's
+// recordings state one.
 absl::Status CheckFormat(string_view start) {
   string_view format = start.substr(0, start.find_first_of(",\r\n", kRecordingMark.size()));
   if (!absl::ConsumePrefix(&format, kRecordingMark) || format == kRecordingFormat) {
@@ -51,7 +52,8 @@ absl::Status ReadAny(TextStream stream, const Inventory& pops, Warnings& warning
   return ReadCsvProbes(std::move(stream), pops, warnings, take, bulk);
 }
 
-// As a file is when its prober or recorder has only just opened it.
+// Returns whether the file has at most comments and a header, as when its prober or recorder has
+// only just opened it.
 bool HasNoRowsYet(const std::filesystem::directory_entry& file) {
   constexpr size_t kLongestHeader = 256;
   if (std::error_code error; file.file_size(error) > kLongestHeader) return false;

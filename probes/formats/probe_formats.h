@@ -1,4 +1,5 @@
-// The readers behind probe_file.h.
+// The reader of each format behind probe_file.h. Each treats bad rows as ForEachProbe describes. A
+// LooksLike function returns whether `start`, the beginning of a file, is in its format.
 
 #pragma once
 
@@ -17,16 +18,18 @@ class RowTally {
 
   void Used(size_t rows = 1) { used_ += rows; }
 
-  // `problem` says where it is.
+  // Warns of a skipped row. The message of `problem` must already name the file and the line.
   void Skipped(const absl::Status& problem) {
     first_problem_.Update(problem);
     warnings_.Skipped(source_, "row", problem.message());
   }
 
+  // Counts the row at `line` as used if `outcome` is OK, and otherwise as skipped.
   void Count(size_t line, const absl::Status& outcome) {
     outcome.ok() ? Used() : Skipped(Annotate(outcome, absl::StrCat(source_, ":", line)));
   }
 
+  // Returns an error if no row was used.
   absl::Status Finish(size_t last_line) const {
     if (used_ > 0) return absl::OkStatus();
     return first_problem_.ok()
@@ -43,11 +46,10 @@ class RowTally {
 
 class PlainRows;
 
-// Most rows go to `bulk` in place of `take`, if it is not null.
+// Reads uptier's own CSV. Unless `bulk` is null, most rows go to it and not to `take`.
 absl::Status ReadCsvProbes(TextStream stream, const Inventory& pops, Warnings& warnings,
                            SampleSink take, PlainRows* bulk);
 
-// `start` is the beginning of a file.
 bool LooksLikeFping(string_view start);
 absl::Status ReadFping(TextStream stream, const Inventory& pops, Warnings& warnings,
                        SampleSink take);
@@ -56,7 +58,7 @@ bool LooksLikeJson(string_view start);
 absl::Status ReadAtlasResults(TextStream stream, const Inventory& pops, Warnings& warnings,
                               SampleSink take);
 
-// Atlas's list of probes, each as a PoP that is named by its id.
+// Returns Atlas's list of probes as an inventory, with each as a PoP that is named by its id.
 absl::StatusOr<Inventory> ReadAtlasProbes(TextStream stream);
 
 }  // namespace uptier

@@ -12,10 +12,10 @@
 
 namespace uptier {
 
-// Now is the time of the newest sample, unless that sample is a stray: one wrong clock must not
-// make everything else look expired. Samples are strays if a long silence comes before them, and
-// they are either a small part of a usual round, or from a single PoP where the rest are from
-// several.
+// Collects the times of a recording's samples. Now is the time of the newest sample, unless that
+// sample is a *stray*: one wrong clock must not make everything else look expired. Samples are
+// strays if a long silence comes before them, and they are either a small part of a usual round, or
+// from a single PoP where the rest are from several.
 class RecordingClock {
  public:
   struct Reading {
@@ -25,8 +25,11 @@ class RecordingClock {
     size_t expired = 0;  // Samples older than `max_age`, to within a minute.
   };
 
+  // Notes one sample's time, its PoP, and its line in the file.
   void Observe(absl::Time time, PopId pop, size_t line);
 
+  // Returns now, and how many samples lie outside the window that ends then. With no samples, now
+  // is the Unix epoch.
   Reading Read(absl::Duration round, absl::Duration max_age) const;
 
  private:

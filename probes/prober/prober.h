@@ -1,4 +1,5 @@
-// Sends probes. It goes where it is told, so the caller checks each address first. Thread-safe.
+// Sends probes. These functions connect to any address that they are given, so the caller must
+// check it with the address guard first. They block, and are thread-safe.
 
 #pragma once
 
@@ -13,17 +14,19 @@
 
 namespace uptier {
 
-// The round trip of a TCP handshake with the first of `ports` that answers, or 0 for a loss.
-// Nothing if this machine could not try.
+// Returns the round trip, in milliseconds, of a TCP handshake with the first of `ports` that
+// answers, or 0 for a loss. Returns nullopt if this machine could not try.
 std::optional<float> TimeConnect(IpAddress address, std::span<const uint16_t> ports);
 
+// An HTTP request whose first byte is to be timed.
 struct TimedRequest {
   uint16_t port = 0;
   std::string host_header;
   std::string sni;  // Empty for plain HTTP.
   std::string path;
 
-  // Customers choose the text, so the caller checks it too.
+  // Returns an error if a name or the path is malformed. Customers choose them, so call this before
+  // sending the request.
   absl::Status Check() const;
 
   auto operator<=>(const TimedRequest&) const = default;
@@ -31,7 +34,7 @@ struct TimedRequest {
 
 class PinnedRequest;
 
-// A GET, not yet sent, of a URL that no cache has seen.
+// Returns a GET, not yet sent, of a URL that no cache has seen.
 absl::StatusOr<std::unique_ptr<PinnedRequest>> Uncached(IpAddress address,
                                                         const TimedRequest& request,
                                                         absl::Duration timeout,
@@ -42,9 +45,9 @@ struct FirstByte {
   float ttfb_ms;  // From the end of the handshakes.
 };
 
-// GETs a URL that no cache has seen. The certificate is verified against `ca_file`, no redirect is
-// followed, and no body is read. A status of 400 or more is an error, since a front end may have
-// made it up without asking its backend.
+// GETs a URL that no cache has seen, and returns its timings. The certificate is verified against
+// `ca_file`, no redirect is followed, and no body is read. A status of 400 or more is an error,
+// since a front end may have made it up without asking its backend.
 absl::StatusOr<FirstByte> TimeFirstByte(IpAddress address, const TimedRequest& request,
                                         const std::string& ca_file);
 

@@ -20,7 +20,8 @@ struct Attempt {
   size_t server;
 };
 
-// Lack of a route counts only for IPv6, which many machines do without.
+// Returns whether `error` is this machine's fault, and so says nothing about the server. Lack of a
+// route counts only for IPv6, which many machines do without.
 bool IsOwnFault(int error, IpAddress address) {
   return IsShortage(error) || (!address.is_v4() && (error == ENETUNREACH || error == EAFNOSUPPORT ||
                                                     error == EADDRNOTAVAIL));
@@ -57,7 +58,7 @@ class Checker {
     std::map<CURL*, std::pair<Attempt, std::unique_ptr<PinnedRequest>>> running;
     const absl::Time last_start = absl::Now() + timeout_;
     while (multi != nullptr && (!attempts.empty() || !running.empty())) {
-      // What was not tried may be up.
+      // A server that there was no time to try may be up, so its check must not count as failed.
       for (; !attempts.empty() && absl::Now() > last_start; attempts = attempts.subspan(1))
         untried_.push_back(attempts.front().check);
       for (; !attempts.empty() && running.size() < kMostAtOnce; attempts = attempts.subspan(1)) {
@@ -109,7 +110,7 @@ class Checker {
     return request;
   }
 
-  // The best of a check's attempts stands for it.
+  // Records an attempt's outcome, if it is the best so far of its check.
   void Keep(const Attempt& attempt, const PinnedRequest& request, CURLcode code) {
     const ReachCheck& check = checks_[attempt.check];
     std::optional<ReachOutcome> outcome =

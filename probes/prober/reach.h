@@ -1,5 +1,5 @@
-// Checks whether things are alive, many at once. It goes where it is told, so the caller checks
-// each address first.
+// Checks whether servers are up, many at once. CheckReach connects to any address that it is given,
+// so the caller must check each one first.
 
 #pragma once
 
@@ -16,16 +16,20 @@
 
 namespace uptier {
 
+// One thing to check, which is up if any of its servers is.
 struct ReachCheck {
   enum class Method : uint8_t {
-    kConnect,  // A handshake, which the kernel makes by itself.
-    kPeer,     // The program must also answer or hang up. No site is named, so no origin is asked.
-    kRequest,  // `request`, which must have a status below 500.
+    // A TCP handshake must complete, which the server's kernel does by itself.
+    kConnect,
+    // The cache must also answer a request or hang up. No site is named, so no origin is asked.
+    kPeer,
+    // The answer to `request` must have a status below 500.
+    kRequest,
   };
 
   Method method;
-  std::vector<std::pair<IpAddress, uint16_t>> servers;  // One is enough.
-  TimedRequest request;                                 // Its port is not used.
+  std::vector<std::pair<IpAddress, uint16_t>> servers;
+  TimedRequest request;           // For kRequest. Its port is not used.
   std::optional<IpAddress> from;  // The address to connect from, if it matters.
 };
 
@@ -35,9 +39,12 @@ struct ReachOutcome {
   std::string detail;
 };
 
-// In step with `checks`, with nothing where this machine could not try. Each tries one server,
-// which `turn` chooses, and the rest only if that fails. A few hundred run at once, in order, and
-// neither pass starts any after `timeout`. So it takes four of those at most.
+// Returns an outcome for each of `checks`, or nullopt where this machine could not try.
+//
+// A first pass tries one server of each check, which `turn` chooses, and a second pass tries the
+// rest where that failed. A few hundred attempts run at once, in order. Each lasts at most
+// `timeout`, and a pass starts none after its own first `timeout`, so the call blocks for at most
+// four times `timeout`.
 std::vector<std::optional<ReachOutcome>> CheckReach(std::span<const ReachCheck> checks,
                                                     uint64_t turn, absl::Duration timeout,
                                                     const std::string& ca_file);
