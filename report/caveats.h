@@ -1,4 +1,5 @@
-// What an operator should know about a plan, beyond what it says.
+// A *caveat* is a weakness of a decision that the operator should know about, such as a missing
+// fallback.
 
 #pragma once
 
@@ -10,15 +11,17 @@
 
 namespace uptier {
 
-// A sentence for each weakness of one decision. Usually there is none.
+// Returns a sentence for each caveat of `decision`. Usually there is none.
 std::vector<std::string> Caveats(const Decision& decision, const Plan& plan);
 
-// Warns of suspect PoPs, and of the first few caveats among the decisions that it is shown.
+// Adds a plan's warnings to `warnings`: the first few caveats among the decisions that it observes,
+// and the suspect PoPs.
 class CaveatCollector {
  public:
   CaveatCollector(const Plan& plan, Warnings& warnings) : plan_(plan), warnings_(warnings) {}
 
   void Observe(const Decision& decision);
+  // Adds the number of caveats that were left out, and the suspects. Call it once, at the end.
   void Finish();
 
  private:

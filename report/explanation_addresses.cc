@@ -1,4 +1,4 @@
-// The "Its addresses" of a named origin's explanation.
+// The "Its addresses" section of a named origin's explanation.
 
 #include <string>
 

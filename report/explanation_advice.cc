@@ -1,4 +1,4 @@
-// The "What you can do" of an explanation.
+// The "What you can do" section of an explanation.
 
 #include <span>
 #include <string>

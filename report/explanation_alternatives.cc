@@ -1,4 +1,4 @@
-// The "What came second" of an explanation.
+// The "What came second" section of an explanation.
 
 #include <algorithm>
 #include <cmath>
@@ -15,10 +15,12 @@
 namespace uptier {
 namespace {
 
-// Far more than a reader wants, and what a fleet of thousands could otherwise print.
+// The limit on listing PoPs that are faster but ineligible. A fleet of thousands could otherwise
+// print far more than a reader wants.
 constexpr size_t kMostPassedOverShown = 3;
 
-// Follows the runner-up's name, if it is not the fallback.
+// Returns a sentence on why the runner-up is not the fallback, if its facility is the reason, and
+// otherwise "".
 std::string WhyNotFallback(PopId second, const UpperTiers& tiers, const Inventory& pops) {
   if (second == tiers.fallback || !pops.ShareFacility(second, tiers.primary)) return "";
   return absl::StrCat(" It shares facility ", pops[second].facility, " with ",
@@ -100,7 +102,7 @@ void CompareDistances(const Explanation& why, const Plan& plan, Paragraphs& out)
                              Km(place->KmTo(*second) - place->KmTo(*first)), " further away."));
 }
 
-// What picking the lowest round trip would have done, where something else decided.
+// Adds what picking the lowest round trip would have done, where something else decided.
 void CompareWithFastest(const Explanation& why, const Plan& plan, Paragraphs& out) {
   const Decision& decision = why.decision;
   const auto fastest =

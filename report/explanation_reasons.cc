@@ -1,4 +1,4 @@
-// The "Why" of an explanation.
+// The "Why" section of an explanation.
 
 #include <algorithm>
 #include <optional>
@@ -116,7 +116,7 @@ std::string HowRegionChose(const Explanation& why, const Plan& plan) {
       ", so its origins are spread.");
 }
 
-// "" unless there are timings that place nothing.
+// Returns why the first-byte timings place no backend, or "" if there are none or they place one.
 std::string WhyTimingsCannotDecide(const BackendResult& backend, const Inventory& pops) {
   if (backend.verdict == BackendVerdict::kTooFew)
     return "Too few PoPs, or none far enough apart, have timed its first byte.";

@@ -12,9 +12,13 @@ namespace uptier {
 
 using Paragraphs = std::vector<std::string>;
 
+// Returns the section "Its addresses", which is empty unless the origin is named.
 Paragraphs Addresses(const Explanation& why, const Plan& plan);
+// Returns the section "Why".
 Paragraphs Reasons(const Explanation& why, const Plan& plan);
+// Returns the section "What came second".
 Paragraphs Alternatives(const Explanation& why, const Plan& plan);
+// Returns the section "What you can do".
 Paragraphs Advice(const Explanation& why, const Plan& plan);
 
 }  // namespace uptier

@@ -66,7 +66,7 @@ string_view Role(const PopLatency& latency, const UpperTiers& tiers) {
   return Describe(latency.ineligibility);
 }
 
-// The fastest few, and the chosen two wherever they stand.
+// Appends a table of the fastest few PoPs, and of the primary and the fallback wherever they rank.
 void AppendLatencies(const Explanation& why, const Inventory& pops, std::string& out) {
   if (why.latencies.empty()) return;
   const UpperTiers& tiers = why.in_effect.tiers;

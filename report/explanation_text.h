@@ -9,7 +9,8 @@
 
 namespace uptier {
 
-// Unless `edge` is kNoPop, it also gives that PoP's route.
+// Returns the explanation as wrapped text. Unless `edge` is kNoPop, the text also has that PoP's
+// route.
 std::string ExplanationText(const Explanation& why, const Plan& plan, PopId edge);
 
 }  // namespace uptier

@@ -9,6 +9,7 @@
 
 namespace uptier {
 
+// Writes one array to a stream. Call Add for each object, and then Finish.
 class JsonLines {
  public:
   explicit JsonLines(std::ostream& out) : out_(out) { out_ << '['; }

@@ -5,7 +5,7 @@
 namespace uptier {
 namespace {
 
-// Empty throughout where no prefix matches.
+// What the ranges say about one address. Every field is empty if no prefix matches.
 struct Match {
   std::string prefix;
   string_view vendor;

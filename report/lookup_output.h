@@ -10,6 +10,7 @@
 
 namespace uptier {
 
+// Prints the prefix, the region and the place that `ranges` has for each address.
 void PrintLookups(const RangeTable& ranges, std::span<const IpAddress> addresses, Format format,
                   std::ostream& out);
 

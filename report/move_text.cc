@@ -9,7 +9,8 @@
 namespace uptier {
 namespace {
 
-// The PoP that came and the one that it replaced.
+// Returns the PoP that came and the one that it replaced: the primaries, or if those are the same,
+// the fallbacks.
 std::pair<string_view, string_view> Rivals(const Move& move) {
   if (move.to.primary != move.from.primary) return {move.to.primary, move.from.primary};
   return {move.to.fallback, move.from.fallback};

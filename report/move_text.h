@@ -8,10 +8,11 @@
 
 namespace uptier {
 
-// "IAD, then ORD", "spread over FRA and IAD" or "none".
+// Returns "IAD, then ORD", "spread over FRA and IAD" or "none".
 std::string Describe(const NamedTiers& tiers);
 
-// Why `after` chose as it did: "by probe: IAD costs 1.2 ms, and ORD 20.1 ms".
+// Returns why `plan`, the later of the two, chose as it did, as in "by probe: IAD costs 1.2 ms, and
+// ORD costs 20.1 ms".
 std::string WhyMoved(const Move& move, const Plan& plan);
 
 }  // namespace uptier

@@ -9,7 +9,7 @@
 namespace uptier {
 namespace {
 
-// Also hides the noise of widening a float.
+// Rounds to three decimals, which also hides the noise of widening a float.
 double Rounded(double value) { return std::round(value * 1000) / 1000; }
 
 void WriteTiers(const UpperTiers& tiers, const Plan& plan, PopId edge, JsonWriter& json) {

@@ -7,8 +7,8 @@
 
 namespace uptier {
 
-// Each writes fields into an object that the caller has opened. Unless `edge` is kNoPop, the upper
-// tiers are that PoP's, and its route is added.
+// Each function writes fields into an object that the caller has opened. Unless `edge` is kNoPop,
+// the upper tiers are those that the edge uses, and its route is added.
 void WriteOriginFields(const Decision& decision, const Plan& plan, PopId edge, JsonWriter& json);
 void WriteRegionFields(RegionId region, const Plan& plan, PopId edge, JsonWriter& json);
 

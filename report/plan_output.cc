@@ -92,7 +92,8 @@ class PlanPrinter {
   }
 
  private:
-  // `format` may make a text of each, on any thread. `visit` gets them in order.
+  // Calls `visit` on each origin's decision, in order, with the text that `format` made of it.
+  // `format` may run on any thread.
   void ForEachDecision(const auto& format, const auto& visit) {
     const std::vector<OriginId> origins = plan_.Origins();
     std::vector<std::pair<Decision, std::string>> batch;

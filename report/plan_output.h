@@ -10,7 +10,8 @@
 
 namespace uptier {
 
-// Unless `edge` is kNoPop, it prints the plan as that PoP gets it.
+// Prints the plan, and adds its caveats to `warnings`. Unless `edge` is kNoPop, prints the plan as
+// that PoP gets it.
 void PrintPlan(const Plan& plan, PopId edge, Format format, std::ostream& out, Warnings& warnings);
 
 }  // namespace uptier

@@ -12,10 +12,11 @@ namespace uptier {
 
 enum class Format { kTable, kJson, kCsv };
 
-// With its line break.
+// Returns `fields` as one line of CSV, with its line break.
 std::string CsvLine(const std::vector<string_view>& fields);
 
-// CSV rows are written as they come. A table's wait for Finish, since it needs the widest of each.
+// Prints a header and rows to a stream. CSV rows are written as they are added. Aligned rows are
+// held until Finish, since each column needs the width of its widest cell.
 class Table {
  public:
   // `format` is kTable or kCsv.

@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kMostWitnessesNamed = 8;
 
-// "down from FRA and ORD (connection refused); up from SIN".
+// Returns text such as "down from FRA and ORD (connection refused); up from SIN".
 std::string DescribeResults(std::span<const MergedResult> merged_results) {
   std::map<CheckStatus, std::vector<const MergedResult*>, std::greater<>> by_status;
   for (const MergedResult& merged : merged_results) by_status[merged.status].push_back(&merged);

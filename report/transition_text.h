@@ -1,4 +1,4 @@
-// The witnesses' rulings, in words.
+// Health transitions in words, for the event log.
 
 #pragma once
 
@@ -9,7 +9,8 @@
 namespace uptier {
 
 struct TransitionText {
-  std::string kind;  // Such as "pop.down". Empty for a ruling that is only bookkeeping.
+  // The event kind, such as "pop.down". Empty for a transition that is only bookkeeping.
+  std::string kind;
   std::string subject;
   std::string action;
   std::string evidence;
@@ -17,7 +18,7 @@ struct TransitionText {
 
 TransitionText Describe(const HealthTransition& transition, const Inventory& pops);
 
-// "the fleet" or "contour NAME".
+// Returns "contour NAME", or "the fleet" for the empty name.
 std::string DescribeContour(const std::string& contour);
 
 }  // namespace uptier
