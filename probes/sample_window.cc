@@ -50,7 +50,7 @@ class SampleWindow::Summarizer {
     size_t kept = 0;
     for (std::span<const Entry> rest = entries; !rest.empty();) {
       const std::span<const Entry> pair = TakeRun(rest, [](const Entry& e) { return e.pop; });
-      for (const Entry& entry : MeasurePair(pair)) entries[kept++] = entry;
+      for (const Entry& entry : SummarizePop(pair)) entries[kept++] = entry;
     }
     entries.resize(kept);
     // A burst must not hold on to its memory for good.
@@ -79,7 +79,7 @@ class SampleWindow::Summarizer {
 
   // Adds the summary of one PoP's entries, which come newest first. Returns the entries that it
   // used.
-  std::span<const Entry> MeasurePair(std::span<const Entry> entries) {
+  std::span<const Entry> SummarizePop(std::span<const Entry> entries) {
     ProbeSummary& result = summaries_.emplace_back(
         ProbeSummary{.pop = entries.front().pop,
                      .age_seconds = static_cast<uint32_t>(now_ - TimeOf(entries.front()))});

@@ -73,11 +73,13 @@ void AppendLatencies(const Explanation& why, const Inventory& pops, std::string&
   std::ostringstream rows;
   Table table(rows, Format::kTable, {"pop", "typical", "least", "loss", "samples", "age", "note"});
   for (size_t place = 0; place < why.latencies.size(); ++place) {
-    const ProbeSummary& m = why.latencies[place].summary;
-    if (place >= kLatenciesShown && m.pop != tiers.primary && m.pop != tiers.fallback) continue;
-    table.Add({pops.NameOf(m.pop), m.answered() ? Ms(m.typical_ms) : "",
-               m.answered() ? Ms(m.least_ms) : "", absl::StrFormat("%.0f%%", 100 * m.loss),
-               absl::StrCat(m.samples), FormatAge(m.age()), Role(why.latencies[place], tiers)});
+    const ProbeSummary& summary = why.latencies[place].summary;
+    if (place >= kLatenciesShown && summary.pop != tiers.primary && summary.pop != tiers.fallback)
+      continue;
+    table.Add({pops.NameOf(summary.pop), summary.answered() ? Ms(summary.typical_ms) : "",
+               summary.answered() ? Ms(summary.least_ms) : "",
+               absl::StrFormat("%.0f%%", 100 * summary.loss), absl::StrCat(summary.samples),
+               FormatAge(summary.age()), Role(why.latencies[place], tiers)});
   }
   table.Finish();
   absl::StrAppend(&out, "\nRound trips from ", Count(why.latencies.size(), "PoP"),

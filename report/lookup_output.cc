@@ -17,7 +17,7 @@ struct Match {
   std::optional<Location> location;
 };
 
-Match Look(const RangeTable& ranges, IpAddress address) {
+Match FindMatch(const RangeTable& ranges, IpAddress address) {
   const Range* range = ranges.Find(address);
   if (range == nullptr) return {};
   Match match = {range->prefix.ToString(), range->vendor, range->front_door()};
@@ -53,7 +53,7 @@ void PrintLookups(const RangeTable& ranges, std::span<const IpAddress> addresses
   if (format == Format::kJson) {
     JsonLines lines(out);
     for (const IpAddress address : addresses) {
-      lines.Add([&](JsonWriter& json) { WriteFields(address, Look(ranges, address), json); });
+      lines.Add([&](JsonWriter& json) { WriteFields(address, FindMatch(ranges, address), json); });
     }
     lines.Finish();
     out << '\n';
@@ -63,7 +63,7 @@ void PrintLookups(const RangeTable& ranges, std::span<const IpAddress> addresses
       out, format,
       {"ip", "region", "prefix", "vendor", "front_door", "parent_region", "city", "country"});
   for (const IpAddress address : addresses) {
-    const Match match = Look(ranges, address);
+    const Match match = FindMatch(ranges, address);
     table.Add({address.ToString(), match.region, match.prefix, match.vendor,
                match.front_door ? "yes" : "no", match.parent_region, match.city, match.country});
   }

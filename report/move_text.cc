@@ -11,7 +11,7 @@ namespace {
 
 // Returns the PoP that came and the one that it replaced: the primaries, or if those are the same,
 // the fallbacks.
-std::pair<string_view, string_view> Rivals(const Move& move) {
+std::pair<string_view, string_view> NewAndOldPop(const Move& move) {
   if (move.to.primary != move.from.primary) return {move.to.primary, move.from.primary};
   return {move.to.fallback, move.from.fallback};
 }
@@ -26,7 +26,7 @@ std::string CompareCosts(const Move& move, const Plan& plan) {
                             ? " has no answer"
                             : " costs " + Ms(CostMs(*measured, plan.measurements().policy())));
   };
-  const auto [came, went] = Rivals(move);
+  const auto [came, went] = NewAndOldPop(move);
   if (came.empty()) return "";
   return absl::StrCat(": ", cost_of(came), went.empty() ? "" : ", and " + cost_of(went));
 }
@@ -37,7 +37,7 @@ std::string CompareWeights(const Move& move, const Plan& plan) {
     const auto tally = std::ranges::find(vote.tallies, plan.pops().Find(name), &Tally::pop);
     return absl::StrFormat("%s weighs %.2f", name, tally == vote.tallies.end() ? 0 : tally->weight);
   };
-  const auto [came, went] = Rivals(move);
+  const auto [came, went] = NewAndOldPop(move);
   if (came.empty()) return "";
   return absl::StrCat(": ", weight_of(came), went.empty() ? "" : ", and " + weight_of(went));
 }

@@ -27,24 +27,25 @@ std::vector<Disc> SeparateDiscs(std::span<const Disc> smallest_first, double sla
 std::optional<uint16_t> CountIfAllMeet(std::span<const ProbeSummary> summaries,
                                        const Inventory& pops, const Vetting& vetting,
                                        double slack_km) {
-  const auto is_disc = [&](const ProbeSummary& m) {
-    return m.answered() && pops[m.pop].location && !vetting.is_suspect[m.pop];
+  const auto is_disc = [&](const ProbeSummary& summary) {
+    return summary.answered() && pops[summary.pop].location && !vetting.is_suspect[summary.pop];
   };
   const ProbeSummary* smallest = nullptr;
-  for (const ProbeSummary& m : summaries) {
-    if (is_disc(m) && (smallest == nullptr || m.least_ms < smallest->least_ms)) smallest = &m;
+  for (const ProbeSummary& summary : summaries) {
+    if (is_disc(summary) && (smallest == nullptr || summary.least_ms < smallest->least_ms))
+      smallest = &summary;
   }
   uint16_t count = 0;
   double worst_km = 0;
-  for (const ProbeSummary& m : summaries) {
-    if (!is_disc(m)) continue;
-    if (std::abs(int64_t{m.age_seconds} - smallest->age_seconds) >
+  for (const ProbeSummary& summary : summaries) {
+    if (!is_disc(summary)) continue;
+    if (std::abs(int64_t{summary.age_seconds} - smallest->age_seconds) >
         absl::ToInt64Seconds(kStragglerAge) / 2)
       return std::nullopt;
     const Location& centre = *pops[smallest->pop].location;
-    const double radius_km = m.least_ms * kKmPerRoundTripMs;
-    double short_km = pops[m.pop].location->KmToAtMost(centre) - radius_km;
-    if (short_km > 0) short_km = pops[m.pop].location->KmTo(centre) - radius_km;
+    const double radius_km = summary.least_ms * kKmPerRoundTripMs;
+    double short_km = pops[summary.pop].location->KmToAtMost(centre) - radius_km;
+    if (short_km > 0) short_km = pops[summary.pop].location->KmTo(centre) - radius_km;
     // The gap between two discs is at most the sum of their shortfalls.
     if (count > 0 && worst_km + short_km > slack_km) return std::nullopt;
     worst_km = count++ == 0 ? short_km : std::max(worst_km, short_km);

@@ -19,21 +19,21 @@ std::vector<PopLatency> Latencies(std::span<const ProbeSummary> summaries,
 }
 
 // Returns the upper tiers that the region's vote and geography would give if no PoP were down.
-std::vector<PopId> RegionsFavourites(RegionId region, const Plan& plan) {
+std::vector<PopId> PreferredByRegion(RegionId region, const Plan& plan) {
   const std::vector<Ineligibility> none_down(plan.pops().size());
   TierPicker picker(plan.measurements(), plan.Given(none_down));
   picker.OfferRegion(region);
   const UpperTiers tiers = std::move(picker).Finish();
-  std::vector<PopId> favourites = {tiers.primary, tiers.fallback};
-  std::erase(favourites, kNoPop);
-  return favourites;
+  std::vector<PopId> preferred = {tiers.primary, tiers.fallback};
+  std::erase(preferred, kNoPop);
+  return preferred;
 }
 
 }  // namespace
 
 const PopLatency* Explanation::LatencyOf(PopId pop) const {
-  const auto found =
-      std::ranges::find(latencies, pop, [](const PopLatency& s) { return s.summary.pop; });
+  const auto found = std::ranges::find(
+      latencies, pop, [](const PopLatency& latency) { return latency.summary.pop; });
   return found == latencies.end() ? nullptr : &*found;
 }
 
@@ -70,7 +70,7 @@ Explanation Explain(const Plan& plan, const OriginId& origin, PopId edge) {
   if (basis == Basis::kHint || basis == Basis::kBucket || basis == Basis::kRange) {
     why.region = &plan.UsualForRegion(why.decision.region);
     why.vote = &plan.vote(why.decision.region);
-    for (const PopId pop : RegionsFavourites(why.decision.region, plan)) {
+    for (const PopId pop : PreferredByRegion(why.decision.region, plan)) {
       if (!eligibility.Allows(pop))
         why.passed_over.push_back({pop, eligibility.WhyIneligible(pop)});
     }

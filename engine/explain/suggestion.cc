@@ -17,8 +17,9 @@ namespace {
 RegionId RegionOfBackend(const AddressFacts& facts, const Measurements& measurements) {
   if (!facts.backend.placed()) return kNoRegion;
   std::vector<ProbeSummary> fastest = facts.timings->summaries;
-  std::erase_if(fastest, [&](const ProbeSummary& m) {
-    return !measurements.pops()[m.pop].location || measurements.vetting().is_suspect[m.pop];
+  std::erase_if(fastest, [&](const ProbeSummary& timing) {
+    return !measurements.pops()[timing.pop].location ||
+           measurements.vetting().is_suspect[timing.pop];
   });
   std::ranges::stable_sort(fastest, {}, &ProbeSummary::least_ms);
   fastest.resize(std::min(fastest.size(), kPopsComparedForSuggestion));
@@ -28,15 +29,16 @@ RegionId RegionOfBackend(const AddressFacts& facts, const Measurements& measurem
                                              kNoRegion};
   for (RegionId id = 0; id < measurements.catalogue().size(); ++id) {
     const Region& region = measurements.catalogue()[id];
-    const auto ms_from = [&](const ProbeSummary& m) {
-      return RoundTripMs(measurements.pops()[m.pop].location, region.location);
+    const auto ms_from = [&](const ProbeSummary& timing) {
+      return RoundTripMs(measurements.pops()[timing.pop].location, region.location);
     };
     const std::optional<double> nearest_ms = ms_from(fastest.front());
     if (!nearest_ms || *nearest_ms > measurements.policy().neighbour_ms) continue;
     double misfit_ms = *nearest_ms;
-    for (const ProbeSummary& m : fastest)
-      misfit_ms += std::abs(m.least_ms - fastest.front().least_ms - (*ms_from(m) - *nearest_ms)) /
-                   kPopsCompared;
+    for (const ProbeSummary& timing : fastest)
+      misfit_ms +=
+          std::abs(timing.least_ms - fastest.front().least_ms - (*ms_from(timing) - *nearest_ms)) /
+          kPopsCompared;
     const bool own_vendor = facts.range != nullptr && facts.range->vendor == region.vendor() &&
                             *nearest_ms < measurements.policy().same_place_ms;
     best = std::min(best, {!own_vendor, misfit_ms, id});

@@ -48,11 +48,11 @@ void HoldNewServers(const NamedOrigin& before, const Plan& plan, NamedOrigin& af
     }
   }
   // The old servers would not understand requests that are meant for the new.
-  const auto manner = [](const NamedOrigin& origin) {
+  const auto request_settings = [](const NamedOrigin& origin) {
     return std::tie(origin.registration.scheme, origin.registration.host_header,
                     origin.registration.sni);
   };
-  if (manner(before) != manner(after)) return;
+  if (request_settings(before) != request_settings(after)) return;
   for (const ServerGroup& group : waiting) {
     if (!after.ServersIn(group).empty()) continue;
     for (const Server& server : before.ServersIn(group)) {

@@ -11,12 +11,12 @@
 namespace uptier {
 
 CheckTarget CheckTarget::OfPop(const std::string& pop, const Nodes& nodes) {
-  CheckTarget check = {PopSubject(FoldCase(pop)), Method::kPeer};
+  CheckTarget target = {PopSubject(FoldCase(pop)), Method::kPeer};
   for (const auto& [name, node] : nodes) {
     if (node.pop == pop && !node.drained)
-      check.servers.push_back({node.address, static_cast<uint16_t>(node.port)});
+      target.servers.push_back({node.address, static_cast<uint16_t>(node.port)});
   }
-  return check;
+  return target;
 }
 
 CheckTarget CheckTarget::OfOrigin(std::string subject, const NamedOrigin& origin,
@@ -28,43 +28,43 @@ CheckTarget CheckTarget::OfOrigin(std::string subject, const NamedOrigin& origin
           Part::kOrigins};
 }
 
-absl::StatusOr<CheckTarget> CheckTarget::About(const std::string& target, const Plan& plan) {
-  if (const PopId pop = plan.pops().Find(target); pop != kNoPop)
+absl::StatusOr<CheckTarget> CheckTarget::About(const std::string& text, const Plan& plan) {
+  if (const PopId pop = plan.pops().Find(text); pop != kNoPop)
     return CheckTarget::OfPop(plan.pops()[pop].name, plan.deployment().nodes);
-  ASSIGN_OR_RETURN(const Member member, Member::Parse(target));
+  ASSIGN_OR_RETURN(const Member member, Member::Parse(text));
   if (const std::optional<IpAddress> address = IpAddress::TryParse(member.name)) {
     RETURN_IF_ERROR(plan.deployment().Guard().Check(*address));
     return CheckTarget{
         .method = CheckTarget::Method::kConnect,
         .servers = {{*address, static_cast<uint16_t>(member.port == 0 ? 443 : member.port)}}};
   }
-  if (const NamedOrigin* origin = plan.overrides().origins.Find({.hostname = FoldCase(target)})) {
-    CheckTarget check = CheckTarget::OfOrigin("", *origin, origin->GroupFor(plan.contour_name()));
-    if (check.servers.empty()) check.servers = origin->Servers();
-    return check;
+  if (const NamedOrigin* origin = plan.overrides().origins.Find({.hostname = FoldCase(text)})) {
+    CheckTarget target = CheckTarget::OfOrigin("", *origin, origin->GroupFor(plan.contour_name()));
+    if (target.servers.empty()) target.servers = origin->Servers();
+    return target;
   }
-  return absl::NotFoundError(Quote(target) + " is not a PoP, a registered hostname or an address");
+  return absl::NotFoundError(Quote(text) + " is not a PoP, a registered hostname or an address");
 }
 
 CheckAssignments::CheckAssignments(const Plan& plan, const WitnessSet& witness_set,
                                    std::span<const Observer> present) {
   for (PopId id = 0; id < plan.pops().size(); ++id) {
     const std::string& name = plan.pops()[id].name;
-    CheckTarget check = CheckTarget::OfPop(name, plan.deployment().nodes);
-    if (check.servers.empty()) continue;
-    check.own_peer = !plan.health().pops.contains(FoldCase(name)) &&
-                     std::ranges::count(plan.overrides().down, id) == 0;
-    pops_[plan.For(id).contour_name()].push_back(check.subject);
-    targets_.emplace(check.subject, check);
+    CheckTarget target = CheckTarget::OfPop(name, plan.deployment().nodes);
+    if (target.servers.empty()) continue;
+    target.own_peer = !plan.health().pops.contains(FoldCase(name)) &&
+                      std::ranges::count(plan.overrides().down, id) == 0;
+    pops_[plan.For(id).contour_name()].push_back(target.subject);
+    targets_.emplace(target.subject, target);
   }
 
-  std::map<std::string, std::vector<Checker>> pools;  // By contour.
+  std::map<std::string, std::vector<Checker>> by_contour;
   while (!present.empty()) {
     const auto observers =
         TakeRun(present, [](const Observer& observer) { return observer.witness; });
     const auto witness = witness_set.find(observers.front().witness);
     if (witness == witness_set.end()) continue;
-    Checker& checker = pools[witness->second.contour].emplace_back(Checker{&witness->second});
+    Checker& checker = by_contour[witness->second.contour].emplace_back(Checker{&witness->second});
     for (const Observer& observer : observers) checker.observers.push_back(&observer);
   }
 
@@ -73,11 +73,11 @@ CheckAssignments::CheckAssignments(const Plan& plan, const WitnessSet& witness_s
     const Registration& registration = origin->registration;
     if (registration.has_standby()) {
       const size_t rank = ranks[registration.zone]++;
-      for (CheckTarget check :
+      for (CheckTarget target :
            {CheckTarget::OfOrigin(MainSubject(registration.hostname), *origin, {}),
             CheckTarget::OfOrigin(StandbySubject(registration.hostname), *origin, kStandbyGroup)}) {
-        Assign(std::move(check), rank, WitnessPolicy::kCheckersPerOrigin,
-               pools[plan.contour_name()]);
+        Assign(std::move(target), rank, WitnessPolicy::kCheckersPerOrigin,
+               by_contour[plan.contour_name()]);
       }
     }
     if (origin->unproven.empty()) continue;
@@ -89,22 +89,22 @@ CheckAssignments::CheckAssignments(const Plan& plan, const WitnessSet& witness_s
               .servers = {server},
               .part = CheckTarget::Part::kNewcomers},
              ranks[registration.zone]++, SIZE_MAX,
-             pools[CheckingContour(origin->MemberOf(server).group, plan.pops())]);
+             by_contour[CheckingContour(origin->MemberOf(server).group, plan.pops())]);
     }
   }
 }
 
-void CheckAssignments::Assign(CheckTarget check, size_t rank, size_t most_checkers,
-                              std::span<const Checker> pool) {
-  check.rank = rank;
-  const uint64_t key = StableHash(check.subject);
+void CheckAssignments::Assign(CheckTarget target, size_t rank, size_t most_checkers,
+                              std::span<const Checker> available) {
+  target.rank = rank;
+  const uint64_t key = StableHash(target.subject);
   const bool has_ipv4 =
-      std::ranges::any_of(check.servers, [](const Server& s) { return s.address.is_v4(); });
+      std::ranges::any_of(target.servers, [](const Server& s) { return s.address.is_v4(); });
   const auto draw = [key](const std::string& name) { return Scramble(key ^ StableHash(name)); };
 
   // Lone witnesses make up to half of the checkers, since they check from outside the fleet.
   std::vector<std::pair<uint64_t, const Checker*>> drawn;
-  for (const Checker& checker : pool) {
+  for (const Checker& checker : available) {
     if (has_ipv4 || checker.witness->ipv6)
       drawn.emplace_back(draw(checker.witness->name), &checker);
   }
@@ -134,10 +134,10 @@ void CheckAssignments::Assign(CheckTarget check, size_t rank, size_t most_checke
   for (const Checker* checker : chosen_checkers) {
     const Observer* chosen =
         std::ranges::max(checker->observers, {}, [&](const Observer* o) { return draw(o->node); });
-    assigned_[*chosen].push_back(check.subject);
+    assigned_[*chosen].push_back(target.subject);
   }
-  const std::string subject = check.subject;
-  targets_.emplace(subject, std::move(check));
+  const std::string subject = target.subject;
+  targets_.emplace(subject, std::move(target));
 }
 
 std::vector<const CheckTarget*> CheckAssignments::For(const Observer& observer,

@@ -40,9 +40,9 @@ struct CheckTarget {
   // take turns.
   size_t rank = 0;
 
-  // Returns the target of an ad hoc check, whose subject the caller sets. `target` is a PoP, a
+  // Returns the target of an ad hoc check, whose subject the caller sets. `text` names a PoP, a
   // registered hostname, or an address that the address guard allows.
-  static absl::StatusOr<CheckTarget> About(const std::string& target, const Plan& plan);
+  static absl::StatusOr<CheckTarget> About(const std::string& text, const Plan& plan);
   // Returns the target for a PoP, whose servers are its nodes that are not drained.
   static CheckTarget OfPop(const std::string& pop, const Nodes& nodes);
   // Returns the target for the servers that take `group`'s traffic.
@@ -71,8 +71,10 @@ class CheckAssignments {
     std::vector<const Observer*> observers;
   };
 
-  // Adds `check`, and assigns it to one agent at each of up to `most_checkers` witnesses in `pool`.
-  void Assign(CheckTarget check, size_t rank, size_t most_checkers, std::span<const Checker> pool);
+  // Adds `target`, and assigns it to one agent at each of up to `most_checkers` of the `available`
+  // witnesses.
+  void Assign(CheckTarget target, size_t rank, size_t most_checkers,
+              std::span<const Checker> available);
 
   std::map<std::string, CheckTarget> targets_;             // By subject.
   std::map<std::string, std::vector<std::string>> pops_;   // The PoPs' subjects, by contour.

@@ -50,8 +50,8 @@ void CheckResults::Expire(absl::Time now) {
 
 std::vector<MergedResult> CheckResults::Merge(const Runs& runs,
                                               const WitnessSet& witness_set) const {
-  const auto severity = [](const MergedResult& o) {
-    return std::tuple(o.confirmed, o.status, o.isolated, o.checks);
+  const auto severity = [](const MergedResult& result) {
+    return std::tuple(result.confirmed, result.status, result.isolated, result.checks);
   };
   std::vector<MergedResult> merged_results;
   for (const auto& [observer, run] : runs) {

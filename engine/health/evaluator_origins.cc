@@ -35,9 +35,9 @@ void EvaluateNewServers(const NamedOrigin& origin, const HealthInputs& inputs, c
 // if the whole fleet is one failure domain.
 bool FleetReaches(std::span<const MergedResult> merged_results) {
   const auto pops_with = [&](bool up) {
-    return static_cast<size_t>(std::ranges::count_if(merged_results, [&](const MergedResult& o) {
-      return o.witness->in_fleet && o.up() == up;
-    }));
+    return static_cast<size_t>(std::ranges::count_if(
+        merged_results,
+        [&](const MergedResult& result) { return result.witness->in_fleet && result.up() == up; }));
   };
   return pops_with(true) >= std::max(WitnessPolicy::kLeastQuorum, pops_with(false));
 }

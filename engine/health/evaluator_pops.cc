@@ -37,7 +37,7 @@ class PopEvaluator {
     for (const auto& [name, node] : inputs_.plan.deployment().nodes) {
       if (!node.drained) fleet.insert(FoldCase(node.pop));
     }
-    ForgetThoseGone();
+    ForgetRemovedPops();
     EvaluateLapsedCuts();
 
     // A contour that has left the inventory is still evaluated, until its marks are cleared.
@@ -66,7 +66,7 @@ class PopEvaluator {
     transitions_.push_back(std::move(transition));
   }
 
-  void ForgetThoseGone() {
+  void ForgetRemovedPops() {
     std::set<std::string> gone;
     for (const auto& [pop, outage] : health_.pops) gone.insert(pop);
     for (const auto& [edge, upper_tier] : health_.cuts) gone.insert({edge, upper_tier});
@@ -85,12 +85,12 @@ class PopEvaluator {
             std::ranges::count(inputs_.plan.overrides().down, inputs_.plan.pops().Find(pop)) > 0,
         .merged_results = inputs_.check_results.MergedOn(PopSubject(pop), inputs_.witness_set),
         .self_report = report == self_reports_.end() ? nullptr : &*report};
-    std::erase_if(checked.merged_results, [&](const MergedResult& o) {
-      return o.witness->contour != self.contour || o.witness == &self;
+    std::erase_if(checked.merged_results, [&](const MergedResult& result) {
+      return result.witness->contour != self.contour || result.witness == &self;
     });
     checked.independent = CountedIn(checked.merged_results, self.contour);
     std::erase_if(checked.independent,
-                  [&](const MergedResult& o) { return o.witness->SharesFateWith(self); });
+                  [&](const MergedResult& result) { return result.witness->SharesFateWith(self); });
     return checked;
   }
 

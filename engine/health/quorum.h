@@ -27,10 +27,10 @@ struct Quorum {
       }
       return CountFailureDomains(witnesses);
     };
-    up = domains([](const MergedResult& o) { return o.up(); });
-    not_up = domains([](const MergedResult& o) { return !o.up(); });
-    confirmed = domains([](const MergedResult& o) { return o.confirmed; });
-    unconfirmed = domains([](const MergedResult& o) { return !o.confirmed; });
+    up = domains([](const MergedResult& result) { return result.up(); });
+    not_up = domains([](const MergedResult& result) { return !result.up(); });
+    confirmed = domains([](const MergedResult& result) { return result.confirmed; });
+    unconfirmed = domains([](const MergedResult& result) { return !result.confirmed; });
   }
 
   // Returns whether a quorum has confirmed that the subject is down.
@@ -43,8 +43,8 @@ struct Quorum {
 // left out, unless it reached the subject.
 inline std::vector<MergedResult> CountedIn(std::vector<MergedResult> merged_results,
                                            const std::string& contour) {
-  std::erase_if(merged_results, [&](const MergedResult& o) {
-    return o.witness->contour != contour || (o.isolated && !o.up());
+  std::erase_if(merged_results, [&](const MergedResult& result) {
+    return result.witness->contour != contour || (result.isolated && !result.up());
   });
   return merged_results;
 }

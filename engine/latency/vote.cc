@@ -36,16 +36,16 @@ Zone SoleZone(std::span<const ProbedAddress* const> subnet) {
 }
 
 // Makes the ballot of each subnet in turn, reusing its scratch space.
-class BallotBox {
+class BallotBuilder {
  public:
-  BallotBox(const Inventory& pops, ContourId contour, const Policy& policy)
+  BallotBuilder(const Inventory& pops, ContourId contour, const Policy& policy)
       : pops_(pops), contour_(contour), policy_(policy), costs_(pops.size()) {}
 
   // Returns whether at least two candidates reached `address`. A single one compares nothing.
   bool MayVote(const ProbedAddress& address) const {
     int ranked = 0;
-    return std::ranges::any_of(address.summaries, [&](const ProbeSummary& m) {
-      return m.answered() && IsCandidate(m.pop) && ++ranked == 2;
+    return std::ranges::any_of(address.summaries, [&](const ProbeSummary& summary) {
+      return summary.answered() && IsCandidate(summary.pop) && ++ranked == 2;
     });
   }
 
@@ -64,7 +64,7 @@ class BallotBox {
   std::vector<float> ages_;
 };
 
-Ballot BallotBox::Cast(std::span<const ProbedAddress* const> subnet) {
+Ballot BallotBuilder::Cast(std::span<const ProbedAddress* const> subnet) {
   probers_.clear();
   ages_.clear();
   for (const ProbedAddress* voter : subnet) {
@@ -102,26 +102,26 @@ void CapHeaviestZone(std::vector<Ballot>& ballots, const Policy& policy) {
     double weight = 0;
     size_t ballots = 0;
   };
-  absl::btree_map<Zone, ZoneWeight> contents;
+  absl::btree_map<Zone, ZoneWeight> zone_weights;
   for (const Ballot& ballot : ballots) {
     if (ballot.zone.empty()) continue;
-    contents[ballot.zone].weight += ballot.weight;
-    ++contents[ballot.zone].ballots;
+    zone_weights[ballot.zone].weight += ballot.weight;
+    ++zone_weights[ballot.zone].ballots;
   }
-  if (contents.empty()) return;
-  const auto heaviest = std::max_element(contents.begin(), contents.end(), [](auto& a, auto& b) {
-    return a.second.weight < b.second.weight;
-  });
+  if (zone_weights.empty()) return;
+  const auto heaviest =
+      std::max_element(zone_weights.begin(), zone_weights.end(),
+                       [](auto& a, auto& b) { return a.second.weight < b.second.weight; });
   const auto [zone, zone_weight] = *heaviest;
   if (zone_weight.ballots == ballots.size()) return;
-  contents.erase(heaviest);
+  zone_weights.erase(heaviest);
 
   double others = 0;
   for (const Ballot& ballot : ballots) others += ballot.zone == zone ? 0 : ballot.weight;
   double cap =
       std::max(others * policy.max_zone_share / (1 - policy.max_zone_share),
                kBallotsAlwaysKept * zone_weight.weight / static_cast<double>(zone_weight.ballots));
-  for (const auto& [other_zone, other] : contents) cap = std::max(cap, other.weight);
+  for (const auto& [other_zone, other] : zone_weights) cap = std::max(cap, other.weight);
   for (Ballot& ballot : ballots) {
     if (ballot.zone == zone && cap < zone_weight.weight)
       ballot.zone_scale = cap / zone_weight.weight;
@@ -166,15 +166,15 @@ std::vector<Tally> TallyBallots(std::span<const Ballot> ballots, PopId fleet_siz
 Vote CountVote(std::span<const ProbedAddress* const> addresses, const Inventory& pops,
                ContourId contour, const Policy& policy) {
   if (addresses.empty()) return {};
-  BallotBox box(pops, contour, policy);
+  BallotBuilder builder(pops, contour, policy);
   std::vector<Ballot> ballots;
   std::vector<const ProbedAddress*> voters;
   while (!addresses.empty()) {
     voters.clear();
     for (const ProbedAddress* address : TakeRun(addresses, SubnetOf)) {
-      if (box.MayVote(*address)) voters.push_back(address);
+      if (builder.MayVote(*address)) voters.push_back(address);
     }
-    if (!voters.empty()) ballots.push_back(box.Cast(voters));
+    if (!voters.empty()) ballots.push_back(builder.Cast(voters));
   }
   CapHeaviestZone(ballots, policy);
   return {.ballots = ballots.size(), .tallies = TallyBallots(ballots, pops.size())};

@@ -78,10 +78,10 @@ void TierPicker::FillSpread() {
   for (const PopId pop : candidates().spread_order) {
     if (spread.size() == measurements_.policy().spread_size) break;
     // One per facility, so that any edge's two nearest make a primary and a fallback.
-    const auto is_neighbour = [&](PopId member) {
+    const auto shares_facility = [&](PopId member) {
       return measurements_.pops().ShareFacility(pop, member);
     };
-    if (eligibility_.Allows(pop) && std::ranges::none_of(spread, is_neighbour)) {
+    if (eligibility_.Allows(pop) && std::ranges::none_of(spread, shares_facility)) {
       spread.push_back(pop);
     }
   }

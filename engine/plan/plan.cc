@@ -124,9 +124,9 @@ Basis Plan::OfferByRules(const AddressFacts& facts, RegionId hinted, TierPicker&
   return facts.region() == kNoRegion ? Basis::kSpread : Basis::kRange;
 }
 
-Decision Plan::Settle(const OriginId& origin, const AddressFacts& facts, RegionId declared,
-                      const Pin& pin, const Eligibility& eligibility, std::span<const PopId> out,
-                      Rules offer_by_rules) const {
+Decision Plan::DecideByRules(const OriginId& origin, const AddressFacts& facts, RegionId declared,
+                             const Pin& pin, const Eligibility& eligibility,
+                             std::span<const PopId> out, Rules offer_by_rules) const {
   const ZoneSettings zone_settings = overrides_->SettingsOf(origin.zone);
   Decision decision = {.origin = origin,
                        .basis = Basis::kDirect,
@@ -162,9 +162,9 @@ Decision Plan::DecideWithout(std::span<const PopId> out, const OriginId& origin)
   }
   const AddressFacts facts = measurements_->About(origin.address, origin.zone);
   const RegionId hinted = catalogue().Find(overrides_->hints.Find(origin));
-  return Settle(origin, facts, hinted, overrides_->PinOf(origin),
-                general().For(origin.address, facts.summaries), out,
-                [&](TierPicker& picker) { return OfferByRules(facts, hinted, picker); });
+  return DecideByRules(origin, facts, hinted, overrides_->PinOf(origin),
+                       general().For(origin.address, facts.summaries), out,
+                       [&](TierPicker& picker) { return OfferByRules(facts, hinted, picker); });
 }
 
 std::vector<OriginId> Plan::Origins() const {

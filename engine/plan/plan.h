@@ -143,9 +143,9 @@ class Plan {
 
   // Applies the steps that every origin goes through: its zone's settings, its pin,
   // `offer_by_rules`, and then FailOver.
-  Decision Settle(const OriginId& origin, const AddressFacts& facts, RegionId declared,
-                  const Pin& pin, const Eligibility& eligibility, std::span<const PopId> out,
-                  Rules offer_by_rules) const;
+  Decision DecideByRules(const OriginId& origin, const AddressFacts& facts, RegionId declared,
+                         const Pin& pin, const Eligibility& eligibility, std::span<const PopId> out,
+                         Rules offer_by_rules) const;
 
   // Returns the upper tiers that replace `usual`, or nullopt if none of its PoPs is out. A PoP that
   // is not out stays, since its cache is warm, and the rules fill the gap.

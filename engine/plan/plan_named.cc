@@ -40,7 +40,7 @@ bool MostlyHidden(std::span<const Placement> placements) {
 
 // Returns the placement that represents the origin: the heaviest of the best placed, or if the
 // origin is mostly hidden, the heaviest that hides its backend.
-const Placement& Lead(std::span<const Placement> placements) {
+const Placement& Representative(std::span<const Placement> placements) {
   static const Placement kUnresolved = {.evidence = AnyAddress()};
   if (placements.empty()) return kUnresolved;
   const bool hidden = MostlyHidden(placements);
@@ -76,7 +76,7 @@ Decision Plan::DecideNamed(std::span<const PopId> out, const NamedOrigin& origin
   const std::vector<Ineligibility> ineligible =
       PoolIneligibility(placements, general(), *measurements_);
   const Eligibility eligibility = Given(ineligible);
-  const Placement& lead = Lead(placements);
+  const Placement& representative = Representative(placements);
 
   // A hostname's hint and bucket region describe its main servers. A standby or a copy is
   // elsewhere.
@@ -85,23 +85,24 @@ Decision Plan::DecideNamed(std::span<const PopId> out, const NamedOrigin& origin
   const RegionId bucket =
       group.is_main() ? catalogue().Find(origin.registration.BucketRegion()) : kNoRegion;
   const RegionId declared = hinted != kNoRegion ? hinted : bucket;
-  const RegionId region = declared != kNoRegion ? declared : lead.declared;
+  const RegionId region = declared != kNoRegion ? declared : representative.declared;
 
   Pin pin = overrides_->PinOf(id);
   for (const Placement& placement : placements) {
     if (pin == Pin()) pin = overrides_->PinOf({placement.server.address, id.zone});
   }
 
-  Decision decision =
-      Settle(id, lead.facts, region, pin, eligibility, out, [&](TierPicker& picker) {
-        if (declared == kNoRegion && lead.placed() && !MembersAgree(placements, eligibility)) {
+  Decision decision = DecideByRules(
+      id, representative.facts, region, pin, eligibility, out, [&](TierPicker& picker) {
+        if (declared == kNoRegion && representative.placed() &&
+            !MembersAgree(placements, eligibility)) {
           picker.Offer(StickyChoiceOf(id), RankForPool(placements, *measurements_));
           if (picker.has_primary()) return Basis::kPool;
         }
-        const Basis basis = OfferByRules(lead.facts, region, picker);
+        const Basis basis = OfferByRules(representative.facts, region, picker);
         return hinted == kNoRegion && bucket != kNoRegion ? Basis::kBucket : basis;
       });
-  decision.evidence = lead.evidence;
+  decision.evidence = representative.evidence;
   return decision;
 }
 

@@ -27,14 +27,13 @@ bool MayBeSamePlace(const AddressFacts& then, const AddressFacts& now,
     return false;
   }
   if (!IsMeasured(now)) return true;
-  const std::optional<Candidate> incumbent = Nearest(then, measurements);
-  const std::optional<Candidate> challenger = Nearest(now, measurements);
-  if (!incumbent || !challenger || then.hides_its_backend() || now.hides_its_backend())
-    return false;
-  const ProbeSummary* again = FindSummary(now.summaries, incumbent->pop);
+  const std::optional<Candidate> best_then = Nearest(then, measurements);
+  const std::optional<Candidate> best_now = Nearest(now, measurements);
+  if (!best_then || !best_now || then.hides_its_backend() || now.hides_its_backend()) return false;
+  const ProbeSummary* again = FindSummary(now.summaries, best_then->pop);
   const double cost_ms =
-      again != nullptr ? CostMs(*again, measurements.policy()) : incumbent->cost_ms;
-  return cost_ms <= challenger->cost_ms + measurements.policy().same_place_ms;
+      again != nullptr ? CostMs(*again, measurements.policy()) : best_then->cost_ms;
+  return cost_ms <= best_now->cost_ms + measurements.policy().same_place_ms;
 }
 
 std::optional<double> EstimateMs(PopId pop, const Placement& placement,

@@ -46,7 +46,7 @@ class Hysteresis {
           moves.size(),
           std::max(kMovesAlwaysAllowed, entries_.size() * stability_.most_moves_percent / 100)));
     }
-    for (const auto& [displaced, loss, index, target] : moves)
+    for (const auto& [displaced, change_ms, index, target] : moves)
       entries_[index].after.primary = target;
   }
 

@@ -47,9 +47,10 @@ std::optional<ReachOutcome> Interpret(const ReachCheck& check, IpAddress address
                                                               : curl_easy_strerror(code)};
 }
 
-class Checker {
+class AttemptRunner {
  public:
-  Checker(std::span<const ReachCheck> checks, absl::Duration timeout, const std::string& ca_file)
+  AttemptRunner(std::span<const ReachCheck> checks, absl::Duration timeout,
+                const std::string& ca_file)
       : checks_(checks), timeout_(timeout), ca_file_(ca_file), outcomes_(checks.size()) {}
 
   void Run(std::span<const Attempt> attempts) {
@@ -133,19 +134,19 @@ class Checker {
 std::vector<std::optional<ReachOutcome>> CheckReach(std::span<const ReachCheck> checks,
                                                     uint64_t turn, absl::Duration timeout,
                                                     const std::string& ca_file) {
-  Checker checker(checks, timeout, ca_file);
+  AttemptRunner runner(checks, timeout, ca_file);
   for (const bool first : {true, false}) {
     std::vector<Attempt> attempts;
     for (size_t check = 0; check < checks.size(); ++check) {
-      if (checker.IsUp(check)) continue;
+      if (runner.IsUp(check)) continue;
       const size_t servers = checks[check].servers.size();
       for (size_t server = 0; server < servers; ++server) {
         if ((server == turn % servers) == first) attempts.push_back({check, server});
       }
     }
-    checker.Run(attempts);
+    runner.Run(attempts);
   }
-  return std::move(checker).Finish();
+  return std::move(runner).Finish();
 }
 
 }  // namespace uptier
