@@ -19,7 +19,7 @@ namespace {
 using ConfigReader = std::function<absl::StatusOr<Config>()>;
 using SetupPtr = std::shared_ptr<const Setup>;
 
-// How often to look for a restore to adopt.
+// How often the main loop looks for a staged restore or a change of leader.
 constexpr absl::Duration kTick = absl::Milliseconds(200);
 
 absl::StatusOr<SetupPtr> LoadSetup(const ConfigReader& read_config) {
@@ -69,7 +69,8 @@ class Daemon {
   }
 
  private:
-  // Waits until there is a plan, and it is known who leads. Gives false if it is stopped first.
+  // Starts the replica's jobs, and waits until there is a plan and the leader is known. Returns
+  // false if a signal stops the process first.
   absl::StatusOr<bool> Join(const Signals& signals) {
     constexpr absl::Duration kJoinPoll = absl::Milliseconds(20);
     replica_jobs_ = std::make_unique<Scheduler>(Clock::Real());
@@ -86,7 +87,7 @@ class Daemon {
     return true;
   }
 
-  // Port 0 keeps the port that it got before.
+  // Returns `wanted`, with port 0 replaced by the port that was bound before, if any.
   static Endpoint Keeping(Endpoint wanted, const Endpoint& bound) {
     if (wanted.port == 0) wanted.port = bound.port;
     return wanted;
@@ -128,7 +129,8 @@ class Daemon {
     return a.config.listen == b.config.listen && a.tls == b.tls;
   }
 
-  // Fails only if neither the new ports nor the old ones can be opened.
+  // Applies a reloaded setup. Returns an error only if neither the new ports nor the old ones can
+  // be opened.
   absl::Status Reload(const absl::StatusOr<SetupPtr>& loaded) {
     const SetupPtr old = service_.setup();
     // The ports go first, since they can be put back and an applied configuration cannot. They

@@ -1,4 +1,5 @@
-// `uptier serve` as a process: its ports, its threads and its signals.
+// Runs `uptier serve` as a process: opens its two ports, starts its threads and handles its
+// signals.
 
 #pragma once
 
@@ -12,7 +13,7 @@ namespace uptier {
 using OnReady = absl::FunctionRef<void(const Endpoint& grpc, const Endpoint& http)>;
 
 // Serves until SIGTERM or SIGINT. `read_config` is called at the start and on each SIGHUP.
-// `on_ready` is called once both ports answer. Call it before any thread is started.
+// `on_ready` is called once both ports answer. Call RunDaemon before any thread is started.
 absl::Status RunDaemon(const std::function<absl::StatusOr<Config>()>& read_config,
                        OnReady on_ready);
 
