@@ -1,4 +1,5 @@
-// What each node's agent last said about itself. It is not stored: agents soon say it again.
+// What each node's agent last reported about itself. Reports are kept in memory only, since agents
+// soon repeat them.
 
 #pragma once
 
@@ -12,6 +13,7 @@
 
 namespace uptier {
 
+// An agent's status, with the time at which the service received it.
 struct NodeReport {
   absl::Time time;
   uint64_t applied_version = 0;
@@ -21,7 +23,7 @@ struct NodeReport {
   std::string warning;
 };
 
-// Thread-safe.
+// The latest NodeReport of each node, by node name. Thread-safe.
 class NodeStatusTable {
  public:
   void Note(const std::string& node, NodeReport report) {

@@ -8,13 +8,13 @@
 namespace uptier {
 namespace {
 
-// Agents soon say it again, so no more is kept for a database that is down.
+// Bounds the outbox while the database is down. Agents soon repeat a report that is dropped.
 constexpr size_t kMostMessagesWaiting = 10'000;
 
 void Record(const v1::TestifyRequest& request, HealthController& health_controller) {
   std::vector<CheckResult> results;
   for (const v1::TestifyRequest::Finding& result : request.findings()) {
-    // A later release may see in other ways.
+    // An unknown status is skipped, since a later release may add statuses.
     if (const std::optional<CheckStatus> status = ParseCheckStatus(result.sight()))
       results.push_back({result.id(), *status, result.detail()});
   }

@@ -1,4 +1,5 @@
-// Takes what agents say to the court and the roster, of this replica and of every other.
+// Delivers agents' reports to the health controller and the node status table, on this replica and
+// on every other. Ad hoc checks reach all replicas in the same way.
 
 #pragma once
 
@@ -17,7 +18,9 @@ class ReportNodeRequest;
 class TestifyRequest;
 }  // namespace v1
 
-// Thread-safe. Its callers have checked who speaks, and cleaned their text.
+// Delivers each message locally at once, and queues it for Replica to send to the other replicas.
+//
+// Thread-safe. Callers must already have authorized the sender and sanitized the report's text.
 class ReportRelay {
  public:
   ReportRelay(HealthController& health_controller, NodeStatusTable& node_statuses,
@@ -27,15 +30,21 @@ class ReportRelay {
         publisher_(publisher),
         clock_(clock) {}
 
-  // `witness` and `node` are those of the Observer.
+  // Relays check results. The request's `witness` and `node` must be those of the sender's
+  // Observer.
   void Broadcast(const v1::TestifyRequest& request);
+
+  // Relays a node's status.
   void Broadcast(const v1::ReportNodeRequest& report);
 
-  // Opens an inquiry about a target, as CheckTarget::About takes it, and gives its subject.
+  // Starts an ad hoc check of `target`, which is in the form that CheckTarget::About takes. Returns
+  // the check's subject, for HealthController::AwaitAdHocCheck.
   absl::StatusOr<std::string> BroadcastAdHocCheck(const std::string& target);
 
-  // What is for the other replicas, and what comes from them.
+  // Returns the messages that are queued for the other replicas, and empties the queue.
   std::vector<RelayMessage> TakeOutbox();
+
+  // Applies a message, such as one from another replica, on this replica only.
   void Deliver(const RelayMessage& message);
 
  private:
