@@ -1,4 +1,4 @@
-// The calls of admin.proto, which documents them.
+// The API handlers for admin.proto, which documents each call.
 
 #pragma once
 
@@ -51,9 +51,10 @@ absl::Status ListTokens(const TokenParts& parts, const Caller& caller,
 absl::Status GetStatus(const StatusParts& parts, const Caller& caller,
                        const v1::GetStatusRequest& request, v1::GetStatusResponse& response);
 
+// Returns what GetStatus answers, without checking a caller.
 v1::GetStatusResponse StatusOf(const StatusParts& parts);
 
-// In admin_metrics.cc: what /metrics serves.
+// In admin_metrics.cc. Returns the text that /metrics serves.
 std::string MetricsText(const StatusParts& parts);
 
 }  // namespace uptier::api

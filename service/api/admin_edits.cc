@@ -127,7 +127,8 @@ absl::Status Undrain(const OperatorParts& parts, const Caller& caller,
     return FoldCase(pop) == FoldCase(request.pop());
   };
   const auto undrain = [&](OperatorState& operator_state, const Measurements& measurements) {
-    operator_state.health.Forget(FoldCase(request.pop()));  // The witnesses may say so again.
+    // A PoP that is still failing will be marked again by the witnesses.
+    operator_state.health.Forget(FoldCase(request.pop()));
     // A PoP that was drained and then left the inventory can still be undrained.
     if (std::erase_if(operator_state.drained, is_named) > 0) return absl::OkStatus();
     return measurements.pops().Require(request.pop()).status();

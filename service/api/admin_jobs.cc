@@ -13,7 +13,8 @@
 namespace uptier::api {
 namespace {
 
-// Returns Unavailable on any other replica, so that a client which knows them all moves on.
+// Returns Unavailable unless this replica leads, so that a client which knows all the replicas
+// tries the next.
 absl::Status RequireLeader(Store& store) {
   return store.Read([&](Database& db) { return store.CheckFence(db); });
 }

@@ -33,7 +33,8 @@ absl::StatusOr<HistoryFilter> ParseFilter(const Caller& caller, const auto& requ
   return filter;
 }
 
-// A cause may name the operator's machines, or another customer.
+// Returns a move's reason as a customer may see it. A cause that could name the operator's machines
+// or another customer is replaced.
 std::string ForCustomer(const std::string& reason) {
   for (const string_view harmless :
        {"round of probes", "new ranges", "new DNS", "hint ", "origin"}) {

@@ -51,7 +51,7 @@ void AddFeeds(const StatusParts& parts, v1::GetStatusResponse& status) {
   }
 }
 
-// From an even sample of the addresses, since there may be millions.
+// Sets the probe ages from an even sample of the addresses, since there may be millions.
 void AddProbeAges(const Aggregate& probes, absl::Duration since_round,
                   v1::GetStatusResponse& status) {
   constexpr size_t kSampled = 2000;

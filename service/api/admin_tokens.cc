@@ -22,7 +22,8 @@ absl::Status CreateToken(const TokenParts& parts, const Caller& caller,
     return CreateToken(db, token, caller.actor);
   }));
   response.set_id(token.id);
-  // The secret cannot be had again, so it is returned even if the copy in memory stays behind.
+  // The secret cannot be recovered later, so it is returned even if the tokens in memory cannot be
+  // refreshed.
   parts.replica.RefreshTokens().IgnoreError();
   return absl::OkStatus();
 }

@@ -1,4 +1,4 @@
-// What the calls from agents share.
+// Helpers for the handlers of calls that agents make.
 
 #pragma once
 
@@ -14,7 +14,7 @@
 
 namespace uptier::api {
 
-// The node, if the caller may speak for it.
+// Returns the node called `name`, if the caller may act for it: the operator, or the node's PoP.
 inline absl::StatusOr<const Node*> OwnNode(const Caller& caller, const Plan& plan,
                                            const std::string& name) {
   RETURN_IF_ERROR(caller.RequireReporter());
@@ -25,7 +25,7 @@ inline absl::StatusOr<const Node*> OwnNode(const Caller& caller, const Plan& pla
   return node;
 }
 
-// An agent's words, made safe for a terminal.
+// Returns text from an agent, truncated and made safe to print on a terminal.
 inline std::string Printable(const std::string& message, size_t longest = 1000) {
   std::string text = message.substr(0, longest);
   std::ranges::replace_if(text, std::not_fn(absl::ascii_isprint), '?');

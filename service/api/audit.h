@@ -11,7 +11,7 @@
 
 namespace uptier::api {
 
-// Adds an entry to the audit log. Returns the store's error, if it cannot.
+// Adds an entry to the audit log, in a transaction of its own. Returns the store's error, if any.
 inline absl::Status Audit(Store& store, absl::Time now, const Caller& caller,
                           const std::string& action, const std::string& detail) {
   return store.Write([&](Database& db) {

@@ -83,7 +83,7 @@ absl::StatusOr<Caller> Authorizer::Admit(const Credentials& credentials,
                : TooMany(kFailedLoginsPerSecond);
   }
   if (caller->role == Role::kOperator) return caller;
-  // By subject, so that more tokens do not buy more requests.
+  // The limit is for each subject, so that more tokens do not allow more requests.
   const std::shared_ptr<const Setup> setup = setup_.Get();
   const int64_t rate = caller->role == Role::kZone ? setup->config.zone_requests_per_second
                                                    : setup->config.pop_requests_per_second;

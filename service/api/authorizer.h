@@ -1,4 +1,5 @@
-// Every call on either port enters here: it is authenticated, rate-limited and counted.
+// The entry point of every API call on either port, where it is authenticated, rate-limited and
+// counted. Each handler then checks what its Caller may do.
 
 #pragma once
 
@@ -12,27 +13,32 @@
 
 namespace uptier {
 
+// What a client presents to prove who it is.
 struct Credentials {
-  std::string authorization;     // The header's value.
+  std::string authorization;     // The value of the Authorization header.
   std::string certificate_name;  // The common name of a verified client certificate.
 };
 
-// Thread-safe.
+// Turns a call's Credentials into a Caller, and applies the rate limits. Thread-safe.
 class Authorizer {
  public:
   Authorizer(const Latest<const Setup>& setup, Replica& replica, Metrics& metrics,
              const Clock& clock)
       : setup_(setup), replica_(replica), metrics_(metrics), clock_(clock) {}
 
-  // Whether only programs on this machine can reach the ports.
+  // Sets whether only programs on this machine can reach the ports. If so, they may read routes
+  // without a token until the operator sets up authentication.
   void set_local_only(bool local_only) { local_only_ = local_only; }
 
-  // `peer` is asked for the client's address only if it is needed. `port` is for metrics.
+  // Authenticates and rate-limits a call, and runs `work` if it passes. Returns the refusal, or the
+  // status of `work`. `peer` returns the client's address, and is called only if authentication
+  // fails. `port` labels metrics and logs.
   absl::Status Run(string_view port, const Credentials& credentials,
                    absl::FunctionRef<std::string()> peer,
                    absl::FunctionRef<absl::Status(const Caller&)> work);
 
-  // Authentication alone. A stream repeats it, so that revoking a token ends the stream.
+  // Returns the caller, with no rate limiting or counting. A stream repeats this, so that revoking
+  // a token ends the stream.
   absl::StatusOr<Caller> Identify(const Credentials& credentials) const;
 
  private:

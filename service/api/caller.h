@@ -9,26 +9,30 @@
 
 namespace uptier {
 
+// An authenticated client. Each Require method returns the status of Refuse if the caller is not
+// allowed.
 struct Caller {
   Role role;
-  std::string subject;  // Whose token it is.
-  std::string actor;    // For the audit log. Empty if nobody needed to say who they are.
+  std::string subject;  // The zone, PoP, witness or contour. Empty for an operator.
+  std::string actor;    // The name in the audit log. Empty for an anonymous local caller.
 
   absl::Status RequireOperator() const;
 
-  // The operator, or that zone itself.
+  // Returns the zone called `name`, if the caller is the operator or that zone.
   absl::StatusOr<Zone> RequireZone(string_view name) const;
 
-  // The same, but with no name, a zone means itself, and the operator means no one zone.
+  // Like RequireZone, but `name` may be empty. Then a zone gets itself, and the operator gets the
+  // empty Zone, which stands for all zones.
   absl::StatusOr<Zone> ZoneOrOwn(string_view name) const;
 
-  // The operator, or a PoP that has said who it is.
+  // Allows the operator, and a PoP that has authenticated.
   absl::Status RequireReporter() const;
 
   // Refuses the tokens of witnesses and contours, which are for one job each.
   absl::Status RequireReader() const;
 
-  // The status of a call that this caller may not make.
+  // Returns the error for a call that needs the token of `needed`: Unauthenticated for an anonymous
+  // caller, and otherwise PermissionDenied.
   absl::Status Refuse(string_view needed) const;
 };
 

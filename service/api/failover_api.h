@@ -1,4 +1,4 @@
-// The calls of failover.proto, which documents them.
+// The API handlers for failover.proto, which documents each call.
 
 #pragma once
 
@@ -8,7 +8,8 @@
 
 namespace uptier::api {
 
-// In failover_witnesses.cc.
+// In failover_witnesses.cc. GetDuty returns a witness's check assignments, Testify takes its check
+// results, and Reach runs an ad hoc check.
 absl::Status GetDuty(const AgentParts& parts, const Caller& caller,
                      const v1::GetDutyRequest& request, v1::GetDutyResponse& response);
 absl::Status Testify(const AgentParts& parts, const Caller& caller,

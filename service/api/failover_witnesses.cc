@@ -1,4 +1,4 @@
-// The calls that witnesses make, and the one that asks them.
+// The calls that witnesses make, and Reach, which has them run an ad hoc check.
 
 #include "base/os/clock.h"
 #include "base/web_names.h"
@@ -37,7 +37,7 @@ absl::StatusOr<Observer> Identify(const AgentParts& parts, const Caller& caller,
                                           Quote(request.witness())));
 }
 
-// Nothing for all of it.
+// Returns the part of the check assignments that `name` selects, or nullopt for all parts.
 absl::StatusOr<std::optional<CheckTarget::Part>> ParsePart(const std::string& name) {
   if (name.empty()) return std::nullopt;
   if (name == "pops") return CheckTarget::Part::kPops;

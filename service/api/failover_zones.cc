@@ -1,4 +1,5 @@
-// What the main service tells a contour's own about its zones. core/zone_mirror.h is the other end.
+// The call by which a contour's own service reads the main service's zones.
+// service/replication/zone_mirror.h is the client.
 
 #include <map>
 #include <set>
@@ -13,7 +14,8 @@
 namespace uptier::api {
 namespace {
 
-// Each zone that has changed since `version`, or if that is not known, all.
+// Adds each zone that has changed since `version` to `response`, or every zone if the changes are
+// not known.
 void ExportZones(const PlanFeed& plan_feed, uint64_t version, v1::GetZoneDataResponse& response) {
   const PlanFeed::Update update = plan_feed.Since(version);
   const Overrides& overrides = update.plan->overrides();

@@ -17,7 +17,7 @@
 namespace uptier::api {
 namespace {
 
-// One for each zone, since first-byte timings belong to a zone and an address.
+// Adds one timed request for each zone, since first-byte timings belong to a zone and an address.
 void AddRequests(const Assignment::Address& address, v1::GetAssignmentResponse::Target& target) {
   std::set<Zone> timed;
   for (const NamedOrigin* origin : address.origins) {

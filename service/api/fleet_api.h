@@ -1,4 +1,4 @@
-// The calls of fleet.proto, which documents them.
+// The API handlers for fleet.proto, which documents each call.
 
 #pragma once
 

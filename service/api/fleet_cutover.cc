@@ -13,7 +13,8 @@
 namespace uptier::api {
 namespace {
 
-// Today's configuration names machines, so a node's name or address stands for its PoP.
+// Returns the PoP that `name` means, in lower case, or "" for the origin. The cache configuration
+// that is being imported names machines, so a node's name or address stands for its PoP.
 absl::StatusOr<std::string> ParentNamed(const std::string& name, const Nodes& nodes,
                                         const Inventory& pops) {
   if (name.empty() || FoldCase(name) == kOriginHop) return "";

@@ -1,4 +1,5 @@
-// The calls of hints.proto, which documents them.
+// The API handlers for hints.proto, which documents each call. GetSwitch and SetSwitch read and
+// change zone settings.
 
 #pragma once
 

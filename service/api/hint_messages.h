@@ -1,4 +1,4 @@
-// Stored hints and switches as messages.
+// The messages and errors that the handlers of hints and zone settings share.
 
 #pragma once
 

@@ -12,7 +12,7 @@
 namespace uptier::api {
 namespace {
 
-// One zone's hints, within one transaction.
+// Edits one zone's hints within one transaction, and collects the origins that are affected.
 class HintEditor {
  public:
   HintEditor(const Caller& caller, const Clock& clock, Zone zone, Database& db, const Plan& plan)
@@ -73,7 +73,8 @@ absl::Status CheckBatchSize(int size) {
   return BadInput("a batch holds at most ", kMaxHintsPerBatch, " items, and this one has ", size);
 }
 
-// An item's own fault fails it alone. A fault of the store fails the whole batch.
+// Adds one item's outcome to a batch's response. A bad item fails alone, but a failure of the store
+// is returned, and fails the whole batch.
 absl::Status AddOutcome(const v1::Hint& asked, const absl::StatusOr<v1::Hint>& outcome,
                         auto& response) {
   if (IsStoreFault(outcome.status())) return outcome.status();

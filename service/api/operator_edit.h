@@ -1,4 +1,4 @@
-// How every call that changes the operator's controls goes about it.
+// The steps that every handler which changes the operator state shares.
 
 #pragma once
 
@@ -14,7 +14,8 @@ namespace uptier::api {
 
 using OperatorEdit = absl::FunctionRef<absl::Status(OperatorState&, const Measurements&)>;
 
-// Audits and publishes the edit, and puts the new version in `response`.
+// Checks that the caller is the operator, audits and publishes `edit`, and sets the plan version in
+// `response`.
 absl::Status EditOperatorState(const OperatorParts& parts, const Caller& caller,
                                const std::string& action, const std::string& detail, auto& response,
                                OperatorEdit edit) {

@@ -30,7 +30,8 @@ absl::Status Edit(const OriginParts& parts, const Caller& caller, const Zone& zo
                      parts.clock.Now(), edit);
 }
 
-// With no zone, a zone means itself, and the operator means whichever has the hostname.
+// Returns the named origin, if the caller may see it. With `zone` empty, a zone looks among its own
+// origins, and the operator among all.
 absl::StatusOr<const NamedOrigin*> Find(const Caller& caller, const Plan& plan, string_view zone,
                                         string_view hostname) {
   OriginId id;
@@ -52,7 +53,7 @@ absl::StatusOr<Registration> Read(const OriginParts& parts, const Caller& caller
   return registration;
 }
 
-// As it is now, with its webhook's secret. Also gives the version.
+// Sets `result` to the origin as it is now, with its webhook's secret. Returns the plan's version.
 absl::StatusOr<uint64_t> Show(const OriginParts& parts, const Caller& caller, const auto& request,
                               v1::RegisteredOrigin& result) {
   const std::shared_ptr<const Plan> plan = parts.publisher.plan();

@@ -1,4 +1,4 @@
-// The calls of origins.proto, which documents them.
+// The API handlers for origins.proto, which documents each call.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-// The calls of overview.proto, which documents them.
+// The API handlers for overview.proto, which documents each call.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-// What the calls that list a zone's things share.
+// Paging, for the handlers that return lists.
 
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace uptier::api {
 
-// The part of `all` that the request's `page` and `per_page` ask for.
+// Returns the part of `all` that the request's `page` and `per_page` ask for. Pages count from 1.
 template <typename T>
 std::span<const T> PageOf(const std::vector<T>& all, const auto& request) {
   constexpr uint32_t kLargestPage = 10'000;

@@ -1,4 +1,4 @@
-// The call of probes.proto, which documents it.
+// The API handler for probes.proto, which documents the call.
 
 #pragma once
 
@@ -8,7 +8,7 @@
 
 namespace uptier::api {
 
-// Takes one message of the stream, and adds to the counts in `response`.
+// Handles one message of the stream, and adds to the counts in `response`.
 absl::Status ReportProbes(const ProbeParts& parts, const Caller& caller,
                           const v1::ReportProbesRequest& request,
                           v1::ReportProbesResponse& response);

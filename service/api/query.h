@@ -12,7 +12,8 @@ struct Query {
   OriginId origin;
   PopId edge = kNoPop;
 
-  // `zone` and `pop` may be empty.
+  // Returns the query with its names looked up in `plan`. `ip` may also be a hostname, and `zone`
+  // and `pop` may be empty.
   static absl::StatusOr<Query> Parse(string_view ip, string_view zone, string_view pop,
                                      const Plan& plan);
 };

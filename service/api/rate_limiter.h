@@ -1,4 +1,4 @@
-// Token buckets, one for each key.
+// Rate limiting by token bucket.
 
 #pragma once
 
@@ -13,12 +13,13 @@
 
 namespace uptier {
 
-// Thread-safe, and bounded in memory.
+// A token bucket for each key. Thread-safe, and bounded in memory.
 class RateLimiter {
  public:
-  // A key that has been quiet may spend this much of its rate at once.
+  // A key that has been idle may make this much time's worth of requests at once.
   static constexpr absl::Duration kBurst = absl::Seconds(5);
 
+  // Returns whether `key` may make a request now, and counts the request if so.
   bool Allow(string_view key, int64_t per_second, absl::Time now);
 
  private:

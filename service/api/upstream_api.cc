@@ -62,7 +62,7 @@ absl::Status Explain(const QueryParts& parts, const Caller& caller,
   ASSIGN_OR_RETURN(const Query query,
                    AuthorizeQuery(caller, *plan, request.ip(), request.zone(), request.pop()));
   Explanation why = uptier::Explain(*plan, query.origin, query.edge);
-  // What other zones have done is their business.
+  // A customer is not told what other zones have done.
   if (caller.role == Role::kZone) {
     why.hinting_zones = 0;
     why.for_customer = true;

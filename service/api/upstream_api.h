@@ -1,4 +1,4 @@
-// The calls of upstream.proto, which documents them.
+// The API handlers for upstream.proto, which documents each call.
 
 #pragma once
 
@@ -11,7 +11,8 @@
 
 namespace uptier::api {
 
-// A zone may ask only about itself. A zone's or a PoP's own name is implied where it is left out.
+// Returns the parsed query, if the caller may ask it. A zone may ask only about itself. For a zone
+// or a PoP, an empty `zone` or `pop` means the caller's own.
 absl::StatusOr<Query> AuthorizeQuery(const Caller& caller, const Plan& plan, string_view ip,
                                      string_view zone, string_view pop);
 
@@ -25,13 +26,14 @@ absl::Status Explain(const QueryParts& parts, const Caller& caller,
 
 // One watcher's connection.
 struct WatchStream {
-  // May block for as long as the reader is slow.
+  // Sends one message. It may block for as long as the reader is slow.
   std::function<absl::Status(const v1::WatchResponse&)> send;
-  // An error ends the watch. It is asked a few times a second.
+  // Returns an error if the watch must end. It is called a few times a second.
   std::function<absl::Status()> check;
 };
 
-// In watch.cc. Returns only when the stream fails.
+// In watch.cc. Sends the plan and then each change to it. Returns only with an error, such as when
+// the stream ends.
 absl::Status Watch(const WatchParts& parts, const Caller& caller, const v1::WatchRequest& request,
                    const WatchStream& stream);
 

@@ -1,4 +1,4 @@
-// Watch, of upstream.proto.
+// The handler of Watch, from upstream.proto.
 
 #include <memory>
 #include <string>
@@ -20,7 +20,7 @@ constexpr size_t kEntriesPerChunk = 1000;
 constexpr size_t kSiteBytesPerChunk = size_t{1} << 20;
 constexpr absl::Duration kCheckInterval = absl::Milliseconds(250);
 
-// One reader's view of each update.
+// Sends plan updates to one watcher, in chunks, with only the entries that it asked for.
 class UpdateSender {
  public:
   UpdateSender(const v1::WatchRequest& request, std::string pop, std::string state_id,
@@ -61,7 +61,7 @@ class UpdateSender {
   }
 
  private:
-  // Takes them out of `update`.
+  // Returns the entries to send. It empties `update.changed`, to save a copy.
   std::vector<OriginId> EntriesOf(PlanFeed::Update& update) const {
     std::vector<OriginId> entries;
     if (update.changed) {
@@ -85,7 +85,8 @@ class UpdateSender {
     }
   }
 
-  // Gives its size. It goes by hostname alone, which may have passed to another zone.
+  // Adds a site or its removal to `chunk`, and returns the size added. The origin is looked up by
+  // hostname alone, since the hostname may have passed to another zone.
   static size_t AddSite(const OriginId& entry, const Plan& plan, PopId edge,
                         v1::WatchResponse& chunk) {
     const NamedOrigin* origin = plan.overrides().origins.Find({.hostname = entry.hostname});
@@ -119,13 +120,14 @@ absl::Status Watch(const WatchParts& parts, const Caller& caller, const v1::Watc
                       stream);
 
   const bool from_elsewhere = !request.state_id().empty() && request.state_id() != state_id;
-  // The reader may come from a replica that is ahead of this one, and must not be taken back.
+  // The reader may come from a replica that is ahead of this one, and must not be sent an older
+  // plan.
   if (parts.publisher.store().shared() && !from_elsewhere &&
       request.since_version() > plan_feed.current()->version()) {
     RETURN_IF_ERROR(parts.publisher.Sync());
   }
   for (uint64_t version = from_elsewhere ? 0 : request.since_version();;) {
-    {  // The plan is let go before the wait.
+    {  // This scope releases the plan before the wait.
       PlanFeed::Update update =
           plan_feed.Since(version, request.skip_addresses() ? PlanFeed::Scope::kNamedOrigins
                                                             : PlanFeed::Scope::kAll);
