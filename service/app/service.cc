@@ -45,7 +45,8 @@ absl::Status Service::Apply(const std::shared_ptr<const Setup>& setup, const std
   setup_.Set(setup);
   if (!store_->leads()) return absl::OkStatus();
 
-  // With no file named, its rows stay: only a row that is taken out of a file deletes anything.
+  // A file that is no longer configured keeps its rows. Only removing a row from a file deletes
+  // anything.
   if (!setup->config.files.origins.empty()) {
     RETURN_IF_ERROR(
         SyncOriginsFile(setup->file_origins, setup->resolve, *store_, publisher_, clock_.Now()));
@@ -73,8 +74,8 @@ bool Service::FollowElection(absl::FunctionRef<void()> stop_jobs) {
   absl::Status status = replica_.DownloadFeeds();
   if (status.ok()) status = planner_.TakeOver(token);
   if (status.ok()) status = Apply(setup(), "new leader");
-  // With files that it cannot apply, it leads all the same. With a store that fails it, another may
-  // do better.
+  // A replica that cannot apply its files leads all the same. One whose store fails resigns, since
+  // another may do better.
   if (store_->leads() && !absl::IsUnavailable(status)) {
     acting_under_ = token;
     Log(Level::kInfo, "leader.elected", {{"token", token}});

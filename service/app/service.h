@@ -1,4 +1,9 @@
-// The running service, short of its network ports: it owns the parts and connects them.
+// The running service without its network ports, which service/daemon.cc adds.
+//
+//   ASSIGN_OR_RETURN(auto service, Service::Open(setup, clock, seed));
+//   std::unique_ptr<Scheduler> jobs = service->MakeScheduler();
+//   jobs->StartThreads();
+//   Router router(service->api_parts(), service->authorizer());
 
 #pragma once
 
@@ -21,40 +26,45 @@
 
 namespace uptier {
 
-// Thread-safe. It starts no thread: whoever owns it runs the scheduler.
+// Owns the parts of the service and connects them.
+//
+// Thread-safe. It starts no thread: its owner runs the scheduler.
 class Service {
  public:
-  // Locks the state folder, and has a plan posted when it returns. For a replica of a new
-  // deployment that is version 0, until one has been elected. `seed` is for jitter.
+  // Locks the state folder, and returns a service that has a current plan. For a replica of a new
+  // deployment, that plan is version 0 until a leader has been elected. `seed` is for jitter.
   static absl::StatusOr<std::unique_ptr<Service>> Open(const std::shared_ptr<const Setup>& setup,
                                                        Clock& clock, uint64_t seed);
 
-  // The rounds, look-ups and fetches of the current setup. It must not outlive the service.
+  // Returns a scheduler with the recurring jobs of the current setup: rounds, DNS look-ups,
+  // failover and feed fetches. A replica that does not lead only refreshes its check assignments.
+  // The scheduler must not outlive the service.
   std::unique_ptr<Scheduler> MakeScheduler();
 
-  // For a replica: takes up the leader's part, or lays it down, if the election has gone otherwise
-  // than when this was last called. `stop_jobs` is called first. Gives whether a new scheduler is
-  // needed.
+  // Starts or stops acting as the leader, if this replica has won or lost the lease since the last
+  // call. `stop_jobs` is called before any change. Returns whether a new scheduler is needed. Call
+  // it from one thread.
   bool FollowElection(absl::FunctionRef<void()> stop_jobs);
 
-  // If `setup` is an error or cannot be used, the old one stays, and the status shows why.
+  // Applies `setup`. If that is an error or cannot be used, the old setup stays, and reload_error()
+  // says why.
   absl::Status Reload(const absl::StatusOr<std::shared_ptr<const Setup>>& setup);
 
   // Adopts a backup that `uptier restore` has unpacked into the state folder, if there is one.
   absl::Status AdoptStagedRestore();
 
-  // Makes a fetch that an API call started give up. Call it once.
+  // Cancels the fetches and ad hoc checks that API calls are waiting for. Call it once.
   void BeginStopping() { stopping_.Notify(); }
 
   std::shared_ptr<const Setup> setup() const { return setup_.Get(); }
   std::shared_ptr<const Plan> plan() const { return plan_feed_.current(); }
   std::string reload_error() const { return reload_error_.message(); }
 
-  // What the two ports call.
+  // The parts that the two ports use.
   const api::Parts& api_parts() const { return api_parts_; }
   Authorizer& authorizer() { return authorizer_; }
 
-  // What the process needs to start and to stop.
+  // The parts that the daemon uses to start and stop.
   Store& store() { return *store_; }
   Planner& planner() { return planner_; }
   Replica& replica() { return replica_; }
@@ -84,7 +94,7 @@ class Service {
   ReportRelay relay_{health_controller_, node_statuses_, publisher_, clock_};
   Replica replica_{*store_, publisher_, planner_, relay_, setup_};
   FeedRefresher feeds_;
-  int64_t acting_under_ = 0;  // The token that FollowElection last acted on.
+  int64_t acting_under_ = 0;  // The lease token that FollowElection last acted on.
   DnsUpdater dns_{*store_};
   ZoneMirror mirror_{*store_, publisher_, clock_};
   LastError reload_error_;

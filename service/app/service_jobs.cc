@@ -1,4 +1,4 @@
-// What the service does by itself, and how often.
+// The service's recurring jobs, and how often each runs.
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ constexpr absl::Duration kFeedRetryInterval = absl::Minutes(15);
 
 constexpr absl::Duration kNameCheckInterval = absl::Seconds(2);
 
-// A ruling waits for the next review, so they are frequent.
+// A health transition waits for the next evaluation, so evaluations are frequent.
 constexpr int kEvaluationsPerInterval = 10;
 constexpr absl::Duration kLongestEvaluationPause = absl::Seconds(1);
 constexpr int kWebhooksAtOnce = 8;
@@ -67,7 +67,7 @@ std::unique_ptr<Scheduler> Service::MakeScheduler() {
   // After a start, the PoPs get a whole round to report before anything can expire.
   const absl::Time round_began = std::min(std::max(planner_.last_round(), started_), clock_.Now());
   scheduler->Add(round_began + interval, [this, interval](const absl::Notification&) {
-    planner_.EndRound().IgnoreError();  // It is logged, and the next round tries again.
+    planner_.EndRound().IgnoreError();  // A failure is logged. The next round tries again.
     return interval;
   });
   const absl::Duration least_ttl = current->config.least_ttl;
