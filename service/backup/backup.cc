@@ -26,7 +26,7 @@ constexpr char kFilesTable[] =
     "CREATE TABLE backup_files (name TEXT, part INTEGER, sha256 TEXT NOT NULL, data BLOB NOT NULL, "
     "PRIMARY KEY (name, part))";
 
-// `name` is relative to the state folder.
+// Adds a file to the backup. `name` is relative to the state folder.
 absl::Status AddFile(Database& db, const Path& name, string_view bytes) {
   for (size_t part = 0; part == 0 || part * kPartBytes < bytes.size(); ++part) {
     const string_view data = bytes.substr(part * kPartBytes, kPartBytes);
@@ -55,7 +55,8 @@ absl::Status AddConfiguration(Database& db, absl::Time now) {
   const StateFolder layout;
   absl::Status status;
   int count = 0;
-  // Each in a folder of its own, to keep its name: that of a geofeed is its vendor.
+  // Each file gets a folder of its own so that it can keep its name, since a geofeed's name gives
+  // its vendor.
   const auto take = [&](std::string& path) {
     const Path copy = Path("files") / absl::StrCat(++count) / Path(path).filename();
     status.Update(CopyFile(db, layout.restored_config() / copy, path));
@@ -71,10 +72,10 @@ absl::Status AddConfiguration(Database& db, absl::Time now) {
   }
   RETURN_IF_ERROR(status);
   config.state = "..";
-  config.record_folder.clear();  // A restored copy must not write into the original's.
+  config.record_folder.clear();  // A restored service must not record into the original's folder.
   RETURN_IF_ERROR(AddFile(db, ConfigFileIn(layout), FormatConfig(config)));
 
-  // For its comments. The service does not need it.
+  // The original configuration file is kept for its comments. The service does not need it.
   ASSIGN_OR_RETURN(const std::string source, GetMeta(db, kConfigSourceKey));
   if (source.empty() || !Exists(source)) return absl::OkStatus();
   return CopyFile(db, layout.restored_config() / "original.toml", source);
@@ -85,13 +86,13 @@ absl::Status AddFeeds(Database& db, const StateFolder& state) {
   for (const auto& entry : std::filesystem::directory_iterator(state.feeds(), error)) {
     const absl::Status copied =
         CopyFile(db, StateFolder().feeds() / entry.path().filename(), entry.path());
-    if (!absl::IsNotFound(copied))
-      RETURN_IF_ERROR(copied);  // A download's temporary file may vanish.
+    // A download's temporary file may vanish.
+    if (!absl::IsNotFound(copied)) RETURN_IF_ERROR(copied);
   }
   return absl::OkStatus();
 }
 
-// An empty file is what mktemp leaves.
+// Returns whether `file` is a backup, or is empty as mktemp leaves it.
 bool MayReplace(const Path& file) {
   if (std::error_code ignored; file_size(file, ignored) == 0) return true;
   const auto db = SqliteDatabase::Open(file, Database::Mode::kExisting);

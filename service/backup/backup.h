@@ -1,7 +1,8 @@
-// Backups.
+// Writes and unpacks backups.
 //
 // A backup is one SQLite file: a copy of the state database, with one more table that holds the
-// contents of every other file that the service needs. It has no way to hold a link.
+// contents of every other file that the service needs. The format cannot hold a symbolic or hard
+// link.
 
 #pragma once
 
@@ -13,20 +14,20 @@
 
 namespace uptier {
 
-// Notes the configuration that the service runs with, flags included, for backups to find.
+// Stores the configuration that the service runs with, flags included, for backups to use.
 absl::Status RecordConfig(Database& db, Config config);
 
-// Writes a consistent copy of either kind of database to a new SQLite file.
+// Writes a consistent copy of a SQLite or PostgreSQL database to a new SQLite file.
 absl::Status CopyToFile(Database& live, const Path& file);
 
-// Works while the service runs. The file is readable by its owner only, and appears whole or not at
-// all. It replaces only an earlier backup, and only once the service's files load and `check` has
-// passed the draft.
+// Writes a backup of `state` to `file`, which works while the service runs. The file is readable by
+// its owner only, and appears whole or not at all. It replaces only an earlier backup or an empty
+// file, and only once the service's files load and `check` has passed the draft.
 absl::Status WriteBackup(const StateFolder& state, const Path& file, absl::Time now,
                          absl::FunctionRef<absl::Status(const Path& draft)> check);
 
-// Checks `file`, and makes a state folder of it in the empty `folder`. Its configuration is then at
-// ConfigFileIn(folder), and names nothing outside the folder.
+// Checks the backup `file`, and unpacks it into the empty `folder` as a state folder. The
+// configuration is then at ConfigFileIn(folder), and names nothing outside the folder.
 absl::Status UnpackBackup(const Path& file, const StateFolder& folder);
 
 inline Path ConfigFileIn(const StateFolder& folder) {

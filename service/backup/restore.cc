@@ -17,7 +17,8 @@ namespace {
 
 constexpr absl::Duration kServicePatience = absl::Minutes(10);
 
-// Where the service leaves its verdict: an error's message, or nothing.
+// Returns the file in which the service leaves the outcome: an error's message, or no text on
+// success.
 Path OutcomeFile(const StateFolder& state) { return state.root / "restore-outcome"; }
 
 absl::Status Renumber(const StateFolder& unpacked, uint64_t current_version, absl::Time now) {
@@ -28,7 +29,8 @@ absl::Status Renumber(const StateFolder& unpacked, uint64_t current_version, abs
                 : absl::OkStatus();
 }
 
-// Going back to a server that has been fenced, with no word to its owner, could leave two masters.
+// Carries each origin's switches over from `live` to `restored`. Going back to a server that has
+// been fenced, without telling its owner, could leave two servers accepting writes.
 absl::Status KeepSwitchCounts(Database& live, Database& restored) {
   ASSIGN_OR_RETURN(const std::vector<NamedOrigin> origins, ListOrigins(live, {}));
   for (const NamedOrigin& now : origins) {
@@ -68,7 +70,8 @@ absl::Status MoveDatabase(const StateFolder& from, const StateFolder& to) {
   return MoveIfPresent({database, database + "-wal", database + "-shm"}, from, to);
 }
 
-// Never opens the old database, which may be why a restore is needed.
+// Restores into a folder with no service running. It never opens the old database, which may be why
+// a restore is needed.
 absl::Status SwapStopped(const StateFolder& unpacked, const StateFolder& state, absl::Time now) {
   RETURN_IF_ERROR(Renumber(unpacked, 0, now));
   ASSIGN_OR_RETURN(const StateFolder aside, MakeAside(state, now));
@@ -80,7 +83,8 @@ absl::Status SwapStopped(const StateFolder& unpacked, const StateFolder& state, 
   return MoveIntoPlace(unpacked.database(), state.database());
 }
 
-// Replicas that are running find a version far ahead, read it whole, and elect a leader afresh.
+// Restores into PostgreSQL. Running replicas find a version far ahead, read it whole, and elect a
+// leader afresh.
 absl::Status SwapShared(const StateFolder& unpacked, const StateFolder& state,
                         const std::string& url, bool replace, absl::Time now) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Database> live, OpenPostgres(url));
@@ -188,8 +192,8 @@ absl::Status SwapInRestore(Store& store, uint64_t current_version, absl::Time no
                    SqliteDatabase::Open(staged.database(), Database::Mode::kExisting));
   RETURN_IF_ERROR(store.Read([&](Database& db) { return KeepSwitchCounts(db, *restored); }));
 
-  // The database goes last. Once it is swapped, the plan in memory must follow, so nothing may fail
-  // after.
+  // The database is swapped last. The plan in memory must then follow it, so nothing may fail
+  // afterwards.
   RETURN_IF_ERROR(MoveIntoPlace(staged.restored_config(), staged.unused_config()));
   RETURN_IF_ERROR(
       MoveIfPresent({StateFolder().feeds(), StateFolder().unused_config()}, state, aside));
@@ -199,8 +203,8 @@ absl::Status SwapInRestore(Store& store, uint64_t current_version, absl::Time no
 }
 
 void FinishRestore(const StateFolder& state, const absl::Status& outcome) {
-  WriteFile(OutcomeFile(state), outcome.message(), Access::kOwner)
-      .IgnoreError();  // No file reads as failure.
+  // If this write fails, Restore finds no file and reports a failure.
+  WriteFile(OutcomeFile(state), outcome.message(), Access::kOwner).IgnoreError();
   std::error_code ignored;
   std::filesystem::remove_all(state.staged_restore(), ignored);
 }

@@ -1,8 +1,8 @@
-// Puts a backup in the place of a state folder's contents. What was there is moved aside, into
-// "before-restore-TIME", and never deleted.
+// Replaces a state folder's contents with a backup. The old contents are moved aside, into
+// "before-restore-TIME", and are never deleted.
 //
-// A running service cannot have its database taken from under it. So the backup is unpacked beside
-// it, and the service swaps it in itself.
+// A running service's SQLite file cannot be replaced from outside. So the backup is unpacked into
+// the state folder, and the service swaps it in itself.
 
 #pragma once
 
@@ -13,14 +13,17 @@
 
 namespace uptier {
 
-// Gives whether a running service took the backup. A folder that has a database needs `replace`.
-// With a `url`, the state goes into PostgreSQL, where replicas find it.
+// Restores `backup`, and returns whether a service was running on the folder. Overwriting an
+// existing state needs `replace`. With a `url`, the state goes into that PostgreSQL database, where
+// replicas find it.
 absl::StatusOr<bool> Restore(const Path& backup, const StateFolder& state, const std::string& url,
                              bool replace, Clock& clock);
 
-// The service's half. No other write may run meanwhile. Whatever happens, FinishRestore must
-// follow.
+// Swaps the staged backup into the running service's store. No other write may run meanwhile.
+// FinishRestore must follow, whatever the result.
 absl::Status SwapInRestore(Store& store, uint64_t current_version, absl::Time now);
+
+// Reports `outcome` to the waiting Restore call, and removes the staged backup.
 void FinishRestore(const StateFolder& state, const absl::Status& outcome);
 
 }  // namespace uptier
