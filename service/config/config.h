@@ -15,7 +15,7 @@
 
 namespace uptier {
 
-// What the two ports are opened with.
+// The settings of the gRPC and HTTP ports. A change to any of them reopens the ports.
 struct ListenConfig {
   Endpoint grpc = {"127.0.0.1", 7400};
   Endpoint http = {"127.0.0.1", 7401};
@@ -70,21 +70,25 @@ struct Config {
 
   std::string log_level = "info";
 
-  // The listed feeds. With none listed and no range files either, the four clouds' own.
+  // Returns the configured feeds. If neither feeds nor range files are configured, returns the
+  // default feeds of the four clouds.
   std::vector<FeedSource> ActiveFeeds() const;
+
+  // Returns the feeds to download: the active ones, or none if fetching is disabled.
   std::vector<FeedSource> FetchedFeeds() const {
     return fetch_enabled ? ActiveFeeds() : std::vector<FeedSource>();
   }
 
   WindowOptions window_options() const;
 
-  // Calls `visit` on the path of each file that it names, but for range files and `source`.
+  // Calls `visit` on the path of each file that the configuration names, except range files and
+  // `source`.
   void ForEachFile(absl::FunctionRef<void(std::string& path)> visit);
 
   // Resolves every relative path against `folder`.
   void ResolvePaths(const std::string& folder);
 
-  // Checks what no single setting can show.
+  // Returns an error if a setting is missing or out of range, or if settings conflict.
   absl::Status Validate() const;
 };
 
@@ -92,7 +96,7 @@ struct Config {
 // zone.
 absl::Status CheckOwnsZones(const Config& config);
 
-// OutOfRange if a zone may not have `count` named origins.
+// Returns OutOfRange if a zone may not have `count` named origins.
 absl::Status CheckQuota(const Zone& zone, int64_t count, const Config& config);
 
 }  // namespace uptier

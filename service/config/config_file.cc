@@ -12,7 +12,7 @@ namespace {
 
 constexpr int64_t kFormatVersion = 1;
 
-// The one list that both reading and writing follow.
+// Returns the list of settings that both reading and writing follow.
 std::vector<Setting> SettingsOf(Config& config) {
   return {
       {"", "state", &config.state},

@@ -1,4 +1,4 @@
-// The configuration as TOML.
+// Reads and writes the service's configuration as TOML.
 
 #pragma once
 
@@ -8,13 +8,14 @@
 
 namespace uptier {
 
-// Paths are left as they are written. An unknown or ill-typed setting is an error with its line.
+// Parses `text`, leaving paths as they are written. An unknown or ill-typed setting is an error,
+// which gives `source` and the line.
 absl::StatusOr<Config> ParseConfig(string_view source, string_view text);
 
-// Relative paths are resolved against the file's own folder.
+// Reads the file at `path`, and resolves relative paths against that file's folder.
 absl::StatusOr<Config> ReadConfig(const std::string& path);
 
-// Text that ParseConfig reads back as `config`.
+// Returns text that ParseConfig reads back as `config`.
 std::string FormatConfig(Config config);
 
 }  // namespace uptier

@@ -1,4 +1,4 @@
-// The settings for failures and partitions. examples/uptier.toml explains each.
+// The settings for failover and for contours. examples/uptier.toml explains each.
 
 #pragma once
 
@@ -11,30 +11,31 @@
 
 namespace uptier {
 
+// The two modes: actions are either carried out, or only recorded.
 inline constexpr char kEnforced[] = "enforced";
 inline constexpr char kShadow[] = "shadow";
 
-// A name that follows an origin's switches.
+// A DNS record that is updated when a named origin switches to or from its standby.
 struct DnsRecord {
   static constexpr uint32_t kTtl = 60;
 
-  std::string hostname;  // The origin's.
+  std::string hostname;  // The named origin's hostname.
   DnsName name;
   std::string key_file;
 };
 
 struct FailoverConfig {
-  std::string pops = kEnforced;
-  std::string origins = kShadow;
+  std::string pops = kEnforced;   // The mode of PoP failover.
+  std::string origins = kShadow;  // The mode of origin failover.
   WitnessPolicy policy;
   bool admission = true;
   absl::Duration webhook_timeout = absl::Seconds(30);
   std::string webhook_ca_file;
-  std::vector<Witness> witnesses;  // Outside the fleet.
+  std::vector<Witness> witnesses;  // The lone witnesses, outside the fleet.
   std::vector<DnsRecord> dns;
 };
 
-// For a contour's own service.
+// The settings of a service that runs inside one contour.
 struct ContourConfig {
   std::string name;
   std::string follow;  // The URL of the main service's HTTP port.
@@ -44,7 +45,8 @@ struct ContourConfig {
   std::vector<std::string> hosts_inside;
 };
 
-// For a table of the file: each checks and completes it.
+// Check one [[witness]] or [[dns]] table of the file, and normalize it in place. `earlier` holds
+// the tables before it, so that repeats are refused.
 absl::Status CheckWitness(Witness& witness, std::span<const Witness> earlier);
 absl::Status CheckDnsRecord(DnsRecord& record, std::span<const DnsRecord> earlier);
 

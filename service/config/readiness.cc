@@ -18,7 +18,8 @@ namespace {
 
 constexpr uint32_t kLongestGoodTtl = 300;
 
-// Not through Store, which would migrate the database under a running service.
+// Adds the stored origins and nodes to `contents`. It does not use Store, which would migrate the
+// database under a running service.
 absl::Status AddStored(const Path& state, FleetContents& contents) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Database> db,
                    OpenDatabase({state}, Database::Mode::kExisting));

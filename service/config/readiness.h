@@ -1,4 +1,4 @@
-// What `uptier check` finds amiss in a setup that is valid.
+// The checks by which `uptier check` finds weaknesses in a setup that is valid.
 
 #pragma once
 
@@ -10,21 +10,22 @@
 
 namespace uptier {
 
-// What the files give, with what the state folder adds to that: origins from the API or from the
-// main service, and enrolled nodes.
+// The named origins and nodes in the operator's files, plus those that only the state database has:
+// origins from the API or from the main service, and enrolled nodes.
 struct FleetContents {
   std::vector<Registration> origins;
   Nodes nodes;
 
-  // Only reads, and may run beside the service.
+  // Returns the contents for `setup`. It only reads the database, so it may run beside the service.
   static absl::StatusOr<FleetContents> Of(const Setup& setup);
 };
 
-// Warns of PoPs that too few witnesses could judge, standbys that will not be switched to, and DNS
-// records that are slow to change. It asks the records' name servers.
+// Warns of PoPs that have too few witnesses to be found down, standbys that will not be switched
+// to, and DNS records that are slow to change. It queries the records' name servers.
 void CheckFailover(const Setup& setup, const FleetContents& contents, Warnings& warnings);
 
-// A line for each thing that would fail, or go stale, if the border of the contour `name` were cut.
+// Returns a line for each thing that would fail, or go stale, if the contour `name` lost its links
+// to the outside.
 absl::StatusOr<std::vector<std::string>> OutsideDependencies(const Setup& setup,
                                                              const FleetContents& contents,
                                                              string_view name);

@@ -18,7 +18,8 @@ namespace {
 
 constexpr absl::Duration kExpiryNotice = absl::Hours(14 * 24);
 
-// Null if `pem` holds no such thing. An encrypted key counts as none, since nobody is there to ask.
+// Returns the object that `read` finds in `pem`, or null if there is none. An encrypted key counts
+// as none, since nobody is there to enter its password.
 template <typename T>
 std::shared_ptr<T> FromPem(const std::string& pem, T* (*read)(BIO*, T**, pem_password_cb*, void*),
                            void (*release)(T*)) {

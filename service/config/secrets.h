@@ -1,4 +1,4 @@
-// The keys and tokens that a configuration names.
+// Loads the TLS keys and the operator's token that a configuration names.
 
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace uptier {
 
-// In PEM. All are empty without TLS.
+// The contents of the TLS files, in PEM. All are empty without TLS.
 struct TlsMaterial {
   std::string certificate;
   std::string private_key;
@@ -19,10 +19,11 @@ struct TlsMaterial {
   bool operator==(const TlsMaterial&) const = default;
 };
 
-// Checks that the key belongs to the certificate, and warns if that expires soon after `now`.
+// Returns the TLS files' contents, after checking that the key belongs to the certificate. Warns if
+// the certificate expires soon after `now`.
 absl::StatusOr<TlsMaterial> LoadTls(const Config& config, absl::Time now, Warnings& warnings);
 
-// The SHA-256 of the operator's token, or "" if there is none.
+// Returns the SHA-256 of the operator's token, or "" if there is none.
 absl::StatusOr<std::string> LoadAdminTokenHash(const Config& config);
 
 }  // namespace uptier

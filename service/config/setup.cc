@@ -11,7 +11,8 @@ namespace uptier {
 
 namespace {
 
-// A contour's own service may be given the whole fleet's files.
+// Loads the inventory and the deployment. A contour's own service may be given the whole fleet's
+// files, and keeps only its contour's part.
 absl::Status LoadFleet(Setup& setup) {
   const Config& config = setup.config;
   ASSIGN_OR_RETURN(Inventory pops, LoadInventory(config.files));
@@ -79,7 +80,8 @@ absl::StatusOr<std::shared_ptr<const Setup>> Setup::Load(Config config, absl::Ti
   };
   ASSIGN_OR_RETURN(setup->file_origins, LoadOrigins(files, ranges->catalogue(), admit));
 
-  // With the defaults, so that the service reads a recording just as `uptier plan` does.
+  // The window has the default options, so that the service reads a recording just as `uptier plan`
+  // does.
   SampleWindow recording;
   ASSIGN_OR_RETURN(const absl::Time newest, LoadProbes(files, *setup->pops, recording, warnings));
   setup->recorded_probes = std::move(recording).Summarize(newest);

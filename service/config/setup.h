@@ -1,4 +1,5 @@
-// A configuration with all that it names, read and checked.
+// A setup is a configuration together with the contents of every file that it names, read and
+// checked.
 
 #pragma once
 
@@ -16,29 +17,35 @@
 
 namespace uptier {
 
-// Immutable once loaded. If it loads, the service can run on it: that is all `uptier check` does,
-// and why a bad reload changes nothing.
+// Everything that the service takes from the operator's files. Immutable once loaded.
+//
+// If a Setup loads, the service can run on it. `uptier check` relies on that, and it is why a bad
+// reload changes nothing.
 struct Setup {
   Config config;
   TlsMaterial tls;
   std::string admin_token_hash;
-  std::shared_ptr<const Inventory> pops;  // For a contour's own service, that contour's alone.
+  std::shared_ptr<const Inventory> pops;  // In a contour's own service, only its PoPs.
 
   Catalogue catalogue;
   std::vector<Feed> range_files;
-  Aggregate recorded_probes;  // As of their own newest sample. They never expire.
+
+  // The probes file, summarized as of its newest sample. These probes never expire.
+  Aggregate recorded_probes;
+
   Hints file_hints;
   Weights weights;
   std::vector<Registration> file_origins;
-  Deployment deployment;  // With the nodes of the nodes file only.
+  Deployment deployment;  // Has only the nodes from the nodes file.
   Resolver resolve;
-  std::vector<TsigKey> dns_keys;  // In step with the configuration's records.
+  std::vector<TsigKey> dns_keys;  // One for each of `config.failover.dns`.
   std::string follow_token;
 
   static absl::StatusOr<std::shared_ptr<const Setup>> Load(Config config, absl::Time now,
                                                            Warnings& warnings);
 };
 
+// The range table in use, with the downloaded copies of feeds that went into it.
 struct MergedRanges {
   struct Copy {
     int64_t version = 0;
@@ -46,10 +53,11 @@ struct MergedRanges {
   };
 
   std::shared_ptr<const RangeTable> table;
-  std::map<std::string, Copy> copies;  // Of the feeds that have one, by vendor.
+  std::map<std::string, Copy> copies;  // By vendor, for the feeds that have a copy.
 };
 
-// The range files with the feeds' last good copies, each of which stands in for its vendor's files.
+// Returns the range files merged with the feeds' last good copies. A feed's copy replaces its
+// vendor's range files.
 MergedRanges MergeRanges(const Setup& setup, Warnings& warnings);
 
 }  // namespace uptier
