@@ -32,7 +32,8 @@ bool DnsUpdater::Refresh(const Setup& setup, const Plan& plan) {
     const DnsRecord& record = setup.config.failover.dns[i];
     const NamedOrigin* origin = plan.overrides().origins.Find({.hostname = record.hostname});
     if (origin == nullptr) continue;
-    // An origin that is found through the name would lose its way back.
+    // If the origin itself is resolved through this name, a switch would overwrite the addresses
+    // that it needs to switch back.
     const absl::Status status = origin->registration.DnsNames().contains(record.name.name)
                                     ? BadInput("the origin itself is registered under that name")
                                     : Update(record, setup.dns_keys[i], *origin);

@@ -1,4 +1,4 @@
-// Keeps DNS records in step with origins' switches.
+// Updates DNS records when named origins switch to or from their standbys.
 
 #pragma once
 
@@ -13,18 +13,20 @@
 
 namespace uptier {
 
-// A record is left alone until its origin first switches. What was written is stored, so an update
-// that failed is tried again, also after a restart.
+// Points each configured record at its origin's current servers. A record is left alone until its
+// origin first switches. The addresses that were written are stored, so an update that failed is
+// tried again, even after a restart.
 class DnsUpdater {
  public:
   explicit DnsUpdater(Store& store) : store_(store) {
     errors_.Set(std::make_shared<const std::vector<std::string>>());
   }
 
-  // From one thread. Gives false if any update failed.
+  // Updates every record that is out of date. Returns false if any update failed. Call it from one
+  // thread.
   bool Refresh(const Setup& setup, const Plan& plan);
 
-  // Thread-safe.
+  // Returns a sentence for each record that the last Refresh could not update. Thread-safe.
   std::vector<std::string> Alerts() const { return *errors_.Get(); }
 
  private:

@@ -34,7 +34,7 @@ std::string Summarise(std::span<const Event> events) {
   return parts.empty() ? "attendance" : SomeOf({parts.begin(), parts.end()}, 4);
 }
 
-// Moves those that are `wanted` out of `transitions`.
+// Removes the transitions that `wanted` accepts from `transitions`, and returns them.
 std::vector<HealthTransition> Extract(std::vector<HealthTransition>& transitions,
                                       const auto& wanted) {
   const auto taken = std::ranges::stable_partition(transitions, std::not_fn(wanted));
@@ -80,14 +80,17 @@ std::shared_ptr<const HealthController::Snapshot> HealthController::snapshot() {
 void HealthController::RefreshAssignments() {
   const std::shared_ptr<const Plan> plan = publisher_.plan();
   const absl::MutexLock lock(&mutex_);
-  evaluator_ = {};  // Its timers would run on through what it does not see.
+
+  // The evaluator is reset, or its timers would keep running while it sees no results.
+  evaluator_ = {};
+
   RefreshSnapshot(*plan);
 }
 
 absl::Status HealthController::Evaluate() {
   const std::shared_ptr<const Setup> setup = setup_.Get();
   const std::shared_ptr<const Plan> plan = publisher_.plan();
-  std::shared_ptr<const Snapshot> snapshot;  // The rulings' evidence points into it.
+  std::shared_ptr<const Snapshot> snapshot;  // The transitions' evidence points into it.
   std::vector<HealthTransition> transitions;
   {
     const absl::MutexLock lock(&mutex_);
@@ -104,7 +107,8 @@ absl::Status HealthController::Evaluate() {
       Extract(transitions, std::mem_fn(&HealthTransition::concerns_origin));
   absl::Status status = ActOnPops(std::move(transitions), *plan, setup->config.failover);
   status.Update(AdmitServers(admissions, *plan));
-  // A contour's own service takes its switches from the main one, or there could be two masters.
+  // A contour's own service takes its switches from the main one. Otherwise the two could disagree,
+  // and an origin's main server and standby could both accept writes.
   if (setup->config.contour.follow.empty())
     origin_failover_.SetRequired(switch_count, *plan, *setup);
   return status;
@@ -150,7 +154,8 @@ std::vector<CheckTarget> HealthController::TargetsFor(const Observer& observer,
                                                       std::optional<CheckTarget::Part> only) {
   const std::shared_ptr<const Plan> plan = publisher_.plan();
   const absl::MutexLock lock(&mutex_);
-  // Otherwise that of the last review will do, however many hints have been set since.
+  // Only newcomers need the newest plan. For other parts the last evaluation's snapshot will do,
+  // however many hints have been set since.
   if (snapshot_ == nullptr ||
       (only == CheckTarget::Part::kNewcomers && snapshot_->version < plan->version()))
     RefreshSnapshot(*plan);
@@ -172,7 +177,7 @@ void HealthController::RecordResults(const Observer& observer, std::vector<Check
                                      std::optional<bool> isolated, absl::Time asked) {
   const absl::MutexLock lock(&mutex_);
   const absl::Time now = clock_.Now();
-  // The stamp may be another replica's, whose clock is a little ahead.
+  // `asked` may come from another replica, whose clock is a little ahead.
   if (snapshot_ == nullptr || absl::AbsDuration(now - asked) > check_results_.policy().lifetime())
     return;
   for (const CheckResult& result : results) {

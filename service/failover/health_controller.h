@@ -1,4 +1,9 @@
-// Hands out the witnesses' duties, takes their testimony, and acts on the rulings.
+// Connects the witnesses to the plan.
+//
+// A witness asks for its check assignments (TargetsFor), and reports its check results
+// (RecordResults). An evaluation (Evaluate) turns the results into health transitions, such as
+// marking a PoP down, and acts on them. An ad hoc check is one that the operator asks every witness
+// to run once.
 
 #pragma once
 
@@ -16,17 +21,22 @@
 
 namespace uptier {
 
-// Thread-safe. Testimony is not stored: after a restart, the plan keeps the rulings until there is
-// new evidence.
+// Holds the check assignments and results, and carries out health transitions.
+//
+// Thread-safe. Check results are kept in memory only. After a restart, the plan keeps its stored
+// health until there is new evidence.
 class HealthController {
  public:
-  // What was known at the last review.
+  // The controller's view of the fleet at one moment. It is rebuilt at each evaluation.
   struct Snapshot {
-    uint64_t version = 0;
+    uint64_t version = 0;  // The plan version that it was made for.
     WitnessSet witness_set;
     CheckAssignments assignments;
-    Health health;                         // With the rulings of shadow mode.
-    std::map<std::string, bool> isolated;  // For each witness that has been heard.
+    Health health;  // Includes the transitions of shadow mode.
+
+    // Whether each witness is isolated, by name in lower case. Only witnesses that have reported
+    // lately have an entry.
+    std::map<std::string, bool> isolated;
   };
 
   using Answers = std::map<std::string, CheckResult>;  // By witness.
@@ -40,26 +50,36 @@ class HealthController {
         clock_(clock),
         setup_(setup) {}
 
-  // Call it several times in each interval, from one thread.
+  // Runs one evaluation, and acts on its transitions. Call it on the leader, from one thread,
+  // several times in each check interval.
   absl::Status Evaluate();
 
-  // In its place, on a replica that does not lead: keeps the duties current, and rules nothing.
+  // Keeps the check assignments current, without evaluating. A replica that does not lead calls
+  // this in place of Evaluate.
   void RefreshAssignments();
 
+  // Returns the latest snapshot, after rebuilding it if the plan is newer.
   std::shared_ptr<const Snapshot> snapshot();
 
+  // Returns what `observer` should check now, including ad hoc checks. `only` limits the result to
+  // one part of the assignments.
   std::vector<CheckTarget> TargetsFor(const Observer& observer,
                                       std::optional<CheckTarget::Part> only);
 
-  // As CheckResults::Note. Findings on what was never asked are dropped.
+  // Records an observer's results, as CheckResults::Note does. Results for subjects that are not
+  // assigned are dropped, as are results that are too old.
   void RecordResults(const Observer& observer, std::vector<CheckResult> results,
                      std::optional<bool> isolated, absl::Time asked);
 
+  // Returns whether more failure domains find `subject` not up than up. This is weaker than a
+  // quorum.
   bool LooksDown(const std::string& subject);
 
-  // Has every witness check once. Await returns when all that are running have, or after two
-  // intervals.
+  // Asks every witness to check `ad_hoc` once.
   void StartAdHocCheck(CheckTarget ad_hoc);
+
+  // Waits until every running witness has answered the ad hoc check, two check intervals have
+  // passed since its start, or `stop` is notified. Returns the answers so far, and ends the check.
   Answers AwaitAdHocCheck(const std::string& subject, const absl::Notification& stop);
 
  private:
@@ -69,7 +89,7 @@ class HealthController {
     Answers answers;
   };
 
-  // Brings the sitting up to date with `plan` and with who is present.
+  // Rebuilds `snapshot_` from `plan` and from the witnesses that are reporting.
   void RefreshSnapshot(const Plan& plan) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   absl::Status ActOnPops(std::vector<HealthTransition> transitions, const Plan& plan,
@@ -86,7 +106,10 @@ class HealthController {
   absl::Mutex mutex_;
   CheckResults check_results_ ABSL_GUARDED_BY(mutex_);
   HealthEvaluator evaluator_ ABSL_GUARDED_BY(mutex_);
+
+  // The health with every transition applied. In shadow mode it differs from the plan's.
   Health shadow_ ABSL_GUARDED_BY(mutex_);
+
   std::shared_ptr<const Snapshot> snapshot_ ABSL_GUARDED_BY(mutex_);
   std::map<std::string, AdHocCheck> ad_hoc_checks_ ABSL_GUARDED_BY(mutex_);  // By subject.
 };

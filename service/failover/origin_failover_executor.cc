@@ -13,10 +13,11 @@ namespace {
 
 constexpr char kWitnessActor[] = "witnesses";
 
-// So that one customer's hanging webhooks leave workers for the others.
+// Limits each zone's concurrent calls, so that one customer's hanging webhooks leave workers for
+// the others.
 constexpr int kMostCallsPerZone = 2;
 
-// "" if nothing stands in its way.
+// Returns why the transition cannot lead to a switch, or "" if it can.
 std::string WhyNotAllowed(HealthTransition::Kind kind, const NamedOrigin& origin,
                           const Config& config) {
   if (kind == HealthTransition::Kind::kStandbyDown)
@@ -38,7 +39,8 @@ void OriginFailoverExecutor::SetRequired(std::span<const HealthTransition> trans
   }
   for (const HealthTransition& transition : transitions) {
     const NamedOrigin& origin = *plan.overrides().origins.Find({.hostname = transition.subject});
-    // A standby may well stumble while it is being promoted.
+    // An announced failover goes on if the standby is down, since a standby may fail checks while
+    // it is being promoted.
     const PendingSwitch* failover =
         known[{HealthTransition::Kind::kFailover, transition.subject, origin.switch_count}];
     const bool under_way = transition.kind == HealthTransition::Kind::kMainAndStandbyDown &&
@@ -130,7 +132,8 @@ bool OriginFailoverExecutor::RunOne(const Setup& setup, const absl::Notification
   if (!taken.wanted) {
     pending_switches_.erase(pending);  // A withdrawal is tried once.
   } else if (status.ok()) {
-    // It stays until a review has seen the new plan, or that review would call for it again.
+    // The entry stays until an evaluation has seen the new plan. Otherwise an evaluation of the old
+    // plan would call for the switch again.
     pending->announced = false;
     pending->due = absl::InfiniteFuture();
     pending->blocked_by.clear();

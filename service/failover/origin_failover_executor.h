@@ -1,4 +1,8 @@
-// Carries out the switches to and from standbys that the witnesses call for.
+// Carries out the switches to and from standbys that the health evaluator calls for.
+//
+// A switch is pending from the evaluation that first calls for it. If the origin has a webhook URL,
+// the switch is announced there, and made only once the webhook has acknowledged. If evaluations
+// stop calling for an announced switch, the webhook is told that it is cancelled.
 
 #pragma once
 
@@ -16,35 +20,44 @@
 
 namespace uptier {
 
-// Thread-safe. Webhooks are called apart from the review, so a slow one delays no other failover.
+// The queue of pending switches. Thread-safe. Webhooks are called by RunOne, outside any
+// evaluation, so that a slow one delays no other failover.
 class OriginFailoverExecutor {
  public:
   OriginFailoverExecutor(Store& store, Publisher& publisher, EventLog& events, const Clock& clock)
       : store_(store), publisher_(publisher), events_(events), clock_(clock) {}
 
-  // All that one review of `plan` called for. What is new is recorded, and what is missing
-  // withdrawn.
+  // Sets the pending switches to `transitions`, which are all that one evaluation of `plan` called
+  // for. A new one is recorded as an event, and one that is no longer called for is withdrawn.
   void SetRequired(std::span<const HealthTransition> transitions, const Plan& plan,
                    const Setup& setup);
 
-  // Does one piece of work, if there is any.
+  // Tries one switch or withdrawal that is due, and blocks on its webhook. Returns false if none is
+  // due. Several threads may call it at once.
   bool RunOne(const Setup& setup, const absl::Notification& stop);
 
-  // The switches that are called for and not made, with the cause.
+  // Returns a sentence, with the cause, for each switch that is called for and has not been made,
+  // and for each standby that is down.
   std::vector<std::string> Alerts() const;
 
  private:
   struct PendingSwitch {
     HealthTransition::Kind kind;
     OriginId origin;
-    uint32_t switch_count;  // The order is void once the origin has another count.
+
+    // The origin's count when the switch was called for. The switch is void if the count changes.
+    uint32_t switch_count;
+
     Event event;
-    std::string blocked_by;  // Why it is not carried out.
-    bool allowed = false;
-    bool wanted = true;
-    bool announced =
-        false;  // The customer may have acted on it, and must be told if it is withdrawn.
-    bool busy = false;
+    std::string blocked_by;  // Why the switch is not being made.
+    bool allowed = false;    // WhyNotAllowed found no reason against it.
+    bool wanted = true;      // False once the switch is withdrawn.
+
+    // True once the webhook may have been called. The customer may have acted on the call, and must
+    // be told if the switch is withdrawn.
+    bool announced = false;
+
+    bool busy = false;  // A thread is running it in RunOne.
     absl::Time due = absl::InfinitePast();
   };
 

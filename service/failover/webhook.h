@@ -1,4 +1,5 @@
-// Tells a customer of a switch, signed as Standard Webhooks specifies.
+// Calls a customer's webhook about an origin's switch. Calls are signed as the Standard Webhooks
+// specification says.
 
 #pragma once
 
@@ -11,19 +12,21 @@
 
 namespace uptier {
 
-// "whsec_" and a key in Base64. It follows from the zone, the hostname and the URL, so it is in no
-// exported file, and a new URL gives a new one.
+// Returns the webhook's signing secret: "whsec_" and a key in Base64. It is derived from a key in
+// the database and from the zone, the hostname and the URL. So it is in no exported file, and a new
+// URL gets a new secret.
 absl::StatusOr<std::string> WebhookSecret(Database& db, const Registration& registration);
 
 struct WebhookCall {
   std::string type;  // Such as "origin.failover".
-  int64_t episode;   // The id of its event.
+  int64_t episode;   // The id of the switch's event.
   std::string evidence;
   std::string secret;
   absl::Time now;
 };
 
-// OK if the customer acknowledges with a 2xx status. A call that is repeated has the same id.
+// Sends `call` to the origin's webhook. Returns OK if the customer acknowledges with a 2xx status.
+// A repeated call has the same webhook-id.
 absl::Status CallWebhook(const NamedOrigin& origin, const WebhookCall& call, const Setup& setup,
                          const AddressGuard& guard, const absl::Notification& stop);
 
