@@ -37,7 +37,8 @@ absl::StatusOr<bool> FeedRefresher::Refresh(const FeedSource& source, const Conf
   metrics_.CountFetch(source.vendor, outcome);
   Log(Level::kInfo, "feed.refreshed", {{"feed", source.vendor}, {"outcome", outcome}});
   if (!*changed) return false;
-  // First, or a leader that followed at once would take the plan back to the older copy.
+  // The upload comes first. Otherwise a new leader that took over at once would take the plan back
+  // to the older copy.
   absl::Status status = replica_.UploadFeeds();
   status.Update(planner_.AdoptFeed(source.vendor));
   RETURN_IF_ERROR(status);

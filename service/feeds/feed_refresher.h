@@ -1,4 +1,4 @@
-// Refreshes feeds for the service, and knows how each last went.
+// Downloads the vendors' range feeds for the service.
 
 #pragma once
 
@@ -12,7 +12,9 @@
 
 namespace uptier {
 
-// Thread-safe. Different feeds refresh side by side.
+// Refreshes feeds, passes new copies to the planner, and remembers each feed's last error.
+//
+// Thread-safe. Different feeds can refresh at the same time.
 class FeedRefresher {
  public:
   FeedRefresher(const Path& folder, Planner& planner, Replica& replica, Metrics& metrics,
@@ -24,19 +26,24 @@ class FeedRefresher {
         clock_(clock),
         random_(seed) {}
 
-  // Gives whether the copy changed. If it did, the plan has followed.
+  // Fetches one feed, and returns whether its copy changed. If it did, the planner has adopted the
+  // new copy.
   absl::StatusOr<bool> Refresh(const FeedSource& source, const Config& config, bool force,
                                const absl::Notification& stop);
 
-  // Within a tenth of `interval`, so that many services do not ask a vendor at once.
+  // Returns a random duration within a tenth of `interval`, so that many services do not ask a
+  // vendor at once.
   absl::Duration Jittered(absl::Duration interval);
 
   FeedState StateOf(const FeedSource& source) const;
 
  private:
   struct Slot {
-    absl::Mutex refreshing;
-    std::optional<std::string> last_error;  // Kept here too, since a full disk cannot hold it.
+    absl::Mutex refreshing;  // Held throughout a refresh.
+
+    // The last refresh's error. The feed's state file has it too, but cannot be written on a full
+    // disk.
+    std::optional<std::string> last_error;
   };
 
   const FeedFolder folder_;
