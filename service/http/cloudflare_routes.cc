@@ -17,7 +17,7 @@ using Reply = absl::StatusOr<std::string>;
 constexpr uint32_t kDefaultPageSize = 20;
 constexpr uint32_t kLargestPage = 100;
 
-// Makes a call for the zone in the path.
+// Calls `handler` for the zone in the request's path, and returns its response.
 template <typename Request, typename Response>
 absl::StatusOr<Response> ForZone(const RoutedRequest& routed,
                                  absl::Status (*handler)(const api::HintParts&, const Caller&,
@@ -29,7 +29,8 @@ absl::StatusOr<Response> ForZone(const RoutedRequest& routed,
   return response;
 }
 
-// A caller with no right to the zone is told so, whatever is wrong with the body.
+// Returns the parsed body. The zone is checked first, so that a caller with no right to it is told
+// so, whatever is wrong with the body.
 absl::StatusOr<JsonDocument> ReadBody(const RoutedRequest& routed) {
   RETURN_IF_ERROR(routed.caller.RequireZone(routed.path.at("zone")).status());
   return JsonDocument::Parse("the body", Trim(routed.http.body));
@@ -156,7 +157,7 @@ Reply PutBatch(const RoutedRequest& routed) {
   return BatchReply(response);
 }
 
-// The SDK's typed bulkDelete sends no body. That is refused, and never read as "all".
+// The typed bulkDelete of Cloudflare's SDK sends no body. That is refused, and never read as "all".
 Reply DeleteBatch(const RoutedRequest& routed) {
   ASSIGN_OR_RETURN(const JsonDocument body, ReadArray(routed));
   v1::BatchDeleteHintsRequest request;

@@ -8,7 +8,7 @@
 
 namespace uptier {
 
-// Nothing if `path` is not one of them.
+// Returns the response for the dashboard file at `path`, or nullopt if there is no such file.
 std::optional<HttpResponse> DashboardFile(string_view path);
 
 }  // namespace uptier

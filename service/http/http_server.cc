@@ -12,7 +12,7 @@
 namespace uptier {
 namespace {
 
-// For a client that has stopped reading. SlowClients sees to those that stop writing.
+// The timeout for a client that has stopped reading. SlowClients handles those that stop writing.
 constexpr absl::Duration kLongestStalledReply = absl::Seconds(30);
 
 std::string PeerAddress(MHD_Connection* connection) {

@@ -24,9 +24,9 @@ struct HttpRequest {
   std::string authorization;
   std::string peer;  // The client's address.
   std::string body;
-  bool body_too_large = false;  // Then `body` is incomplete, and the handler must refuse.
+  bool body_too_large = false;  // If set, `body` is incomplete: refuse the request.
 
-  // "" if it is absent.
+  // Returns the query parameter `name`, or "" if it is absent.
   string_view Parameter(const std::string& name) const;
 };
 
@@ -40,13 +40,14 @@ struct HttpOptions {
   Endpoint listen;
   size_t max_body_bytes = size_t{1} << 20;
   size_t max_connections = 512;
-  absl::Duration request_timeout = absl::Seconds(10);  // For the whole of one to arrive.
-  // In PEM. With none, the server speaks plain HTTP.
+  absl::Duration request_timeout = absl::Seconds(10);  // For a whole request to arrive.
+  // The TLS certificate and key, in PEM. If they are empty, the server speaks plain HTTP.
   std::string certificate;
   std::string private_key;
 };
 
-// Each connection has a thread, so a handler may block without holding up other clients.
+// Serves HTTP from Start until it is destroyed. Each connection has a thread, so a handler may
+// block without holding up other clients, and must be thread-safe.
 class HttpServer {
  public:
   using Handler = std::function<HttpResponse(const HttpRequest&)>;
@@ -55,10 +56,10 @@ class HttpServer {
 
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
-  // Waits for running handlers.
+  // Stops the server, and waits for running handlers.
   ~HttpServer();
 
-  // With the port that was bound.
+  // Returns the listening address, with the port that was actually bound.
   const Endpoint& endpoint() const { return options_.listen; }
 
  private:

@@ -37,7 +37,8 @@ absl::Status MergeJson(string_view source, const std::string& json, Message& mes
   return absl::OkStatus();
 }
 
-// Fields come from the body, then the query, then the path.
+// Fills in `message` from the body, then the query, then the path. A later source overrides an
+// earlier one.
 absl::Status ReadRequest(const RoutedRequest& request, Message& message) {
   if (!Trim(request.http.body).empty()) {
     RETURN_IF_ERROR(MergeJson("the body", request.http.body, message));
@@ -67,7 +68,7 @@ HttpRoute Bind(std::string method, std::string pattern,
           }};
 }
 
-// The same object as in `uptier plan --format json`.
+// Returns the same JSON object for an origin as `uptier plan --format json` prints.
 absl::StatusOr<std::string> Upstream(const RoutedRequest& request) {
   const api::QueryParts& parts = request.parts;
   const std::shared_ptr<const Plan> plan = parts.plan_feed.current();

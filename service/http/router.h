@@ -1,4 +1,5 @@
-// Sends each HTTP request through the gate to its route, and turns errors into replies.
+// Matches each HTTP request to a route, runs the route through the Authorizer, and turns errors
+// into replies.
 
 #pragma once
 
@@ -13,6 +14,7 @@
 
 namespace uptier {
 
+// A request that has been authenticated and matched to a route.
 struct RoutedRequest {
   const api::Parts& parts;
   const Caller& caller;
@@ -23,17 +25,21 @@ struct RoutedRequest {
 struct HttpRoute {
   std::string method;
   std::string pattern;  // Such as "/v1/drains/{pop}". The first pattern that matches wins.
-  std::function<absl::StatusOr<std::string>(const RoutedRequest&)> handle;  // Gives the JSON body.
+
+  // Handles a request, and returns the reply's JSON body.
+  std::function<absl::StatusOr<std::string>(const RoutedRequest&)> handle;
 };
 
-// The routes that follow Cloudflare's API, and uptier's own.
+// Return the routes that follow Cloudflare's API, and uptier's own.
 std::vector<HttpRoute> CloudflareRoutes();
 std::vector<HttpRoute> NativeRoutes();
 
-// Cloudflare's envelope around a success. `write_result` writes `result`, and anything beside it.
+// Returns a successful reply in Cloudflare's JSON envelope. `write_result` writes the `result`
+// field, and any fields beside it.
 std::string SuccessEnvelope(absl::FunctionRef<void(JsonWriter&)> write_result);
 
-// Thread-safe.
+// The handler of the HTTP port. Besides the API's routes it serves the dashboard, /metrics,
+// /healthz and /readyz, which need no token. Thread-safe.
 class Router {
  public:
   Router(const api::Parts& parts, Authorizer& authorizer);

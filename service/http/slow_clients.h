@@ -1,4 +1,4 @@
-// Cuts off clients that take too long to send a request. An idle time-out would not, since a byte
+// Disconnects clients that take too long to send a request. An idle timeout would not, since a byte
 // now and then renews it.
 
 #pragma once
@@ -12,18 +12,23 @@
 
 namespace uptier {
 
-// Thread-safe. It has a thread of its own. Connections are known by their sockets.
+// Tracks how long each connection, known by its socket, has been waiting for a complete request.
+//
+// Thread-safe. A thread of its own shuts down the sockets that are overdue.
 class SlowClients {
  public:
-  // While most of `max_connections` are taken, a client gets only a short time, to make room.
+  // While most of `max_connections` are taken, a client gets only a short time in place of
+  // `timeout`, to make room.
   SlowClients(absl::Duration timeout, size_t max_connections);
   ~SlowClients();
 
-  // It has connected, or has had its answer.
+  // Starts the socket's timer. Call it when the client connects, and after each reply.
   void AwaitRequest(int socket);
+
+  // Stops the socket's timer, since a whole request has arrived.
   void RequestCame(int socket);
 
-  // Call it before the socket is closed.
+  // Stops tracking the socket. Call it before the socket is closed.
   void Forget(int socket);
 
  private:
