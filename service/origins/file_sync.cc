@@ -7,13 +7,13 @@
 namespace uptier {
 namespace {
 
-// A row of the file, then and now. An empty region means that there is no row.
+// A row's region when the file was last read, and now. An empty region means that there is no row.
 struct RowEdit {
   std::string was;
   std::string is;
 };
 
-// Gives whether the hint changed.
+// Stores one row's edit, and returns whether the hint changed.
 absl::StatusOr<bool> Apply(Database& db, const OriginId& origin, const RowEdit& edit,
                            absl::Time now) {
   RETURN_IF_ERROR(SetFileHint(db, origin, edit.is));
@@ -24,7 +24,7 @@ absl::StatusOr<bool> Apply(Database& db, const OriginId& origin, const RowEdit& 
   return true;
 }
 
-// A hostname's rows in the file, then and now.
+// A hostname's registration when the file was last read, and now.
 struct OriginEdit {
   std::optional<Registration> was;
   std::optional<Registration> is;

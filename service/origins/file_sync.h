@@ -1,8 +1,8 @@
 // Applies the edits that were made to the hints file or the origins file since it was last read.
 //
-// A file and the API share one set. A row that is new or changed is set. A row that is gone is
-// deleted, unless the API has changed it since. An untouched row is left alone, so a restart never
-// undoes what a customer did.
+// A file and the API edit the same stored hints or origins. A row that is new or changed is stored.
+// A row that is gone is deleted, unless the API has changed it since. An untouched row is left
+// alone, so a restart never undoes what a customer did. Only the leader may call these functions.
 
 #pragma once
 

@@ -18,7 +18,7 @@ std::string DescribeMembers(const Registration& registration) {
   });
 }
 
-// Whether the customer has dropped the standby, or made it the main server.
+// Returns whether the customer has dropped the standby, or made it the main server.
 bool StandbyIsReplaced(const Registration& before, const Registration& after) {
   return !after.has_standby() || std::ranges::any_of(before.members, [&](const Member& old) {
     return old.group.standby && std::ranges::any_of(after.members, [&](const Member& member) {

@@ -64,7 +64,7 @@ absl::Status OriginResolver::Refresh() {
   return EditOriginsAsLeader(publisher_, {}, "new DNS answers", "service", now,
                              [&](OriginEditor& editor) {
                                for (const NamedOrigin* origin : changed) {
-                                 // It may have been deleted while we waited for the answers.
+                                 // The origin may have been deleted during the look-ups.
                                  if (absl::Status status = editor.Resolve(origin->id(), answers);
                                      !status.ok() && !absl::IsNotFound(status))
                                    return status;

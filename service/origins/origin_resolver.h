@@ -12,7 +12,7 @@
 
 namespace uptier {
 
-// Not thread-safe.
+// Looks up each named origin's DNS names again as their answers expire. Not thread-safe.
 class OriginResolver {
  public:
   OriginResolver(const PlanFeed& plan_feed, Publisher& publisher, const Clock& clock,
@@ -27,6 +27,7 @@ class OriginResolver {
   absl::Status Refresh();
 
  private:
+  // Returns how long to wait before the origin's names are looked up again.
   absl::Duration Lifetime(const NamedOrigin& origin, const DnsAnswers& answers) const;
 
   const PlanFeed& plan_feed_;
@@ -34,8 +35,10 @@ class OriginResolver {
   const Clock& clock_;
   const Resolver resolve_;
   const absl::Duration least_ttl_;
+
+  // When an origin's next look-up is due.
   struct Turn {
-    std::vector<Member> members;  // Others are due at once.
+    std::vector<Member> members;  // If these change, the look-up is due at once.
     absl::Time due;
   };
   absl::flat_hash_map<std::string, Turn> turns_;  // By hostname.
