@@ -11,7 +11,7 @@ void PlanFeed::Push(std::shared_ptr<const Plan> plan,
   std::vector<OriginId> named;
   if (changed) std::ranges::copy_if(*changed, std::back_inserter(named), &OriginId::named);
 
-  std::shared_ptr<const Plan> previous;  // Freed after the lock is.
+  std::shared_ptr<const Plan> previous;  // Destroyed after the lock is released.
   const absl::MutexLock lock(&mutex_);
   const bool continues = changed.has_value();
   if (continues) {
@@ -35,8 +35,8 @@ PlanFeed::Update PlanFeed::Since(uint64_t version, Scope scope) const {
     const absl::ReaderMutexLock lock(&mutex_);
     update.plan = current();
     if (version != version_) {
-      // A replica may have taken several versions in one step, and the reader may hold one of
-      // those.
+      // A replica may have advanced several versions in one step, and the reader may hold a version
+      // in the middle of that step.
       const auto after = std::ranges::upper_bound(steps_, version, {}, &Step::from_version);
       if (version > version_ || after == steps_.begin()) return update;
       missed.assign(std::prev(after), steps_.end());

@@ -1,4 +1,10 @@
-// Where the current plan is posted, with what changed in recent versions.
+// The plan feed, from which queries and watchers read the current plan, and learn which entries
+// changed in recent versions. A watcher loops:
+//
+//   PlanFeed::Update update = plan_feed.Since(version);
+//   Send(update);
+//   version = update.plan->version();
+//   plan_feed.WaitForOtherThan(version, timeout);
 
 #pragma once
 
@@ -14,8 +20,10 @@
 
 namespace uptier {
 
-// Thread-safe. It keeps nothing for any one reader, so a slow reader costs the others nothing: it
-// just asks later, and is told all that it missed.
+// Holds the current plan and a bounded history of changes.
+//
+// Thread-safe. It keeps no state for any one reader, so a slow reader costs the others nothing:
+// that reader asks later, and is told all that it missed.
 class PlanFeed {
  public:
   static constexpr size_t kVersionsRemembered = 4096;
@@ -23,36 +31,41 @@ class PlanFeed {
 
   struct Update {
     std::shared_ptr<const Plan> plan;
-    // The entries that may differ, sorted. Nothing if that is not known, and all must be sent.
+    // The entries that may differ, sorted. Unset if they are not known, and so the whole plan must
+    // be sent.
     std::optional<std::vector<OriginId>> changed;
   };
 
-  // Null until the first plan is posted. It never waits for planning.
+  // Returns the current plan, or null before the first Push. It never waits for planning.
   std::shared_ptr<const Plan> current() const { return current_.Get(); }
 
-  // `changed` is relative to the current plan. Without it, every reader starts afresh.
+  // Makes `plan` the current plan. `changed` lists the entries that may differ from the previous
+  // one. If it is unset, every reader must read the whole plan again.
   void Push(std::shared_ptr<const Plan> plan, std::optional<std::vector<OriginId>> changed);
 
-  // A round may change a million addresses. Each agent, which follows none, must not get a copy.
+  // Which changes a reader wants. A round may change a million addresses, and agents follow only
+  // named origins, so they must not each get a copy of that list.
   enum class Scope : bool { kAll, kNamedOrigins };
 
+  // Returns the current plan, with the entries that may have changed since `version`.
   Update Since(uint64_t version, Scope scope = Scope::kAll) const;
 
-  // Gives false if `version` is still the current one after `timeout`.
+  // Waits until the current version is not `version`. Returns false if `timeout` passes first.
   bool WaitForOtherThan(uint64_t version, absl::Duration timeout) const;
 
  private:
+  // The changes of one Push.
   struct Step {
     uint64_t from_version;
     std::shared_ptr<const std::vector<OriginId>> changed;
-    std::shared_ptr<const std::vector<OriginId>> named;  // Of those.
+    std::shared_ptr<const std::vector<OriginId>> named;  // The named origins in `changed`.
   };
 
-  Latest<const Plan> current_;  // Apart from `mutex_`, so that watchers never delay a query.
+  Latest<const Plan> current_;  // Not under `mutex_`, so that watchers never delay a query.
   mutable absl::Mutex mutex_;
   uint64_t version_ ABSL_GUARDED_BY(mutex_) = 0;
   std::deque<Step> steps_ ABSL_GUARDED_BY(mutex_);
-  size_t changes_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t changes_ ABSL_GUARDED_BY(mutex_) = 0;  // The total size of `changed` in `steps_`.
 };
 
 }  // namespace uptier

@@ -1,4 +1,4 @@
-// Saves and loads what a plan version rests on.
+// Saves the parts of a PlanInputs as blobs, and loads them again.
 
 #pragma once
 
@@ -8,27 +8,31 @@
 
 namespace uptier {
 
-// Stores the survey's inputs. The result has no controls yet.
+// Stores the inventory, ranges and aggregate of `measurements`. Returns inputs that have no
+// operator state or sticky choices yet.
 absl::StatusOr<PlanInputs> SaveMeasurements(Store& store,
                                             std::shared_ptr<const Measurements> measurements);
 
+// Stores `operator_state`, and returns `inputs` with it in place.
 absl::StatusOr<PlanInputs> WithOperatorState(Store& store, PlanInputs inputs,
                                              OperatorState operator_state);
 
+// Stores `choices`, and returns `inputs` with them in place.
 absl::StatusOr<PlanInputs> WithChoices(Store& store, PlanInputs inputs, StickyChoices choices);
 
-// Those of PoPs that `pops` lacks are empty.
+// Returns the stored sticky choices, or none if `digest` is empty. A PoP that `pops` lacks becomes
+// kNoPop.
 absl::StatusOr<StickyChoices> LoadChoices(Store& store, string_view digest, const Inventory& pops);
 
-// The survey as it was, or under `pops` if that is not null. It gains the regions of `today` that
-// it lacks, so that hints to them go on working.
+// Returns the stored measurements, under the inventory `pops` if that is not null. They gain any
+// regions of `today` that they lack, so that hints to those regions go on working.
 absl::StatusOr<std::shared_ptr<const Measurements>> LoadMeasurements(
     Store& store, const InputDigests& digests, std::shared_ptr<const Inventory> pops = nullptr,
     const Catalogue& today = {});
 
 absl::StatusOr<OperatorState> LoadOperatorState(Store& store, string_view digest);
 
-// The parts that it shares with `known` are not read again.
+// Returns the inputs of `version`. The parts that it shares with `known` are not read again.
 absl::StatusOr<PlanInputs> LoadPlanInputs(Store& store, const VersionEntry& version,
                                           PlanInputs known = {});
 

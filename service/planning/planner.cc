@@ -15,8 +15,8 @@
 namespace uptier {
 namespace {
 
-// Keeps out of the plan what the witnesses may not do, and holds back the PoPs that
-// `operator_state` adds.
+// Removes from `operator_state` the health that the failover settings do not enforce, and marks the
+// PoPs that it adds to `before` as unproven.
 void ApplyFailoverModes(const Setup& setup, const OperatorState& before,
                         OperatorState& operator_state) {
   Health& health = operator_state.health;
@@ -28,7 +28,7 @@ void ApplyFailoverModes(const Setup& setup, const OperatorState& before,
   if (setup.config.failover.pops == kShadow) health = {.witnessed = health.witnessed};
 }
 
-// Version 0: what there is before anything has been published.
+// Returns the inputs of version 0, which is the plan before anything has been published.
 PlanInputs Empty(const Setup& setup) {
   return {std::make_shared<const Measurements>(
       setup.pops, std::make_shared<const RangeTable>(Catalogue(), std::vector<Range>()),
@@ -85,7 +85,8 @@ bool Planner::IsHeld(const Setup& setup, const OperatorState& operator_state) co
          (setup.config.selection_mode == kShadow && publisher_.plan()->version() > 0);
 }
 
-// Always as of the last round, so that only a round can age a sample: a restart or a reload cannot.
+// Samples are always summarized as of the last round, so that only a round can age a sample, and a
+// restart or a reload cannot.
 absl::StatusOr<PlanInputs> Planner::MakePlanInputs(const Setup& setup, const MergedRanges& ranges,
                                                    SampleWindow& window,
                                                    OperatorState operator_state, bool ends_round) {
@@ -187,7 +188,8 @@ void Planner::RunShadowRound() {
 
 absl::Status Planner::EndRound() {
   const absl::Status status = TryEndRound();
-  malloc_trim(0);  // Or each thread that has ever ended a round would keep a round's memory.
+  // Without this, each thread that has ever ended a round would keep a round's memory.
+  malloc_trim(0);
   return round_error_.Note(status, "round.failed");
 }
 
@@ -197,8 +199,7 @@ absl::Status Planner::TryEndRound() {
   RETURN_IF_ERROR(GatherSamples());
   last_round_micros_ = absl::ToUnixMicros(clock_.Now());
   window_.DropOldest(config.max_samples);
-  // Before writing, so that on a disk that has filled up, the room it makes is there for this
-  // round.
+  // Tidying comes before writing, so that on a full disk this round can use the room that it frees.
   if (const absl::Status tidied = Tidy(); !tidied.ok()) {
     Log(Level::kWarning, "state.not_tidied", {{"error", tidied.message()}});
   }
@@ -213,7 +214,7 @@ absl::Status Planner::PublishRound() {
   if (config.selection_mode == kShadow) {
     RunShadowRound();
   } else if (IsHeld(*setup_, operator_state)) {
-    window_.Summarize(last_round());  // It still has to drop what no longer counts.
+    window_.Summarize(last_round());  // Drops the samples that no longer count.
   } else {
     ASSIGN_OR_RETURN(
         inputs, MakePlanInputs(*setup_, *ranges(), window_, operator_state, /*ends_round=*/true));
@@ -251,7 +252,8 @@ absl::Status Planner::EditOperatorState(
     OperatorState operator_state = current->operator_state;
     RETURN_IF_ERROR(edit(operator_state, *current->measurements));
     ApplyFailoverModes(*setup_, current->operator_state, operator_state);
-    // Only the leader has the samples. Elsewhere, a thaw shows at the next round.
+    // Only the leader has the samples. On another replica, unfreezing takes effect at the next
+    // round.
     const bool unfrozen =
         current->operator_state.frozen && !operator_state.frozen && store_.leads();
     ASSIGN_OR_RETURN(PlanInputs inputs,

@@ -1,4 +1,12 @@
-// Keeps the plan in step with the probes, the ranges and the operator.
+// Keeps the plan in step with the probes, the ranges and the operator's edits.
+//
+// The planner owns the sample window. At the end of each round it moves the reported samples into
+// the window, computes new PlanInputs, and hands them to the Publisher. The plan is "held" while it
+// is frozen, under an alarm or in shadow mode: it then keeps its probes and ranges.
+//
+//   RETURN_IF_ERROR(planner.Resume(setup, [] { return absl::OkStatus(); }));
+//   RETURN_IF_ERROR(planner.Configure(setup, "start"));
+//   RETURN_IF_ERROR(planner.EndRound());  // Once in each round interval.
 
 #pragma once
 
@@ -19,8 +27,11 @@
 
 namespace uptier {
 
+// Which replicas may publish an edit.
 enum class Author : bool { kAnyReplica, kLeader };
 
+// Computes the inputs of new plan versions.
+//
 // Thread-safe. One of its jobs runs at a time, and none holds up a query, a report or a hint.
 class Planner {
  public:
@@ -33,58 +44,62 @@ class Planner {
         events_(events),
         clock_(clock) {}
 
-  // Takes up where the stored state left off: the same plan, under the same version. `prepare` runs
-  // first, while nothing else can write. Configure must follow.
+  // Loads the stored state, and serves the same plan under the same version. `prepare` runs first,
+  // while nothing else in this process can publish. Configure must follow.
   absl::Status Resume(std::shared_ptr<const Setup> setup,
                       absl::FunctionRef<absl::Status()> prepare);
 
-  // For a replica that has been elected under `token`: takes over the last leader's samples.
-  // Configure must follow. Until then, and after it is deposed, it ends no round and adopts no
-  // ranges.
+  // Makes this replica, which has been elected under `token`, the leader, and loads the previous
+  // leader's samples. Configure must follow. Before this call, and after it is deposed, a replica
+  // ends no round and publishes no new ranges.
   absl::Status TakeOver(int64_t token);
 
-  // For a replica: passes the samples that it has accepted on to whoever ends the round.
+  // Moves the samples that this replica has accepted into the database, for the leader's next
+  // round.
   absl::Status ShareSamples();
 
-  // For a replica that does not lead.
+  // Updates last_round() from the database, for a replica that does not lead.
   absl::Status ReadLastRound();
 
-  // Replans if `setup` changes anything. After a failure the old one stays.
+  // Adopts `setup`, and replans if it changes anything. After a failure the old setup stays.
   absl::Status Configure(std::shared_ptr<const Setup> setup, const std::string& cause);
 
-  // Folds the reported samples into the window, and publishes a version unless the plan is held:
-  // frozen, under an alarm, or in shadow mode.
+  // Merges the reported samples into the window, and publishes a version unless the plan is held.
+  // Only the leader may end a round.
   absl::Status EndRound();
 
-  // A feed has a new copy on disk.
+  // Merges the ranges again, after a feed got a new copy on disk. On the leader, also replans.
   absl::Status AdoptFeed(const std::string& vendor);
 
-  // `audit` needs no time. An edit that changes nothing publishes nothing.
+  // Applies `edit` to the operator state, and publishes the result with `audit`, whose time is
+  // filled in. An edit that changes nothing publishes nothing.
   absl::Status EditOperatorState(
       const AuditEntry& audit,
       absl::FunctionRef<absl::Status(OperatorState&, const Measurements&)> edit,
       Author author = Author::kAnyReplica);
 
+  // Publishes the measurements, pins and sticky choices of `version` as a new version, and freezes
+  // the plan. The current drains, deployment and health are kept.
   absl::Status Rollback(uint64_t version, const std::string& actor);
 
-  // Keeps the samples of the unfinished round for the next start.
+  // Stores the samples of the unfinished round, for the next start.
   absl::Status SavePendingSamples();
 
-  // These never wait for a job.
+  // The three accessors below never wait for a job.
   std::shared_ptr<const MergedRanges> ranges() const { return ranges_.Get(); }
   absl::Time last_round() const { return absl::FromUnixMicros(last_round_micros_); }
   std::string round_error() const { return round_error_.message(); }
 
  private:
-  // Runs `job` on the newest foundation, which it finds in `base_`, and again if another replica
-  // gets in first.
+  // Runs `job` with `base_` set to the newest plan inputs, and runs it again if another replica
+  // publishes first. The caller must hold `mutex_`.
   absl::Status Attempt(absl::FunctionRef<absl::Status()> job);
 
   absl::Status TryEndRound();
   absl::Status PublishRound();
   absl::Status TryRollback(uint64_t version, const std::string& actor);
 
-  // Whether the plan is to keep its probes and ranges.
+  // Returns whether the plan must keep its probes and ranges.
   bool IsHeld(const Setup& setup, const OperatorState& operator_state) const;
 
   // Records the moves that a round would have made.
@@ -101,6 +116,8 @@ class Planner {
   absl::Status LoadSamples();
   absl::Status GatherSamples();
   absl::Status SaveRound(Database& db, const std::string& window_digest);
+
+  // Prunes the history, and deletes the blobs that are no longer used.
   absl::Status Tidy();
 
   Store& store_;
@@ -112,12 +129,18 @@ class Planner {
 
   absl::Mutex mutex_;
   std::shared_ptr<const Setup> setup_ ABSL_GUARDED_BY(mutex_);
+
+  // The inputs that the running job started from. Null outside Attempt.
   std::shared_ptr<const PlanInputs> base_ ABSL_GUARDED_BY(mutex_);
-  int64_t samples_gathered_ ABSL_GUARDED_BY(mutex_) =
-      0;  // A cursor into those that replicas share.
+
+  // The id of the last batch of shared samples that was merged into `window_`.
+  int64_t samples_gathered_ ABSL_GUARDED_BY(mutex_) = 0;
+
   SampleWindow window_ ABSL_GUARDED_BY(mutex_);
-  std::optional<PlanInputs> shadow_
-      ABSL_GUARDED_BY(mutex_);  // Where the shadow rounds have got to.
+
+  // The result of the last shadow round, from which the next one starts.
+  std::optional<PlanInputs> shadow_ ABSL_GUARDED_BY(mutex_);
+
   Latest<const MergedRanges> ranges_;
   LastError round_error_;
   std::atomic<int64_t> last_round_micros_ = 0;

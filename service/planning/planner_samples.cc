@@ -42,7 +42,7 @@ absl::Status Planner::ReadLastRound() {
 }
 
 absl::Status Planner::ShareSamples() {
-  // Or a round could end while they are in neither the intake nor the database.
+  // Without the lock, a round could end while samples are in neither the buffer nor the database.
   const absl::MutexLock lock(&mutex_);
   std::shared_ptr<const Setup> setup;
   const SampleWindow samples = sample_buffer_.Take(&setup);
@@ -52,7 +52,7 @@ absl::Status Planner::ShareSamples() {
     return AddSamples(db, blob, static_cast<int64_t>(samples.size()),
                       SampleBuffer::RoomIn(setup->config));
   });
-  // There they fill the intake, which then refuses more.
+  // Samples that were not stored go back into the buffer, which refuses more once it is full.
   if (!added.value_or(false)) sample_buffer_.PutBack(samples, setup->pops.get());
   return added.status();
 }

@@ -94,7 +94,8 @@ absl::Status Publisher::CatchUp(Database& db, const PlanInputs& inputs) {
   return absl::OkStatus();
 }
 
-// The database has lost versions that edges may hold, as when it is restored by its own tools.
+// Adds a version above `version` to a database that has lost versions which edges may hold, as when
+// it is restored by its own tools.
 absl::Status Publisher::SkipPast(uint64_t version) {
   return store_.Write([&](Database& db) -> absl::Status {
     ASSIGN_OR_RETURN(const std::optional<VersionEntry> newest, NewestVersion(db));
@@ -118,7 +119,7 @@ absl::Status Publisher::Sync() {
       RETURN_IF_ERROR(SkipPast(ours));
       return absl::AbortedError("the database keeps losing versions");
     }
-    // This may take seconds, so no lock that a hint needs is held yet.
+    // Loading may take seconds, so `mutex_`, which a hint needs, is not held yet.
     ASSIGN_OR_RETURN(next, LoadPlanInputs(store_, newest, next));
     const absl::MutexLock lock(&mutex_);
     return store_.Read(
@@ -176,14 +177,15 @@ absl::Status Publisher::TryEditZone(const Zone& zone, const std::string& cause, 
     if (affected.empty()) return absl::OkStatus();
     Overrides overrides = before->overrides();
     RETURN_IF_ERROR(LoadZone(db, zone, overrides));
-    // A hint on an address, or a switch, reaches the zone's named origins too.
+    // A hint on an address, or a zone setting, affects the zone's named origins too.
     if (!std::ranges::all_of(affected, &OriginId::named)) {
       std::ranges::copy(overrides.origins.IdsIn(zone), std::back_inserter(affected));
     }
     SortAndDeduplicate(affected);
     plan = std::make_shared<const Plan>(before->With(std::move(overrides), before->version() + 1));
     diff.moves = MovesAmong(affected, *before, *plan, kMaxMovesPerVersion);
-    // An edit with no effect today may have one under a survey that is being drafted.
+    // Every affected entry counts as changed, since an edit with no effect now may have one under
+    // the inputs that Replace is preparing.
     diff.changed = std::move(affected);
     return Record(db, plan->version(), *inputs(), cause, MoveEntries(diff, *plan, cause), zone,
                   diff.changed);

@@ -1,4 +1,8 @@
-// The one way that a new plan version comes about: written down first, then posted.
+// The only way in which a new plan version comes about. A version is first written to the database,
+// and then pushed to the PlanFeed.
+//
+// A version changes either the plan inputs (Replace, which the Planner calls), or customers' hints,
+// zone settings and named origins (EditZone).
 
 #pragma once
 
@@ -21,7 +25,8 @@
 
 namespace uptier {
 
-// All of a plan but the customers' hints, switches and origins. Its blobs are in the store.
+// Everything that a plan is made from, except customers' hints, zone settings and named origins.
+// The digests name its blobs, which are already in the store.
 struct PlanInputs {
   std::shared_ptr<const Measurements> measurements;
   InputDigests digests;
@@ -29,16 +34,20 @@ struct PlanInputs {
   std::string operator_state_digest;
   std::shared_ptr<const StickyChoices> choices = std::make_shared<StickyChoices>();
 
+  // Returns whether `version` was made from these inputs.
   bool IsThatOf(const VersionEntry& version) const {
     return digests == version.digests && operator_state_digest == version.operator_state;
   }
 
-  // `overrides` with the controls and the seats.
+  // Returns the plan of these inputs, with the customers' data from `overrides`. The operator state
+  // and the sticky choices replace those in `overrides`.
   Plan PlanWith(Overrides overrides, uint64_t version) const;
 };
 
+// Numbers, stores and announces plan versions.
+//
 // Thread-safe. Customers' edits take turns under a short lock. The slow part of Replace happens
-// outside it, so a hint does not wait for a replan. If a write fails, nothing is posted.
+// outside that lock, so a hint does not wait for a replan. If a write fails, nothing is pushed.
 //
 // Replicas take turns too, under the database's lock. Each first catches up with what the others
 // have published, so a version is always made from the one before, and has one content everywhere.
@@ -46,37 +55,42 @@ class Publisher {
  public:
   static constexpr size_t kMaxMovesPerVersion = 10'000;
 
-  // Changes hints, switches or origins in the database, and gives the entries that this may affect.
+  // Changes hints, zone settings or origins in the database, and returns the plan entries that this
+  // may affect.
   using Edit = absl::FunctionRef<absl::StatusOr<std::vector<OriginId>>(Database&, const Plan&)>;
 
   Publisher(Store& store, PlanFeed& plan_feed, Metrics& metrics, const Clock& clock)
       : store_(store), plan_feed_(plan_feed), metrics_(metrics), clock_(clock) {}
 
-  // Posts the stored plan that `read` gives, with the stored hints. No edit runs meanwhile.
+  // Pushes the plan made from the inputs and version that `read` returns, and from the stored
+  // zones. No edit runs meanwhile.
   absl::Status Resume(absl::FunctionRef<absl::StatusOr<std::pair<PlanInputs, uint64_t>>()> read);
 
   // Catches up with the other replicas, if there are any.
   absl::Status Sync();
 
-  // `also` runs in the same transaction. Calls must not overlap with each other or with Resume. It
-  // is Aborted if another replica has replaced `base` meanwhile.
+  // Publishes a version with `inputs` in place of `base`. `also` runs in the same transaction.
+  // Returns Aborted if another replica has replaced `base` meanwhile. Calls must not overlap with
+  // each other or with Resume.
   absl::Status Replace(const PlanInputs& base, PlanInputs inputs, const std::string& cause,
                        absl::FunctionRef<absl::Status(Database&)> also);
 
-  // With no zone, the edit may touch any. If it affects nothing, there is no new version.
+  // Runs `edit` in a transaction, and publishes a version unless it affects no entry. If `zone` is
+  // empty, the edit may touch any zone.
   absl::Status EditZone(const Zone& zone, const std::string& cause, Edit edit);
 
   const Store& store() const { return store_; }
   std::shared_ptr<const Plan> plan() const { return plan_feed_.current(); }
 
-  // As the database had it when the plan was last read whole.
+  // Returns the database's state id, as of when the plan was last read whole.
   std::string state_id() const { return *state_id_.Get(); }
 
-  // Null before the first plan.
+  // Returns the current plan's inputs, or null before the first plan.
   std::shared_ptr<const PlanInputs> inputs() const { return inputs_.Get(); }
 
  private:
-  // Posts what the others have published. Aborted unless the newest of that rests on `inputs`.
+  // Pushes what other replicas have published. Returns Aborted unless the newest version was made
+  // from `inputs`.
   absl::Status CatchUp(Database& db, const PlanInputs& inputs)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status SkipPast(uint64_t version);
@@ -92,14 +106,14 @@ class Publisher {
   PlanFeed& plan_feed_;
   Metrics& metrics_;
   const Clock& clock_;
-  absl::Mutex mutex_;  // Held from choosing a version number to posting it.
+  absl::Mutex mutex_;  // Held from choosing a version number until the plan is pushed.
   absl::Mutex syncing_ ABSL_ACQUIRED_BEFORE(mutex_);
   Latest<const PlanInputs> inputs_;
   Latest<const std::string> state_id_;
 };
 
-// Runs `attempt` again, a few times, for as long as it is Aborted because another replica got in
-// first.
+// Runs `attempt`, and retries it a few times while it returns Aborted, which means that another
+// replica wrote first. Returns the last status.
 absl::Status RetryRaces(absl::FunctionRef<absl::Status()> attempt);
 
 }  // namespace uptier

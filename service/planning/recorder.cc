@@ -24,7 +24,8 @@ void Recorder::Configure(const std::string& folder, absl::Duration keep) {
 }
 
 void Recorder::BeginFile(absl::Time now) {
-  MakeFolder(folder_, Access::kOwner).IgnoreError();  // The write fails too, and says so.
+  // If the folder cannot be made, the write fails too, and is logged.
+  MakeFolder(folder_, Access::kOwner).IgnoreError();
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder_, ignored)) {
     absl::Time began;

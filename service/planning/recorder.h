@@ -13,14 +13,14 @@
 
 namespace uptier {
 
-// Thread-safe. Each day, and each start, begins a new file, so a crash can cut only a file's last
-// row.
+// Appends samples to CSV files in a folder. Each day, and each start, begins a new file, so a crash
+// can truncate only a file's last row. Thread-safe.
 class Recorder {
  public:
-  // With no folder, nothing is recorded.
+  // Sets the folder, and how long its files are kept. With no folder, nothing is recorded.
   void Configure(const std::string& folder, absl::Duration keep);
 
-  // Failures are logged, since a full disk is no reason to refuse probes.
+  // Writes `samples`. A failure is only logged, since a full disk is no reason to refuse probes.
   void Record(std::span<const Sample> samples, const Inventory& pops, absl::Time now);
 
  private:

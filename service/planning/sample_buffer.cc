@@ -11,7 +11,7 @@ namespace {
 // The window holds four rounds while a fifth comes in.
 constexpr int64_t kRoundsInMemory = 5;
 
-// One PoP may send this many times its even share of a round, so that a runaway cannot crowd out
+// One PoP may send this many times its even share of a round, so that a faulty one cannot crowd out
 // the rest.
 constexpr int64_t kEvenSharesPerPop = 4;
 

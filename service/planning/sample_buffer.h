@@ -18,7 +18,7 @@
 
 namespace uptier {
 
-// A sample as it came, not yet checked.
+// A sample as it was reported, not yet checked.
 struct RawSample {
   string_view pop;
   string_view target;
@@ -28,34 +28,39 @@ struct RawSample {
   string_view zone;
 };
 
-// How many samples were "accepted", and how many dropped for each cause.
+// The number of samples with each outcome: kAccepted, or the cause for which they were dropped.
 using SampleOutcomes = std::map<std::string, uint64_t>;
 inline constexpr char kAccepted[] = "accepted";
 inline constexpr char kOverLimit[] = "over_limit";
 
-// Thread-safe. It is apart from the window, so reporting never waits for planning.
+// Checks and holds the current round's samples. Thread-safe. It is separate from the planner's
+// window, so reporting never waits for planning.
 class SampleBuffer {
  public:
-  // A sample up to this far ahead is taken as current, since clocks differ a little.
+  // A sample dated up to this far in the future is taken as current, since clocks differ a little.
   static constexpr absl::Duration kClockTolerance = absl::Minutes(5);
 
-  // Carries over what it holds to the new inventory.
+  // Adopts `setup`, and translates the buffered samples to its inventory. Call it before Add.
   void Configure(std::shared_ptr<const Setup> setup);
 
+  // Buffers and records the samples that are valid and within the limits. Returns the outcomes.
   SampleOutcomes Add(std::span<const RawSample> samples, absl::Time now);
 
-  // The most samples that one round may bring.
+  // Returns the most samples that one round may bring.
   static int64_t RoomIn(const Config& config);
 
-  // Empties it. `setup` gets the one whose inventory they are under.
+  // Returns the buffered samples, and empties the buffer. If `setup` is not null, it receives the
+  // setup whose inventory their PoP ids refer to.
   SampleWindow Take(std::shared_ptr<const Setup>* setup = nullptr);
 
-  // Adds samples that were taken earlier, under `pops` if that may not be the current inventory.
+  // Adds samples that were taken earlier. Pass their inventory as `pops` if it may not be the
+  // current one.
   void PutBack(const SampleWindow& samples, const Inventory* pops = nullptr);
 
   size_t size() const;
 
  private:
+  // Returns the sample's outcome, and appends the sample to `accepted` if it was accepted.
   const char* AddOne(const RawSample& raw, absl::Time now, std::vector<Sample>& accepted)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
@@ -64,7 +69,7 @@ class SampleBuffer {
   mutable absl::Mutex mutex_;
   std::shared_ptr<const Setup> setup_ ABSL_GUARDED_BY(mutex_);
   SampleWindow pending_ ABSL_GUARDED_BY(mutex_);
-  std::vector<int64_t> reported_by_ ABSL_GUARDED_BY(mutex_);  // For each PoP, in this round.
+  std::vector<int64_t> reported_by_ ABSL_GUARDED_BY(mutex_);  // This round's count, by PoP.
 };
 
 }  // namespace uptier
