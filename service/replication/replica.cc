@@ -16,14 +16,15 @@ constexpr absl::Duration kExchangeInterval = absl::Milliseconds(100);
 constexpr absl::Duration kSlowJobInterval = absl::Milliseconds(500);
 constexpr int kRenewalsPerLease = 10;
 
-// The machine and the process, with something random since containers share both.
+// Returns a name made of the hostname and the process id, with a random suffix since containers may
+// share both.
 std::string MakeReplicaName() {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   return absl::StrCat(host.data(), "/", getpid(), "/", RandomHex(2).value_or(""));
 }
 
-// Logs an error once, and not at every turn.
+// Returns a job that runs `work` every `interval`. It logs only the first of a series of errors.
 Scheduler::Job Repeating(absl::Duration interval, const char* event,
                          std::function<absl::Status()> work) {
   return [interval, event, work = std::move(work),
@@ -75,11 +76,11 @@ void Replica::AddJobs(Scheduler& scheduler, absl::Time now) {
                 }));
 }
 
-// Gives the leader's name.
 absl::StatusOr<std::string> Replica::RenewOrTakeLease() {
   const absl::Duration length = setup_.Get()->config.lease;
   if (elected_ != 0) {
-    // Outside a transaction, so that it never waits behind a long write.
+    // Renewing uses a read connection, outside a transaction, so that it never waits behind a long
+    // write.
     ASSIGN_OR_RETURN(const bool renewed,
                      store_.Read([&](Database& db) { return RenewLease(db, elected_, length); }));
     if (renewed) return name_;

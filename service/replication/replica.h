@@ -1,4 +1,5 @@
-// One replica's dealings with the others, all of which go through the database.
+// The work that a replica does to cooperate with the others, all of it through the database:
+// electing a leader, following new plan versions, and sharing tokens, reports, samples and feeds.
 
 #pragma once
 
@@ -15,27 +16,31 @@
 
 namespace uptier {
 
-// Thread-safe. Each of its jobs is for one thread.
+// This process as one of the replicas. Thread-safe, but each of its jobs must run on one thread at
+// a time.
 class Replica {
  public:
   Replica(Store& store, Publisher& publisher, Planner& planner, ReportRelay& relay,
           const Latest<const Setup>& setup);
 
-  // They must run for as long as the service does, whatever it is busy with.
+  // Adds the replica's recurring jobs. They must keep running for as long as the service does,
+  // whatever else it is busy with.
   void AddJobs(Scheduler& scheduler, absl::Time now);
 
-  // The token of the lease that it holds, or 0.
+  // Returns the token of the lease that this replica holds, or 0 if it holds none.
   int64_t elected() const { return elected_; }
 
   // Gives up the lease, so that another can take over at once.
   void Resign();
 
-  // Brings the folder's copies of the feeds in line with the database's.
+  // Copies the feed files that have changed from the database to the state folder, and has the
+  // planner adopt them.
   absl::Status DownloadFeeds();
-  // The reverse, for the leader. It does nothing on SQLite.
+  // Copies the feed files that have changed from the state folder to the database. Only the leader
+  // may. On SQLite it does nothing.
   absl::Status UploadFeeds();
 
-  // Returns the token that has this secret, or nothing if it is unknown or revoked. On PostgreSQL
+  // Returns the token that has this secret, or nullopt if it is unknown or revoked. On PostgreSQL
   // it answers from a copy in memory, so that queries go on while the database is down.
   absl::StatusOr<std::optional<Token>> FindToken(string_view secret);
 
@@ -46,18 +51,21 @@ class Replica {
   // nothing.
   absl::Status RefreshTokens();
 
+  // What the last attempt to renew or take the lease found.
   struct State {
     std::string leader;  // Empty if there is none.
-    std::string error;   // Why the database cannot be used.
+    std::string error;   // Why the database cannot be used, or empty.
   };
   State state() const { return *state_.Get(); }
   const std::string& name() const { return name_; }
 
  private:
-  // By the SHA-256 of the secret, revoked ones included.
+  // Tokens by the SHA-256 of their secret, including revoked ones.
   using Tokens = std::map<std::string, Token>;
 
+  // Returns the leader's name, or "" if it is not known.
   absl::StatusOr<std::string> RenewOrTakeLease();
+
   absl::Status ExchangeRelayMessages();
 
   Store& store_;
@@ -76,8 +84,10 @@ class Replica {
   Latest<const Tokens> tokens_;
 
   absl::Mutex feeds_mutex_;
-  std::map<std::string, std::string> downloaded_
-      ABSL_GUARDED_BY(feeds_mutex_);  // Digests, by name.
+
+  // The digest of each feed file that was downloaded, by name.
+  std::map<std::string, std::string> downloaded_ ABSL_GUARDED_BY(feeds_mutex_);
+
   std::map<std::string, std::filesystem::file_time_type> uploaded_ ABSL_GUARDED_BY(feeds_mutex_);
 };
 

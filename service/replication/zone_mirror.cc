@@ -38,7 +38,7 @@ absl::Status MirrorOrigins(const Zone& zone, const ZoneData& data, const Plan& p
   std::set<std::string> kept;
   for (const v1::GetZoneDataResponse::Origin& message : data.origins()) {
     ASSIGN_OR_RETURN(Registration registration, FromProto(message.registration()));
-    // Our range files may lack the region, which is no reason to drop the origin.
+    // This service's range files may lack the region, which is no reason to drop the origin.
     const std::string bucket_region = std::exchange(registration.bucket_region, "");
     NamedOrigin theirs;
     ASSIGN_OR_RETURN(theirs.registration, Normalize(std::move(registration), plan.catalogue()));
@@ -137,8 +137,7 @@ absl::Status ZoneMirror::Adopt(const v1::GetZoneDataResponse& data) {
   }
   const auto edit = [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
     RETURN_IF_ERROR(store_.CheckFence(db));
-    // A main service that was started on an empty folder by mistake must not take every site off
-    // the air.
+    // A main service that was started on an empty folder by mistake must not remove every site.
     ASSIGN_OR_RETURN(const std::string followed, GetMeta(db, kFollowedStateKey));
     if (const size_t ours = plan.overrides().origins.all().size();
         followed != data.state_id() && 2 * origins < ours) {

@@ -1,4 +1,4 @@
-// How a contour's own service follows the main one's hints, switches and origins.
+// Lets a contour's own service follow the main service's hints, zone settings and named origins.
 
 #pragma once
 
@@ -15,13 +15,14 @@ namespace v1 {
 class GetZoneDataResponse;
 }  // namespace v1
 
-// What it has taken is stored like any other edit, so it is there through a restart with the link
-// cut.
+// Polls the main service's GetZoneData. What it receives is stored like any other edit, so it
+// survives a restart while the main service is unreachable.
 class ZoneMirror {
  public:
+  // The state of the link to the main service.
   struct Link {
-    absl::Time answered = absl::UnixEpoch();
-    std::string error;
+    absl::Time answered = absl::UnixEpoch();  // The last successful poll.
+    std::string error;                        // Empty if the last poll worked.
   };
 
   ZoneMirror(Store& store, Publisher& publisher, const Clock& clock)
@@ -29,10 +30,11 @@ class ZoneMirror {
     link_.Set(std::make_shared<const Link>());
   }
 
-  // From one thread. `afresh` asks for everything.
+  // Fetches and applies the changes since the last call, or everything if `afresh` is set. Call it
+  // from one thread.
   void Refresh(const Setup& setup, bool afresh, const absl::Notification& stop);
 
-  // Thread-safe.
+  // Returns the state of the link. Thread-safe.
   Link link() const { return *link_.Get(); }
 
  private:
