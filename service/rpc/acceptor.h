@@ -11,17 +11,19 @@
 
 namespace uptier {
 
+// Accepts connections on a thread of its own until it is destroyed.
 class Acceptor {
  public:
-  // Takes `listener`, and calls `adopt` from its own thread with each new socket, which is then the
-  // callee's to close. Past `limit` open sockets, new ones are closed at once.
+  // Takes ownership of `listener`. Calls `adopt` from the acceptor's thread with each new socket,
+  // which the callee must close. While `limit` sockets are open, new ones are closed at once.
   Acceptor(int listener, size_t limit, std::function<void(int fd)> adopt);
   Acceptor(const Acceptor&) = delete;
   Acceptor& operator=(const Acceptor&) = delete;
   ~Acceptor();
 
  private:
-  // Nobody tells us of a close. It shows as a descriptor that is gone, or names another inode.
+  // A socket that was passed to `adopt_`. The acceptor is not told when it closes, but sees that
+  // the descriptor is gone or names another inode.
   struct Socket {
     int fd;
     ino_t inode;

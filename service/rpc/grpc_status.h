@@ -1,4 +1,4 @@
-// The two libraries' statuses have the same codes.
+// Converts an absl::Status to a grpc::Status. The two libraries have the same codes.
 
 #pragma once
 

@@ -33,7 +33,7 @@ grpc::Status HealthRpc::Watch(grpc::ServerContext* context, const Request* reque
     writer->Write(StatusOf(request->service()));
     return absl::OkStatus();
   };
-  // Each holds a thread, and anyone may open one, so together they get one caller's share.
+  // Each watch holds a thread, and anyone may open one, so together they get one caller's share.
   return ToGrpc(streams_.Run(
       "health watchers", [](bool /*stalled*/) {}, watch));
 }

@@ -11,8 +11,8 @@
 
 namespace uptier {
 
-// Needs no token. It reports SERVING from the start, since the server listens only once it has a
-// plan.
+// Answers health checks, which need no token. It reports SERVING from the start, since the server
+// listens only once it has a plan.
 class HealthRpc final : public grpc::health::v1::Health::Service {
  public:
   using Request = grpc::health::v1::HealthCheckRequest;

@@ -25,7 +25,8 @@ constexpr size_t kBufferBytes = size_t{1} << 30;
 
 std::shared_ptr<grpc::ServerCredentials> MakeCredentials(const TlsMaterial& tls) {
   if (tls.certificate.empty()) return grpc::InsecureServerCredentials();
-  // Only PoPs have certificates. The gate insists on theirs, and customers connect without.
+  // A client certificate is optional here. Customers have none, and the Authorizer requires one of
+  // PoPs.
   grpc::SslServerCredentialsOptions options(tls.pop_ca.empty()
                                                 ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
                                                 : GRPC_SSL_REQUEST_CLIENT_CERTIFICATE_AND_VERIFY);
@@ -34,7 +35,7 @@ std::shared_ptr<grpc::ServerCredentials> MakeCredentials(const TlsMaterial& tls)
   return grpc::SslServerCredentials(options);
 }
 
-// Bounds both connections and the threads that serve calls.
+// Returns the limit both on connections and on the threads that serve calls.
 int CallLimit(const ListenConfig& listen) {
   return static_cast<int>(
       std::min<int64_t>(listen.max_streams + listen.max_connections, INT32_MAX));

@@ -1,4 +1,5 @@
-// The gRPC port. This header keeps gRPC's own out of the rest of the build.
+// The gRPC port. This header includes no gRPC header, which keeps those out of the rest of the
+// build.
 
 #pragma once
 
@@ -10,8 +11,8 @@
 
 namespace uptier {
 
-// It answers from Start until it is destroyed, which ends open streams and waits briefly for other
-// calls.
+// A gRPC server that answers from Start until it is destroyed. Destroying it ends open streams, and
+// waits briefly for other calls.
 class RpcServer {
  public:
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const ListenConfig& listen,
@@ -21,7 +22,7 @@ class RpcServer {
 
   virtual ~RpcServer() = default;
 
-  // With the port that was bound.
+  // Returns the listening address, with the port that was actually bound.
   virtual Endpoint endpoint() const = 0;
 };
 

@@ -1,4 +1,4 @@
-// Connects gRPC's generated services to the calls in service/api.
+// Connects gRPC's generated services to the handlers in service/api/.
 
 #pragma once
 
@@ -30,7 +30,7 @@
 
 namespace uptier {
 
-// What the services share.
+// The state that the gRPC services share, and the steps that each call goes through.
 struct RpcPort {
   const api::Parts& parts;
   Authorizer& authorizer;
@@ -51,6 +51,7 @@ struct RpcPort {
     return credentials;
   }
 
+  // Runs `work` through the Authorizer.
   grpc::Status Run(const grpc::ServerContext& context,
                    absl::FunctionRef<absl::Status(const Caller&)> work) const {
     const auto address = [&] {
@@ -60,10 +61,12 @@ struct RpcPort {
     return ToGrpc(authorizer.Run("grpc", CredentialsOf(context), address, work));
   }
 
+  // Like Run, but also counts the call as an open stream, which is cancelled if it stalls or its
+  // token is revoked.
   grpc::Status RunStream(grpc::ServerContext& context,
                          absl::FunctionRef<absl::Status(const Caller&, Streams::Writer)> work) {
     return Run(context, [&](const Caller& caller) {
-      // A reporter that sends nothing never reaches a check of its own.
+      // The token is checked here too, since a reporter that sends nothing never reaches Check.
       const auto inspect = [&, credentials = CredentialsOf(context)](bool stalled) {
         if (stalled || absl::IsUnauthenticated(authorizer.Identify(credentials).status())) {
           context.TryCancel();
@@ -74,7 +77,8 @@ struct RpcPort {
     });
   }
 
-  // Whether a stream may go on.
+  // Returns an error if a stream must end: it is cancelled, the port is closing, or its credentials
+  // no longer hold.
   absl::Status Check(const grpc::ServerContext& context) const {
     if (context.IsCancelled()) return absl::CancelledError();
     if (closing.HasBeenNotified()) {
@@ -93,6 +97,7 @@ class RpcService : public Generated::Service {
   RpcPort& port_;
 };
 
+// Defines a unary method that calls the handler of the same name.
 #define UPTIER_UNARY(Method)                                                            \
   grpc::Status Method(grpc::ServerContext* context, const v1::Method##Request* request, \
                       v1::Method##Response* response) override {                        \

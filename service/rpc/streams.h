@@ -1,4 +1,4 @@
-// Keeps count of open streams, and ends those whose reader has stopped reading.
+// Limits the number of open gRPC streams, and detects those whose reader has stopped reading.
 
 #pragma once
 
@@ -13,22 +13,26 @@
 
 namespace uptier {
 
-// Each stream holds a thread, and a stalled one also holds an old plan in memory. Thread-safe.
+// The set of open streams. Each stream holds a thread, and a stalled one also holds an old plan in
+// memory. Thread-safe.
 class Streams {
  public:
-  // Runs a write, and gives its result.
+  // Runs `write` and returns its result. A stream writes through this so that stalls are detected.
   using Writer = absl::FunctionRef<bool(absl::FunctionRef<bool()> write)>;
 
-  // `stalled` means that the stream has been in one write since the check before.
+  // Called for a stream at each CheckAll. `stalled` means that the stream has been in one write
+  // since the previous check.
   using Inspector = std::function<void(bool stalled)>;
 
   explicit Streams(size_t limit) : limit_(limit) {}
 
-  // Runs `work` if there is room. A named `owner` gets at most a quarter of the limit. `inspect` is
-  // called from another thread at each check.
+  // Runs `work` as a stream and returns its status, or ResourceExhausted if there is no room. A
+  // non-empty `owner` gets about a quarter of the limit at most. `inspect` is called from the
+  // thread that calls CheckAll.
   absl::Status Run(const std::string& owner, Inspector inspect,
                    absl::FunctionRef<absl::Status(Writer)> work);
 
+  // Calls every open stream's Inspector, with `mutex_` held.
   void CheckAll();
 
  private:
@@ -36,7 +40,7 @@ class Streams {
     std::string owner;
     Inspector inspect;
     bool writing = false;
-    bool was_writing = false;  // At the last check, and it is still the same write.
+    bool was_writing = false;  // The current write was already under way at the last check.
   };
 
   const size_t limit_;
