@@ -5,7 +5,7 @@
 namespace uptier {
 namespace {
 
-// A shadow round can call for thousands.
+// Limits the log lines of one Record call, since a shadow round can produce thousands of events.
 constexpr size_t kMostEventsLogged = 20;
 
 void LogEvent(const Event& event) {

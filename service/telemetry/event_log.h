@@ -1,4 +1,4 @@
-// Where events are stored, counted and logged.
+// Records events, which store/events.h defines.
 
 #pragma once
 
@@ -11,16 +11,17 @@
 
 namespace uptier {
 
-// Thread-safe. A failure to store is logged, since it is no reason to hold up a failover.
+// Stores each event, counts it in the metrics and logs it. Thread-safe. A failure to store is only
+// logged, since it is no reason to hold up a failover.
 class EventLog {
  public:
   EventLog(Store& store, Metrics& metrics, const Clock& clock)
       : store_(store), metrics_(metrics), clock_(clock) {}
 
-  // Sets each one's id and time.
+  // Records `events`, and sets each one's id and time.
   void Record(std::span<Event> events);
 
-  // For one that was recorded before it could be carried out.
+  // Marks an event that was recorded earlier as now carried out.
   void Enforced(const Event& event);
 
  private:

@@ -11,7 +11,7 @@
 
 namespace uptier {
 
-// Thread-safe.
+// Holds the error message of a job's latest run. Thread-safe.
 class LastError {
  public:
   LastError() { message_.Set(std::make_shared<const std::string>()); }

@@ -16,7 +16,7 @@ struct Metrics::Counters {
 
   prometheus::Registry registry;
   Family& requests = Add("uptier_requests_total", "API calls, by port and gRPC status code.");
-  // Finding a counter by its labels takes a lock, which the common case should not.
+  // Finding a counter by its labels takes a lock, so the commonest one is looked up only once.
   prometheus::Counter& grpc_successes = requests.Add({{"port", "grpc"}, {"code", "OK"}});
   Family& samples =
       Add("uptier_samples_total", "Reported probe samples: accepted, or dropped by cause.");
@@ -59,7 +59,8 @@ void Metrics::CountSnapshot() { counters_->snapshots.Increment(); }
 
 void Metrics::CountDetected(string_view kind) {
   counters_->detected.Add({{"kind", std::string(kind)}}).Increment();
-  counters_->enforced.Add({{"kind", std::string(kind)}});  // So that it reads 0, and is not absent.
+  // The enforced counter is created too, so that it reads 0 and is not absent.
+  counters_->enforced.Add({{"kind", std::string(kind)}});
 }
 
 void Metrics::CountEnforced(string_view kind) {

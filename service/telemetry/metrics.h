@@ -12,7 +12,7 @@
 
 namespace uptier {
 
-// Thread-safe.
+// The service's counters. Thread-safe.
 class Metrics {
  public:
   // A value that is read when it is scraped.
@@ -30,11 +30,15 @@ class Metrics {
   void CountSamples(string_view outcome, uint64_t count);
   void CountFetch(string_view feed, string_view outcome);
   void CountMoves(uint64_t count);
+
+  // Counts a whole plan that was sent to a watcher.
   void CountSnapshot();
+
+  // Count an event of `kind` that was called for, and one that was carried out.
   void CountDetected(string_view kind);
   void CountEnforced(string_view kind);
 
-  // The counters and `gauges`, in the text format.
+  // Returns the counters and `gauges` in Prometheus's text format.
   std::string Text(const std::vector<Gauge>& gauges) const;
 
  private:
