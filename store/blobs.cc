@@ -61,7 +61,7 @@ absl::Status SweepBlobs(Store& store, const std::set<std::string>& keep) {
   for (const auto& key : unused) {
     RETURN_IF_ERROR(store.Write([&](Database& db) {
       RETURN_IF_ERROR(store.CheckFence(db));
-      // Another replica may have come to use it meanwhile.
+      // The conditions spare a blob that another replica has begun to use since it was listed.
       return db.Run(
           key.second == 0
               ? "DELETE FROM blobs WHERE digest = ?1 AND part = ?2 AND NOT EXISTS (SELECT 1 FROM "

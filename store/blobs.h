@@ -1,4 +1,7 @@
-// Large values, stored once under their digest.
+// The blobs table, which holds large values.
+//
+// A blob is a value that is split into parts of one row each. It is stored once, under its digest:
+// the SHA-256 of its parts. Plan versions refer to their inputs by digest.
 
 #pragma once
 
@@ -11,20 +14,21 @@
 
 namespace uptier {
 
-// Gives the digest. Each part is a transaction of its own, so a large blob never keeps a hint
-// waiting.
+// Stores `blob` unless it is already there, and returns its digest. Each part is written in a
+// transaction of its own, so that a large blob never keeps a customer's edit waiting.
 absl::StatusOr<std::string> PutBlob(Store& store, const Blob& blob);
 
-// DataLoss unless the blob is there and matches its digest.
+// Returns the blob with this digest, or DataLoss if it is missing or does not match the digest.
 absl::StatusOr<Blob> GetBlob(Database& db, string_view digest);
 inline absl::StatusOr<Blob> GetBlob(Store& store, string_view digest) {
   return store.Read([&](Database& db) { return GetBlob(db, digest); });
 }
 
-// Aborted if it has been swept since it was put. An empty digest stands for no blob.
+// Returns Aborted if the blob has been swept since it was put. Call this in the transaction that
+// stores a reference to the blob. An empty digest means no blob, and passes.
 absl::Status CheckBlob(Database& db, string_view digest);
 
-// Deletes every blob that is not in `keep`, nor named by a version.
+// Deletes every blob that is neither in `keep` nor used by a version. Only the leader may sweep.
 absl::Status SweepBlobs(Store& store, const std::set<std::string>& keep);
 
 }  // namespace uptier

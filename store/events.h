@@ -1,4 +1,5 @@
-// What the witnesses and the rounds called for, whether or not it was done.
+// The events table. An event is an action that check results or a shadow round called for, such as
+// taking a PoP out of the plan. It is recorded whether or not the action was carried out.
 
 #pragma once
 
@@ -12,20 +13,23 @@
 namespace uptier {
 
 struct Event {
-  int64_t id = 0;  // Given by the store.
+  int64_t id = 0;  // Set by AddEvent.
   absl::Time time;
-  std::string kind;
+  std::string kind;  // Such as "pop.down".
   std::string subject;
-  bool enforced = false;
+  bool enforced = false;  // Whether the action was carried out.
   std::string action;
   std::string evidence;
 };
 
-// Sets its id, and lets the oldest go once there are too many.
+// Stores `event` and sets its id. Deletes the oldest events once there are too many.
 absl::Status AddEvent(Database& db, Event& event);
+
+// Records that a stored event's action has now been carried out.
 absl::Status MarkEnforced(Database& db, int64_t id, string_view action);
 
-// Newest first. The filter's zone and ip are not used.
+// Returns events, newest first. Enforced ones are left out unless `enforced_too` is set. Only the
+// filter's `before` and `limit` are used.
 absl::StatusOr<std::vector<Event>> ListEvents(Database& db, const HistoryFilter& filter,
                                               bool enforced_too);
 
@@ -35,6 +39,7 @@ struct EventTotal {
   int64_t enforced;
 };
 
+// Returns the number of stored events of each kind, sorted by kind.
 absl::StatusOr<std::vector<EventTotal>> CountEvents(Database& db);
 
 }  // namespace uptier

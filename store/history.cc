@@ -30,7 +30,8 @@ absl::StatusOr<std::vector<AuditEntry>> ListAudit(Database& db, const HistoryFil
 }
 
 absl::Status AddMoves(Database& db, absl::Span<const MoveEntry> moves) {
-  // Other writers wait meanwhile, and each statement may be a trip over the network.
+  // Rows are batched, since other writers wait meanwhile and each statement may be a trip over the
+  // network.
   constexpr size_t kRowsPerStatement = 100;
   if (moves.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(int64_t id, db.QueryInt("SELECT max(id) FROM moves"));
@@ -100,8 +101,8 @@ absl::Status RepeatVersion(Database& db, VersionEntry newest, uint64_t highest_k
 }
 
 absl::Status PruneHistory(Database& db, int64_t rounds_kept) {
-  // A busy customer must not push out what the operator did, nor the rounds that can be rolled back
-  // to.
+  // The limits on audit entries and versions spare the operator's actions and the rounds that can
+  // be rolled back to, so that a busy customer cannot push those out.
   RETURN_IF_ERROR(
       db.Run("DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ? AND (action LIKE "
              "'hint.%' OR action LIKE 'switch.%' OR action LIKE 'origin.%' OR action = 'purge')",

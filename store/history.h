@@ -1,4 +1,5 @@
-// What happened: who changed what, which upper tiers moved, and the plan's versions.
+// The three history tables: the audit log (who changed what), moves (each change of an origin's or
+// a region's upper tiers), and the plan's versions.
 
 #pragma once
 
@@ -13,17 +14,20 @@
 
 namespace uptier {
 
-// Selects entries, newest first. An empty field selects all.
+// Selects the entries that a List function returns, which come newest first. An empty field matches
+// every entry.
 struct HistoryFilter {
   std::string zone;
   std::string ip;
   int64_t before = INT64_MAX;  // An id or a version, for paging.
   int64_t limit = 100;
-  bool shared_too = false;  // With a zone's moves, those that concern every zone.
+
+  // Whether a zone's moves include those that have no zone, and so concern every zone.
+  bool shared_too = false;
 };
 
 struct AuditEntry {
-  int64_t id = 0;  // Given by the store.
+  int64_t id = 0;  // Assigned by the store.
   absl::Time time;
   std::string actor;
   std::string action;
@@ -35,7 +39,7 @@ absl::Status AddAudit(Database& db, const AuditEntry& entry);
 absl::StatusOr<std::vector<AuditEntry>> ListAudit(Database& db, const HistoryFilter& filter);
 
 struct MoveEntry {
-  int64_t id = 0;  // Given by the store.
+  int64_t id = 0;  // Assigned by the store.
   absl::Time time;
   uint64_t version = 0;
   std::string zone;
@@ -49,7 +53,8 @@ struct MoveEntry {
 absl::Status AddMoves(Database& db, absl::Span<const MoveEntry> moves);
 absl::StatusOr<std::vector<MoveEntry>> ListMoves(Database& db, const HistoryFilter& filter);
 
-// The digests of the blobs that a survey is made from, and of the seats that go with it.
+// The digests of the three blobs that a plan's Measurements are made from, and of the blob with its
+// sticky choices.
 struct InputDigests {
   std::string fleet;
   std::string ranges;
@@ -59,6 +64,7 @@ struct InputDigests {
   bool operator==(const InputDigests&) const = default;
 };
 
+// One published version of the plan.
 struct VersionEntry {
   uint64_t version = 0;
   absl::Time time;
@@ -70,22 +76,23 @@ struct VersionEntry {
 absl::Status AddVersion(Database& db, const VersionEntry& entry);
 absl::StatusOr<std::vector<VersionEntry>> ListVersions(Database& db, const HistoryFilter& filter);
 
-// The newest version up to and including `version`, if any is kept.
+// Returns the newest stored version that is not above `version`, or nullopt if there is none.
 absl::StatusOr<std::optional<VersionEntry>> VersionAtMost(Database& db, uint64_t version);
 inline absl::StatusOr<std::optional<VersionEntry>> NewestVersion(Database& db) {
   return VersionAtMost(db, UINT64_MAX);
 }
 
-// Adds `newest` again, for a state that has gone back in time. Edges may hold later versions, up to
-// `highest_known` and beyond, so the numbers go on from the time in milliseconds. Then none means
-// two plans.
+// Adds a copy of `newest` under a new number, for a database that has gone back in time, as after a
+// restore. Edges may hold later versions, up to `highest_known` and beyond, so the new number is at
+// least the Unix time in milliseconds. That keeps one number from meaning two plans.
 absl::Status RepeatVersion(Database& db, VersionEntry newest, uint64_t highest_known,
                            string_view cause, absl::Time now);
 
-// Bounds all three tables. Versions are kept back through the newest `rounds_kept` surveys.
+// Deletes old rows from all three tables. Versions are kept as far back as the newest `rounds_kept`
+// distinct sets of measurements.
 absl::Status PruneHistory(Database& db, int64_t rounds_kept);
 
-// The blobs that the kept versions name.
+// Returns the digests of all blobs that the stored versions use.
 absl::StatusOr<std::set<std::string>> BlobsOfVersions(Database& db);
 
 }  // namespace uptier

@@ -18,10 +18,10 @@ constexpr int64_t kChangesKept = 4096;
 constexpr size_t kMostEntriesJournalled = 200'000;
 constexpr int64_t kRelayMessagesKept = 1000;
 
-// In place of a zone, or of a list of entries.
+// Stored in place of a zone or a list of entries, to mean all of them.
 constexpr string_view kEverything = "*";
 
-// The reverse of OriginId::ToString.
+// Parses what OriginId::ToString returns.
 absl::StatusOr<OriginId> ParseEntry(string_view text) {
   const size_t slash = text.find('/');
   const string_view zone = slash == string_view::npos ? "" : text.substr(0, slash);

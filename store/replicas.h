@@ -1,4 +1,5 @@
-// The tables through which replicas work together. Only PostgreSQL ever has rows in them.
+// The tables through which replicas work together: the leader's lease, the changes of each version,
+// relayed reports, shared samples and copies of the feeds. They are used only on PostgreSQL.
 
 #pragma once
 
@@ -15,42 +16,46 @@
 
 namespace uptier {
 
-// Who leads. It runs by the database's clock, so no replica's own matters.
+// The leader's lease. It expires by the database's clock, so the replicas' clocks do not matter.
 struct Lease {
   std::string holder;
-  int64_t token = 0;  // Each new leader gets a higher one.
-  bool live = false;
+  int64_t token = 0;  // The fencing token. Each new leader gets a higher one.
+  bool live = false;  // False once the lease has expired.
 };
 
 absl::StatusOr<Lease> ReadLease(Database& db);
 
-// Gives the new token, or 0 if another holds it. Call it in a transaction, so that the last
-// leader's writes all come before.
+// Takes the lease if it has expired. Returns the new token, or 0 if the lease is still held. Call
+// it in a transaction, so that all of the previous leader's writes come before it.
 absl::StatusOr<int64_t> TakeLease(Database& db, string_view holder, absl::Duration length);
 
-// False if another has taken it. A length of zero gives it up.
+// Makes the lease expire `length` from now. Returns false if `token` is no longer the lease's. A
+// length of zero gives the lease up.
 absl::StatusOr<bool> RenewLease(Database& db, int64_t token, absl::Duration length);
 
-// Deposes the leader.
+// Ends the lease and invalidates its token, so that a leader is elected afresh.
 absl::Status RevokeLease(Database& db);
 
-// What a version changed, so that another replica can follow it without comparing whole plans.
+// What some versions changed, so that a replica can follow them without comparing whole plans.
 struct Changes {
-  // The zones whose hints, switches or origins were edited. An empty one stands for all.
+  // The zones whose hints, settings or origins were edited. An empty Zone stands for all zones.
   std::vector<Zone> zones;
 
-  // As PlanFeed takes them. Nothing if there were too many, or if they are no longer known.
+  // The plan entries that may differ, as PlanFeed::Push takes them. Unset if there were too many,
+  // or if they are no longer known.
   std::optional<std::vector<OriginId>> entries;
 };
 
-// One version edits one zone at most.
+// Records what `version` changed. `edited` is the zone that it edited, if any. A version that
+// edited several zones passes an empty Zone.
 absl::Status AddChanges(Database& db, uint64_t version, const std::optional<Zone>& edited,
                         std::span<const OriginId> changed);
 
-// Of the versions after `from`, up to `to`.
+// Returns the combined changes of the versions after `from`, up to and including `to`.
 absl::StatusOr<Changes> ChangesBetween(Database& db, uint64_t from, uint64_t to);
 
-// What an agent has told one replica, for the others to hear. It is kept only for a short while.
+// A report that one replica received, to be passed on to the others. Messages are kept only for a
+// short while, in the `mail` table.
 struct RelayMessage {
   std::string kind;
   std::string body;
@@ -59,21 +64,29 @@ struct RelayMessage {
 absl::Status SendRelayMessages(Database& db, string_view sender,
                                const std::vector<RelayMessage>& messages);
 
-// The others' letters after `cursor`, which it moves on. With no cursor yet, it only sets that.
+// Returns the messages that other replicas have sent after `cursor`, and advances `cursor`. If
+// `cursor` is unset, only sets it, and returns no messages.
 absl::StatusOr<std::vector<RelayMessage>> ReceiveRelayMessages(Database& db, string_view receiver,
                                                                std::optional<int64_t>& cursor);
 
-// Samples wait here for the leader's next round. Gives false if there are `room` of them already.
+// Stores an encoded batch of `size` samples for the leader's next round. Returns false, and stores
+// nothing, if `room` or more samples are already waiting.
 absl::StatusOr<bool> AddSamples(Database& db, const Blob& window, int64_t size, int64_t room);
 
-// Visits each batch after `cursor`, which it moves on.
+// Calls `visit` on each batch of samples after `cursor`, and advances `cursor`.
 absl::Status ForEachSampleBatch(Database& db, int64_t& cursor,
                                 absl::FunctionRef<absl::Status(const Blob&)> visit);
+
+// Deletes the batches of samples up to and including `cursor`.
 absl::Status DeleteSamplesThrough(Database& db, int64_t cursor);
 
-// The leader's copies of the feeds, so that the next leader starts from them. By name, the SHA-256.
+// Returns the SHA-256 of each stored feed file, by name. The leader stores its copies of the feeds
+// so that the next leader can start from them.
 absl::StatusOr<std::map<std::string, std::string>> ListFeedFiles(Database& db);
+
+// Returns the contents of a stored feed file, or "" if there is none.
 absl::StatusOr<std::string> GetFeedFile(Database& db, string_view name);
+
 absl::Status PutFeedFile(Database& db, string_view name, string_view bytes);
 
 }  // namespace uptier

@@ -7,7 +7,9 @@
 namespace uptier {
 namespace {
 
-// Times are Unix microseconds. PostgreSQL takes the same, with the few words changed that it must.
+// The scripts are in SQLite's dialect, which the PostgreSQL driver translates. Times are Unix
+// microseconds. Three released names differ from the code's: `switches` holds zone settings,
+// `versions.controls` is the operator state, and `versions.seats` is the sticky choices.
 constexpr const char* kMigrations[] = {R"sql(
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 INSERT INTO meta VALUES ('state_id', lower(hex(randomblob(8))));
@@ -101,7 +103,7 @@ absl::Status CopyState(Database& from, Database& to) {
     };
     if (table != "blobs") {
       RETURN_IF_ERROR(from.Query(absl::StrCat("SELECT * FROM ", table), {}, copy));
-    } else {  // Together they may not fit into memory.
+    } else {  // One blob at a time, since together they may not fit into memory.
       std::vector<std::string> digests;
       RETURN_IF_ERROR(from.Query("SELECT DISTINCT digest FROM blobs", {},
                                  [&](const Row& row) { digests.push_back(row.Text(0)); }));

@@ -1,4 +1,4 @@
-// The state database's tables, and how an older database gets them.
+// The schema of the state database, and the migrations that bring an older database up to date.
 
 #pragma once
 
@@ -8,15 +8,17 @@
 
 namespace uptier {
 
-// Element N takes a database from schema version N to N + 1. A released element never changes.
+// Returns the migration scripts. Element N takes a database from schema version N to N + 1. A
+// released element never changes.
 std::span<const char* const> Migrations();
 
-// Brings `db` to the newest version in one transaction. An existing SQLite file is first copied to
-// "NAME.before-vN". One from a newer release, or from another program, is refused untouched.
+// Brings `db` to the newest schema version in one transaction. An existing SQLite file is first
+// copied to "NAME.before-vN". A database from a newer release or from another program is refused
+// and left untouched.
 absl::Status Migrate(Database& db, std::span<const char* const> migrations = Migrations());
 
-// Replaces all that a backup holds. Both have the newest schema, and the caller opens the
-// transactions.
+// Replaces the contents of every table in `to` that a backup holds with those in `from`. Both
+// databases must have the newest schema, and the caller opens their transactions.
 absl::Status CopyState(Database& from, Database& to);
 
 }  // namespace uptier

@@ -9,7 +9,7 @@ namespace uptier {
 namespace {
 
 constexpr size_t kIdBytes = 6;
-constexpr size_t kSecretBytes = 32;  // Beyond guessing, so a plain hash protects it.
+constexpr size_t kSecretBytes = 32;  // Too long to guess, so a plain hash protects it.
 constexpr size_t kMaxTextBytes = 128;
 
 absl::StatusOr<std::vector<Token>> SelectTokens(Database& db, string_view rest,

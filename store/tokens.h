@@ -1,4 +1,4 @@
-// Bearer tokens. Only their hashes are stored.
+// The table of API bearer tokens. Only a hash of each token's secret is stored.
 
 #pragma once
 
@@ -13,35 +13,37 @@ namespace uptier {
 
 enum class Role : uint8_t { kOperator, kZone, kPop, kWitness, kContour };
 
-// "operator", "zone", "pop", "witness" or "contour".
+// Returns "operator", "zone", "pop", "witness" or "contour".
 string_view Name(Role role);
 absl::StatusOr<Role> ParseRole(string_view name);
 
 struct Token {
-  std::string id;  // Public: it names the token in lists and in the audit log.
+  // Names the token in lists and in the audit log. The id is not secret.
+  std::string id;
+
   Role role = Role::kZone;
-  std::string subject;  // Whose it is, unless it is an operator's.
+  std::string subject;  // The zone, PoP, witness or contour. Empty for an operator.
   std::string label;
   absl::Time created;
   bool revoked = false;
-  std::string sha256;  // Of the secret.
+  std::string sha256;  // The hash of the secret.
 };
 
-// Gives `token` an id and stores it, with an audit entry. Returns the secret, which cannot be had
-// again.
+// Sets the id of `token` and stores the token, with an audit entry. Returns the secret, which
+// cannot be recovered later.
 absl::StatusOr<std::string> CreateToken(Database& db, Token& token, string_view actor);
 
-// NotFound for an unknown id.
+// Revokes a token, with an audit entry. Returns NotFound for an unknown id.
 absl::Status RevokeToken(Database& db, string_view id, string_view actor, absl::Time now);
 
-// Nothing for an unknown or revoked secret.
+// Returns the token that has this secret, or nullopt if it is unknown or revoked.
 absl::StatusOr<std::optional<Token>> FindToken(Database& db, string_view secret);
 
-// Oldest first, revoked ones included.
+// Returns all tokens, oldest first, including revoked ones.
 absl::StatusOr<std::vector<Token>> ListTokens(Database& db);
 absl::StatusOr<bool> AnyTokenWasCreated(Database& db);
 
-// Text that changes whenever ListTokens would.
+// Returns a short text that changes whenever the result of ListTokens does, and is cheap to poll.
 absl::StatusOr<std::string> SummariseTokens(Database& db);
 
 }  // namespace uptier

@@ -1,4 +1,4 @@
-// What customers have stored: region hints and switches.
+// The tables of region hints and zone settings, and the stored copy of the hints file.
 
 #pragma once
 
@@ -19,18 +19,22 @@ struct StoredHint {
   absl::Time modified;
 };
 
-// Sorted by zone, then by address. With no zone, those of every zone.
+// Returns the hints of `zone`, or of every zone if `zone` is empty, sorted by zone and address.
 absl::StatusOr<std::vector<StoredHint>> ListHints(Database& db, const Zone& zone);
 absl::StatusOr<std::optional<StoredHint>> FindHint(Database& db, const OriginId& origin);
 absl::StatusOr<int64_t> CountHints(Database& db, const Zone& zone);
 
-// Sets the hint, or deletes it if its region is empty, and audits that. `was` is the region before.
+// Sets the hint, or deletes it if its region is empty, and adds an audit entry. `was` is the
+// previous region, if any.
 absl::Status ChangeHint(Database& db, const StoredHint& hint, string_view was, string_view actor);
 
-// The hints file as it was last read. Its entries have no time.
+// Returns the hints that the hints file had when it was last read. `modified` is not set in them.
 absl::StatusOr<std::vector<StoredHint>> ListFileHints(Database& db);
+
+// Updates one origin in the stored copy of the hints file. An empty region removes it.
 absl::Status SetFileHint(Database& db, const OriginId& origin, string_view region_or_empty);
 
+// The names of the zone settings.
 inline constexpr string_view kTieredCaching = "tiered_caching";
 inline constexpr string_view kSmartTopology = "smart_topology";
 
@@ -43,8 +47,8 @@ absl::StatusOr<StoredSetting> GetZoneSetting(Database& db, const Zone& zone, str
 absl::Status SetZoneSetting(Database& db, const Zone& zone, string_view name,
                             const StoredSetting& value);
 
-// Replaces the hints, switches and origins of `zone` in `overrides`, or with no zone, those of
-// every zone.
+// Replaces the hints, settings and named origins of `zone` in `overrides` with the stored ones. If
+// `zone` is empty, does so for every zone.
 absl::Status LoadZone(Database& db, const Zone& zone, Overrides& overrides);
 
 }  // namespace uptier
