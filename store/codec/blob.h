@@ -7,7 +7,8 @@
 
 namespace uptier {
 
-// Never empty. Parts are a few megabytes at most.
+// A large value as a list of parts. There is at least one part, and each is a few megabytes at
+// most.
 using Blob = std::vector<std::string>;
 
 }  // namespace uptier

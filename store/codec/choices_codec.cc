@@ -31,7 +31,7 @@ Blob Encode(const StickyChoices& choices, const Inventory& pops) {
     return out;
   };
   const auto add_all = [&](const StickyChoices& own) {
-    // In order, so that the same seats have the same digest.
+    // Sorted, so that equal choices always have the same digest.
     std::vector<std::pair<IpAddress, StickyChoice>> addresses(own.addresses.begin(),
                                                               own.addresses.end());
     std::ranges::sort(addresses, {}, [](const auto& entry) { return entry.first; });

@@ -1,4 +1,5 @@
-// The blobs of one part.
+// Encodes and decodes the blobs that have one part: the inventory, the ranges and the operator
+// state.
 
 #include "store/codec/codec.h"
 

@@ -1,4 +1,5 @@
-// Engine values to blobs and back. stored.proto is the format.
+// Encodes the engine's values as blobs, and decodes them. stored.proto defines the format. A Decode
+// function returns an error if its blob is damaged.
 
 #pragma once
 
@@ -22,21 +23,26 @@ Blob Encode(const Aggregate& aggregate, const Inventory& pops);
 Blob Encode(const SampleWindow& window, const Inventory& pops);
 
 absl::StatusOr<Inventory> DecodeInventory(const Blob& blob);
-// The table also gets those of `more` regions that it lacks.
+// Returns the stored range table, with any regions of `more` that it lacks added to its catalogue.
 absl::StatusOr<RangeTable> DecodeRanges(const Blob& blob, const Catalogue& more);
 absl::StatusOr<OperatorState> DecodeOperatorState(const Blob& blob);
 
-// `pops` need not be the inventory that was encoded with. PoPs that it lacks are left out.
+// Decode values that refer to PoPs. `pops` need not be the inventory that the value was encoded
+// with: PoPs that it lacks are left out.
 absl::StatusOr<Aggregate> DecodeAggregate(const Blob& blob, const Inventory& pops);
 absl::StatusOr<SampleWindow> DecodeWindow(const Blob& blob, const Inventory& pops);
 
 absl::StatusOr<StickyChoices> DecodeChoices(const Blob& blob, const Inventory& pops);
 
-// The first part of those three, which names the PoPs. Decoding gives each one's id in `pops`.
+// Returns the first part of an aggregate's, a window's or sticky choices' blob, which lists the
+// PoPs by name.
 std::string EncodeHeader(const Inventory& pops);
+
+// Returns the id in `pops` of each PoP that the blob's first part lists, or kNoPop where `pops`
+// lacks it.
 absl::StatusOr<std::vector<PopId>> DecodeHeader(const Blob& blob, const Inventory& pops);
 
-// The same samples under another inventory.
+// Returns the samples of `window` with their PoP ids translated from one inventory to another.
 SampleWindow Renumber(const SampleWindow& window, const Inventory& from, const Inventory& to);
 
 inline absl::Status Undecodable() {

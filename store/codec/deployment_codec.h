@@ -1,4 +1,5 @@
-// The part of the stored controls that holds the deployment.
+// Converts the deployment and the health, which are parts of the operator state, to and from their
+// stored messages.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-// The blobs that grow with the number of origins: aggregates and windows.
+// Encodes and decodes the blobs that grow with the number of origins: aggregates and windows.
 
 #include <algorithm>
 #include <optional>
@@ -17,11 +17,12 @@ using StoredTarget = stored::Targets::Target;
 
 constexpr size_t kElementsPerPart = 100'000;
 
+// Builds a blob of targets, and starts a new part whenever the current one is full.
 class TargetWriter {
  public:
   explicit TargetWriter(const Inventory& pops) : blob_({EncodeHeader(pops)}) {}
 
-  // The caller fills in `elements` of each list.
+  // Returns the message for a new target. The caller adds `elements` elements to each of its lists.
   StoredTarget& Add(const Target& target, size_t elements) {
     if (elements_ >= kElementsPerPart) Flush();
     elements_ += elements + 1;
@@ -80,20 +81,21 @@ void AddEntries(std::span<const SampleWindow::Entry> entries, StoredTarget& out)
   }
 }
 
-// A stored target in terms of today's inventory.
+// A stored target, with its PoP ids translated to the current inventory.
 struct DecodedTarget {
   Target target;
-  std::vector<PopId> probers;  // kNoPop for those that have left the fleet.
+  std::vector<PopId> probers;  // kNoPop for a PoP that has left the fleet.
   std::vector<SampleWindow::ZoneEntry> zones;
   std::optional<Zone> timed_zone;
   const StoredTarget& lists;
 
+  // Returns whether each of `sizes` equals the number of probers.
   bool InStep(std::initializer_list<int> sizes) const {
     return std::ranges::count(sizes, lists.probers_size()) == std::ssize(sizes);
   }
 };
 
-// `visit` gives false for a target that is malformed.
+// Calls `visit` on each target in the blob. `visit` returns false if the target is malformed.
 absl::Status ForEachTarget(const Blob& blob, const Inventory& pops,
                            absl::FunctionRef<bool(const DecodedTarget&)> visit) {
   ASSIGN_OR_RETURN(const std::vector<PopId> ids, DecodeHeader(blob, pops));
@@ -159,7 +161,7 @@ Blob Encode(const Aggregate& aggregate, const Inventory& pops) {
   return std::move(writer).Finish();
 }
 
-// Ids follow the order of names in every inventory, so lists that were sorted by PoP still are.
+// PoP ids are in order of name in every inventory, so lists that were sorted by PoP stay sorted.
 absl::StatusOr<Aggregate> DecodeAggregate(const Blob& blob, const Inventory& pops) {
   Aggregate aggregate;
   aggregate.mesh.resize(pops.size());
@@ -233,8 +235,8 @@ absl::StatusOr<SampleWindow> DecodeWindow(const Blob& blob, const Inventory& pop
 }
 
 SampleWindow Renumber(const SampleWindow& window, const Inventory& from, const Inventory& to) {
-  return DecodeWindow(Encode(window, from), to)
-      .value();  // What was just encoded cannot be damaged.
+  // Decoding cannot fail, since the blob was encoded just now.
+  return DecodeWindow(Encode(window, from), to).value();
 }
 
 }  // namespace uptier
