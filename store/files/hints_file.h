@@ -12,7 +12,7 @@ namespace uptier {
 
 inline constexpr size_t kMaxHintFileBytes = size_t{1} << 30;
 
-// Any bad row is an error, as is an origin that is given two regions.
+// Returns the file's hints. Any bad row is an error, as is an origin that is given two regions.
 absl::StatusOr<Hints> ReadHints(TextStream stream, const Catalogue& catalogue);
 
 }  // namespace uptier

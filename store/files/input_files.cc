@@ -22,7 +22,8 @@ namespace uptier {
 
 namespace {
 
-// Planning takes any address. It is the renderers that refuse some.
+// Reads the origins file and resolves its names. No address is refused here: planning accepts any,
+// and the renderers apply the address guard.
 absl::StatusOr<Registry> LoadRegistry(const InputFiles& files, const Inventory& pops,
                                       const Catalogue& catalogue) {
   ASSIGN_OR_RETURN(const std::vector<Registration> registrations,
@@ -153,7 +154,7 @@ absl::StatusOr<Plan> LoadPlan(const InputFiles& files, const WindowOptions& wind
 
   const auto measurements =
       std::make_shared<const Measurements>(pops, given.ranges, std::move(window).Summarize(*now));
-  // With no round before, only a capacity can keep an origin from its best PoP.
+  // With no earlier round, only a capacity can keep an origin from its best PoP.
   if (!given.pops->AnyHasCapacity()) return Plan(measurements, std::move(given.overrides));
   Plan plan = PlanRound(measurements, std::move(given.overrides), {}, given.weights);
   for (std::string& line : CapacityWarnings(plan, given.weights)) warnings.Add(std::move(line));

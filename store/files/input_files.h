@@ -1,4 +1,4 @@
-// Reads the files that a plan is made from.
+// Reads the operator's files that a plan is made from.
 
 #pragma once
 
@@ -17,7 +17,8 @@
 
 namespace uptier {
 
-// Paths, and what it takes to read origins. All but `pops` may be empty.
+// The paths of the input files, and the settings that are needed to read them. All but `pops` may
+// be empty.
 struct InputFiles {
   std::string pops;
   std::string probes;
@@ -36,25 +37,27 @@ struct InputFiles {
 
 absl::StatusOr<Inventory> LoadInventory(const InputFiles& files);
 
-// The built-in catalogue with the operator's files on top, the last one winning.
+// Returns the built-in catalogue with the operator's region files laid over it. The last file wins.
 absl::StatusOr<Catalogue> LoadCatalogue(const InputFiles& files);
 
 absl::StatusOr<RangeTable> LoadRanges(const InputFiles& files, Warnings& warnings);
 
-// Adds the probes to `window`, and gives the time that the recording takes as now.
+// Adds the recorded probes to `window`. Returns the time that counts as now for the recording.
 absl::StatusOr<absl::Time> LoadProbes(const InputFiles& files, const Inventory& pops,
                                       SampleWindow& window, Warnings& warnings);
 
 absl::StatusOr<Hints> LoadHints(const InputFiles& files, const Catalogue& catalogue);
 
 absl::StatusOr<Deployment> LoadDeployment(const InputFiles& files, const Inventory& pops);
+
+// Returns the registrations in the origins file, or an error if `check` refuses any.
 absl::StatusOr<std::vector<Registration>> LoadOrigins(
     const InputFiles& files, const Catalogue& catalogue,
     absl::FunctionRef<absl::Status(const Registration&)> check);
 
 absl::StatusOr<Weights> LoadWeights(const InputFiles& files);
 
-// All that the files give but probes.
+// The contents of all the input files except the probes.
 struct DeclaredInputs {
   std::shared_ptr<const Inventory> pops;
   std::shared_ptr<const RangeTable> ranges;
@@ -62,13 +65,14 @@ struct DeclaredInputs {
   Weights weights;
 };
 
-// `down` names PoPs to plan without.
+// Reads every file but the inventory and the probes. `down` names PoPs to plan without.
 absl::StatusOr<DeclaredInputs> LoadDeclaredInputs(const InputFiles& files,
                                                   std::shared_ptr<const Inventory> pops,
                                                   const std::vector<std::string>& down,
                                                   Warnings& warnings);
 
-// Plans from the files alone, as of their newest sample, without the PoPs that `down` names.
+// Returns the plan that follows from the files alone, as of their newest sample, without the PoPs
+// that `down` names.
 absl::StatusOr<Plan> LoadPlan(const InputFiles& files, const WindowOptions& window_options,
                               const std::vector<std::string>& down, Warnings& warnings);
 

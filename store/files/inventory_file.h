@@ -11,7 +11,8 @@ namespace uptier {
 
 inline constexpr size_t kMaxInventoryBytes = size_t{64} << 20;
 
-// Any bad row is an error, since a fleet with a PoP missing would be planned wrongly.
+// Returns the file's PoPs. Any bad row is an error, since a fleet with a PoP missing would be
+// planned wrongly.
 absl::StatusOr<Inventory> ReadInventory(TextStream stream);
 
 }  // namespace uptier

@@ -7,7 +7,7 @@
 
 namespace uptier {
 
-// Any bad row is an error.
+// Returns the file's nodes. Any bad row is an error.
 absl::StatusOr<Nodes> ReadNodes(TextStream stream, const Inventory& pops);
 
 }  // namespace uptier

@@ -12,13 +12,13 @@
 
 namespace uptier {
 
-// Refuses a member that is, or resolves to, an address that the guard refuses, and one whose name
-// is among `answers` with no address.
+// Returns an error if a member is, or resolves to, an address that `guard` refuses, or if `answers`
+// has a member's name with no address. A webhook URL with a literal address is checked too.
 absl::Status CheckAddresses(const Registration& registration, const DnsAnswers& answers,
                             const AddressGuard& guard);
 
-// Takes in those of `answers` that concern the origin. A name that fails, or that now leads only
-// where the guard refuses, keeps the addresses that it had.
+// Updates the origin's resolved addresses and `resolve_error` from `answers`. A name that fails to
+// resolve, or that now has only addresses which `guard` refuses, keeps the addresses that it had.
 void AdoptAnswers(const DnsAnswers& answers, const AddressGuard& guard, NamedOrigin& origin);
 
 std::set<std::string> DnsNamesOf(std::span<const Registration> registrations);

@@ -47,7 +47,7 @@ constexpr CsvColumn kOriginColumns[] = {
     {.name = "auto_failback", .optional = true},
 };
 
-// A hostname's rows so far.
+// A registration that is being assembled from a hostname's rows.
 struct Draft {
   size_t line = 0;
   Registration registration;
@@ -71,7 +71,8 @@ absl::StatusOr<Member> ReadMember(const CsvReader& csv) {
   return member;
 }
 
-// What belongs to the whole origin may stand on any of its rows, but they must agree.
+// Adds the current row to `draft`. A column that applies to the whole origin may be filled in on
+// any of its rows, but the rows must agree.
 absl::Status AddRow(const CsvReader& csv, Draft& draft) {
   Registration& origin = draft.registration;
   ASSIGN_OR_RETURN(const Zone zone, Zone::Parse(csv[kZone]));
@@ -90,7 +91,7 @@ absl::Status AddRow(const CsvReader& csv, Draft& draft) {
                                       {kProbePath, &origin.probe_path},
                                       {kBypass, &draft.bypass},
                                       {kWebhook, &origin.webhook}}) {
-    // "none" is a placeholder everywhere but there.
+    // In other columns "none" means an empty cell. In the webhook column it is a value.
     const string_view value = column == kWebhook && FoldCase(csv[column]) == kNoWebhook
                                   ? kNoWebhook
                                   : csv.Optional(column);

@@ -7,7 +7,7 @@
 
 namespace uptier {
 
-// Any bad row is an error, as is an origin that is given twice.
+// Returns the file's weights. Any bad row is an error, as is an origin that is given twice.
 absl::StatusOr<Weights> ReadWeights(TextStream stream);
 
 }  // namespace uptier
