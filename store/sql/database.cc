@@ -28,7 +28,8 @@ absl::Status Database::Within(Intent intent, absl::FunctionRef<absl::Status()> w
   RETURN_IF_ERROR(Begin(intent));
   absl::Status status = work();
   if (status.ok()) status = End(/*commit=*/true);
-  // After some errors it has been rolled back already.
+  // The rollback's own error is ignored, since some errors have already rolled the transaction
+  // back.
   if (!status.ok()) End(/*commit=*/false).IgnoreError();
   return status;
 }

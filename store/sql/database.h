@@ -1,5 +1,5 @@
-// One connection to SQLite or to PostgreSQL. Statements are in the SQL that both take, with
-// SQLite's marks for parameters: ? or ?1.
+// The interface that the SQLite and PostgreSQL drivers share. Statements must be in the SQL that
+// both accept, with SQLite's placeholders for parameters: ? or ?1.
 //
 //   RETURN_IF_ERROR(db.Run("DELETE FROM hints WHERE zone = ?", {zone}));
 //   RETURN_IF_ERROR(db.Query("SELECT ip FROM hints", {}, [&](const Row& row) { Use(row); }));
@@ -24,7 +24,8 @@ struct Bytes {
   string_view data;
 };
 
-// A statement's parameter. It borrows what it is made from. Times are stored as Unix microseconds.
+// A statement's parameter. It does not own its text or bytes. Times are stored as Unix
+// microseconds.
 struct Parameter {
   Parameter(std::integral auto number) : value(static_cast<int64_t>(number)) {}
   Parameter(absl::Time time) : value(absl::ToUnixMicros(time)) {}
@@ -38,7 +39,8 @@ struct Parameter {
 
 using Parameters = absl::Span<const Parameter>;
 
-// Its values last until the visit ends. NULL reads as 0 or "".
+// One row of a query's result. It is valid only during the call of `visit` that receives it. NULL
+// reads as 0 or "".
 class Row {
  public:
   explicit Row(Parameters values) : values_(values) {}
@@ -46,13 +48,15 @@ class Row {
   Parameters values() const { return values_; }
   int64_t Int(int column) const;
   absl::Time Time(int column) const { return absl::FromUnixMicros(Int(column)); }
-  std::string Text(int column) const;  // Binary values too.
+  std::string Text(int column) const;  // Also reads binary values.
 
  private:
   Parameters values_;
 };
 
-// Not thread-safe. A full disk or a lost server is Unavailable, and a damaged file is DataLoss.
+// One connection to a database. Not thread-safe.
+//
+// Methods return Unavailable for a full disk or a lost server, and DataLoss for a damaged file.
 class Database {
  public:
   enum class Mode { kExisting, kCreate };
@@ -62,35 +66,40 @@ class Database {
   Database& operator=(const Database&) = delete;
   virtual ~Database() = default;
 
-  // For messages. It holds no password.
+  // Returns the database's name for use in messages. The name holds no password.
   virtual std::string name() const = 0;
 
+  // Runs one statement, and calls `visit` on each row of its result.
   virtual absl::Status Query(string_view sql, Parameters parameters,
                              absl::FunctionRef<void(const Row&)> visit) = 0;
+
+  // Runs one statement, and ignores any rows.
   absl::Status Run(string_view sql, Parameters parameters);
 
-  // The first column of the last row, or 0 if there is no row.
+  // Returns the first column of the result's last row, or 0 if there is no row.
   absl::StatusOr<int64_t> QueryInt(string_view sql, Parameters parameters = {});
 
-  // Any number of statements, with no parameters, in SQLite's dialect.
+  // Runs any number of statements, which are in SQLite's dialect and have no parameters.
   virtual absl::Status RunScript(const char* sql) = 0;
 
-  // All of `work` is durable if this succeeds. No other connection writes meanwhile. If the
-  // connection is lost at the very end, it may have been committed although this fails.
+  // Runs `work` in a transaction, during which no other connection's transaction writes. If this
+  // returns OK, all of `work` is durable. If the connection is lost during the commit, this returns
+  // an error although `work` may have been committed.
   absl::Status Transaction(absl::FunctionRef<absl::Status()> work) {
     return Within(Intent::kWrite, work);
   }
 
-  // `work` only reads, and sees one moment throughout.
+  // Runs `work`, which must only read, on a consistent view of the database.
   absl::Status Snapshot(absl::FunctionRef<absl::Status()> work) {
     return Within(Intent::kRead, work);
   }
 
-  // 0 if it is empty. It refuses another program's database.
+  // Returns the schema version, which is 0 for an empty database. Returns an error for another
+  // program's database.
   virtual absl::StatusOr<size_t> SchemaVersion() = 0;
   virtual absl::Status SetSchemaVersion(size_t version) = 0;
 
-  // Keeps a copy from before a migration to `version`, where there is a place for one.
+  // Saves a copy of the database before it is migrated to `version`. Does nothing on PostgreSQL.
   virtual absl::Status Preserve(size_t version) = 0;
 
  protected:
@@ -102,7 +111,7 @@ class Database {
   absl::Status Within(Intent intent, absl::FunctionRef<absl::Status()> work);
 };
 
-// As against a fault of what was asked.
+// Returns whether `status` reports a failure of the store, and not a fault in the request.
 inline bool IsStoreFault(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsDataLoss(status);
 }

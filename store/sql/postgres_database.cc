@@ -16,19 +16,20 @@ namespace uptier {
 namespace {
 
 constexpr absl::Duration kLongestStatement = absl::Seconds(60);
-// A statement may wait for its turn. After this long, a new connection checks that the server
-// lives.
+// A statement may be waiting for the write lock. After this long with no reply, a second connection
+// checks that the server is alive.
 constexpr absl::Duration kPingInterval = absl::Seconds(2);
-// After a server has not answered, those who queued behind fail at once and do not each wait again.
+// After the server has failed to answer, calls fail at once for this long, so that queued callers
+// do not each wait for a timeout.
 constexpr absl::Duration kPauseAfterSilence = absl::Seconds(1);
 
-// From the server's catalogue, where they never change.
+// Type ids from the server's pg_type catalogue, where they never change.
 constexpr Oid kByteaType = 17;
 constexpr Oid kBigintType = 20;
 constexpr Oid kIntegerType = 23;
 constexpr Oid kTextType = 25;
 
-// What the schema takes from SQLite.
+// Defines the SQLite collation and functions that the schema uses.
 constexpr char kPrelude[] = R"sql(
 CREATE COLLATION IF NOT EXISTS nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 CREATE OR REPLACE FUNCTION hex(bytea) RETURNS text LANGUAGE sql AS $$ SELECT encode($1, 'hex') $$;
@@ -38,7 +39,8 @@ CREATE OR REPLACE FUNCTION randomblob(int) RETURNS bytea LANGUAGE sql AS
 
 using PgResult = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
-// SQLite's ? and ?1 as $1. No statement has a question mark in a string.
+// Returns `sql` with the placeholders ? and ?1 rewritten as $1. This relies on no statement having
+// a question mark in a string.
 std::string WithDollars(string_view sql) {
   std::string text;
   int count = 0;
@@ -161,7 +163,7 @@ class PostgresDatabase final : public Database {
  private:
   template <typename Result>
   Result WithSettings(Result (*connect)(const char* const*, const char* const*, int)) const {
-    // The URL comes last, so that it can override these.
+    // The URL comes last, so that it can override the other settings.
     const char* const keys[] = {"connect_timeout", "tcp_user_timeout", "application_name",
                                 "client_encoding", "dbname",           nullptr};
     const char* const values[] = {"3", "10000", "uptier", "UTF8", url_.c_str(), nullptr};
@@ -170,15 +172,14 @@ class PostgresDatabase final : public Database {
 
   absl::Status Begin(Intent intent) override {
     RETURN_IF_ERROR(EnsureConnected());
-    // Writers take turns, as they do in SQLite. Each statement sees all that those before have
-    // committed.
-    absl::Status begun =
-        Send(intent == Intent::kWrite
-                 ? "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT "
-                   "pg_advisory_xact_lock(1970304114, hashtext(current_schema()))"
-                 :  // A backup pauses while it writes its copy, and holds nobody up.
-                 "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL "
-                 "idle_in_transaction_session_timeout = 0");
+    // Writers take turns under an advisory lock, as they do in SQLite. Each statement sees all that
+    // earlier writers have committed. A reader has no idle timeout, since a backup pauses while it
+    // writes its copy, and holds nobody up.
+    absl::Status begun = Send(intent == Intent::kWrite
+                                  ? "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT "
+                                    "pg_advisory_xact_lock(1970304114, hashtext(current_schema()))"
+                                  : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL "
+                                    "idle_in_transaction_session_timeout = 0");
     in_transaction_ = begun.ok();
     if (!begun.ok()) connection_.reset();
     return begun;
@@ -192,7 +193,8 @@ class PostgresDatabase final : public Database {
     return connection_ == nullptr ? absl::OkStatus() : Send(commit ? "COMMIT" : "ROLLBACK");
   }
 
-  // An idle connection hears from the server only when that closes it.
+  // Reconnects if need be, unless a transaction is open. An idle connection becomes readable only
+  // when the server closes it.
   absl::Status EnsureConnected() {
     if (in_transaction_)
       return connection_ != nullptr ? absl::OkStatus()
@@ -205,7 +207,7 @@ class PostgresDatabase final : public Database {
     return PQsendQuery(connection_.get(), statements.c_str()) == 0 ? Lost() : Await().status();
   }
 
-  // The last result, or the error.
+  // Waits for the statements that were sent. Returns the last one's result, or the error.
   absl::StatusOr<PgResult> Await() {
     PGconn* connection = connection_.get();
     const absl::Time deadline = absl::Now() + kLongestStatement;
@@ -219,7 +221,8 @@ class PostgresDatabase final : public Database {
         if (poll(&socket, 1, /*timeout=*/1000) > 0) {
           if (PQconsumeInput(connection) == 0) return Lost();
         } else if (absl::Now() > next_ping) {
-          // The kernel of a server that hangs still acknowledges every packet.
+          // TCP cannot detect a server that hangs, since its kernel still acknowledges every
+          // packet.
           if (WithSettings(PQpingParams) == PQPING_NO_RESPONSE && poll(&socket, 1, 0) == 0)
             return Silent();
           next_ping = absl::Now() + kPingInterval;
@@ -233,7 +236,7 @@ class PostgresDatabase final : public Database {
     if (PQresultStatus(last.get()) != PGRES_FATAL_ERROR) return last;
     const string_view message =
         absl::NullSafeStringView(PQresultErrorField(last.get(), PG_DIAG_MESSAGE_PRIMARY));
-    // Class 22 is a value that it cannot hold, such as text with a NUL.
+    // SQLSTATE class 22 is a value that the server cannot store, such as text with a NUL.
     if (absl::StartsWith(absl::NullSafeStringView(PQresultErrorField(last.get(), PG_DIAG_SQLSTATE)),
                          "22"))
       return BadInput(message);
@@ -264,7 +267,7 @@ class PostgresDatabase final : public Database {
 }  // namespace
 
 absl::Status CheckDatabaseUrl(const std::string& url) {
-  // libpq's own message may quote the password.
+  // libpq's error message is not used, since it may quote the password.
   PQconninfoOption* options = PQconninfoParse(url.c_str(), nullptr);
   const bool parsed = options != nullptr;
   PQconninfoFree(options);

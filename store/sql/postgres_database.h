@@ -1,4 +1,4 @@
-// A database on a PostgreSQL server.
+// The Database driver for PostgreSQL.
 
 #pragma once
 
@@ -9,15 +9,15 @@
 
 namespace uptier {
 
-// A writer that stalls for this long, as when its process is paused, is cut off, and the others go
-// on.
+// The server disconnects a writer that stalls for this long, as when its process is paused, so that
+// the other writers can go on.
 inline constexpr absl::Duration kLongestWriterPause = absl::Seconds(10);
 
-// Checks the form of a URL, with no network.
+// Checks the form of a PostgreSQL URL, without connecting.
 absl::Status CheckDatabaseUrl(const std::string& url);
 
-// It connects again by itself after the server has gone, though never in the middle of a
-// transaction.
+// Returns a connection to the database at `url`. The connection is reopened automatically after it
+// is lost, but never in the middle of a transaction.
 absl::StatusOr<std::unique_ptr<Database>> OpenPostgres(const std::string& url);
 
 }  // namespace uptier

@@ -1,4 +1,4 @@
-// A database in a file.
+// The Database driver for SQLite.
 
 #pragma once
 
@@ -13,9 +13,11 @@ struct sqlite3_stmt;
 
 namespace uptier {
 
+// A connection to a SQLite file. Not thread-safe.
 class SqliteDatabase final : public Database {
  public:
-  // A new file is readable by its owner only.
+  // Opens the file at `path`. With Mode::kCreate, a missing file is created, readable by its owner
+  // only.
   static absl::StatusOr<std::unique_ptr<SqliteDatabase>> Open(const Path& path, Mode mode);
   ~SqliteDatabase() override;
 
