@@ -88,7 +88,7 @@ class Daemon {
   }
 
   // Returns `wanted`, with port 0 replaced by the port that was bound before, if any.
-  static Endpoint Keeping(Endpoint wanted, const Endpoint& bound) {
+  static Endpoint WithBoundPort(Endpoint wanted, const Endpoint& bound) {
     if (wanted.port == 0) wanted.port = bound.port;
     return wanted;
   }
@@ -99,8 +99,8 @@ class Daemon {
     ListenConfig listen = setup.config.listen;
     service_.authorizer().set_local_only(listen.grpc.is_loopback() && listen.http.is_loopback() &&
                                          !listen.behind_tls_proxy);
-    listen.grpc = Keeping(listen.grpc, bound_grpc_);
-    const HttpOptions options = {.listen = Keeping(listen.http, bound_http_),
+    listen.grpc = WithBoundPort(listen.grpc, bound_grpc_);
+    const HttpOptions options = {.listen = WithBoundPort(listen.http, bound_http_),
                                  .max_body_bytes = static_cast<size_t>(listen.max_body_bytes),
                                  .max_connections = static_cast<size_t>(listen.max_connections),
                                  .request_timeout = listen.request_timeout,

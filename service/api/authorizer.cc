@@ -73,8 +73,8 @@ absl::StatusOr<Caller> Authorizer::Identify(const Credentials& credentials) cons
       absl::StrCat("token ", token->id, token->label.empty() ? "" : " (" + token->label + ")")};
 }
 
-absl::StatusOr<Caller> Authorizer::Admit(const Credentials& credentials,
-                                         absl::FunctionRef<std::string()> peer) {
+absl::StatusOr<Caller> Authorizer::IdentifyAndRateLimit(const Credentials& credentials,
+                                                        absl::FunctionRef<std::string()> peer) {
   absl::StatusOr<Caller> caller = Identify(credentials);
   const absl::Time now = clock_.Now();
   if (!caller.ok()) {
@@ -96,7 +96,7 @@ absl::StatusOr<Caller> Authorizer::Admit(const Credentials& credentials,
 absl::Status Authorizer::Run(string_view port, const Credentials& credentials,
                              absl::FunctionRef<std::string()> peer,
                              absl::FunctionRef<absl::Status(const Caller&)> work) {
-  const absl::StatusOr<Caller> caller = Admit(credentials, peer);
+  const absl::StatusOr<Caller> caller = IdentifyAndRateLimit(credentials, peer);
   absl::Status status = caller.ok() ? work(*caller) : caller.status();
   metrics_.CountRequest(port, status.code());
   if (absl::IsUnavailable(status) || absl::IsDataLoss(status) || absl::IsInternal(status)) {

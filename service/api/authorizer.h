@@ -42,8 +42,8 @@ class Authorizer {
   absl::StatusOr<Caller> Identify(const Credentials& credentials) const;
 
  private:
-  absl::StatusOr<Caller> Admit(const Credentials& credentials,
-                               absl::FunctionRef<std::string()> peer);
+  absl::StatusOr<Caller> IdentifyAndRateLimit(const Credentials& credentials,
+                                              absl::FunctionRef<std::string()> peer);
   absl::StatusOr<Caller> IdentifyWithoutToken(const Credentials& credentials,
                                               const Setup& setup) const;
 

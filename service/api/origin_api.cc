@@ -54,8 +54,8 @@ absl::StatusOr<Registration> Read(const OriginParts& parts, const Caller& caller
 }
 
 // Sets `result` to the origin as it is now, with its webhook's secret. Returns the plan's version.
-absl::StatusOr<uint64_t> Show(const OriginParts& parts, const Caller& caller, const auto& request,
-                              v1::RegisteredOrigin& result) {
+absl::StatusOr<uint64_t> DescribeOrigin(const OriginParts& parts, const Caller& caller,
+                                        const auto& request, v1::RegisteredOrigin& result) {
   const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   ASSIGN_OR_RETURN(const NamedOrigin* origin,
                    Find(caller, *plan, request.zone(), request.hostname()));
@@ -78,8 +78,9 @@ absl::Status CheckRoomFor(const OriginParts& parts, const Caller& caller, const 
   return CheckQuota(zone, count + 1, setup->config);
 }
 
-absl::Status Admit(const OriginParts& parts, const Caller& caller, const Registration& registration,
-                   const DnsAnswers& answers, OriginEditor& editor) {
+absl::Status CheckAndRegister(const OriginParts& parts, const Caller& caller,
+                              const Registration& registration, const DnsAnswers& answers,
+                              OriginEditor& editor) {
   ASSIGN_OR_RETURN(const std::optional<NamedOrigin> known,
                    FindOrigin(editor.db(), registration.hostname));
   if (known && known->registration.zone != registration.zone) {
@@ -100,18 +101,18 @@ absl::Status SetOrigin(const OriginParts& parts, const Caller& caller,
   ASSIGN_OR_RETURN(const Registration registration, Read(parts, caller, request));
   const DnsAnswers answers = parts.setup.Get()->resolve(registration.DnsNames());
   RETURN_IF_ERROR(Edit(parts, caller, registration.zone, "origin set", [&](OriginEditor& editor) {
-    return Admit(parts, caller, registration, answers, editor);
+    return CheckAndRegister(parts, caller, registration, answers, editor);
   }));
 
   ASSIGN_OR_RETURN(const uint64_t version,
-                   Show(parts, caller, request, *response.mutable_result()));
+                   DescribeOrigin(parts, caller, request, *response.mutable_result()));
   response.set_plan_version(version);
   return absl::OkStatus();
 }
 
 absl::Status GetOrigin(const OriginParts& parts, const Caller& caller,
                        const v1::GetOriginRequest& request, v1::GetOriginResponse& response) {
-  return Show(parts, caller, request, *response.mutable_result()).status();
+  return DescribeOrigin(parts, caller, request, *response.mutable_result()).status();
 }
 
 absl::Status SwitchOrigin(const OriginParts& parts, const Caller& caller,
@@ -137,7 +138,7 @@ absl::Status SwitchOrigin(const OriginParts& parts, const Caller& caller,
                      to_standby ? "" : ", and in enforced mode will switch it again"));
   }
   ASSIGN_OR_RETURN(const uint64_t version,
-                   Show(parts, caller, request, *response.mutable_result()));
+                   DescribeOrigin(parts, caller, request, *response.mutable_result()));
   response.set_plan_version(version);
   return absl::OkStatus();
 }
@@ -205,7 +206,7 @@ absl::Status BatchSetOrigins(const OriginParts& parts, const Caller& caller,
   const DnsAnswers answers = parts.setup.Get()->resolve(DnsNamesOf(registrations));
   RETURN_IF_ERROR(Edit(parts, caller, own, "origins set", [&](OriginEditor& editor) {
     for (const Registration& registration : registrations) {
-      absl::Status status = Admit(parts, caller, registration, answers, editor);
+      absl::Status status = CheckAndRegister(parts, caller, registration, answers, editor);
       if (IsStoreFault(status)) return status;
       status.ok() ? response.set_succeeded(response.succeeded() + 1)
                   : fail(registration.hostname, status);

@@ -136,8 +136,8 @@ absl::Status Watch(const WatchParts& parts, const Caller& caller, const v1::Watc
       RETURN_IF_ERROR(sender.Send(update));
       version = update.plan->version();
     }
-    for (bool news = false; !news;) {
-      news = plan_feed.WaitForOtherThan(version, kCheckInterval);
+    for (bool advanced = false; !advanced;) {
+      advanced = plan_feed.WaitForOtherThan(version, kCheckInterval);
       RETURN_IF_ERROR(stream.check());
     }
   }

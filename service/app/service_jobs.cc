@@ -71,10 +71,10 @@ std::unique_ptr<Scheduler> Service::MakeScheduler() {
     return interval;
   });
   const absl::Duration least_ttl = current->config.least_ttl;
-  const auto names =
+  const auto resolver =
       std::make_shared<OriginResolver>(plan_feed_, publisher_, clock_, current->resolve, least_ttl);
-  scheduler->Add(clock_.Now(), [names, least_ttl](const absl::Notification&) {
-    if (const absl::Status status = names->Refresh(); !status.ok())
+  scheduler->Add(clock_.Now(), [resolver, least_ttl](const absl::Notification&) {
+    if (const absl::Status status = resolver->Refresh(); !status.ok())
       Log(Level::kWarning, "names.not_refreshed", {{"error", status.message()}});
     return std::min(least_ttl, kNameCheckInterval);
   });

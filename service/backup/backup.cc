@@ -108,11 +108,11 @@ absl::Status CheckIsBackup(Database& db) {
   if (*format != kBackupFormat) {
     return BadInput(db.name(), " is a backup of format ", Quote(*format), ": upgrade uptier");
   }
-  std::string verdict;
+  std::string integrity;
   RETURN_IF_ERROR(
-      db.Query("PRAGMA integrity_check(1)", {}, [&](const Row& row) { verdict = row.Text(0); }));
-  if (verdict == "ok") return absl::OkStatus();
-  return absl::DataLossError(absl::StrCat(db.name(), " is damaged: ", Quote(verdict)));
+      db.Query("PRAGMA integrity_check(1)", {}, [&](const Row& row) { integrity = row.Text(0); }));
+  if (integrity == "ok") return absl::OkStatus();
+  return absl::DataLossError(absl::StrCat(db.name(), " is damaged: ", Quote(integrity)));
 }
 
 absl::Status ExtractFile(Database& db, const std::string& name, const StateFolder& folder) {

@@ -15,7 +15,7 @@
 namespace uptier {
 namespace {
 
-constexpr absl::Duration kServicePatience = absl::Minutes(10);
+constexpr absl::Duration kServiceTimeout = absl::Minutes(10);
 
 // Returns the file in which the service leaves the outcome: an error's message, or no text on
 // success.
@@ -31,7 +31,7 @@ absl::Status Renumber(const StateFolder& unpacked, uint64_t current_version, abs
 
 // Carries each origin's switches over from `live` to `restored`. Going back to a server that has
 // been fenced, without telling its owner, could leave two servers accepting writes.
-absl::Status KeepSwitchCounts(Database& live, Database& restored) {
+absl::Status KeepSwitchState(Database& live, Database& restored) {
   ASSIGN_OR_RETURN(const std::vector<NamedOrigin> origins, ListOrigins(live, {}));
   for (const NamedOrigin& now : origins) {
     if (now.switch_count == 0) continue;
@@ -104,7 +104,7 @@ absl::Status SwapShared(const StateFolder& unpacked, const StateFolder& state,
   RETURN_IF_ERROR(live->Transaction([&]() -> absl::Status {
     ASSIGN_OR_RETURN(const std::optional<VersionEntry> last, NewestVersion(*live));
     RETURN_IF_ERROR(Renumber(unpacked, last ? last->version : 0, now));
-    RETURN_IF_ERROR(KeepSwitchCounts(*live, *restored));
+    RETURN_IF_ERROR(KeepSwitchState(*live, *restored));
     RETURN_IF_ERROR(CopyState(*restored, *live));
     for (const char* table : {"changes", "samples", "feed_files"})
       RETURN_IF_ERROR(live->Run(absl::StrCat("DELETE FROM ", table), {}));
@@ -128,7 +128,7 @@ absl::Status HandToService(const StateFolder& unpacked, const StateFolder& state
   std::filesystem::remove(OutcomeFile(state), ignored);
   RETURN_IF_ERROR(MoveIntoPlace(unpacked.root, state.staged_restore()));
   const absl::Notification never;
-  for (const absl::Time limit = clock.Now() + kServicePatience; Exists(state.staged_restore());) {
+  for (const absl::Time limit = clock.Now() + kServiceTimeout; Exists(state.staged_restore());) {
     if (clock.Now() > limit) {
       return absl::DeadlineExceededError(
           absl::StrCat("the service has not yet taken the backup; to call it off, remove ",
@@ -190,7 +190,7 @@ absl::Status SwapInRestore(Store& store, uint64_t current_version, absl::Time no
   RETURN_IF_ERROR(store.Read([&](Database& db) { return CopyToFile(db, aside.database()); }));
   ASSIGN_OR_RETURN(const std::unique_ptr<Database> restored,
                    SqliteDatabase::Open(staged.database(), Database::Mode::kExisting));
-  RETURN_IF_ERROR(store.Read([&](Database& db) { return KeepSwitchCounts(db, *restored); }));
+  RETURN_IF_ERROR(store.Read([&](Database& db) { return KeepSwitchState(db, *restored); }));
 
   // The database is swapped last. The plan in memory must then follow it, so nothing may fail
   // afterwards.

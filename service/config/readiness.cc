@@ -46,14 +46,14 @@ absl::Status AddStored(const Path& state, FleetContents& contents) {
 void CheckWitnesses(const Setup& setup, const Nodes& nodes, Warnings& warnings) {
   std::set<std::string> running;
   for (const auto& [name, node] : nodes) running.insert(FoldCase(node.pop));
-  WitnessSet roll = MakeWitnessSet(*setup.pops, setup.config.failover.witnesses);
-  std::erase_if(roll, [&](const auto& entry) {
+  WitnessSet witness_set = MakeWitnessSet(*setup.pops, setup.config.failover.witnesses);
+  std::erase_if(witness_set, [&](const auto& entry) {
     return entry.second.in_fleet && !running.contains(entry.first);
   });
   std::vector<std::string> unchecked;
-  for (const auto& [name, pop] : roll) {
+  for (const auto& [name, pop] : witness_set) {
     std::vector<const Witness*> checkers;
-    for (const auto& [other, witness] : roll) {
+    for (const auto& [other, witness] : witness_set) {
       if (witness.contour == pop.contour && !witness.SharesFateWith(pop))
         checkers.push_back(&witness);
     }

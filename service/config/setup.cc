@@ -73,12 +73,12 @@ absl::StatusOr<std::shared_ptr<const Setup>> Setup::Load(Config config, absl::Ti
 
   const AddressGuard guard = setup->deployment.Guard();
   std::map<Zone, int64_t> counts;
-  const auto admit = [&](const Registration& origin) {
+  const auto check = [&](const Registration& origin) {
     RETURN_IF_ERROR(CheckQuota(origin.zone, ++counts[origin.zone], setup->config));
     if (setup->config.contour.name.empty()) RETURN_IF_ERROR(CheckContours(origin, *setup->pops));
     return CheckAddresses(origin, {}, guard);
   };
-  ASSIGN_OR_RETURN(setup->file_origins, LoadOrigins(files, ranges->catalogue(), admit));
+  ASSIGN_OR_RETURN(setup->file_origins, LoadOrigins(files, ranges->catalogue(), check));
 
   // The window has the default options, so that the service reads a recording just as `uptier plan`
   // does.

@@ -59,12 +59,12 @@ void HealthController::RefreshSnapshot(const Plan& plan) {
   std::erase_if(ad_hoc_checks_, [&](const auto& entry) {
     return entry.second.deadline + config.policy.interval < clock_.Now();
   });
-  if (config.pops == kEnforced) shadow_ = plan.health();
-  shadow_.witnessed = plan.health().witnessed;
+  if (config.pops == kEnforced) health_ = plan.health();
+  health_.witnessed = plan.health().witnessed;
 
   const WitnessSet witness_set = MakeWitnessSet(plan.pops(), config.witnesses);
   Snapshot next = {plan.version(), witness_set,
-                   CheckAssignments(plan, witness_set, check_results_.Present()), shadow_};
+                   CheckAssignments(plan, witness_set, check_results_.Present()), health_};
   for (const MergedResult& report : check_results_.SelfReports(witness_set))
     next.isolated[FoldCase(report.witness->name)] = !report.up();
   snapshot_ = std::make_shared<const Snapshot>(std::move(next));
@@ -97,20 +97,21 @@ absl::Status HealthController::Evaluate() {
     RefreshSnapshot(*plan);
     snapshot = snapshot_;
     transitions =
-        evaluator_.Evaluate({*plan, snapshot->witness_set, check_results_}, shadow_, clock_.Now());
-    for (const HealthTransition& transition : transitions) transition.ApplyTo(shadow_);
+        evaluator_.Evaluate({*plan, snapshot->witness_set, check_results_}, health_, clock_.Now());
+    for (const HealthTransition& transition : transitions) transition.ApplyTo(health_);
   }
-  const std::vector<HealthTransition> admissions = Extract(
-      transitions,
-      [](const HealthTransition& r) { return r.kind == HealthTransition::Kind::kServerAdmitted; });
-  const std::vector<HealthTransition> switch_count =
+  const std::vector<HealthTransition> admissions =
+      Extract(transitions, [](const HealthTransition& transition) {
+        return transition.kind == HealthTransition::Kind::kServerAdmitted;
+      });
+  const std::vector<HealthTransition> origin_transitions =
       Extract(transitions, std::mem_fn(&HealthTransition::concerns_origin));
   absl::Status status = ActOnPops(std::move(transitions), *plan, setup->config.failover);
   status.Update(AdmitServers(admissions, *plan));
   // A contour's own service takes its switches from the main one. Otherwise the two could disagree,
   // and an origin's main server and standby could both accept writes.
   if (setup->config.contour.follow.empty())
-    origin_failover_.SetRequired(switch_count, *plan, *setup);
+    origin_failover_.SetRequired(origin_transitions, *plan, *setup);
   return status;
 }
 
@@ -168,7 +169,7 @@ std::vector<CheckTarget> HealthController::TargetsFor(const Observer& observer,
   for (const auto& [subject, ad_hoc] : ad_hoc_checks_) {
     if (only.value_or(CheckTarget::Part::kPops) == CheckTarget::Part::kPops &&
         !ad_hoc.answers.contains(observer.witness))
-      targets.push_back(ad_hoc.asked);
+      targets.push_back(ad_hoc.target);
   }
   return targets;
 }

@@ -84,7 +84,7 @@ class HealthController {
 
  private:
   struct AdHocCheck {
-    CheckTarget asked;
+    CheckTarget target;
     absl::Time deadline;
     Answers answers;
   };
@@ -108,7 +108,7 @@ class HealthController {
   HealthEvaluator evaluator_ ABSL_GUARDED_BY(mutex_);
 
   // The health with every transition applied. In shadow mode it differs from the plan's.
-  Health shadow_ ABSL_GUARDED_BY(mutex_);
+  Health health_ ABSL_GUARDED_BY(mutex_);
 
   std::shared_ptr<const Snapshot> snapshot_ ABSL_GUARDED_BY(mutex_);
   std::map<std::string, AdHocCheck> ad_hoc_checks_ ABSL_GUARDED_BY(mutex_);  // By subject.

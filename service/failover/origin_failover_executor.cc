@@ -113,9 +113,10 @@ bool OriginFailoverExecutor::RunOne(const Setup& setup, const absl::Notification
   for (const PendingSwitch& pending : pending_switches_) {
     if (pending.busy) ++calls[pending.origin.zone];
   }
-  const auto pending = std::ranges::find_if(pending_switches_, [&](const PendingSwitch& o) {
-    return !o.busy && calls[o.origin.zone] < kMostCallsPerZone && o.due <= clock_.Now() &&
-           (o.wanted ? o.allowed : o.announced);
+  const auto pending = std::ranges::find_if(pending_switches_, [&](const PendingSwitch& candidate) {
+    return !candidate.busy && calls[candidate.origin.zone] < kMostCallsPerZone &&
+           candidate.due <= clock_.Now() &&
+           (candidate.wanted ? candidate.allowed : candidate.announced);
   });
   if (pending == pending_switches_.end()) return false;
   pending->busy = pending->announced = true;

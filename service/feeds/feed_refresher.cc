@@ -20,7 +20,7 @@ absl::StatusOr<bool> FeedRefresher::Refresh(const FeedSource& source, const Conf
     context.random.seed(random_());
     slot = &slots_[source.vendor];
   }
-  const absl::MutexLock turn(&slot->refreshing);
+  const absl::MutexLock refresh_lock(&slot->refreshing);
   absl::StatusOr<bool> changed = RefreshFeed(source, folder_, force, context);
   if (absl::IsCancelled(changed.status())) return changed;
   {

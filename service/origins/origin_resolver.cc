@@ -34,15 +34,15 @@ absl::Status OriginResolver::Refresh() {
   const std::shared_ptr<const Plan> plan = plan_feed_.current();
   const Registry& registry = plan->overrides().origins;
   const absl::Time now = clock_.Now();
-  absl::erase_if(turns_, [&](const auto& entry) {
+  absl::erase_if(next_lookups_, [&](const auto& entry) {
     return registry.Find({.hostname = entry.first}) == nullptr;
   });
 
   std::vector<std::pair<absl::Time, const NamedOrigin*>> expired;
   for (const Registry::Entry& origin : registry.all()) {
-    Turn& turn = turns_[origin->registration.hostname];
-    if (turn.members != origin->registration.members) turn = {origin->registration.members};
-    if (turn.due <= now) expired.emplace_back(turn.due, origin.get());
+    NextLookup& lookup = next_lookups_[origin->registration.hostname];
+    if (lookup.members != origin->registration.members) lookup = {origin->registration.members};
+    if (lookup.due <= now) expired.emplace_back(lookup.due, origin.get());
   }
   std::ranges::sort(expired);
   std::set<std::string> names;
@@ -55,7 +55,7 @@ absl::Status OriginResolver::Refresh() {
   const AddressGuard guard = plan->deployment().Guard();
   std::vector<const NamedOrigin*> changed;
   for (const auto& [due, origin] : std::span(expired).first(taken)) {
-    turns_[origin->registration.hostname].due = now + Lifetime(*origin, answers);
+    next_lookups_[origin->registration.hostname].due = now + Lifetime(*origin, answers);
     NamedOrigin fresh = *origin;
     AdoptAnswers(answers, guard, fresh);
     if (fresh != *origin) changed.push_back(origin);

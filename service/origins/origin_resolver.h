@@ -37,11 +37,11 @@ class OriginResolver {
   const absl::Duration least_ttl_;
 
   // When an origin's next look-up is due.
-  struct Turn {
+  struct NextLookup {
     std::vector<Member> members;  // If these change, the look-up is due at once.
     absl::Time due;
   };
-  absl::flat_hash_map<std::string, Turn> turns_;  // By hostname.
+  absl::flat_hash_map<std::string, NextLookup> next_lookups_;  // By hostname.
 };
 
 }  // namespace uptier

@@ -199,9 +199,9 @@ absl::Status Planner::TryEndRound() {
   RETURN_IF_ERROR(GatherSamples());
   last_round_micros_ = absl::ToUnixMicros(clock_.Now());
   window_.DropOldest(config.max_samples);
-  // Tidying comes before writing, so that on a full disk this round can use the room that it frees.
-  if (const absl::Status tidied = Tidy(); !tidied.ok()) {
-    Log(Level::kWarning, "state.not_tidied", {{"error", tidied.message()}});
+  // Pruning comes before writing, so that on a full disk this round can use the room that it frees.
+  if (const absl::Status pruned = PruneStore(); !pruned.ok()) {
+    Log(Level::kWarning, "state.not_tidied", {{"error", pruned.message()}});
   }
 
   return Attempt([&] { return PublishRound(); });

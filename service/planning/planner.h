@@ -118,7 +118,7 @@ class Planner {
   absl::Status SaveRound(Database& db, const std::string& window_digest);
 
   // Prunes the history, and deletes the blobs that are no longer used.
-  absl::Status Tidy();
+  absl::Status PruneStore();
 
   Store& store_;
   Publisher& publisher_;

@@ -92,7 +92,7 @@ absl::Status Planner::SavePendingSamples() {
   return store_.Write([&](Database& db) { return SetMeta(db, kPendingKey, digest); });
 }
 
-absl::Status Planner::Tidy() {
+absl::Status Planner::PruneStore() {
   RETURN_IF_ERROR(store_.Write([&](Database& db) {
     RETURN_IF_ERROR(store_.CheckFence(db));
     return PruneHistory(db, setup_->config.rounds_kept);

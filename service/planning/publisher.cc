@@ -108,7 +108,7 @@ absl::Status Publisher::SkipPast(uint64_t version) {
 
 absl::Status Publisher::Sync() {
   if (!store_.shared()) return absl::OkStatus();
-  const absl::MutexLock turn(&syncing_);
+  const absl::MutexLock sync_lock(&syncing_);
   PlanInputs next = *inputs();
   return RetryRaces([&]() -> absl::Status {
     const uint64_t ours = plan()->version();
