@@ -1,4 +1,4 @@
-// A file that is built into the binary. bazel/embed.bzl makes lists of them.
+// A file that is built into the binary. bazel/embed.bzl generates lists of these files.
 
 #pragma once
 

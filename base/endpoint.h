@@ -1,4 +1,4 @@
-// HOST:PORT, as flags and configuration give it.
+// A host and a port, which flags and configuration files write as HOST:PORT.
 
 #pragma once
 
@@ -13,12 +13,12 @@ struct Endpoint {
   std::string host;   // A name or an address, with no brackets.
   uint16_t port = 0;  // To a listener, 0 means any free port.
 
-  // An IPv6 host needs brackets: "[::1]:7400".
+  // Parses HOST:PORT. An IPv6 host needs brackets: "[::1]:7400".
   static absl::StatusOr<Endpoint> Parse(string_view text);
 
   std::string ToString() const;
 
-  // True for "localhost" and loopback addresses. Other names are not resolved.
+  // Returns true for "localhost" and loopback addresses. Other names are not resolved.
   bool is_loopback() const;
 
   bool operator==(const Endpoint&) const = default;

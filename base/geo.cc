@@ -21,7 +21,7 @@ Location::Location(double latitude, double longitude)
     : latitude_(latitude), longitude_(longitude), unit_vector_(UnitVector(latitude, longitude)) {}
 
 double Location::KmTo(const Location& other) const {
-  // From the chord rather than the dot product, which loses precision between close places.
+  // This uses the chord, because the dot product loses precision between close places.
   return 2 * kEarthRadiusKm * std::asin(std::min(1.0, std::sqrt(ChordSquaredTo(other)) / 2));
 }
 

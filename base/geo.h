@@ -11,23 +11,24 @@ namespace uptier {
 // No two places are further apart than this.
 inline constexpr double kHalfCircumferenceKm = 20015.1;
 
-// Light in fibre travels at c / 1.468 and has to come back, so each millisecond of round trip
-// reaches at most this far.
+// The greatest distance that one millisecond of round trip can reach. Light in fibre travels at c /
+// 1.468, and has to come back.
 inline constexpr double kKmPerRoundTripMs = 299.792458 / 1.468 / 2;
 
+// A point on the globe, which is taken to be a sphere.
 class Location {
  public:
-  // In degrees, north and east.
+  // The coordinates are in degrees north and east.
   Location(double latitude, double longitude);
 
   double latitude() const { return latitude_; }
   double longitude() const { return longitude_; }
 
-  // Along the great circle.
+  // Returns the great-circle distance to `other`.
   double KmTo(const Location& other) const;
 
-  // No less than KmTo, and at most a ninth more, with no trigonometry. It is the arcsine's series,
-  // with all its later terms counted as the fourth.
+  // Returns an upper bound on KmTo that is at most a ninth too high, and needs no trigonometry. The
+  // bound is the arcsine's series, with all its later terms counted as the fourth.
   double KmToAtMost(const Location& other) const {
     const double half_chord = std::sqrt(ChordSquaredTo(other)) / 2;
     const double square = half_chord * half_chord;
@@ -37,7 +38,8 @@ class Location {
     return arcsine * (2 * kHalfCircumferenceKm / std::numbers::pi) + 1e-6;
   }
 
-  // Orders places as KmTo does, at a fraction of the cost.
+  // Returns the squared chord to `other` on a unit sphere, which orders places as KmTo does at a
+  // fraction of the cost.
   double ChordSquaredTo(const Location& other) const {
     const double x = unit_vector_[0] - other.unit_vector_[0];
     const double y = unit_vector_[1] - other.unit_vector_[1];

@@ -25,21 +25,22 @@ class IpAddress {
 
   static IpAddress V4(uint32_t bits) { return IpAddress(kV4Marker << 32 | bits); }
 
-  // In network order, as IPv6 has them.
+  // An address in its IPv6 form, in network byte order.
   using Bytes = std::array<uint8_t, 16>;
   static IpAddress FromBytes(const Bytes& bytes);
   Bytes ToBytes() const;
 
-  // Refuses leading zeros in IPv4, which some programs read as octal.
+  // Parses an address of either family. Refuses leading zeros in IPv4, which some programs read as
+  // octal.
   static absl::StatusOr<IpAddress> Parse(string_view text);
 
-  // The same, with no message, and so with no allocation.
+  // Parses as Parse does, but returns nullopt in place of an error, and so never allocates.
   static std::optional<IpAddress> TryParse(string_view text);
 
   bool is_v4() const { return high_ == 0 && low_ >> 32 == kV4Marker; }
   absl::uint128 bits() const { return absl::MakeUint128(high_, low_); }
 
-  // Dotted decimal, or the form of RFC 5952.
+  // Returns dotted decimal for IPv4, and the form of RFC 5952 for IPv6.
   std::string ToString() const;
 
   auto operator<=>(const IpAddress&) const = default;
@@ -56,19 +57,20 @@ class IpAddress {
   uint64_t low_ = 0;
 };
 
-// Stands for any address that nothing is known about. No origin has it.
+// Returns 0.0.0.0, which stands for any address that nothing is known about. No origin has it.
 inline IpAddress AnyAddress() { return IpAddress::V4(0); }
 
-// As IpAddress::Parse, but refuses 0.0.0.0 and ::, which are what a failed DNS look-up often leaves
-// behind.
+// Parses as IpAddress::Parse does, but refuses 0.0.0.0 and ::, which are what a failed DNS look-up
+// often leaves behind.
 absl::StatusOr<IpAddress> ParseOriginAddress(string_view text);
 
-// Prefixes sort by first address, and each comes before the longer ones inside it.
+// A CIDR block of either family. Prefixes sort by first address, and each comes before the longer
+// ones inside it.
 class IpPrefix {
  public:
   IpPrefix() = default;
 
-  // The prefix that holds `address`. `length` counts within the address's own family.
+  // Returns the prefix that holds `address`. `length` counts within the address's own family.
   static IpPrefix Around(IpAddress address, int length);
 
   // Reads CIDR notation, or a bare address. Bits set past the length are an error.

@@ -8,7 +8,7 @@
 
 namespace uptier {
 
-// Thread-safe. A reader keeps the value that it got for as long as it likes.
+// A thread-safe shared pointer. A reader may keep the value that it got for as long as it likes.
 template <typename T>
 class Latest {
  public:
@@ -17,7 +17,8 @@ class Latest {
     return value_;
   }
 
-  // Gives the previous value, which is therefore never destroyed under the lock.
+  // Replaces the value. Returns the previous one, which is therefore never destroyed under the
+  // lock.
   std::shared_ptr<T> Set(std::shared_ptr<T> value) {
     const absl::MutexLock lock(&mutex_);
     return std::exchange(value_, std::move(value));

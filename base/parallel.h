@@ -10,7 +10,7 @@
 
 namespace uptier {
 
-// One, unless there are enough items to be worth starting threads for.
+// Returns how many threads to use: one, unless there are enough items to be worth starting more.
 inline size_t ThreadsFor(size_t items) {
   constexpr size_t kLeastPerThread = 4096;
   constexpr size_t kMostThreads = 8;

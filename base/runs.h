@@ -1,4 +1,4 @@
-// Helpers for sorted data.
+// Helpers for sorted data. A *run* is a sequence of adjacent elements with the same key.
 
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace uptier {
 
-// Takes the leading elements that share the first one's key off `rest`, which is not empty.
+// Removes the first run from `rest`, which must not be empty, and returns that run.
 template <typename T>
 std::span<T> TakeRun(std::span<T>& rest, auto key) {
   size_t length = 1;
@@ -18,7 +18,7 @@ std::span<T> TakeRun(std::span<T>& rest, auto key) {
   return std::exchange(rest, rest.subspan(length)).first(length);
 }
 
-// Of equal elements, the first is kept.
+// Sorts `values` and removes repeats. Of equal elements, the first is kept.
 template <typename T>
 void SortAndDeduplicate(std::vector<T>& values) {
   std::ranges::stable_sort(values);

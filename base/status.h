@@ -21,13 +21,13 @@ namespace uptier {
 // it throughout spares a conversion at every call into Abseil.
 using absl::string_view;
 
-// An InvalidArgument status whose message is `parts`, joined.
+// Returns an InvalidArgument status whose message is `parts`, joined.
 template <typename... Parts>
 absl::Status BadInput(const Parts&... parts) {
   return absl::InvalidArgumentError(absl::StrCat(parts...));
 }
 
-// `status` with "context: " before its message.
+// Returns `status` with "context: " before its message. An OK status is unchanged.
 inline absl::Status Annotate(const absl::Status& status, string_view context) {
   if (status.ok()) return status;
   return {status.code(), absl::StrCat(context, ": ", status.message())};
@@ -39,7 +39,7 @@ absl::StatusOr<T> Annotate(absl::StatusOr<T> result, string_view context) {
   return Annotate(result.status(), context);
 }
 
-// Calls `parse` on each of `texts`, and gives the results or the first error.
+// Calls `parse` on each of `texts`, and returns the results or the first error.
 template <typename T>
 absl::StatusOr<std::vector<T>> ParseEach(const auto& texts,
                                          absl::StatusOr<T> (*parse)(string_view)) {

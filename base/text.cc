@@ -20,7 +20,8 @@ constexpr size_t kMaxQuotedBytes = 60;
 
 bool IsContinuationByte(char byte) { return (byte & 0xC0) == 0x80; }
 
-// Takes one code point off the front of `text`, or nothing if the bytes are not UTF-8.
+// Removes the first code point from `text` and returns it. Returns nullopt if the bytes are not
+// UTF-8.
 std::optional<char32_t> ConsumeCodePoint(string_view& text) {
   const auto lead = static_cast<unsigned char>(text.front());
   const size_t length = lead < 0x80 ? 1 : std::countl_one(lead);
@@ -89,7 +90,7 @@ std::string FoldCase(string_view text) {
 }
 
 bool IsAscii(string_view text) {
-  // A word at a time, since every byte of every input passes through here.
+  // This reads a word at a time, since every byte of every input passes through here.
   uint64_t all_bits = 0;
   for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
     std::memcpy(&word, text.data(), sizeof word);

@@ -62,7 +62,7 @@ absl::StatusOr<std::string> ParseHostname(string_view text) {
 
 bool LooksLikeHostname(string_view text) {
   const std::vector<string_view> labels = absl::StrSplit(absl::StripSuffix(text, "."), '.');
-  // "192.0.2.x" is a slip of the finger.
+  // "192.0.2.x" is a mistyped address.
   const bool nearly_ipv4 = labels.size() == 4 && std::ranges::count_if(labels, IsNumber) >= 3;
   return labels.size() >= 2 && !nearly_ipv4 && !absl::StrContains(text, ':') &&
          !labels.back().empty() && absl::ascii_isalpha(labels.back().front());

@@ -1,5 +1,6 @@
-// Hostnames and URLs that customers give. What passes here is printable ASCII with no space, quote,
-// backslash or brace, so it is safe to quote in any cache's syntax.
+// Checks the hostnames and URLs that customers supply. A hostname or path that passes is printable
+// ASCII with no space, double quote, backslash or brace, so it is safe to quote in any cache's
+// syntax.
 
 #pragma once
 
@@ -10,31 +11,35 @@
 
 namespace uptier {
 
-// Gives the name in lower case, with no final dot. It needs two labels, and takes no wildcard.
+// Returns the hostname in lower case, with no final dot. A hostname needs two labels, and cannot be
+// a wildcard.
 absl::StatusOr<std::string> ParseHostname(string_view text);
 
-// Whether `text` was meant as a hostname and not as an IP address, well formed or not.
+// Returns whether `text` was meant as a hostname and not as an IP address, well formed or not.
 bool LooksLikeHostname(string_view text);
 
-// A path as it stands in a request, with no query.
+// Checks that `path` is a path as it stands in a request, with no query.
 absl::Status CheckUrlPath(string_view path);
 
-// The same, also with the few other characters that browsers leave as they are.
+// Checks as CheckUrlPath does, but also allows the few other characters that browsers send
+// unencoded.
 absl::Status CheckSentPath(string_view path);
 
 struct Url {
   std::string hostname;
   std::string path;
 
-  // The scheme, a port, a query and a fragment may be there, and are dropped. Characters that a
-  // browser would percent-encode must be so already, since caches compare URLs as they were sent.
+  // Parses a URL. The scheme, a port, a query and a fragment are optional, and are dropped.
+  // Characters that a browser would percent-encode must be encoded already, since caches compare
+  // URLs as they were sent.
   static absl::StatusOr<Url> Parse(string_view text);
 };
 
-// Where an http or https URL leads. It may have no user, no fragment and no space.
+// Returns the host and port of an http or https URL. The URL must have no user, fragment or space.
 absl::StatusOr<Endpoint> ServerOfUrl(string_view url);
 
-// `name` as one DNS label in lower case. Names that differ in more than case give different labels.
+// Returns `name` as one DNS label in lower case. Names that differ in more than case get different
+// labels.
 std::string DnsLabel(string_view name);
 
 }  // namespace uptier

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMaxLinesAboveHeader = 100;
 
-// "RTT (ms)" and "rtt_ms" both give "rttms".
+// Returns `header` in the form that is compared: "RTT (ms)" and "rtt_ms" both become "rttms".
 std::string Squeeze(string_view header) {
   std::string squeezed = absl::AsciiStrToLower(header);
   std::erase_if(squeezed, [](char c) { return absl::ascii_isspace(c) || absl::ascii_ispunct(c); });
@@ -53,7 +53,7 @@ struct HeaderGuess {
   std::vector<string_view> missing;
 };
 
-// The line and delimiter that leave the fewest required columns missing.
+// Returns the line and delimiter that leave the fewest required columns missing.
 HeaderGuess GuessHeader(string_view start, std::span<const CsvColumn> columns) {
   HeaderGuess best = {.missing = MissingColumns({}, columns)};
   CsvRecord record;
@@ -137,7 +137,7 @@ absl::Status CsvReader::CheckShape() const {
                   likely_cause);
 }
 
-// Files that were joined with `cat` have a header at each seam.
+// Files that were joined with `cat` repeat the header where each one begins.
 bool CsvReader::RepeatsHeader() const {
   const std::vector<string_view>& fields = records_.record().fields();
   return fields.size() >= header_.size() &&

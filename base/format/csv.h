@@ -23,53 +23,57 @@
 
 namespace uptier {
 
+// A column that the caller wants, found by its name or its alias.
 struct CsvColumn {
   string_view name;
   string_view alias;
   bool optional = false;
 };
 
-// Finds the header and the delimiter by looking for the required columns, so a title may stand
-// above them. Headers match without regard to case, spaces or punctuation, in any order, and
-// unknown ones are ignored. Every error begins with the file and the line.
+// A reader of a CSV file's rows. It finds the header and the delimiter by looking for the required
+// columns, so a title may stand above the header. Headers match without regard to case, spaces or
+// punctuation, in any order, and unknown ones are ignored. Every error begins with the file and the
+// line.
 class CsvReader {
  public:
-  // `columns` must outlive the reader.
+  // Reads `stream` as far as the end of the header. `columns` must outlive the reader.
   static absl::StatusOr<CsvReader> Open(TextStream stream, std::span<const CsvColumn> columns);
 
   // Calls `read_row` on each row. The first bad row ends the reading.
   absl::Status ForEachRow(absl::FunctionRef<absl::Status()> read_row);
 
-  // The same, but bad rows are passed to `skip`. Only an unreadable file is an error. A `shortcut`
-  // may take runs of rows off its hands, and is offered more text for as long as it takes what it
-  // gets.
+  // Calls `read_row` on each row, and passes each bad row's error to `skip`. Returns an error only
+  // if the file is unreadable. A `shortcut` may read runs of rows by itself, and is offered more
+  // text for as long as it takes nearly all that it is offered.
   absl::Status ForEachRow(absl::FunctionRef<absl::Status()> read_row,
                           absl::FunctionRef<void(const absl::Status&)> skip,
                           std::optional<Shortcut> shortcut = std::nullopt);
 
-  // For a shortcut: where a column is among the fields, or npos.
+  // Returns a column's position among a record's fields, or npos if the file lacks the column. A
+  // shortcut needs this to read rows by itself.
   size_t PositionOf(size_t column) const { return positions_[column]; }
   size_t field_count() const { return header_.size(); }
   char delimiter() const { return records_.delimiter(); }
 
-  // The current row's value, by index into `columns`. "" if the file has no such column.
+  // Returns the current row's value for `column`, an index into `columns`, or "" if the file has no
+  // such column.
   string_view operator[](size_t column) const {
     const std::vector<string_view>& fields = records_.record().fields();
     return positions_[column] < fields.size() ? fields[positions_[column]] : string_view();
   }
 
-  // The same, but "" for a placeholder such as NULL.
+  // Returns the column's value, or "" if that is a placeholder such as NULL.
   string_view Optional(size_t column) const {
     return IsMissingValue((*this)[column]) ? "" : (*this)[column];
   }
 
-  // That value as a number. An error names the column.
+  // Returns the column's value as a number. An error names the column.
   absl::StatusOr<double> Number(size_t column, NumberRange range) const;
 
-  // The same, but whole, and `fallback` if it is missing.
+  // Returns the column's value as a whole number, or `fallback` if the value is missing.
   absl::StatusOr<uint32_t> WholeNumber(size_t column, NumberRange range, uint32_t fallback) const;
 
-  // The place that two columns give, or nothing if both are empty.
+  // Returns the location that two columns hold, or nullopt if both are empty.
   absl::StatusOr<std::optional<Location>> Coordinates(size_t latitude, size_t longitude) const;
 
   const std::string& source() const { return records_.source(); }
@@ -89,7 +93,8 @@ class CsvReader {
 
   RecordReader records_;
   std::span<const CsvColumn> columns_;
-  std::vector<size_t> positions_;  // Of each column within a record, or npos.
+  // Each column's position within a record, or npos.
+  std::vector<size_t> positions_;
   std::vector<std::string> header_;
   size_t required_fields_ = 0;
 };

@@ -1,4 +1,5 @@
-// Splits delimited text into records. csv.h adds the header.
+// Splits delimited text into records. A record is one row's fields, and spans several lines if a
+// quoted field does. csv.h adds the header.
 
 #pragma once
 
@@ -25,24 +26,25 @@ class CsvRecord {
   // Reads the record at the front of `text`. The fields point into `text`.
   void Parse(string_view text, char delimiter);
 
-  // Unquoted and trimmed.
+  // Returns the fields, unquoted and trimmed.
   const std::vector<string_view>& fields() const { return fields_; }
 
-  // Why the quoting is broken, or "". A broken record ends with its first line, so that one stray
-  // quote does not swallow the rows after it.
+  // Returns why the quoting is broken, or "". A broken record ends with its first line, so that one
+  // stray quote does not consume the rows after it.
   string_view problem() const { return problem_; }
 
-  // True for a `#` comment, and for a record with nothing in any field.
+  // Returns true for a `#` comment, and for a record with nothing in any field.
   bool blank() const;
 
-  // False if the text ended before a line break did.
+  // Returns false if the text ended before the record's line break.
   bool terminated() const { return terminated_; }
 
   size_t bytes() const { return bytes_; }
   size_t lines() const { return lines_; }
 
  private:
-  // Each takes a field that begins at `start`, and gives the position after it.
+  // TakeBare and TakeQuoted each add the field that begins at `start`, and return the position
+  // after it.
   size_t TakeBare(string_view text, size_t start, char delimiter);
   size_t TakeQuoted(string_view text, size_t start, char delimiter);
 
@@ -60,19 +62,21 @@ struct LinesTaken {
   size_t lines = 0;
 };
 
-// Gets unread text that begins at a record, and the number of its first line.
+// A caller's quicker way to read lines. It receives unread text that begins at a record, and the
+// number of that text's first line. It returns how much it read.
 using Shortcut = absl::FunctionRef<LinesTaken(string_view text, size_t line)>;
 
-// Walks a stream's records, passing over blank ones.
+// A cursor over a stream's records, which skips blank ones.
 class RecordReader {
  public:
   RecordReader(TextStream stream, char delimiter)
       : stream_(std::move(stream)), delimiter_(delimiter) {}
 
-  // Moves to the next record. Gives false at the end.
+  // Moves to the next record. Returns false at the end of the stream.
   absl::StatusOr<bool> Next();
 
-  // Offers up to `bytes` of what follows the current record. Gives how many were taken.
+  // Offers `shortcut` up to `bytes` of what follows the current record. Returns how many bytes it
+  // took.
   absl::StatusOr<size_t> Offer(size_t bytes, Shortcut shortcut);
 
   const CsvRecord& record() const { return record_; }
@@ -80,7 +84,7 @@ class RecordReader {
   size_t line() const { return line_; }
   char delimiter() const { return delimiter_; }
 
-  // "pops.csv:12".
+  // Returns the current file and line, such as "pops.csv:12".
   std::string Where() const { return absl::StrCat(source(), ":", line_); }
 
  private:

@@ -8,7 +8,8 @@
 namespace uptier {
 namespace {
 
-// Where `text` first nests too deeply, or npos. Checking beforehand costs no memory.
+// Returns the offset at which `text` first nests too deeply, or npos. Checking before parsing costs
+// no memory.
 size_t FindExcessNesting(string_view text) {
   int depth = 0;
   bool in_string = false;

@@ -1,4 +1,4 @@
-// Reads JSON from outside, with limits, and remembers where its strings stood.
+// Reads untrusted JSON.
 
 #pragma once
 
@@ -15,16 +15,17 @@ namespace uptier {
 
 using JsonValue = rapidjson::Value;
 
+// Parsed JSON of limited depth, which remembers the line of each string for error messages.
 class JsonDocument {
  public:
   static constexpr int kMaxDepth = 32;
 
-  // An error reads "source:line: cause".
+  // Parses `text`, which came from `source`. An error reads "source:line: cause".
   static absl::StatusOr<JsonDocument> Parse(string_view source, string_view text);
 
   const JsonValue& root() const { return *document_; }
 
-  // The line on which a string stands, or an object's first key. 1 for any other value.
+  // Returns the line of a string, or of an object's first key. Returns 1 for any other value.
   size_t LineOf(const JsonValue& value) const;
 
  private:
@@ -36,18 +37,18 @@ class JsonDocument {
   std::unique_ptr<rapidjson::Document> document_;
 };
 
-// These accept any value, so that a caller need not check for an object first.
+// The functions below accept any value, so that a caller need not check for an object first.
 
-// The member, or null if there is none.
+// Returns the member `name`, or null if there is none.
 const JsonValue* FindMember(const JsonValue& object, const char* name);
 
-// The member if it is a string, else "".
+// Returns the member `name` if it is a string, and otherwise "".
 string_view StringMember(const JsonValue& object, const char* name);
 
-// The member's elements if it is an array, else none.
+// Returns the elements of the member `name` if it is an array, and otherwise an empty span.
 std::span<const JsonValue> ArrayMember(const JsonValue& object, const char* name);
 
-// The value if it is a string, else "".
+// Returns `value` if it is a string, and otherwise "".
 string_view AsString(const JsonValue& value);
 
 }  // namespace uptier

@@ -1,4 +1,5 @@
-// Configuration files: TOML, read into and written from a list of settings.
+// Reads and writes TOML configuration files. A *setting* binds one key to the variable that holds
+// its value, and a SettingsFormat lists all the settings of one kind of file.
 
 #pragma once
 
@@ -18,17 +19,18 @@ namespace uptier {
 
 using Strings = std::vector<std::string>;
 
-// A string or a list of them, kept with commas between.
+// A value that may be written as a string or a list of strings, and is stored joined by commas.
 struct CommaList {
   std::string* text;
 };
 
-// A count that may pass what an int holds.
+// A count that may exceed what an int holds.
 struct LargeCount {
   int64_t* value;
 };
 
-// An int64_t is at least 1, and fits an int. A uint32_t has its whole range.
+// One key and the variable that holds its value. An int64_t must be at least 1 and fit an int. A
+// uint32_t may have any value of its type.
 struct Setting {
   std::string section;
   std::string key;
@@ -43,10 +45,12 @@ struct Setting {
 struct RepeatedTable {
   std::string name;
   std::function<size_t()> size;
-  std::function<std::vector<Setting>(size_t)> settings;  // One past the last adds a table.
+  // Returns the settings of the table at an index. The index one past the last adds a table.
+  std::function<std::vector<Setting>(size_t)> settings;
   std::function<absl::Status()> check_last;
 
-  // `check` runs after each table is read, and may complete it.
+  // Returns a RepeatedTable that is stored in `rows`. `check` runs after each table is read, and
+  // may fill in the rest of its row.
   template <typename Row>
   static RepeatedTable Of(std::string name, std::vector<Row>& rows,
                           std::vector<Setting> (*settings_of)(Row&),
@@ -66,10 +70,12 @@ struct SettingsFormat {
   std::vector<Setting> settings;
   std::vector<RepeatedTable> repeated;
 
-  // An unknown or ill-typed setting is an error with its line.
+  // Stores the values in `text` in the settings' variables. An unknown or ill-typed setting is an
+  // error that names its line.
   absl::Status Read(string_view source, string_view text) const;
   absl::Status ReadFile(const std::string& path) const;
 
+  // Returns the variables' current values as TOML.
   std::string Write() const;
 };
 

@@ -36,7 +36,7 @@ class ByteSource {
   ByteSource& operator=(const ByteSource&) = delete;
   ~ByteSource() { inflateEnd(&gzip_); }
 
-  // The next chunk, which is empty only at the end.
+  // Returns the next chunk, which is empty only at the end.
   absl::StatusOr<std::string> Read() {
     RETURN_IF_ERROR(Refill());
     if (!std::exchange(started_, true) && absl::StartsWith(unread_, "\x1F\x8B")) {
@@ -91,7 +91,7 @@ class ByteSource {
   bool between_members_ = false;
 };
 
-// Converts as much of `bytes` as is whole characters, and takes that off its front.
+// Converts the whole characters in `bytes`, and removes them from its front.
 absl::Status AppendAsUtf8(const char* encoding, string_view& bytes, std::string& out) {
   iconv_t converter = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<intptr_t>(converter) == -1) return BadInput("cannot read ", encoding);
@@ -110,8 +110,8 @@ absl::Status AppendAsUtf8(const char* encoding, string_view& bytes, std::string&
   return invalid ? BadInput("this is not text in UTF-8, UTF-16 or Windows-1252") : absl::OkStatus();
 }
 
-// The name of a wide encoding, if the first bytes show one. Without a byte-order mark, the zero
-// half of an ASCII character gives it away.
+// Returns the name of a wide encoding if the first bytes show one, and otherwise null. Without a
+// byte-order mark, UTF-16 is recognised by the zero half of an ASCII character.
 const char* WideEncoding(string_view start) {
   if (absl::StartsWith(start, string_view("\xFF\xFE\0\0", 4))) return "UTF-32LE";
   if (absl::StartsWith(start, string_view("\0\0\xFE\xFF", 4))) return "UTF-32BE";
@@ -130,7 +130,7 @@ class TextStream::Decoder {
  public:
   Decoder(File file, std::string bytes) : source_(std::move(file), std::move(bytes)) {}
 
-  // Appends more text to `out`. Gives false at the end.
+  // Appends more text to `out`. Returns false at the end.
   absl::StatusOr<bool> Read(std::string& out) {
     ASSIGN_OR_RETURN(const std::string chunk, source_.Read());
     const bool first = !std::exchange(started_, true);
@@ -155,7 +155,7 @@ class TextStream::Decoder {
   }
 
  private:
-  // Judges each run of non-ASCII bytes by itself, since appended files can mix encodings.
+  // Decodes each run of non-ASCII bytes by itself, since appended files can mix encodings.
   static absl::Status AppendNarrow(string_view& bytes, bool last_chunk, std::string& out) {
     const auto is_ascii = [](char byte) { return (byte & 0x80) == 0; };
     const auto take_until = [&bytes](const char* end) {

@@ -10,11 +10,13 @@
 
 namespace uptier {
 
-// A file's text, a piece at a time. Gzip, a byte-order mark and UTF-16 are recognised by content
-// and undone. Bytes that are not UTF-8 are read as Windows-1252. Not thread-safe.
+// A stream of a file's text, read a piece at a time. Gzip, a byte-order mark and UTF-16 are
+// recognised by content and decoded. Bytes that are not UTF-8 are read as Windows-1252. Not
+// thread-safe.
 class TextStream {
  public:
-  // `max_bytes` limits the text after unpacking. The path "-" is standard input.
+  // Opens the file at `path`, or standard input for "-". `max_bytes` limits the text after
+  // unpacking.
   static absl::StatusOr<TextStream> Open(const std::string& path, size_t max_bytes);
 
   // Reads `bytes` as if they were a file called `name`.
@@ -26,8 +28,8 @@ class TextStream {
 
   const std::string& name() const { return name_; }
 
-  // The unread text: at least `wanted` bytes, unless the file ends first. The view lasts until the
-  // next Peek. An error's message begins with the file's name.
+  // Returns the unread text: at least `wanted` bytes, unless the file ends first. The view lasts
+  // until the next Peek. An error's message begins with the file's name.
   absl::StatusOr<string_view> Peek(size_t wanted) {
     if (text_.size() - position_ < wanted && !finished_) RETURN_IF_ERROR(Fill(wanted));
     return string_view(text_.data() + position_, text_.size() - position_);

@@ -1,4 +1,4 @@
-// What every use of libcurl shares.
+// The set-up that every use of libcurl shares.
 
 #pragma once
 
@@ -8,7 +8,8 @@
 
 namespace uptier {
 
-// Null if libcurl cannot start, and then every call on it fails. It is the caller's to clean up.
+// Returns a new handle, which the caller must clean up. Returns null if libcurl cannot start, and
+// every libcurl call on a null handle fails.
 CURL* NewCurlHandle();
 
 // Ends the transfer with CURLE_ABORTED_BY_CALLBACK soon after `stop` is notified.

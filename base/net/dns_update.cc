@@ -53,7 +53,7 @@ absl::StatusOr<Packet> Exchange(const Client& client, const Packet& request,
   return failed(absl::StrCat("it answered ", known != nullptr ? known->name : "with an error"));
 }
 
-// With no address, it stands for the deletion of every record of its type.
+// Adds a record to `update`. An empty `address` deletes every record of that type.
 void AddChange(ldns_pkt* update, const std::string& name, bool v4, const std::string& address,
                uint32_t ttl) {
   ldns_rr* record = ldns_rr_new();
@@ -64,8 +64,8 @@ void AddChange(ldns_pkt* update, const std::string& name, bool v4, const std::st
   if (!address.empty())
     ldns_rr_push_rdf(
         record, ldns_rdf_new_frm_str(v4 ? LDNS_RDF_TYPE_A : LDNS_RDF_TYPE_AAAA, address.c_str()));
-  ldns_pkt_push_rr(update, LDNS_SECTION_AUTHORITY,
-                   record);  // Which an update uses for its changes.
+  // An update carries its changes in the authority section.
+  ldns_pkt_push_rr(update, LDNS_SECTION_AUTHORITY, record);
 }
 
 Packet NewRequest(const std::string& name, ldns_rr_type type) {

@@ -12,6 +12,7 @@
 
 namespace uptier {
 
+// A shared secret that signs updates and their replies.
 struct TsigKey {
   std::string algorithm;
   std::string name;
@@ -21,17 +22,18 @@ struct TsigKey {
   static absl::StatusOr<TsigKey> Parse(string_view text);
 };
 
+// A name, the DNS zone that holds it, and that zone's primary server.
 struct DnsName {
   std::string name;
   std::string zone;
-  Endpoint server = {"", 53};  // Its host is an address.
+  Endpoint server = {"", 53};  // The host is an IP address.
 };
 
 // Replaces the name's A and AAAA records in one update. The reply must be signed with the same key.
 absl::Status ReplaceAddresses(const DnsName& name, const TsigKey& key,
                               std::span<const IpAddress> addresses, uint32_t ttl);
 
-// The longest of the name's address records, or nothing if it has none.
+// Returns the longest TTL among the name's address records, or nullopt if it has none.
 absl::StatusOr<std::optional<uint32_t>> LongestTtl(const DnsName& name);
 
 }  // namespace uptier

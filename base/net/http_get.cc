@@ -23,7 +23,7 @@ struct Transfer {
 size_t OnHeader(char* data, size_t /*one*/, size_t size, void* state) {
   std::map<std::string, std::string>& headers = static_cast<Transfer*>(state)->reply.headers;
   const string_view line(data, size);
-  if (absl::StartsWith(line, "HTTP/")) headers.clear();  // Those of a redirect.
+  if (absl::StartsWith(line, "HTTP/")) headers.clear();  // Drops the headers of a redirect.
   if (const size_t colon = line.find(':'); colon != string_view::npos) {
     headers[absl::AsciiStrToLower(line.substr(0, colon))] =
         std::string(absl::StripAsciiWhitespace(line.substr(colon + 1)));

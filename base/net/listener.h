@@ -1,4 +1,4 @@
-// Opens listening sockets. Libraries would do it, but without saying why it failed.
+// Opens listening sockets. The server libraries could do so, but would not say why it failed.
 
 #pragma once
 
@@ -8,11 +8,11 @@
 namespace uptier {
 
 struct Listener {
-  int fd;             // The caller's to close.
-  Endpoint endpoint;  // With the port that was bound.
+  int fd;             // The caller must close it.
+  Endpoint endpoint;  // Has the port that was bound.
 };
 
-// `protocol` is for the error's message.
+// Returns a socket that listens on `endpoint`. `protocol` is used only in the error's message.
 absl::StatusOr<Listener> OpenListener(string_view protocol, const Endpoint& endpoint);
 
 }  // namespace uptier

@@ -20,17 +20,17 @@ class PinnedRequest {
   PinnedRequest& operator=(const PinnedRequest&) = delete;
   ~PinnedRequest();
 
-  // "Name: value".
+  // Adds a header, written as "Name: value".
   void AddHeader(const std::string& line);
 
-  // For further options, and to run it. Null if libcurl cannot start, and then every call on it
-  // fails.
+  // Returns the libcurl handle, with which to set further options and run the request. Returns null
+  // if libcurl cannot start, and every libcurl call on a null handle fails.
   CURL* handle() const { return handle_; }
 
-  // 0 until a response has come.
+  // Returns the HTTP status, or 0 until a response has come.
   long status() const;
 
-  // The system's error if the connection failed, or 0.
+  // Returns the errno of a failed connection, or 0.
   int system_error() const;
 
  private:

@@ -14,20 +14,21 @@
 namespace uptier {
 
 struct DnsAnswer {
-  std::vector<IpAddress> addresses;  // Sorted. Empty if and only if there is an error.
+  std::vector<IpAddress> addresses;  // In ascending order. Empty exactly when `error` is set.
   absl::Duration ttl;
   std::string error;
 };
 
-// By name. Each name that was asked has an entry.
+// Answers by name. Each name that was asked for has an entry.
 using DnsAnswers = std::map<std::string, DnsAnswer>;
 
-// Passed in, so that tests need no name server.
+// A function that looks up names. Callers take one as a parameter, so that tests need no name
+// server.
 using Resolver = std::function<DnsAnswers(const std::set<std::string>& names)>;
 
-// Reads the hosts file, then asks `servers`, each ADDRESS or ADDRESS:PORT, or with none, the
-// system's. Search domains are never tried: a customer's name must not find one of the operator's
-// hosts. The result is thread-safe.
+// Returns a thread-safe resolver that reads the hosts file and then asks `servers`, or the system's
+// name servers if there are none. Each server is ADDRESS or ADDRESS:PORT. Search domains are never
+// tried: a customer's name must not find one of the operator's hosts.
 absl::StatusOr<Resolver> MakeResolver(const std::vector<std::string>& servers);
 
 }  // namespace uptier

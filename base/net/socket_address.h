@@ -1,4 +1,4 @@
-// Between our addresses and the system's.
+// Converts between IpAddress and the system's socket addresses.
 
 #pragma once
 
@@ -20,7 +20,7 @@ struct SocketAddress {
   const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage); }
 };
 
-// `address` is of family AF_INET or AF_INET6.
+// Returns the IP address in `address`, whose family must be AF_INET or AF_INET6.
 IpAddress IpAddressOf(const sockaddr& address);
 
 }  // namespace uptier

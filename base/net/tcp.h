@@ -13,26 +13,27 @@
 
 namespace uptier {
 
-// Whether an errno means that this machine has run short, and says nothing about the other end.
+// Returns whether an errno means that this machine has run short of a resource. Such an error says
+// nothing about the other end.
 inline bool IsShortage(int error) {
   return error == EMFILE || error == ENFILE || error == ENOBUFS || error == ENOMEM;
 }
 
 class TcpConnection {
  public:
-  // `timeout` also bounds each later read and write. ResourceExhausted means that the fault is this
-  // machine's, and says nothing about the other end.
+  // Connects within `timeout`, which also bounds each later read and write. ResourceExhausted means
+  // that the fault is this machine's, and says nothing about the other end.
   static absl::StatusOr<TcpConnection> Open(IpAddress address, uint16_t port,
                                             absl::Duration timeout);
 
   TcpConnection(TcpConnection&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
   ~TcpConnection();
 
-  // The handshake as the kernel timed it, which a busy processor does not lengthen. Nothing if a
-  // packet had to be sent again.
+  // Returns the handshake's round trip as the kernel timed it, which a busy processor does not
+  // lengthen. Returns nullopt if a packet had to be sent again.
   std::optional<absl::Duration> HandshakeRoundTrip() const;
 
-  // Sends `request`, and gives what comes back until the other end closes, up to 64 KB.
+  // Sends `request`, and returns what comes back until the other end closes, up to 64 KiB.
   std::string Exchange(string_view request) const;
 
  private:

@@ -1,4 +1,4 @@
-// URLs of feeds, as libcurl reads them.
+// Operations on the URLs of feeds, which are parsed as libcurl parses them.
 
 #pragma once
 
@@ -6,13 +6,14 @@
 
 namespace uptier {
 
-// Resolves `link` against `base`, as a browser does. "" if the result is not an HTTP(S) URL.
+// Returns `link` resolved against `base`, as a browser would resolve it, or "" if the result is not
+// an HTTP(S) URL.
 std::string ResolveUrl(const std::string& base, const std::string& link);
 
-// With no brackets. "" if it is not a URL.
+// Returns the host with no brackets, or "" if `url` is not a URL.
 std::string HostOfUrl(const std::string& url);
 
-// `url` with no user, password or query, any of which may be a secret.
+// Returns `url` with no user, password or query, any of which may be a secret.
 std::string PrintableUrl(const std::string& url);
 
 }  // namespace uptier

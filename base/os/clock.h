@@ -1,4 +1,4 @@
-// Time, passed in, so that tests never sleep.
+// The source of time. Code takes a Clock as a parameter, so that tests never sleep.
 
 #pragma once
 
@@ -7,7 +7,7 @@
 
 namespace uptier {
 
-// Thread-safe.
+// A real or simulated clock. Thread-safe.
 class Clock {
  public:
   static Clock& Real();
@@ -16,7 +16,7 @@ class Clock {
 
   virtual absl::Time Now() const = 0;
 
-  // Gives false at once if `stop` is notified.
+  // Waits for `duration` and returns true, or returns false as soon as `stop` is notified.
   virtual bool Sleep(absl::Duration duration, const absl::Notification& stop) = 0;
 };
 

@@ -45,7 +45,7 @@ std::string Hmac(string_view key, string_view message) {
   if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
            reinterpret_cast<const unsigned char*>(message.data()), message.size(), mac.data(),
            nullptr) == nullptr) {
-    std::abort();  // As in Hash.
+    std::abort();  // Only a lack of memory can cause this.
   }
   return {mac.begin(), mac.end()};
 }

@@ -10,16 +10,16 @@
 
 namespace uptier {
 
-// SHA-256 in lower-case hexadecimal.
+// Returns the SHA-256 of `bytes` in lower-case hexadecimal.
 std::string Sha256(string_view bytes);
 
-// The same, of `parts` joined.
+// Returns the Sha256 of the concatenation of `parts`.
 std::string Sha256OfParts(std::span<const std::string> parts);
 
-// The 32 bytes of HMAC-SHA-256.
+// Returns the 32 raw bytes of HMAC-SHA-256.
 std::string Hmac(string_view key, string_view message);
 
-// `bytes` of cryptographic randomness, in hexadecimal.
+// Returns `bytes` bytes of cryptographic randomness, in hexadecimal.
 absl::StatusOr<std::string> RandomHex(size_t bytes);
 
 }  // namespace uptier

@@ -13,7 +13,7 @@
 namespace uptier {
 namespace {
 
-// The failure that errno describes.
+// Returns the failure that errno describes.
 absl::Status SystemError(const Path& path, string_view action) {
   const int error = errno;
   const std::string message = absl::StrCat(path.string(), ": cannot ", action,
@@ -30,7 +30,7 @@ absl::Status CheckReplaceable(const Path& path) {
       absl::StrCat(path.string(), ": cannot replace it: it is not a regular file"));
 }
 
-// The file that a symbolic link leads to, so that writing leaves the link alone.
+// Returns the file that a symbolic link leads to, so that writing leaves the link alone.
 Path BehindLink(const Path& path) {
   std::error_code error;
   if (!std::filesystem::is_symlink(path, error)) return path;
@@ -62,7 +62,7 @@ absl::StatusOr<std::string> ReadFile(const Path& path) {
 absl::Status WriteFile(const Path& path, string_view bytes, Access access) {
   RETURN_IF_ERROR(CheckReplaceable(path));
   const Path target = BehindLink(path);
-  // Hidden, so that a reader of the folder passes it over.
+  // The temporary file is hidden, so that a reader of the folder skips it.
   std::string temporary = FolderOf(target) / ("." + target.filename().string() + ".XXXXXX");
   const int fd = mkostemp(temporary.data(), O_CLOEXEC);
   if (fd < 0) return SystemError(path, "write");

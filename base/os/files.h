@@ -11,12 +11,14 @@ namespace uptier {
 
 using Path = std::filesystem::path;
 
+// Who may read a new file or folder.
 enum class Access { kOwner, kEveryone };
 
-// A missing file is NotFound. Symbolic links are followed.
+// Returns the file's contents, or NotFound if it is missing. Symbolic links are followed.
 absl::StatusOr<std::string> ReadFile(const Path& path);
 
-// Durable once it returns. The folder must exist.
+// Replaces the file atomically. The new contents are durable once this returns. The folder must
+// exist.
 absl::Status WriteFile(const Path& path, string_view bytes, Access access);
 
 // Renames a finished file or folder into place, durably.
@@ -27,7 +29,8 @@ absl::Status MakeFolder(const Path& path, Access access);
 
 bool Exists(const Path& path);
 
-// A new hidden folder that only its owner can enter. It is removed with all that is in it.
+// A new hidden folder that only its owner can enter. The destructor removes the folder and its
+// contents.
 class ScratchFolder {
  public:
   static absl::StatusOr<ScratchFolder> MakeIn(const Path& parent);
@@ -46,7 +49,7 @@ class ScratchFolder {
 // An exclusive lock between processes. The system releases it if its holder dies.
 class FileLock {
  public:
-  // AlreadyExists if it is held.
+  // Takes the lock without waiting. Returns AlreadyExists if another holder has it.
   static absl::StatusOr<FileLock> Take(const Path& path);
 
   FileLock(FileLock&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}

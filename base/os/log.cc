@@ -11,7 +11,7 @@ namespace uptier {
 namespace {
 
 spdlog::logger& Logger() {
-  // Never destroyed, since libraries' threads may log while the process exits.
+  // The logger is never destroyed, since libraries' threads may log while the process exits.
   static spdlog::logger& logger = *[] {
     auto* made = new spdlog::logger("uptier", std::make_shared<spdlog::sinks::stderr_sink_mt>());
     made->set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v)",
@@ -35,8 +35,8 @@ void Log(Level level, string_view event, std::initializer_list<LogField> fields)
       std::visit([&](auto value) { json.Field(field.name, value); }, field.value);
     }
   });
-  Logger().log(severity,
-               spdlog::string_view_t(json.text().substr(1)));  // The pattern opened the object.
+  // The logger's pattern has already opened the JSON object.
+  Logger().log(severity, spdlog::string_view_t(json.text().substr(1)));
 }
 
 void LogWarnings(const Warnings& warnings) {

@@ -17,7 +17,7 @@ namespace uptier {
 
 enum class Level : uint8_t { kDebug, kInfo, kWarning, kError };
 
-// Borrows what it is made from.
+// One key and value of a log line. The strings are borrowed, not copied.
 struct LogField {
   LogField(string_view key, string_view text) : name(key), value(text) {}
   LogField(string_view key, std::integral auto number)
@@ -27,14 +27,14 @@ struct LogField {
   std::variant<string_view, int64_t> value;
 };
 
-// These are thread-safe.
+// Log and LogWarnings are thread-safe.
 void Log(Level level, string_view event, std::initializer_list<LogField> fields = {});
 void LogWarnings(const Warnings& warnings);
 
-// "debug", "info", "warning", "error" or "off".
+// Sets the least level that is logged: "debug", "info", "warning", "error" or "off".
 void SetLogLevel(const std::string& name);
 
-// For the setting log.level, which cannot be "off".
+// Checks a value of the setting log.level, which cannot be "off".
 absl::Status CheckLogLevel(const std::string& name);
 
 }  // namespace uptier

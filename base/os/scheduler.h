@@ -1,4 +1,4 @@
-// Runs jobs again and again, each at its own pace.
+// Runs jobs repeatedly, each at its own interval.
 
 #pragma once
 
@@ -11,10 +11,12 @@
 
 namespace uptier {
 
-// Either call StartThreads once, or call RunDue whenever a simulated clock has moved.
+// A set of periodic jobs. After adding them, either call StartThreads once, or call RunDue whenever
+// a simulated clock has moved.
 class Scheduler {
  public:
-  // Gives how long after its start it should next run. It should end soon once `stop` is notified.
+  // A job returns how long after its start it should next run. It should end soon after `stop` is
+  // notified.
   using Job = std::function<absl::Duration(const absl::Notification& stop)>;
 
   explicit Scheduler(Clock& clock) : clock_(clock) {}
@@ -23,9 +25,10 @@ class Scheduler {
 
   void Add(absl::Time first_run, Job job) { entries_.push_back({first_run, std::move(job)}); }
 
-  // Each job gets a thread, so that a slow one delays no other.
+  // Starts a thread for each job, so that a slow one delays no other.
   void StartThreads();
 
+  // Runs each job that is due, on the calling thread.
   void RunDue();
 
  private:

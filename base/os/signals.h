@@ -1,4 +1,4 @@
-// How a long-running command takes its signals.
+// Signal handling for long-running commands.
 
 #pragma once
 
@@ -8,8 +8,9 @@
 
 namespace uptier {
 
-// Make one before starting any thread. SIGHUP, SIGINT and SIGTERM then wait to be asked for, and a
-// closed socket or a full quota fails one write in place of ending the process.
+// Blocks SIGHUP, SIGINT and SIGTERM so that Wait can receive them. Also ignores SIGPIPE and
+// SIGXFSZ, so that a closed socket or a file size limit fails one write and does not end the
+// process. Construct one before starting any thread.
 class Signals {
  public:
   enum class Event { kNone, kReload, kStop };
@@ -21,6 +22,7 @@ class Signals {
     for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
   }
 
+  // Returns kReload for SIGHUP, kStop for SIGINT or SIGTERM, and kNone if none comes in time.
   Event Wait(absl::Duration timeout) const {
     const timespec limit = absl::ToTimespec(timeout);
     const int number = sigtimedwait(&awaited_, nullptr, &limit);

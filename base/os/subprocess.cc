@@ -22,7 +22,8 @@ namespace {
 
 constexpr size_t kBytesQuoted = 600;
 
-// A file in memory. Unlike a pipe, it never blocks the child, nor us on a daemon that inherits it.
+// A file in memory that holds a child's output. Unlike a pipe, it never blocks the child, and never
+// keeps us waiting for a daemon that inherits it.
 class Capture {
  public:
   Capture() = default;

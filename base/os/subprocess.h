@@ -12,8 +12,9 @@ namespace uptier {
 
 using CommandLine = std::vector<std::string>;
 
-// Gives what the program printed on standard output. If it fails, or outlasts `timeout` and is
-// killed, the error names the command and ends with the last of what it printed.
+// Runs `command`, and returns what it printed on standard output. If it fails, the error names the
+// command and ends with the last of what it printed. If it outlasts `timeout`, it is killed and the
+// error is DeadlineExceeded.
 absl::StatusOr<std::string> RunProgram(const CommandLine& command, absl::Duration timeout);
 
 }  // namespace uptier

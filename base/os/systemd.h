@@ -1,10 +1,11 @@
-// Speaks to systemd, if that started this process.
+// Notifies systemd, if systemd started this process.
 
 #pragma once
 
 namespace uptier {
 
-// Until then, `systemctl start` waits, and no reload is sent.
+// Tells systemd that the process is ready. Until this call, `systemctl start` waits, and no reload
+// is sent.
 void AnnounceReady();
 
 }  // namespace uptier
