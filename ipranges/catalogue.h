@@ -1,4 +1,5 @@
-// The regions that uptier knows, and where they are.
+// The catalogue: the regions that uptier knows, and where they are. A region's *canonical name* is
+// "vendor:region" in lower case, such as "aws:ap-southeast-1".
 
 #pragma once
 
@@ -21,7 +22,7 @@ inline constexpr RegionId kNoRegion = std::numeric_limits<RegionId>::max();
 
 // A cloud region, an AWS local zone, or a place in a geofeed.
 struct Region {
-  std::string name;  // As RegionName gives it.
+  std::string name;  // The canonical name.
   std::optional<Location> location;
   std::string city;
   std::string country;
@@ -30,35 +31,35 @@ struct Region {
   string_view name_without_vendor() const;
 };
 
-// Lower case, with "oracle" as "oci".
+// Returns a vendor's canonical name: lower case, with "oracle" as "oci".
 std::string VendorName(string_view vendor);
 
-// "vendor:region" in its one canonical spelling. Azure's regions get their ARM names.
+// Returns a region's canonical name. Azure's regions get their Azure Resource Manager names.
 std::string RegionName(string_view vendor, string_view region);
 
-// Immutable, so any number of threads may share one.
+// A set of regions, sorted by name. Immutable, so any number of threads may share one.
 class Catalogue {
  public:
   static Catalogue BuiltIn();
 
-  // A copy with `regions` added. Each replaces any region of the same name.
+  // Returns a copy with `regions` added. Each replaces any region of the same name.
   Catalogue With(std::vector<Region> regions) const;
 
   RegionId size() const { return regions_.size(); }
   const Region& operator[](RegionId id) const { return regions_[id]; }
   std::span<const Region> regions() const { return regions_; }
 
-  // "" for kNoRegion.
+  // Returns the region's canonical name, or "" for kNoRegion.
   string_view NameOf(RegionId id) const {
     return id == kNoRegion ? string_view() : regions_[id].name;
   }
 
-  // By canonical name. Gives kNoRegion for an unknown one.
+  // Returns the region with the canonical name `name`, or kNoRegion if there is none.
   RegionId Find(string_view name) const;
 
-  // By any spelling, with an error that suggests the closest known vendor or region.
+  // Returns the region, in any spelling. An error suggests the closest known vendor or region.
   absl::StatusOr<RegionId> Require(string_view vendor, string_view region) const;
-  // The same, from "vendor:region".
+  // Returns the region that is written as "vendor:region", in any spelling.
   absl::StatusOr<RegionId> Require(string_view name) const;
 
  private:

@@ -3,8 +3,8 @@
 namespace uptier {
 namespace {
 
-// By country and city. docs/files.md credits the sources. Where a vendor has not announced a
-// region's site, the city is the one that its name or its geofeed suggests.
+// The metros, sorted by country and city. docs/files.md credits the sources. Where a vendor has not
+// announced a region's location, the city is the one that its name or its geofeed suggests.
 constexpr Metro kMetros[] = {
     {"AE", "Abu Dhabi", 24.4, 54.4, "azure:uaecentral oci:me-abudhabi-1"},
     {"AE", "Dubai", 25.2, 55.3, "aws:me-central-1 azure:uaenorth oci:me-dubai-1"},

@@ -7,7 +7,8 @@
 
 namespace uptier {
 
-// Goes through the addresses in order, so its place among the runs only moves forward.
+// Builds the IPv4 tables. It visits the addresses in order, so its place among the runs only moves
+// forward.
 class PrefixIndex::Ipv4Builder {
  public:
   // `run` holds 0.0.0.0, and `last_run` the last address.
@@ -94,7 +95,7 @@ PrefixIndex::PrefixIndex(std::span<const IpPrefix> prefixes) {
   const size_t last = RunOf(IpAddress::V4(UINT32_MAX));
   Ipv4Builder(*this, first, last).Build();
 
-  // The last of them may go on past the end of IPv4.
+  // The last IPv4 run is kept, since it may go on past the end of IPv4.
   const auto drop_ipv4 = [&](auto& runs) {
     if (first < last) runs.erase(runs.begin() + first + 1, runs.begin() + last);
   };

@@ -12,21 +12,22 @@
 
 namespace uptier {
 
-// Nested prefixes are flattened into runs of addresses that share a longest match. IPv6 finds its
-// run by binary search. IPv4 takes four reads from tables that fit the processor's cache, and no
-// branch, since one that cannot be predicted costs more than a read. Immutable.
+// An immutable index of prefixes. Nested prefixes are flattened into *runs* of addresses that share
+// a longest match. IPv6 finds its run by binary search. IPv4 takes four reads from tables that fit
+// the processor's cache, and no branch, since one that cannot be predicted costs more than a read.
 class PrefixIndex {
  public:
-  // `prefixes` is sorted and has no repeats.
+  // `prefixes` must be sorted and have no repeats.
   explicit PrefixIndex(std::span<const IpPrefix> prefixes);
 
-  // The position in `prefixes` of the longest one that holds `address`.
+  // Returns the position in `prefixes` of the longest one that holds `address`, or nullopt.
   std::optional<uint32_t> Find(IpAddress address) const {
     const uint32_t match = address.is_v4() ? FindV4(static_cast<uint32_t>(address.bits()))
                                            : run_matches_[RunOf(address)];
     return match == kNoMatch ? std::nullopt : std::optional(match);
   }
 
+  // Returns the memory that the tables take.
   size_t bytes() const;
 
  private:
@@ -56,14 +57,15 @@ class PrefixIndex {
   size_t RunOf(IpAddress address) const;
   void BeginRun(IpAddress first, uint32_t match);
 
-  // Once the tables are built, without the runs that begin inside IPv4.
+  // Each run's first address and its match. Once the IPv4 tables are built, the runs that begin
+  // inside IPv4 are dropped.
   std::vector<IpAddress> run_starts_;
   std::vector<uint32_t> run_matches_;
 
   std::vector<Block> blocks_;
   std::vector<Node> nodes_;
   std::vector<Pattern> patterns_;
-  std::vector<uint32_t> slots_;  // Matches.
+  std::vector<uint32_t> slots_;  // Positions in `prefixes`, or kNoMatch.
 };
 
 }  // namespace uptier

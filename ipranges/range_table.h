@@ -1,4 +1,4 @@
-// Which cloud region, if any, an address belongs to.
+// Finds which cloud region, if any, an address belongs to.
 
 #pragma once
 
@@ -11,13 +11,15 @@
 
 namespace uptier {
 
+// One prefix that a vendor lists.
 struct Range {
   IpPrefix prefix;
   std::string vendor;
   RegionId region = kNoRegion;
-  RegionId parent_region = kNoRegion;  // The region that an AWS local zone hangs off.
+  RegionId parent_region = kNoRegion;  // The region that an AWS local zone belongs to.
 
-  // A vendor's global front end, which answers from many places and so has no region.
+  // Returns true for a vendor's global front end, which answers from many places and so has no
+  // region.
   bool front_door() const { return region == kNoRegion; }
 };
 
@@ -25,13 +27,13 @@ struct Range {
 // number of threads may share one.
 class RangeTable {
  public:
-  // `ranges` is sorted by prefix, and no prefix repeats.
+  // `ranges` must be sorted by prefix, and no prefix may repeat.
   RangeTable(Catalogue catalogue, std::vector<Range> ranges);
 
   const Catalogue& catalogue() const { return catalogue_; }
   std::span<const Range> ranges() const { return ranges_; }
 
-  // The longest prefix that holds `address`, or null.
+  // Returns the range with the longest prefix that holds `address`, or null.
   const Range* Find(IpAddress address) const;
 
  private:

@@ -10,7 +10,8 @@ void AddEntry(size_t line, string_view prefix, const JsonValue& entry, FeedBuild
   const string_view region = StringMember(entry, "region");
   // A local zone's addresses are listed under its parent region, which can be a continent away.
   const string_view border_group = StringMember(entry, "network_border_group");
-  // The service says nothing: CloudFront and Global Accelerator have regional prefixes too.
+  // The entry's "service" does not identify a front door: CloudFront and Global Accelerator have
+  // regional prefixes too.
   if (absl::EqualsIgnoreCase(region, "GLOBAL")) {
     feed.AddFrontDoor(line, prefix);
   } else if (border_group.empty() || border_group == region || border_group == "GLOBAL") {

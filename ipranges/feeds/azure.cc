@@ -16,7 +16,7 @@ absl::Status ParseAzure(const JsonDocument& json, FeedBuilder& feed) {
     if (properties == nullptr) continue;
     const bool front_door =
         absl::EqualsIgnoreCase(StringMember(tag, "name"), "AzureFrontDoor.Frontend");
-    // Not the suffix of the tag's name, which is often no region at all.
+    // The region is not taken from the suffix of the tag's name, which is often no region at all.
     const string_view region = StringMember(*properties, "region");
     // Other tags with no region are sums over regions, and say nothing about any one address.
     if (region.empty() && !front_door) continue;

@@ -12,7 +12,7 @@ namespace uptier {
 
 inline constexpr size_t kMaxCatalogueBytes = size_t{16} << 20;
 
-// Any bad row is an error.
+// Returns the regions in a CSV file. Any bad row is an error.
 absl::StatusOr<std::vector<Region>> ReadRegions(TextStream stream);
 
 }  // namespace uptier

@@ -27,7 +27,8 @@ constexpr JsonFormat kJsonFormats[] = {
     {"oci", IsOci, ParseOci},
 };
 
-// Mirrors save whatever the server sent, so say what the page itself says.
+// Returns the error for an HTML or XML page. Mirrors save whatever the server sent, so the error
+// quotes the page's own headline.
 absl::Status RefuseMarkup(string_view source, string_view text) {
   const string_view start = text.substr(0, 4096);
   const std::string lower = absl::AsciiStrToLower(start);

@@ -1,4 +1,5 @@
-// One range file, in a form that is the same for every vendor.
+// Reads a *range file*, a vendor's list of the IP prefixes in each region, into a form that is the
+// same for every vendor. A *front door* is a prefix that the file lists as global.
 
 #pragma once
 
@@ -19,10 +20,11 @@ inline constexpr size_t kMaxFeedBytes = size_t{64} << 20;
 struct Claim {
   IpPrefix prefix;
   std::string region;         // Canonical, or "" for a front door.
-  std::string parent_region;  // Of an AWS local zone.
+  std::string parent_region;  // Set only for an AWS local zone.
   size_t line = 0;
 };
 
+// The contents of one range file.
 struct Feed {
   std::string source;
   std::string vendor;

@@ -9,8 +9,8 @@
 namespace uptier {
 namespace {
 
-// The block, if any, that shows `prefix` cannot be an origin's. Private, documentation and
-// benchmarking space is not among them: labs and examples use it.
+// Returns a reserved block that overlaps `prefix`, and so shows that it cannot be an origin's, or
+// null. Private, documentation and benchmarking space is allowed: labs and examples use it.
 const IpPrefix* FindReservedBlock(const IpPrefix& prefix) {
   static const auto kBlocks = [] {
     std::vector<IpPrefix> blocks;

@@ -1,4 +1,4 @@
-// What every vendor's parser writes to.
+// Builds a Feed from the entries that a vendor's parser finds.
 
 #pragma once
 
@@ -12,7 +12,8 @@
 
 namespace uptier {
 
-// Checks each prefix, and skips with a warning those that are malformed or cannot be an origin's.
+// A Feed under construction. The builder checks each prefix, and skips with a warning those that
+// are malformed or cannot be an origin's.
 class FeedBuilder {
  public:
   FeedBuilder(string_view source, string_view vendor, Warnings& warnings);
@@ -20,13 +21,13 @@ class FeedBuilder {
   const std::string& source() const { return feed_.source; }
   void SetVersion(int64_t version) { feed_.version = version; }
 
-  // Regions are spelled as the file spells them, with no vendor.
+  // Adds a prefix in a region. Regions are spelled as the file spells them, with no vendor.
   void AddRegional(size_t line, string_view prefix, string_view region,
                    string_view parent_region = {});
   void AddFrontDoor(size_t line, string_view prefix);
   void Skip(size_t line, string_view cause);
 
-  // A feed with no usable prefix is an error.
+  // Returns the feed, or an error if it has no usable prefix.
   absl::StatusOr<Feed> Finish() &&;
 
  private:
@@ -34,7 +35,8 @@ class FeedBuilder {
 
   Feed feed_;
   Warnings& warnings_;
-  absl::flat_hash_set<std::string> reported_;  // Files repeat a prefix once for each service.
+  // The causes that have been reported. Files repeat a prefix once for each service.
+  absl::flat_hash_set<std::string> reported_;
   std::string first_problem_;
 };
 

@@ -13,14 +13,15 @@ namespace {
 
 enum { kPrefix, kCountryCode, kSubdivision, kCityName, kFieldsUsed };
 
-// Looser than parsing, so that a mistyped first prefix is reported and not taken for a title.
+// Returns whether the record begins with an IP address. This is looser than parsing a prefix, so
+// that a mistyped first prefix is reported and not taken for a title.
 bool BeginsWithAddress(const CsvRecord& record) {
   if (record.fields().empty()) return false;
   const string_view field = record.fields().front();
   return IpAddress::Parse(field.substr(0, field.find('/'))).ok();
 }
 
-// The delimiter of the first row that has a prefix and something after it.
+// Returns the delimiter of the first row that has a prefix and something after it.
 std::optional<char> FindDelimiter(string_view text) {
   text = text.substr(0, kMaxRecordBytes);
   CsvRecord record;
@@ -44,7 +45,7 @@ std::vector<string_view> FieldsBeforeComment(const CsvRecord& record) {
   return fields;
 }
 
-// "us-tx-richardson", or "" if the row gives no place.
+// Returns a name such as "us-tx-richardson", or "" if the row has no country.
 std::string PlaceName(const std::vector<string_view>& fields) {
   const string_view country = fields[kCountryCode];
   if (country.size() != 2 || !std::ranges::all_of(country, absl::ascii_isalpha) ||

@@ -13,7 +13,8 @@ struct SourcedClaim {
   const Claim* claim;
 };
 
-// AWS names a second local zone in a city like the first: us-east-1-mia-2 beside us-east-1-mia-1.
+// Returns a region that the catalogue lacks. A local zone takes the location of a known one in the
+// same city, since AWS names them alike: us-east-1-mia-2 beside us-east-1-mia-1.
 Region NewRegion(const std::string& name, bool local_zone, const Catalogue& catalogue) {
   const auto stem = [](string_view zone) { return zone.substr(0, zone.rfind('-')); };
   for (Region sibling : local_zone ? catalogue.regions() : std::span<const Region>()) {

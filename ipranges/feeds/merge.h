@@ -11,8 +11,9 @@
 
 namespace uptier {
 
-// Regions that `catalogue` lacks are added to the table's own. A prefix that two regions claim is
-// skipped with a warning. The order of `feeds` does not matter.
+// Returns a table of all the feeds' prefixes. Regions that `catalogue` lacks are added to the
+// table's own catalogue. A prefix that two regions claim is skipped with a warning. The order of
+// `feeds` does not matter.
 RangeTable MergeFeeds(const Catalogue& catalogue, std::span<const Feed> feeds, Warnings& warnings);
 
 }  // namespace uptier

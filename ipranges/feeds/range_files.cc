@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// What people, editors and file managers leave beside the data.
+// Returns whether `path` is a file that people, editors or file managers leave beside the data.
 bool IsClutter(const fs::path& path) {
   const std::string name = absl::AsciiStrToLower(path.filename().string());
   return absl::StartsWith(name, ".") || absl::StartsWith(name, "readme") ||

@@ -20,11 +20,11 @@ struct RangeFile {
   std::string ToSpec() const { return vendor.empty() ? path : vendor + "=" + path; }
 };
 
-// The file that `spec` names, or the range files in its folder.
+// Returns the file that `spec` names or, if it names a folder, the range files in that folder.
 absl::StatusOr<std::vector<RangeFile>> ExpandRangeSpec(const std::string& spec);
 
-// Each of `specs` is a file, VENDOR=FILE, or a folder of range files. The error names every bad
-// file, one on each line.
+// Returns a Feed for each file. Each of `specs` is a file, VENDOR=FILE, or a folder of range files.
+// The error names every bad file, one on each line.
 absl::StatusOr<std::vector<Feed>> ReadRangeFiles(std::span<const std::string> specs,
                                                  Warnings& warnings);
 

@@ -32,7 +32,7 @@ inline bool AnyHasMember(std::span<const JsonValue> objects, const char* name) {
       objects, [name](const JsonValue& object) { return FindMember(object, name) != nullptr; });
 }
 
-// A version field, whether it is written as a number or as a string. 0 if it is neither.
+// Returns a version field, whether it is written as a number or as a string, or 0 if it is neither.
 inline int64_t VersionMember(const JsonValue& root, const char* name) {
   const JsonValue* member = FindMember(root, name);
   if (member != nullptr && member->IsInt64()) return member->GetInt64();

@@ -14,12 +14,12 @@ namespace uptier {
 namespace {
 
 constexpr double kBackOffSeconds[] = {0.5, 1, 2, 4, 8};
-constexpr int kMaxTries =
-    1000;  // Even a server that gives a byte at a time must not hold us for ever.
+// Even a server that sends a byte at a time must not hold us for ever.
+constexpr int kMaxTries = 1000;
 constexpr absl::Duration kLongestRetryAfter = absl::Minutes(2);
 constexpr size_t kBytesPerProgressReport = size_t{1} << 20;
 
-// "bytes FIRST-LAST/TOTAL".
+// A Content-Range header: "bytes FIRST-LAST/TOTAL".
 struct ContentRange {
   size_t first = 0;
   size_t total = 0;
@@ -50,7 +50,8 @@ class PartialFile {
   size_t size() const { return file_.body.size(); }
   Downloaded Release() && { return std::move(file_); }
 
-  // Without a validator, the rest could come from another version of the file.
+  // Returns the headers that ask for the rest of the file. Returns none without a validator, since
+  // the rest could then come from another version.
   std::vector<std::string> ResumeHeaders() const {
     const auto& [etag, last_modified] = file_.validators;
     const std::string& validator = etag.empty() || etag.starts_with("W/") ? last_modified : etag;
@@ -58,7 +59,7 @@ class PartialFile {
     return {absl::StrCat("Range: bytes=", size(), "-"), "If-Range: " + validator};
   }
 
-  // Takes in a reply of 200, 206 or 416. OK means that the file is now whole.
+  // Adds a reply with status 200, 206 or 416. Returns OK if the file is now whole.
   absl::Status Absorb(GetReply reply) {
     const Validators validators = {reply.Header("etag"), reply.Header("last-modified")};
     if (reply.status == 200) {

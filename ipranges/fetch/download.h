@@ -18,11 +18,11 @@ struct FetchContext {
   const absl::Notification& stop;
   std::mt19937_64 random;  // For jitter.
   std::string ca_file;
-  // Told of progress and retries, in words.
+  // Receives a line of text about progress or a retry.
   std::function<void(const std::string&)> report = [](const std::string&) {};
 };
 
-// What identifies one version of a file to its server.
+// The HTTP validators that identify one version of a file to its server.
 struct Validators {
   std::string etag;
   std::string last_modified;
@@ -31,14 +31,16 @@ struct Validators {
 };
 
 struct Downloaded {
-  bool not_modified = false;  // Since `known`. Then there is no body.
+  // True if the server still has the version in `known`. The body is then empty.
+  bool not_modified = false;
   std::string body;
   Validators validators;
 };
 
-// Resumes a broken transfer where the server allows it and the file has not changed, and starts
-// again otherwise. It waits about 0.5, 1, 2, 4 and 8 s between tries, or as long as Retry-After
-// asks, and gives up after that many that get no further.
+// Returns the file at `url`, unless it is still the version in `known`. A broken transfer is
+// resumed if the server allows that and the file has not changed, and is otherwise restarted. The
+// waits between tries are about 0.5, 1, 2, 4 and 8 s, or as long as Retry-After asks. The download
+// fails after that many retries with no progress.
 absl::StatusOr<Downloaded> Download(const std::string& url, const Validators& known,
                                     FetchContext& context);
 

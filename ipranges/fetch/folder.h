@@ -15,15 +15,19 @@
 
 namespace uptier {
 
-// Times are the Unix epoch until the event has happened.
+// What is known about the fetching of one feed. Each time is the Unix epoch until its event has
+// happened.
 struct FeedState {
-  absl::Time confirmed;  // When a server last gave us this copy, or said that it is current.
-  std::string digest;    // Of the copy that `validators` belong to.
-  std::string url;       // Where they came from, as PrintableUrl gives it.
+  // When a server last sent this copy, or said that it is current.
+  absl::Time confirmed;
+  // The SHA-256 of the copy that `validators` belong to.
+  std::string digest;
+  // The PrintableUrl that `validators` came from.
+  std::string url;
   Validators validators;
   std::string last_error;  // Empty if the last refresh worked.
-  absl::Time
-      older_since;  // Since when the first URL has served an older version, and no mirror ours.
+  // Since when the first URL has served an older version, with no mirror serving ours.
+  absl::Time older_since;
 };
 
 class FeedFolder {
@@ -33,11 +37,11 @@ class FeedFolder {
   Path FileOf(const FeedSource& source) const { return path_ / source.FileName(); }
   Path StateOf(const FeedSource& source) const { return path_ / ("." + source.vendor + ".state"); }
 
-  // NotFound if there is no copy yet.
+  // Returns the parsed copy, or NotFound if there is no copy yet.
   absl::StatusOr<Feed> ReadCopy(const FeedSource& source, Warnings& warnings) const;
   absl::Status WriteCopy(const FeedSource& source, string_view bytes) const;
 
-  // A missing or unreadable state is an empty one.
+  // Returns the feed's state, or an empty state if the file is missing or unreadable.
   FeedState ReadState(const FeedSource& source) const;
   absl::Status WriteState(const FeedSource& source, const FeedState& state) const;
 

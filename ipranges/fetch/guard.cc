@@ -7,7 +7,7 @@
 namespace uptier {
 namespace {
 
-// Nested prefixes count once.
+// Returns how many IPv4 addresses the feed covers. Nested prefixes count once.
 double Ipv4Addresses(const Feed& feed) {
   double addresses = 0;
   std::optional<IpPrefix> outer;

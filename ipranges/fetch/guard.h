@@ -1,4 +1,4 @@
-// Judges whether a new copy of a feed may replace the last good one.
+// Decides whether a new copy of a feed may replace the last good one.
 
 #pragma once
 
@@ -6,15 +6,16 @@
 
 namespace uptier {
 
-// No valid version in the vendors' history lost more than 19% of its prefixes, or 8% of its IPv4
-// addresses, at one step.
+// The greatest shares of its prefixes and of its IPv4 addresses that a new copy may lose. No valid
+// version in the vendors' history lost more than 19% and 8% at one step.
 inline constexpr double kMaxPrefixLoss = 0.25;
 inline constexpr double kMaxCoverageLoss = 0.10;
 
-// An error if `candidate` has lost more than those.
+// Returns an error if `candidate` has lost more than kMaxPrefixLoss or kMaxCoverageLoss.
 absl::Status CheckLoss(const Feed& current, const Feed& candidate);
 
-// Equal versions are not older: one Azure number has had two contents.
+// Returns whether `candidate` has a lower version than `current`. Equal versions are not older: one
+// Azure number has had two contents.
 bool IsOlder(const Feed& current, const Feed& candidate);
 
 }  // namespace uptier

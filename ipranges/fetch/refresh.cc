@@ -29,7 +29,7 @@ class Refresh {
     std::vector<std::string> failures;
     for (const std::string& url : source_.urls) {
       absl::StatusOr<bool> changed = TryMirror(url);
-      // A mirror that is merely behind must not hide a refusal that needs the operator's eyes.
+      // A mirror that is merely behind must not hide a refusal that the operator needs to see.
       if (shrunk_ && changed.ok() && !*changed) {
         changed = BadInput("it has only the copy that we hold");
       }
@@ -86,7 +86,8 @@ class Refresh {
     if (!IsOlder(*current_, candidate)) return absl::OkStatus();
     const absl::Time now = context_.clock.Now();
     if (from_first_url_ && state_.older_since == absl::UnixEpoch()) state_.older_since = now;
-    // Only the first URL speaks for the vendor. A mirror that has stopped updating is merely stale.
+    // Only the first URL is taken to be the vendor's. A mirror that has stopped updating is merely
+    // stale.
     if (from_first_url_ && now - state_.older_since >= kOlderVersionPatience) {
       return absl::OkStatus();
     }
@@ -97,7 +98,7 @@ class Refresh {
     from_first_url_ = &url == &source_.urls.front();
     ASSIGN_OR_RETURN(const Downloaded file, GetFileOrFollowPage(url));
     if (file.not_modified) return false;
-    // By content, since version numbers repeat and validators are optional.
+    // Copies are compared by content, since version numbers repeat and validators are optional.
     const std::string digest = Sha256(file.body);
     const bool changed = digest != state_.digest || !current_.ok();
     if (changed) {

@@ -13,20 +13,21 @@ struct FeedSource {
   std::string vendor;             // One of the four clouds, or a geofeed's provider.
   std::vector<std::string> urls;  // Mirrors, tried in order.
 
-  // With no `urls`, a cloud gets its vendor's own.
+  // Returns a checked source. With no `urls`, one of the four clouds gets its vendor's own URL.
   static absl::StatusOr<FeedSource> Make(string_view vendor, std::vector<std::string> urls);
 
-  // The four clouds, from their vendors.
+  // Returns the sources of AWS, Azure, GCP and Oracle, at their vendors' URLs.
   static std::vector<FeedSource> Defaults();
 
-  // "aws.json" or "linode.csv": a name from which `--ranges` knows the vendor.
+  // Returns the copy's file name, such as "aws.json" or "linode.csv", from which `--ranges` can
+  // tell the vendor.
   std::string FileName() const;
 
   bool operator==(const FeedSource&) const = default;
 };
 
-// The link to the newest weekly file in Azure's download page, or "". The page's shape changes, so
-// this looks only for the file's name.
+// Returns the link to the newest weekly file in Azure's download page, or "". The page's layout
+// changes, so this looks only for the file's name.
 std::string FindAzureLink(string_view page);
 
 }  // namespace uptier
