@@ -72,7 +72,8 @@ struct Dialled {
   size_t turn;
 };
 
-// A process that is paused still accepts connections, but never finishes the handshake.
+// Returns false if connecting hangs. A paused process still accepts connections, but never finishes
+// the handshake.
 bool Answers(grpc::Channel& channel) {
   const auto deadline = absl::ToChronoTime(absl::Now() + kQuickAnswer);
   grpc_connectivity_state state = GRPC_CHANNEL_IDLE;
@@ -112,8 +113,8 @@ class Connection::Channels {
       arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS,
                        static_cast<int>(absl::ToInt64Milliseconds(kQuickAnswer)));
     arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-    arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL,
-                     1);  // Or it would inherit an old back-off.
+    // With the shared pool, a new channel would inherit an old back-off.
+    arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
     return Dialled{grpc::CreateCustomChannel(server.ToString(), credentials, arguments),
                    std::move(token), server.ToString(), turn};
   }
@@ -198,7 +199,7 @@ absl::Status Connection::Call(const Message& request, Message& response, absl::D
   absl::Status outcome = channels_->Run(attempt);
   for (size_t tried = 1; tried < replicas && IsReplicaFault(outcome); ++tried) {
     const absl::Status next = channels_->Run(attempt);
-    // The last may only be dead, where another has said what is wrong.
+    // Every error is kept: the last replica may only be dead, where another has said what is wrong.
     outcome = IsReplicaFault(next)
                   ? absl::Status(next.code(), absl::StrCat(outcome.message(), "\n", next.message()))
                   : next;

@@ -41,7 +41,7 @@ void Follower::Run() {
     pause = status().ok() ? kFirstPause : std::min(2 * pause, kLongestPause);
     status_.Set(std::make_shared<const absl::Status>(std::move(ended)));
     ++failures_;
-    // With jitter, so that a fleet does not return to a restarted service all at once.
+    // The pause has jitter, so that a fleet does not return to a restarted service all at once.
   } while (!stop_.WaitForNotificationWithTimeout(pause *
                                                  std::uniform_real_distribution(0.5, 1.0)(random)));
 }
@@ -62,7 +62,8 @@ absl::Status Follower::WatchOnce() {
 }
 
 absl::Status Follower::Adopt(const v1::WatchResponse& update) {
-  // A service that was started on an empty folder by mistake must not take every site off the air.
+  // A service that was started on an empty folder by mistake must not stop every site from being
+  // served.
   if (update.state_id() != plan_.state_id && 2 * update.sites_size() < std::ssize(plan_.sites)) {
     return absl::FailedPreconditionError(
         absl::StrCat("the service has a new state with ", update.sites_size(), " of ",

@@ -15,34 +15,38 @@
 
 namespace uptier::edge {
 
-// It reconnects for ever, and resumes from the version that it holds. Thread-safe.
+// A client of Watch, which reconnects for ever and resumes from the version that it holds.
+// Thread-safe.
 class Follower {
  public:
   struct Update {
-    const HeldPlan& plan;  // With the update applied.
+    const HeldPlan& plan;  // The plan with the update applied.
     const v1::WatchResponse& changes;
+    // The address entries that the update removed.
     std::span<const v1::Origin> removed;
   };
 
-  // Runs on the follower's thread. After an error it is called again, with no changes.
+  // Receives each update, on the follower's thread. If it returns an error, the follower reconnects
+  // and calls it again, without repeating the changes.
   using Listener = std::function<absl::Status(const Update&)>;
 
-  // It goes on trying after this many, but by then a person should know.
+  // After this many failures in a row, a person should be told. The follower goes on trying.
   static constexpr int kTriesBeforeAlarm = 5;
 
+  // Whether to follow only the named origins and the fleet, or the address entries too.
   enum class Scope { kSites, kSitesAndAddresses };
 
   Follower(const ConnectionOptions& connection, std::string pop, Scope scope, HeldPlan saved,
            Listener listener);
   ~Follower() { Stop(); }
 
-  // Ends the following, and gives the last plan. Not thread-safe.
+  // Stops the thread, and returns the last plan. Not thread-safe.
   const HeldPlan& Stop();
 
-  // OK while it is in step with the service.
+  // Returns OK while the follower is in step with the service.
   absl::Status status() const { return *status_.Get(); }
 
-  // Tries in a row that have failed.
+  // Returns how many tries in a row have failed.
   int failures() const { return failures_; }
 
  private:

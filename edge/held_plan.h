@@ -21,22 +21,24 @@ struct HeldPlan {
   v1::Fleet fleet;
   std::map<std::string, std::shared_ptr<const v1::Site>> sites;  // By hostname.
 
-  // By id. Only what routing needs is kept: the zone, the address and the route.
+  // The address entries, by id. Only what routing needs is kept: the zone, the address and the
+  // route.
   absl::flat_hash_map<std::string, v1::Origin> addresses;
 
-  // `update` is all the chunks of one, merged. Gives the address entries that it removed.
+  // Applies `update`, which must be all the chunks of one update, merged. Returns the address
+  // entries that it removed.
   std::vector<v1::Origin> Apply(const v1::WatchResponse& update);
 
-  // The update that turns any plan into this one.
+  // Returns the update that turns any plan into this one.
   v1::WatchResponse Snapshot() const;
 };
 
-// The file is the line "uptier-plan 1", a line with the SHA-256 of the rest, and Snapshot() in
-// protobuf's binary form. A crash leaves the old file or the new.
+// Writes `plan` to `path`. The file is the line "uptier-plan 1", a line with the SHA-256 of the
+// rest, and Snapshot() in protobuf's binary form. A crash leaves the old file or the new.
 absl::Status SavePlan(const HeldPlan& plan, const Path& path);
 
-// NotFound if there is no file. One that is damaged, of a later format or for another PoP is an
-// error that says so.
+// Returns the plan that SavePlan wrote, or NotFound if there is no file. A file that is damaged, of
+// a later format or for another PoP is an error that says so.
 absl::StatusOr<HeldPlan> LoadSavedPlan(const Path& path, string_view pop);
 
 }  // namespace uptier::edge

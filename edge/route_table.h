@@ -19,16 +19,19 @@ namespace uptier::edge {
 // The PoPs to try for a miss, in order, before the origin itself. Often there are none.
 using Hops = std::span<const std::string>;
 
-// Immutable, so any number of threads may share one. A look-up never allocates. Zones and hostnames
-// match in any case. An empty table sends everything to the origin.
+// A map from a zone and an origin to the hops for a miss. Zones and hostnames match in any case. An
+// empty table sends everything to the origin. A look-up never allocates. Immutable, so any number
+// of threads may share one.
 class RouteTable {
  public:
-  // This table after an update. `removed` is what HeldPlan::Apply gave for it.
+  // Returns a copy of this table with `update` applied. `removed` is what HeldPlan::Apply returned
+  // for that update.
   RouteTable With(const v1::WatchResponse& update, std::span<const v1::Origin> removed) const;
 
   uint64_t version() const { return version_; }
 
-  // The result lasts as long as the table. `zone` may be empty.
+  // Returns the hops for a miss to the address `origin`. The result lasts as long as the table.
+  // `zone` may be empty.
   Hops Route(string_view zone, IpAddress origin) const {
     const auto found = shared_.by_address.find(origin);
     const bool plain = found != shared_.by_address.end() && found->second < kZonesDiffer &&
@@ -36,19 +39,20 @@ class RouteTable {
     return plain ? routes_[found->second] : RouteInZone(zone, origin);
   }
 
-  // `origin` is the hostname of a named origin, or an address as text.
+  // Returns the hops for a miss to `origin`, which is a named origin's hostname or an address as
+  // text.
   Hops Route(string_view zone, string_view origin) const;
 
-  // True if the PoP is in a sealed contour that has no copy of this named origin. Then the miss is
-  // to go nowhere, although its route is as empty as one that leads straight to the origin.
+  // Returns true if the PoP is in a sealed contour that has no copy of this named origin. The miss
+  // must then go nowhere, although its route is as empty as one that leads straight to the origin.
   bool Refuses(string_view hostname) const { return refused_.contains(hostname); }
 
  private:
   using RouteId = uint32_t;
   static constexpr RouteId kNone = UINT32_MAX;
 
-  // Marks a shared entry whose address some zone has had an entry for. Others need no second
-  // look-up.
+  // A flag on a shared entry whose address some zone has had an entry for. An entry without the
+  // flag needs no second look-up.
   static constexpr RouteId kZonesDiffer = RouteId{1} << 31;
 
   struct AnyCase {
@@ -59,6 +63,7 @@ class RouteTable {
   template <typename Value>
   using ByName = absl::flat_hash_map<std::string, Value, AnyCase, AnyCase>;
 
+  // The routes of one zone, or those that all zones share.
   struct Entries {
     absl::flat_hash_map<IpAddress, RouteId> by_address;
     RouteId otherwise = kNone;
@@ -75,7 +80,8 @@ class RouteTable {
   void Set(const v1::Origin& entry, RouteId route);
 
   uint64_t version_ = 0;
-  std::vector<std::vector<std::string>> routes_;  // Few, since they are pairs of PoPs.
+  // The distinct routes, by RouteId. There are few, since each is at most a pair of PoPs.
+  std::vector<std::vector<std::string>> routes_;
   std::map<std::vector<std::string>, RouteId> route_ids_;
   Entries shared_;
   ByName<Entries> zones_;

@@ -5,7 +5,8 @@
 namespace uptier::edge {
 namespace {
 
-// A plan of a million origins is slow to write, so saving takes at most this share of the time.
+// A plan of a million origins is slow to write. A save that outlasts kQuickSave therefore delays
+// the next, so that saving takes at most one part in this many of the time.
 constexpr int kPausesPerSave = 20;
 constexpr absl::Duration kQuickSave = absl::Milliseconds(200);
 
@@ -18,7 +19,7 @@ Router::Router(std::string saved_plan) : saved_plan_(std::move(saved_plan)) {
 
 Router::~Router() {
   const HeldPlan& last = follower_->Stop();
-  if (unsaved_) SavePlan(last, saved_plan_).IgnoreError();  // Nobody is left to tell.
+  if (unsaved_) SavePlan(last, saved_plan_).IgnoreError();  // A destructor cannot report it.
 }
 
 absl::StatusOr<std::unique_ptr<Router>> Router::Start(const RouterOptions& options) {

@@ -33,21 +33,23 @@ struct RouterOptions {
   std::string saved_plan;
 };
 
-// Thread-safe. It follows the service on a thread of its own. Until it has a plan, from there or
-// from disk, every route goes straight to the origin.
+// One PoP's routes, which a thread of the router's own keeps in step with the service. Until the
+// router has a plan, from the service or from disk, every route goes straight to the origin.
+// Thread-safe.
 class Router {
  public:
-  // Not thread-safe, and it must not outlive the router. Readers write to nothing that they share,
-  // except once when each takes up a new version.
+  // One thread's access to the routes. A reader is not thread-safe, and must not outlive the
+  // router. Readers write to nothing that they share, except once when each takes up a new version.
   class Reader {
    public:
     explicit Reader(const Router& router) : router_(router), table_(router.table_.Get()) {}
 
-    // `origin` is an IpAddress, an address as text, or a hostname. The result lasts until this
-    // reader's next call. It never allocates, and never waits for the service.
+    // Returns the PoPs to try for a miss, in order, before the origin. `origin` is an IpAddress, an
+    // address as text, or a hostname. The result lasts until this reader's next call. The call
+    // never allocates, and never waits for the service.
     Hops Route(string_view zone, const auto& origin) { return table().Route(zone, origin); }
 
-    // The newest version.
+    // Returns the newest table, which lasts until this reader's next call.
     const RouteTable& table() {
       if (router_.newest_.load(std::memory_order_acquire) != table_.get())
         table_ = router_.table_.Get();
@@ -59,16 +61,17 @@ class Router {
     std::shared_ptr<const RouteTable> table_;
   };
 
-  // Fails only for bad options. A saved plan that cannot be used is passed over.
+  // Starts a router, without waiting for a plan. Returns an error only for bad options. A saved
+  // plan that cannot be used is ignored.
   static absl::StatusOr<std::unique_ptr<Router>> Start(const RouterOptions& options);
   ~Router();
 
-  // Gives false if there is still no plan after `timeout`.
+  // Waits for the first plan. Returns false if there is still none after `timeout`.
   bool WaitForPlan(absl::Duration timeout) const {
     return has_plan_.WaitForNotificationWithTimeout(timeout);
   }
 
-  // OK while it is in step with the service, and can save the plan.
+  // Returns OK while the router is in step with the service, and can save the plan.
   absl::Status status() const;
 
  private:
@@ -79,12 +82,13 @@ class Router {
 
   const std::string saved_plan_;
   Latest<const RouteTable> table_;
-  alignas(64) std::atomic<const RouteTable*> newest_ =
-      nullptr;  // On a cache line that stays clean.
+  // The table in `table_`, which readers poll. It has a cache line to itself, which only a new
+  // version writes to.
+  alignas(64) std::atomic<const RouteTable*> newest_ = nullptr;
   alignas(64) absl::Notification has_plan_;
   Latest<const absl::Status> saved_;
 
-  // These belong to the follower's thread.
+  // Once the follower has started, only its thread uses the next three members, until it stops.
   std::vector<std::shared_ptr<const RouteTable>> retired_;
   absl::Time next_save_;
   bool unsaved_ = false;

@@ -20,7 +20,7 @@ constexpr absl::Duration kTick = absl::Milliseconds(100);
 constexpr absl::Duration kHeartbeat = absl::Seconds(5);
 constexpr absl::Duration kCallTimeout = absl::Seconds(10);
 
-// One run on one configuration.
+// The agent under one configuration. Reading the configuration again makes a new Agent.
 class Agent {
  public:
   Agent(AgentConfig config, Clock& clock)
@@ -88,7 +88,7 @@ class Agent {
     return std::move(saved).value_or(HeldPlan());
   }
 
-  // Saved before it is used, so that a restart never goes back behind a purge.
+  // Saves `plan` before using it, so that a restart never undoes a purge.
   absl::Status Adopt(const HeldPlan& plan) {
     RETURN_IF_ERROR(SavePlan(plan, config_.saved_plan()));
     plan_.Set(std::make_shared<const HeldPlan>(plan));
@@ -101,8 +101,8 @@ class Agent {
         (report->SerializeAsString() == reported_ && clock_.Now() < next_heartbeat_))
       return;
     v1::ReportNodeResponse response;
-    service_.Call(*report, response, kCallTimeout)
-        .IgnoreError();  // The next heartbeat says it again.
+    // A failure is ignored, since the next heartbeat repeats the report.
+    service_.Call(*report, response, kCallTimeout).IgnoreError();
     reported_ = report->SerializeAsString();
     next_heartbeat_ = clock_.Now() + kHeartbeat;
   }
@@ -120,10 +120,11 @@ class Agent {
 
   Latest<const HeldPlan> plan_;
   Latest<const v1::ReportNodeRequest> report_;
-  std::string reported_;  // These two are SendReport's alone.
+  // The last report that was sent, and when to repeat it. Only SendReport uses them.
+  std::string reported_;
   absl::Time next_heartbeat_;
 
-  // Their threads use all of the above.
+  // The follower and the jobs are declared last, since their threads use all the members above.
   std::optional<Follower> follower_;
   Scheduler jobs_;
 };
@@ -131,8 +132,8 @@ class Agent {
 absl::StatusOr<AgentConfig> Prepare(const std::string& config_file) {
   ASSIGN_OR_RETURN(AgentConfig config, ReadAgentConfig(config_file));
   RETURN_IF_ERROR(Connection(config.service).CheckOptions());
-  RETURN_IF_ERROR(
-      MakeFolder(config.state, Access::kEveryone));  // Varnish reads it as its own user.
+  // Varnish reads the state folder as its own user.
+  RETURN_IF_ERROR(MakeFolder(config.state, Access::kEveryone));
   SetLogLevel(config.log_level);
   if (config.witness.empty() && config.render.cache != "none" && !config.render.tier_tls()) {
     Log(Level::kWarning, "tiers.in_the_clear",

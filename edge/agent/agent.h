@@ -1,4 +1,5 @@
-// `uptier agent`.
+// The agent, `uptier agent`, which runs on each node. It follows the plan and installs it in the
+// node's caches, sends probes, and checks other PoPs and origins as a witness.
 
 #pragma once
 
@@ -9,7 +10,8 @@
 
 namespace uptier::edge {
 
-// Runs until SIGTERM or SIGINT, and leaves the cache as it is then. SIGHUP reads the file again.
+// Runs the agent until SIGTERM or SIGINT, and leaves the cache as it is then. SIGHUP reads
+// `config_file` again.
 absl::Status RunAgent(const std::string& config_file);
 
 }  // namespace uptier::edge

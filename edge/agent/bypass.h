@@ -1,4 +1,4 @@
-// `uptier bypass`.
+// `uptier bypass`, which takes one node out of tiered caching.
 
 #pragma once
 
@@ -7,8 +7,8 @@
 
 namespace uptier::edge {
 
-// Makes the node go straight to every origin, or follow the plan again. It needs neither the agent
-// nor the service, and holds until it is undone.
+// Makes the node go straight to every origin, or follow the plan again. The change needs neither
+// the agent nor the service, and holds until it is undone.
 absl::Status SetBypass(const AgentConfig& config, bool bypassed, Warnings& warnings);
 
 }  // namespace uptier::edge

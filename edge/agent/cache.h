@@ -1,4 +1,4 @@
-// A running cache, as the agent controls it.
+// The interface through which the agent controls a running nginx or Varnish.
 
 #pragma once
 
@@ -16,7 +16,8 @@ class Cache {
  public:
   virtual ~Cache() = default;
 
-  // Also the name, in the state folder, of the link that the operator's configuration includes.
+  // Returns "nginx" or "varnish". The link in the state folder that the operator's configuration
+  // includes has this name too.
   virtual std::string name() const = 0;
 
   virtual Rendering Render(const View& view, Warnings& warnings) const = 0;
@@ -24,18 +25,19 @@ class Cache {
   // Validates the files in `folder` by themselves, before anything includes them.
   virtual absl::Status CheckAlone(const Path& folder) = 0;
 
-  // Validates the operator's whole configuration, and has the cache load it. Unavailable if the
-  // files are not at fault: the cache is not running, or does not include them.
+  // Validates the operator's whole configuration, and has the cache load it. Returns Unavailable if
+  // the files are not at fault: the cache is not running, or does not include them.
   virtual absl::Status Reload() = 0;
 
-  // The version of the rendering that it runs, or "" if it runs none.
+  // Returns the version of the rendering that the cache runs, or "" if it runs none.
   virtual std::string RunningVersion() = 0;
 
-  // As of the last reload.
+  // Returns the warnings about the operator's configuration, as of the last reload.
   virtual ConfigWarnings FindConfigWarnings() { return {}; }
 };
 
-// Validating and loading thousands of sites takes seconds, and far longer on a busy machine.
+// How long a cache's command may take. Validating and loading thousands of sites takes seconds, and
+// far longer on a busy machine.
 inline constexpr absl::Duration kCommandTimeout = absl::Minutes(5);
 
 std::unique_ptr<Cache> MakeNginx(const AgentConfig& config);

@@ -17,7 +17,8 @@ namespace uptier::edge {
 struct Alternative {
   std::string name;
   ConnectionOptions service = {.server = ""};
-  std::string pop;  // These three are as at the top of the file if they are empty.
+  // The PoP, certificate and key. Where they are empty, the file's main settings apply.
+  std::string pop;
   std::string tier_certificate;
   std::string tier_private_key;
 };
@@ -28,7 +29,8 @@ inline constexpr char kDefaultAlternative[] = "default";
 struct AgentConfig {
   std::string pop;
   std::string node;
-  std::string witness;  // Set, in place of those two, for a witness outside the fleet.
+  // The name of a lone witness, outside the fleet. Set in place of `pop` and `node`.
+  std::string witness;
   std::string state = "/var/lib/uptier-agent";
   ConnectionOptions service;
   RenderSettings render;
@@ -48,13 +50,13 @@ struct AgentConfig {
 
   std::string log_level = "info";
 
-  std::vector<Alternative> alternatives;  // With the default one.
+  std::vector<Alternative> alternatives;  // The default alternative is last.
   std::string chosen = kDefaultAlternative;
 
-  // The same under another alternative.
+  // Returns this configuration under the alternative `name`, or NotFound.
   absl::StatusOr<AgentConfig> MovedTo(const std::string& name) const;
 
-  // What to do if the service stays out of reach.
+  // Returns advice on what to do if the service stays out of reach.
   std::string DescribeAlternatives() const;
 
   Path move_mark() const { return Path(state) / "moved"; }
@@ -62,7 +64,8 @@ struct AgentConfig {
   Path bypass_mark() const { return Path(state) / "bypass"; }
 };
 
-// Relative paths are resolved against the file's own folder. It obeys the last `uptier move`.
+// Reads the file, and applies the last `uptier move`. Relative paths are resolved against the
+// file's own folder.
 absl::StatusOr<AgentConfig> ReadAgentConfig(const std::string& path);
 
 }  // namespace uptier::edge

@@ -44,7 +44,8 @@ absl::StatusOr<FileLock> Installer::WaitForTurn() {
 absl::StatusOr<bool> Installer::Install(const HeldPlan& plan, Warnings& warnings) {
   rendered_.clear();
   ASSIGN_OR_RETURN(const FileLock turn, WaitForTurn());
-  const View view = ViewOf(plan, warnings);  // Under the lock, so that it cannot undo a bypass.
+  // The view is made under the lock, so that this install cannot undo a bypass.
+  const View view = ViewOf(plan, warnings);
   absl::Status waiting;
   bool reloaded = false;
   for (const std::unique_ptr<Cache>& cache : caches_) {
@@ -66,7 +67,8 @@ absl::StatusOr<bool> Installer::InstallIn(Cache& cache, const Rendering& renderi
   const Path previous = fs::read_symlink(state / cache.name(), ignored);
   const std::string was_running = cache.RunningVersion();
 
-  // Also where they should be there already: someone may have edited or deleted them.
+  // The files are checked even if they should be there already: someone may have edited or deleted
+  // them.
   RETURN_IF_ERROR(Write(rendering, state / next));
   if (previous != next) {
     Sweep(cache, {previous, next});
@@ -92,7 +94,8 @@ absl::Status Installer::Write(const Rendering& rendering, const Path& folder) co
       status = WriteFile(folder / file.name, file.text, Access::kEveryone);
     }
   }
-  return status.ok() ? status : absl::InternalError(status.message());  // Never Unavailable.
+  // Unavailable would tell the caller that the files are in place.
+  return status.ok() ? status : absl::InternalError(status.message());
 }
 
 absl::Status Installer::Link(const Cache& cache, const Path& folder) const {

@@ -17,21 +17,22 @@
 
 namespace uptier::edge {
 
-// Not thread-safe, but installers in different processes take turns.
+// The installer of one node. Not thread-safe, but a file lock makes installers in different
+// processes take turns.
 class Installer {
  public:
   Installer(const AgentConfig& config, Clock& clock);
   Installer(const AgentConfig& config, Clock& clock, std::vector<std::unique_ptr<Cache>> caches);
 
-  // The view that Install would use now.
+  // Returns the view that Install would use now.
   View ViewOf(const HeldPlan& plan, Warnings& warnings) const;
   bool bypassed() const { return Exists(config_.bypass_mark()); }
 
-  // Gives whether any cache was reloaded. Unavailable means that the files are in place, and wait
-  // for a cache to start or to include them.
+  // Installs `plan`, and returns whether any cache was reloaded. Unavailable means that the files
+  // are in place, and wait for a cache to start or to include them.
   absl::StatusOr<bool> Install(const HeldPlan& plan, Warnings& warnings);
 
-  // Whether each cache runs what the last Install rendered.
+  // Returns whether each cache runs what the last Install rendered.
   bool IsRunning() const;
   ConfigWarnings FindConfigWarnings() const;
 
@@ -46,7 +47,7 @@ class Installer {
   const AgentConfig config_;
   Clock& clock_;
   const std::vector<std::unique_ptr<Cache>> caches_;
-  std::map<std::string, std::string> rendered_;  // Each cache's version.
+  std::map<std::string, std::string> rendered_;  // The rendered version, by cache name.
 };
 
 }  // namespace uptier::edge

@@ -22,7 +22,8 @@ absl::Status TryAsAgent(const AgentConfig& moved) {
   return Connection(moved.service).Call(request, response, kMoveTimeout);
 }
 
-// Enrolling it in a PoP that its own credentials are not for would strand it.
+// Checks that the node's credentials are for its new PoP. Otherwise the node would be enrolled
+// there but unable to call the service.
 absl::Status CheckCredentials(const AgentConfig& moved) {
   v1::GetCallerResponse caller;
   RETURN_IF_ERROR(Connection(moved.service).Call(v1::GetCallerRequest(), caller, kMoveTimeout));

@@ -1,4 +1,5 @@
-// Puts a node under another service, or into another PoP, while its agent and its cache run on.
+// `uptier move`, which puts a node under another service, or into another PoP, while its agent and
+// its cache keep running.
 
 #pragma once
 
@@ -8,13 +9,14 @@
 
 namespace uptier::edge {
 
-// Checks that the service of `moved` answers the node's own credentials and knows it under that
-// PoP. If it does not, and there is an `operator_token`, the node is enrolled there first, as
-// `config`'s saved plan describes it.
+// Checks that the service of `moved` accepts the node's own credentials and knows the node under
+// that PoP. If the service does not know it, and there is an `operator_token`, the node is enrolled
+// there first, as `config`'s saved plan describes it.
 absl::Status PrepareMove(const AgentConfig& config, const AgentConfig& moved,
                          const std::string& operator_token);
 
-// A running agent takes it up within a moment, and it lasts through restarts.
+// Records the move in the state folder. A running agent follows it within a moment, and it lasts
+// through restarts.
 absl::Status CommitMove(const AgentConfig& moved);
 
 }  // namespace uptier::edge

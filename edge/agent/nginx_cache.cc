@@ -14,7 +14,8 @@ namespace {
 
 constexpr string_view kVersionPrefix = "uptier_version ";
 
-// Every path is in the scratch folder, since even a test makes nginx take ownership of them.
+// A main configuration that includes only our file. Every path is in the scratch folder, since even
+// a test makes nginx take ownership of them.
 constexpr string_view kStandAlone = R"(pid "{scratch}/pid";
 error_log stderr error;
 events {}

@@ -62,7 +62,8 @@ void ReloadPacer::Reloaded(const Change& change, absl::Time now) {
     return now - entry.second.last >
            kWaitsToForget * entry.second.intervals * least_interval_ + 2 * half_stagger_;
   });
-  if (change.fleet) return;  // The zones are not to blame for what the operator moved.
+  // A change to the fleet does not count against the zones whose routes it moved.
+  if (change.fleet) return;
   for (const auto& [zone, content] : change.zones) {
     const auto [history, is_new] = zones_.try_emplace(zone);
     history->second = {

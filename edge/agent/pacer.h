@@ -12,11 +12,14 @@ namespace uptier::edge {
 
 // How one view differs from another.
 struct Change {
-  bool fleet = false;       // The peers, or the operator's orders.
-  bool upper_tier = false;  // This PoP is an upper tier for a site that changed.
+  // The peers changed, or the overrides fingerprint did.
+  bool fleet = false;
+  // This PoP is an upper tier for a site that changed.
+  bool upper_tier = false;
 
-  // The zones whose sites changed, each with whether it is more than a route: a purge, an address
-  // or a setting. A late route is only slower, while those are wrong until they arrive.
+  // The zones whose sites changed, each with whether more than a route changed: a purge, an address
+  // or a setting. A late route only makes misses slower, while those other changes leave answers
+  // wrong until they arrive.
   std::map<std::string, bool> zones;
 
   static Change Between(const View& before, const View& after);
@@ -24,20 +27,22 @@ struct Change {
   bool empty() const { return !fleet && zones.empty(); }
 };
 
-// Reloads keep a least interval. A zone that causes one after another must wait twice as long each
-// time, until it has been quiet. It holds up nobody else, and its changes ride along with theirs.
-// Not thread-safe.
+// A rate limit on one node's reloads, which keeps a least interval between them. A zone that causes
+// one reload after another must wait twice as long each time, until it has been quiet. Its wait
+// delays no other zone, and any other reload includes its changes. Not thread-safe.
 class ReloadPacer {
  public:
+  // A zone's longest wait, in least intervals, if only its routes changed and if more did.
   static constexpr int kMostIntervalsForRoute = 64;
   static constexpr int kMostIntervalsForContent = 8;
 
   // Each node has a fixed delay within `stagger`, so that a PoP's nodes do not reload together.
   ReloadPacer(absl::Duration least_interval, absl::Duration stagger, string_view node);
 
-  // `since` is when the cache first fell behind.
+  // Returns when `change` may be installed. `since` is when the cache first fell behind.
   absl::Time Due(const Change& change, absl::Time since) const;
 
+  // Records that the cache was reloaded with `change`.
   void Reloaded(const Change& change, absl::Time now);
 
  private:

@@ -16,7 +16,7 @@ constexpr absl::Duration kRetryInterval = absl::Seconds(2);
 constexpr absl::Duration kLongestBetweenAssignments = absl::Minutes(1);
 constexpr absl::Duration kLongestIdle = absl::Milliseconds(500);
 constexpr absl::Duration kSendInterval = absl::Seconds(1);
-constexpr size_t kMostUnsent = 5000;  // Also what fits one message.
+constexpr size_t kMostUnsent = 5000;  // This many fit in one message.
 
 absl::Status AddTasks(const v1::GetAssignmentResponse::Target& target, const AddressGuard& guard,
                       std::vector<ProbeTask>& tasks) {
@@ -48,7 +48,8 @@ std::optional<v1::Sample> Probe(const ProbeTask& task, const std::string& ca_fil
     return rtt_ms && (*rtt_ms > 0 || task.reports_loss) ? std::optional(sample) : std::nullopt;
   }
   const absl::StatusOr<FirstByte> timed = TimeFirstByte(task.address, *task.request, ca_file);
-  if (!timed.ok()) {  // One customer's broken path is no loss for an address that others share.
+  // One customer's broken path must not count as loss for an address that others share.
+  if (!timed.ok()) {
     Log(Level::kDebug, "probe.failed",
         {{"host", task.request->host_header}, {"error", timed.status().message()}});
     return std::nullopt;
@@ -111,7 +112,7 @@ absl::Duration Probing::ProbeOne() {
   return std::min(schedule_.NextTurn() - began, kLongestIdle);
 }
 
-// The service dates the samples, so a node's wrong clock does no harm. Those that cannot be sent
+// The service dates the samples, so a node's wrong clock does no harm. Samples that cannot be sent
 // now are dropped, since they would be misdated later.
 void Probing::SendSamples() {
   v1::ReportProbesRequest request;

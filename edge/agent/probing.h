@@ -1,4 +1,4 @@
-// An agent's part in measuring: it asks what to probe, probes it, and reports.
+// An agent's probing: it asks the service what to probe, probes it, and reports the samples.
 
 #pragma once
 
@@ -16,13 +16,13 @@
 
 namespace uptier::edge {
 
-// Thread-safe.
+// The jobs that fetch the assignment, send probes and report samples. Thread-safe.
 class Probing {
  public:
   Probing(const AgentConfig& config, Connection& service, const Clock& clock)
       : config_(config), service_(service), clock_(clock), schedule_(config.probes_per_second) {}
 
-  // It must outlive the scheduler.
+  // Adds the jobs to `scheduler`, which this object must outlive.
   void AddJobs(Scheduler& scheduler);
 
  private:
@@ -34,13 +34,14 @@ class Probing {
   Connection& service_;
   const Clock& clock_;
   ProbeSchedule schedule_;
-  std::string last_error_;  // FetchAssignment's alone.
+  std::string last_error_;  // Only FetchAssignment uses it.
 
   absl::Mutex mutex_;
   std::vector<v1::Sample> unsent_ ABSL_GUARDED_BY(mutex_);
 };
 
-// Leaves out, with a warning, each origin that the assignment's own address rules refuse.
+// Returns the probe tasks of `assignment`. Each origin that the assignment's own address rules
+// refuse is left out, with a warning.
 std::vector<ProbeTask> TasksOf(const v1::GetAssignmentResponse& assignment, Warnings& warnings);
 
 }  // namespace uptier::edge

@@ -51,7 +51,7 @@ void Reconciler::Install() {
   const absl::Time now = clock_.Now();
   if (warnings.Lines() != std::exchange(warnings_, warnings.Lines())) LogWarnings(warnings);
 
-  // The first install is no zone's doing.
+  // The first install counts against no zone.
   if (reloaded.value_or(true)) pacer_.Reloaded(tried_plan_ == nullptr ? Change() : change_, now);
   tried_plan_ = wanted_plan_;
   tried_ = wanted_;

@@ -14,15 +14,16 @@
 
 namespace uptier::edge {
 
-// Not thread-safe.
+// The control loop of one node's caches. Not thread-safe.
 class Reconciler {
  public:
   Reconciler(const AgentConfig& config, Installer& installer, const Clock& clock);
 
-  // Call it several times a second.
+  // Installs `plan` if that is due, or checks that the caches still run the last one. Call it
+  // several times a second. A null `plan` changes nothing.
   void Reconcile(const std::shared_ptr<const HeldPlan>& plan);
 
-  // All but the node's name.
+  // Returns the node's status for the service, with every field but the node's name.
   const v1::ReportNodeRequest& report() const { return report_; }
 
  private:
@@ -39,7 +40,8 @@ class Reconciler {
 
   std::shared_ptr<const HeldPlan> wanted_plan_;
   View wanted_;
-  std::shared_ptr<const HeldPlan> tried_plan_;  // By the last install, whether or not that worked.
+  // The plan and view of the last install, whether or not that worked.
+  std::shared_ptr<const HeldPlan> tried_plan_;
   View tried_;
   Change change_;  // From `tried_` to `wanted_`.
   absl::Time behind_since_;
@@ -47,7 +49,7 @@ class Reconciler {
   int failures_ = 0;
   absl::Time retry_ = absl::InfiniteFuture();
   absl::Time next_check_;
-  std::vector<std::string> warnings_;  // As last logged.
+  std::vector<std::string> warnings_;  // The warnings that were last logged.
   v1::ReportNodeRequest report_;
 };
 

@@ -23,7 +23,7 @@ class Varnish final : public Cache {
     return RenderVarnish(view, config_.render, warnings);
   }
 
-  // The running Varnish is the compiler. While there is none, its own start is the check.
+  // Only a running Varnish can compile the VCL. While none runs, its own start is the check.
   absl::Status CheckAlone(const Path& folder) override {
     if (!Run({"ping"}).ok()) return absl::OkStatus();
     const Path main = folder / "alone.vcl";
@@ -67,7 +67,7 @@ class Varnish final : public Cache {
     return RunProgram(command, kCommandTimeout);
   }
 
-  // Gives the name that it has in Varnish.
+  // Loads `file`, and returns the name that the VCL has in Varnish.
   absl::StatusOr<std::string> Load(const Path& file, const std::string& temperature) const {
     ASSIGN_OR_RETURN(const std::string nonce, RandomHex(6));
     const std::string vcl = absl::StrCat(kVclPrefix, nonce);
@@ -76,7 +76,8 @@ class Varnish final : public Cache {
     return vcl;
   }
 
-  // With no name, that of the active VCL.
+  // Returns the rendering's version in the VCL named `vcl`, or in the active VCL if `vcl` is empty.
+  // Returns "" if that VCL has none.
   std::string VersionOf(const std::string& vcl) const {
     const std::string pattern = absl::StrCat(vcl, kVersionBackend.substr(vcl.empty() ? 1 : 0), "*");
     const std::string list = Run({"backend.list", pattern}).value_or("");
@@ -86,7 +87,8 @@ class Varnish final : public Cache {
     return list.substr(first, list.find(' ', first) - first);
   }
 
-  // Varnish holds at most 100. Those that the operator loaded are not ours to discard.
+  // Discards our unused VCLs, since Varnish holds at most 100. Those that the operator loaded are
+  // left alone.
   void DiscardUnused() const {
     const std::string list = Run({"vcl.list"}).value_or("");
     for (const string_view line : absl::StrSplit(list, '\n')) {

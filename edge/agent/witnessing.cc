@@ -19,10 +19,11 @@ constexpr absl::Duration kAssignmentTimeout = absl::Seconds(5);
 constexpr absl::Duration kAssignmentRetry = absl::Seconds(1);
 constexpr absl::Duration kNewcomerPoll = absl::Milliseconds(500);
 
-// Two tries fit into half an interval, so a failure is ruled on within three.
+// Two tries fit into half an interval, so the service detects a failure within three intervals.
 constexpr int kTimeoutsPerInterval = 4;
 
-// Nothing if the target is of a later release, or is not safe to check.
+// Returns the check for `target`, or nullopt if its method is of a later release or its request is
+// not safe to send.
 std::optional<ReachCheck> CheckOf(const Target& target, const AddressGuard& guard) {
   ReachCheck check = {
       ReachCheck::Method::kPeer, {}, {0, target.host_header(), target.sni(), target.path()}};
@@ -68,7 +69,8 @@ v1::TestifyRequest Perform(const v1::GetDutyResponse& assigned, uint64_t turn,
     peer_reached |= assigned.targets(i).own_peer() && outcome.up;
     peers_lost += assigned.targets(i).own_peer() && !outcome.up ? 1 : 0;
   }
-  // With one peer, the fault is as likely to be that one's.
+  // `unfit` means isolated. That takes two lost peers: with one, the fault is as likely to be the
+  // peer's.
   check_results.set_unfit(peers_lost >= 2 && !peer_reached);
   check_results.set_stamp(assigned.stamp());
   return check_results;

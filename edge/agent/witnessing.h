@@ -1,4 +1,6 @@
-// An agent's part as a witness: it asks what to check, checks it, and says what it saw.
+// An agent's work as a witness: it fetches its check assignments, checks the targets, and reports
+// the check results. A *newcomer* is a new PoP or origin address that takes no traffic until
+// witnesses have reached it.
 
 #pragma once
 
@@ -16,14 +18,14 @@ class Witnessing {
  public:
   Witnessing(const AgentConfig& config, Connection& service) : config_(config), service_(service) {}
 
-  // It must outlive the scheduler.
+  // Adds the jobs to `scheduler`, which this object must outlive.
   void AddJobs(Scheduler& scheduler, absl::Time now);
 
-  // Has it check what waits to be admitted, ahead of its next turn. Thread-safe.
+  // Has the newcomers checked now, ahead of their next interval. Thread-safe.
   void ExpectNewcomers() { newcomers_ = true; }
 
  private:
-  // Gives the interval. `part` is as in GetDutyRequest.
+  // Fetches, checks and reports one `part`, as in GetDutyRequest. Returns the check interval.
   absl::StatusOr<absl::Duration> TakeTurn(const char* part);
 
   const AgentConfig& config_;
@@ -32,7 +34,7 @@ class Witnessing {
   std::atomic<bool> newcomers_ = false;
 
   std::atomic<uint64_t> turns_ = 0;
-  int failures_ = 0;  // In a row, of the turns for PoPs.
+  int failures_ = 0;  // Consecutive failures of the part "pops".
 };
 
 }  // namespace uptier::edge

@@ -13,7 +13,7 @@
 namespace uptier::edge {
 namespace {
 
-// The arguments of each use, as one text.
+// Returns the arguments of each use of `directive`, as one string for each use.
 std::vector<string_view> ArgumentsOf(string_view directive, string_view dump) {
   std::vector<string_view> arguments;
   for (const string_view line : absl::StrSplit(dump, '\n')) {

@@ -121,7 +121,7 @@ server {
 }
 )";
 
-// The name is the client's to choose, so only a registered one may become part of a path.
+// The client chooses the TLS server name, so only a registered one may become part of a path.
 constexpr string_view kCertificates = R"(    ssl_certificate "{folder}/$uptier_certificate.pem";
     ssl_certificate_key "{folder}/$uptier_certificate.pem";
 )";

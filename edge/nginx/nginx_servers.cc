@@ -1,4 +1,4 @@
-// The router and the gate. nginx.h has the picture.
+// Renders the router and the gate. nginx.h defines both, with a diagram.
 
 #include <set>
 #include <string>

@@ -14,10 +14,11 @@
 namespace uptier::edge {
 namespace {
 
-// What fits a hash bucket of nginx's default size.
+// The longest key that fits a hash bucket of nginx's default size.
 constexpr size_t kLongestKey = 46;
 
-// So a purged URL is known by its two ends, which at worst purges a few others with it.
+// To fit in a key, a purged URL is known by its two ends, which at worst purges a few others with
+// it.
 constexpr size_t kUrlHead = 12;
 constexpr size_t kUrlTail = 26;
 
@@ -27,7 +28,8 @@ map $uptier_target $uptier_url_ends {
 }
 )conf";
 
-// Its values are quoted. `value_of` gives "" for a site that takes the default.
+// Returns a map from hostname to a quoted value. `value_of` returns "" for a site that takes the
+// default.
 std::string SiteMap(const View& view, string_view source, string_view variable,
                     string_view otherwise,
                     absl::FunctionRef<std::string(const SiteView&)> value_of) {
@@ -67,7 +69,8 @@ std::string PopUpstreams(const View& view) {
   return text;
 }
 
-// Each site has its own, so that a connection opened with one's SNI is never used for another.
+// Each site has its own upstream, so that a connection opened with one site's SNI is never used for
+// another.
 std::string OriginUpstreams(const View& view) {
   std::string text;
   for (const SiteView& site : view.sites) {
@@ -78,8 +81,8 @@ std::string OriginUpstreams(const View& view) {
   return text;
 }
 
-// All lead to the router. They differ in name, since nginx's default cache key has nothing else to
-// tell two sites apart by.
+// Returns upstreams that all lead to the router. They differ in name, since nginx's default cache
+// key has nothing else to tell two sites apart by.
 std::string SiteUpstreams(const View& view, const RenderSettings& settings) {
   const std::string body = absl::StrCat(".uptier { server ", settings.local.ToString(), "; }\n");
   std::string text = "\nupstream router" + body;
@@ -97,7 +100,7 @@ std::string PurgeMaps(const View& view) {
         if (site.purges.urls.empty()) return "";
         const std::string number = absl::StrCat(++sites_with_urls, " ");
         for (const auto& [path, generation] : site.purges.urls) {
-          std::string ends = absl::AsciiStrToLower(path);  // As a map compares them.
+          std::string ends = absl::AsciiStrToLower(path);  // A map ignores case.
           if (ends.size() > kUrlHead + kUrlTail)
             ends.erase(kUrlHead, ends.size() - kUrlHead - kUrlTail);
           urls[number + ends] = std::max(urls[number + ends], generation);

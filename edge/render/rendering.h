@@ -1,4 +1,5 @@
-// What the renderers take and give.
+// The settings and the result that the nginx and Varnish renderers share. A *rendering* is the set
+// of configuration files for one cache.
 
 #pragma once
 
@@ -12,7 +13,7 @@
 
 namespace uptier::edge {
 
-// The node's own choices. examples/agent.toml explains each. Paths are absolute.
+// One node's settings for rendering. examples/agent.toml explains each. Paths are absolute.
 struct RenderSettings {
   std::string cache = "nginx";   // Or "varnish", "varnish+nginx" or "none".
   std::string mode = "routing";  // Or "sites".
@@ -37,7 +38,7 @@ struct RenderSettings {
   bool whole_sites() const { return mode == "sites"; }
   bool tier_tls() const { return !tier_certificate.empty(); }
 
-  // nginx's own listeners: the router's is `local`, and these follow it.
+  // Return nginx's other two listeners on loopback, whose ports follow that of the router, `local`.
   Endpoint version_listener() const { return {local.host, static_cast<uint16_t>(local.port + 1)}; }
   Endpoint sites_listener() const { return {local.host, static_cast<uint16_t>(local.port + 2)}; }
 
@@ -55,27 +56,29 @@ struct Rendering {
     std::string text;
   };
 
-  std::string version;      // A digest of the rest, which the running cache can be asked for.
-  std::vector<File> files;  // The first is the one that changes with the plan.
+  // A digest of `files`. A running cache can be asked for its version.
+  std::string version;
+  // The files, of which only the first changes with the plan.
+  std::vector<File> files;
 
-  // Puts the digest in place of the one kVersionMark, in the first file.
+  // Returns a rendering of `files`, with their digest in place of kVersionMark in the first file.
   static Rendering Seal(std::vector<File> files);
 };
 
-// What is amiss in the operator's own configuration, although it loads.
+// Problems in the operator's own configuration that do not stop it from loading.
 struct ConfigWarnings {
   std::vector<std::string> notes;
   bool ignores_purges = false;
 };
 
-// No checked text has braces.
+// The placeholder for a rendering's version. Checked text has no braces, so it cannot hold this.
 inline constexpr string_view kVersionMark = "{version}";
 
-// `text` with each {key} replaced. What is put in is not searched again.
+// Returns `text` with each {key} replaced by its value. The values are not searched for keys.
 std::string Fill(string_view text,
                  std::initializer_list<std::pair<string_view, std::string>> values);
 
-// "1500ms", which both caches read.
+// Returns `duration` in a form that both caches read, such as "1500ms".
 std::string Millis(absl::Duration duration);
 
 }  // namespace uptier::edge

@@ -1,6 +1,6 @@
-// The plan as one node is to carry it out, checked and ready for any renderer.
+// A *view* is the plan as one node is to carry it out, checked and ready for any renderer.
 //
-// The service has checked all of it before. It is checked again here because this is the last
+// The service has already checked the plan. It is checked again here because this is the last
 // moment before text becomes configuration, and an address becomes a connection.
 
 #pragma once
@@ -18,6 +18,7 @@
 
 namespace uptier::edge {
 
+// A server that the cache connects to: a node, or one of an origin's servers.
 struct Backend {
   IpAddress address;
   uint16_t port = 0;
@@ -27,22 +28,23 @@ struct Backend {
   bool operator==(const Backend&) const = default;
 };
 
+// A node of the fleet.
 struct Peer {
   std::string name;
-  std::string pop;  // As DnsLabel gives it, like every PoP here.
+  std::string pop;  // The PoP's DnsLabel, like every PoP name in a view.
   Backend backend;
   bool drained = false;
 
   bool operator==(const Peer&) const = default;
 };
 
-// All its text has passed web_names.h.
+// A site as one node serves it. Its hostnames and paths have passed the checks in base/web_names.h.
 struct SiteView {
   std::string hostname;
   std::string zone;
 
-  // At most two PoPs to try before the origin. The node's own is one, if an object may belong on
-  // another of its nodes.
+  // At most two PoPs to try before the origin. The node's own PoP is one of them if an object may
+  // belong on another of its nodes.
   std::vector<std::string> hops;
   bool upper_tier = false;
 
@@ -51,7 +53,7 @@ struct SiteView {
   std::string sni;  // Empty for plain HTTP.
   std::vector<std::string> bypass;
   Purges purges;
-  uint32_t origin_fingerprint = 0;  // As in v1::Site.
+  uint32_t origin_fingerprint = 0;  // v1::Site's `terms`.
 
   bool https() const { return !sni.empty(); }
   bool operator==(const SiteView&) const = default;
@@ -61,15 +63,15 @@ struct View {
   std::vector<Peer> peers;             // Every node, this one included.
   std::optional<Peer> self;            // Absent if the node is not enrolled.
   std::vector<SiteView> sites;         // By hostname.
-  uint64_t overrides_fingerprint = 0;  // As in v1::Fleet.
+  uint64_t overrides_fingerprint = 0;  // v1::Fleet's `orders`.
   bool bypassed = false;
 
-  // The nodes in use, for each PoP that some site has among its hops.
+  // Returns the nodes that are not drained, for each PoP that some site has among its hops.
   std::map<std::string, std::vector<const Peer*>> UpperTiers() const;
 };
 
-// What fails a check is left out, with a warning. A node that is bypassed, or is not enrolled and
-// so would be refused by its peers, goes straight to every origin.
+// Returns the view of `node`. Whatever fails a check is left out, with a warning. A node that is
+// bypassed, or is not enrolled and so would be refused by its peers, goes straight to every origin.
 View MakeView(const HeldPlan& plan, string_view node, bool bypassed, Warnings& warnings);
 
 }  // namespace uptier::edge

@@ -233,7 +233,7 @@ sub vcl_pipe {
 Rendering RenderVarnish(const View& view, const RenderSettings& settings, Warnings& warnings) {
   std::string text(kVclPreamble);
   if (settings.uses_nginx()) {
-    // The router gives the origin's own Host in place of this one.
+    // The router replaces this Host with the origin's own.
     const std::string host_header =
         settings.whole_sites() ? R"(set bereq.http.Host = "router.uptier";)" : "";
     absl::StrAppend(&text, VarnishTables(view, settings),

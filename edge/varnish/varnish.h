@@ -1,8 +1,9 @@
 // Renders a view for Varnish.
 //
-// Its subroutines run ahead of the operator's own of the same names, and leave a request for a
-// hostname that is not registered as it is. A peer is told from a client by its listener, which is
-// named `tier`. Beside nginx, Varnish only caches, and the router and gate of nginx.h do the rest.
+// The rendered subroutines run ahead of the operator's own of the same names, and leave a request
+// for a hostname that is not registered as it is. A peer is told from a client by its listener,
+// which is named `tier`. Beside nginx, Varnish only caches, and the router and gate of
+// edge/nginx/nginx.h do the rest.
 
 #pragma once
 
@@ -13,15 +14,16 @@
 
 namespace uptier::edge {
 
-// uptier.vcl. By itself Varnish cannot reach an HTTPS origin, so it leaves the routing of those to
-// the operator's VCL, with a warning.
+// Returns uptier.vcl. By itself Varnish cannot reach an HTTPS origin, so the routing of such a site
+// is left to the operator's VCL, with a warning.
 Rendering RenderVarnish(const View& view, const RenderSettings& settings, Warnings& warnings);
 
+// Returns true if the site's origin needs TLS, and there is no nginx to provide it.
 inline bool IsOutOfReach(const SiteView& site, const RenderSettings& settings) {
   return site.https() && !settings.uses_nginx();
 }
 
-// In varnish_tables.cc: the backends, directors and look-ups that hold the plan.
+// Returns the backends, directors and look-ups that hold the plan. Defined in varnish_tables.cc.
 std::string VarnishTables(const View& view, const RenderSettings& settings);
 
 }  // namespace uptier::edge

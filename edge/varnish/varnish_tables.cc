@@ -77,7 +77,8 @@ std::string Declare(const std::string& name, const Backend& backend,
                       "\"; .port = \"", backend.port, "\"; ", attributes, " }\n");
 }
 
-// Weighted, and by ident, so that every node builds the same ring.
+// Returns a weighted shard director. Its members are hashed by ident, so that every node builds the
+// same ring.
 std::string Ring(const std::string& name,
                  const std::vector<std::pair<std::string, Backend>>& members) {
   constexpr double kHeaviest = 100;  // Each unit of weight takes memory.
@@ -178,7 +179,8 @@ std::string Origins(const View& view, const RenderSettings& settings) {
          SiteSearch(view, "bereq.http.Uptier-Site", choose, "").Subroutine("uptier_find_origin");
 }
 
-// One literal however many there are, since the C compiler is slow over thousands of statements.
+// Returns VCL that finds a purged URL's generation. All the URLs go in one literal, since the C
+// compiler is slow over thousands of statements.
 std::string PurgedUrls(const SiteView& site) {
   if (site.purges.urls.empty()) return "";
   std::string table = " ";
