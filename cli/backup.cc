@@ -1,3 +1,5 @@
+// `uptier backup`: writes a backup, verifies one, or both.
+
 #include <iostream>
 
 #include "base/os/log.h"
@@ -10,7 +12,8 @@
 namespace uptier {
 namespace {
 
-// Does all that a start would do, short of opening a port or fetching.
+// Restores `file` into a scratch folder, and does all that starting the service would, short of
+// opening a port or fetching.
 absl::Status Verify(const Path& file, Warnings& warnings) {
   ASSIGN_OR_RETURN(const ScratchFolder scratch,
                    ScratchFolder::MakeIn(std::filesystem::temp_directory_path()));

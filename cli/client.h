@@ -26,7 +26,7 @@ struct Client {
 
   std::vector<Flag> Flags();
 
-  // The method is the one that takes `request`'s type.
+  // Calls the method that takes `request`'s type.
   absl::Status Invoke(const google::protobuf::Message& request,
                       google::protobuf::Message& response) const;
 
@@ -37,7 +37,7 @@ struct Client {
     return response;
   }
 
-  // Every page, as one response.
+  // Returns every page, merged into one response. `size_of` counts a response's items.
   template <typename Response>
   absl::StatusOr<Response> CallAllPages(auto request, auto size_of) const {
     Response all;
@@ -50,8 +50,8 @@ struct Client {
     }
   }
 
-  // The service's regions, so that a file's bad row is found, with its line, before anything is
-  // sent.
+  // Returns the service's regions, so that a file's bad row can be found, with its line, before
+  // anything is sent.
   absl::StatusOr<Catalogue> ServersCatalogue() const;
 };
 
@@ -67,7 +67,7 @@ struct ZoneFilter {
   }
 };
 
-// Makes a call that changes the plan, and says which version that gave.
+// Makes a call that changes the plan, and prints the resulting version and any warning.
 template <typename Response>
 absl::Status SendChange(const Client& client, const google::protobuf::Message& request,
                         string_view note = "") {

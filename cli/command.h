@@ -1,4 +1,4 @@
-// How a subcommand declares itself.
+// The declaration of a subcommand: its name, its flags and the function that runs it.
 //
 // CLI11 does the parsing, in main.cc alone: it is slow to compile, and this keeps it out of the
 // files of the subcommands.
@@ -16,6 +16,7 @@
 
 namespace uptier {
 
+// One flag or positional argument, bound to the variable that receives its value.
 struct Flag {
   std::string name;  // "--pops", or "IP" for a positional argument.
   std::variant<std::string*, std::vector<std::string>*, bool*> value;
@@ -29,13 +30,13 @@ struct Command {
   std::string name;
   std::string summary;
   std::vector<Flag> flags;
-  // Runs once the flags are parsed. It owns what they point to. Its warnings are printed
-  // afterwards.
+  // Runs the command once the flags are parsed. This function owns the variables that the flags
+  // point to. Its warnings are printed afterwards.
   std::function<absl::Status(Warnings&)> run;
   std::vector<Command> subcommands;
 };
 
-// A command from a struct with the methods `Flags()` and `Run(Warnings&)`.
+// Returns a command made from a struct with the methods `Flags()` and `Run(Warnings&)`.
 template <typename Options>
 Command MakeCommand(std::string name, std::string summary) {
   auto options = std::make_shared<Options>();
@@ -43,7 +44,7 @@ Command MakeCommand(std::string name, std::string summary) {
           [options](Warnings& warnings) { return options->Run(warnings); }};
 }
 
-// `a` followed by `b`.
+// Returns `a` followed by `b`.
 inline std::vector<Flag> operator+(std::vector<Flag> a, const std::vector<Flag>& b) {
   a.insert(a.end(), b.begin(), b.end());
   return a;

@@ -13,16 +13,16 @@
 
 namespace uptier {
 
-// "" if it is not set.
+// Returns the environment variable `name`, or "" if it is not set.
 std::string Environment(const char* name);
 
-// From UPTIER_TOKEN or UPTIER_ADMIN_TOKEN, or "".
+// Returns the token in UPTIER_TOKEN or else UPTIER_ADMIN_TOKEN, or "".
 std::string TokenInEnvironment();
 
-// --ranges and --regions.
+// Returns the flags --ranges and --regions.
 std::vector<Flag> RangeFlags(InputFiles& files);
 
-// Those, with the other files that a plan is made from.
+// Returns the flags for all the files that a plan is made from, RangeFlags included.
 std::vector<Flag> InputFlags(InputFiles& files);
 
 struct FormatFlag {

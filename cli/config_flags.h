@@ -25,7 +25,8 @@ struct ConfigFlags {
 
   std::vector<Flag> Flags();
 
-  // Reads the file afresh. All paths in the result are absolute.
+  // Reads the file afresh, and returns it with the flags applied. All paths in the result are
+  // absolute.
   absl::StatusOr<Config> Read() const;
 };
 

@@ -6,7 +6,7 @@
 namespace uptier {
 namespace {
 
-// Offers the filters that `Request` has.
+// The options of one `uptier history` subcommand, with a flag for each filter that `Request` has.
 template <typename Request, typename Response>
 struct HistoryOptions {
   Request request;

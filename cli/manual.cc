@@ -31,7 +31,8 @@ The manual begins at
 .IR /usr/share/doc/uptier/README.md .
 )";
 
-// It walks the words so far down the tree of commands, then offers what may follow.
+// The end of the completion script. It follows the words so far down the tree of commands, then
+// offers what may come next.
 constexpr char kCompletionFoot[] = R"sh(  )
   local path=uptier word
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do

@@ -16,7 +16,7 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-// The only messages inside a row are times.
+// Returns one field of `row` as text. The only messages inside a row are times.
 std::string Cell(const Message& row, const FieldDescriptor& field) {
   const google::protobuf::Reflection& reflection = *row.GetReflection();
   if (field.type() == FieldDescriptor::TYPE_STRING) return reflection.GetString(row, &field);

@@ -1,4 +1,4 @@
-// The service's responses, for a terminal.
+// Prints the service's responses for a terminal.
 
 #pragma once
 
@@ -11,11 +11,11 @@
 
 namespace uptier {
 
-// As Describe in report/move_text.h.
+// Returns the origin's upper tiers in words, as Describe in report/move_text.h does.
 std::string DescribeTiers(const v1::Origin& origin);
 
-// With a column for each field. `list` names a repeated field of messages. JSON is the whole of
-// `response`.
+// Prints the repeated message field `list` as a table, with a column for each field. In JSON,
+// prints the whole of `response`.
 void PrintList(const google::protobuf::Message& response, const std::string& list, Format format);
 
 }  // namespace uptier

@@ -204,7 +204,8 @@ struct OriginImportOptions {
   }
 
   absl::Status Run(Warnings& /*warnings*/) const {
-    constexpr size_t kPerBatch = 100;  // Even of the largest, this many fit the default body limit.
+    // This many registrations, even of the largest size, fit the default body limit.
+    constexpr size_t kPerBatch = 100;
     ASSIGN_OR_RETURN(TextStream stream, TextStream::Open(file, kMaxOriginsFileBytes));
     ASSIGN_OR_RETURN(const Catalogue catalogue, client.ServersCatalogue());
     ASSIGN_OR_RETURN(const std::vector<Registration> origins,

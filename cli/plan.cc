@@ -13,7 +13,7 @@ struct PlanOptions {
   std::vector<Flag> Flags() { return inputs.Flags() + format.Flags(); }
 
   absl::Status Run(Warnings& warnings) const {
-    // It is never freed, which for a large plan would take a tenth of the run.
+    // The plan is never freed, since freeing a large one would take a tenth of the run.
     static const absl::StatusOr<Plan>* const kLoaded = new absl::StatusOr(inputs.Load(warnings));
     RETURN_IF_ERROR(kLoaded->status());
     const Plan& plan = **kLoaded;

@@ -13,7 +13,7 @@
 namespace uptier {
 namespace {
 
-// What Watch would send the nodes of `pop`.
+// Returns the plan that Watch would send to the nodes of `pop`.
 edge::HeldPlan HeldBy(PopId pop, const Plan& plan) {
   v1::WatchResponse snapshot;
   *snapshot.mutable_fleet() = FleetToProto(plan, pop);
@@ -51,7 +51,8 @@ struct RenderOptions {
                {"--out", &out, "DIR", "Write every file there, in place of printing the main one"}};
   }
 
-  // Also settles which node is meant.
+  // Plans from the files, and returns the node's copy of the plan. Also sets `config.node` to the
+  // node that is meant.
   absl::StatusOr<edge::HeldPlan> FromFiles(edge::AgentConfig& config, Warnings& warnings) const {
     PlanFlags flags = inputs;
     if (flags.files.origins.empty() || flags.files.nodes.empty())
@@ -93,7 +94,7 @@ struct RenderOptions {
     }
     if (!node.empty()) config.node = node;
     if (!mode.empty()) config.render.mode = mode;
-    // Of a node that runs both, --cache chooses which to show.
+    // For a node that runs both caches, --cache chooses which to show.
     if (!absl::StrContains(config.render.cache, cache)) config.render.cache = cache;
     RETURN_IF_ERROR(config.render.Validate());
 

@@ -13,7 +13,7 @@
 namespace uptier {
 namespace {
 
-// Well within the service's default limit on a message.
+// This many samples are well within the service's default limit on a message.
 constexpr int kSamplesPerCall = 2000;
 
 v1::Sample SampleToProto(const Sample& sample, const Inventory& pops) {

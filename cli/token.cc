@@ -1,4 +1,5 @@
-// These work on the state folder itself, so they need no token, and no running service.
+// `uptier token`. Its subcommands work on the state folder itself, so they need no token and no
+// running service.
 
 #include <pwd.h>
 #include <unistd.h>
@@ -23,8 +24,8 @@ std::string LocalActor() {
   return absl::StrCat("local user ", user != nullptr ? user->pw_name : absl::StrCat(getuid()));
 }
 
-// Against the inventory of the last plan. The PoP may be about to join, so a miss is only a
-// warning.
+// Checks the PoP `name` against the inventory of the last plan. The PoP may be about to join, so
+// the caller treats an error as a warning.
 absl::Status CheckPop(Store& store, const std::string& name) {
   ASSIGN_OR_RETURN(const std::optional<VersionEntry> newest, store.Read(NewestVersion));
   if (!newest) return absl::OkStatus();
@@ -127,7 +128,7 @@ struct RevokeOptions : StateFlag {
       ASSIGN_OR_RETURN(const std::optional<Token> by_secret, FindToken(db, id));
       return RevokeToken(db, by_secret ? by_secret->id : id, LocalActor(), Clock::Real().Now());
     }));
-    // Replicas keep tokens in memory, and look again several times in this long.
+    // Replicas keep tokens in memory, and check for changes several times within this wait.
     if (store->shared()) absl::SleepFor(absl::Seconds(1));
     return absl::OkStatus();
   }
