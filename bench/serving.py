@@ -13,7 +13,7 @@ TOKEN = "a-token-for-the-benchmark-only"
 
 @contextlib.contextmanager
 def serving(*flags: object) -> Iterator[tuple[str, int]]:
-    """Gives its gRPC address and its process id."""
+    """Runs the service, and yields its gRPC address and its process id."""
     ports = ["--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0"]
     with subprocess.Popen(
         list(map(str, [UPTIER, "serve", *ports, *flags])),

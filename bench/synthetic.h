@@ -29,12 +29,12 @@ class Synthetic {
     return Inventory(std::move(fleet));
   }
 
-  // Real paths are longer than the great circle.
+  // Returns a plausible round trip. Real paths are longer than the great circle.
   float RoundTripMs(const Location& a, const Location& b) {
     return static_cast<float>(1 + a.KmTo(b) / kKmPerRoundTripMs * Between(1.2, 2));
   }
 
-  // Each in a prefix that is drawn evenly from `prefixes`, which are IPv4.
+  // Returns an address in a prefix that is drawn evenly from `prefixes`, which must be IPv4.
   IpAddress Inside(std::span<const IpPrefix> prefixes) {
     const IpPrefix& prefix = prefixes[Below(prefixes.size())];
     return IpAddress(prefix.first().bits() + Below(uint64_t{1} << (32 - prefix.length())));
@@ -44,7 +44,7 @@ class Synthetic {
   std::mt19937_64 random_{1};
 };
 
-// The IPv4 prefixes of a file or folder of ranges.
+// Returns the IPv4 prefixes of a range file, or of a folder of them.
 inline absl::StatusOr<std::vector<IpPrefix>> LoadIpv4Prefixes(const std::string& path) {
   Warnings ignored;
   ASSIGN_OR_RETURN(const RangeTable table, LoadRanges({.ranges = {path}}, ignored));

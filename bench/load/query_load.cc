@@ -1,6 +1,6 @@
 // Loads a service on loopback with GetUpstream for random origins, and in alternate seconds with
-// the health check, whose handler does nothing. Hints swap the plan throughout. It prints
-// both rates.
+// the health check, whose handler does nothing. Hints change the plan throughout. Prints the rates
+// of both calls.
 //
 //   query_load HOST:PORT TOKEN <addresses
 

@@ -179,7 +179,8 @@ class Soak {
     }
   }
 
-  // On the address of one of the named origins, so that every agent has something to change.
+  // Keeps changing the hint on a named origin's address, so that every agent has something to
+  // change.
   void Hint() {
     edge::Connection service(options_);
     v1::SetHintRequest hint;

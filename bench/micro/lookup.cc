@@ -24,7 +24,8 @@ constexpr size_t kKeys = size_t{1} << 20;
 
 uint32_t Bits(IpAddress address) { return static_cast<uint32_t>(address.bits()); }
 
-// With just as many groups for long prefixes as it needs.
+// Returns an rte_lpm of `prefixes`, with just as many groups for long prefixes as it needs, or null
+// on failure. Sets `bytes` to its size.
 rte_lpm* MakeLpm(std::span<const IpPrefix> prefixes, size_t& bytes) {
   std::vector<std::string> words = {
       "lookup", "--no-huge", "--no-pci", "--no-shconf", "--no-telemetry", "-m",

@@ -1,5 +1,5 @@
-// Microbenchmarks on synthetic data, with random keys. Each runs beside its peer, so read the ratio
-// and not the time. scripts/bench runs them.
+// Microbenchmarks on synthetic data, with random keys. Each runs beside a reference implementation,
+// so read the ratio and not the time. scripts/bench runs them.
 
 #include <benchmark/benchmark.h>
 
@@ -49,7 +49,8 @@ struct UnicastTargets {
     return false;
   }
 
-  // Also with one round trip cut short, which makes some of them anycast.
+  // Returns whether both methods agree on every target, both as it is and with one round trip
+  // halved, which makes some targets anycast.
   bool VerdictsAgree() const {
     return std::ranges::all_of(targets, [this](std::vector<ProbeSummary> target) {
       const bool as_it_is = ByCheck(target) == ByAllPairs(target);

@@ -1,4 +1,4 @@
-// What a user would do without uptier.
+// The baselines: the ways in which an operator would choose upper tiers without uptier.
 
 #pragma once
 
@@ -15,18 +15,19 @@ class Baselines {
  public:
   static constexpr std::array kNames = {"lowest last round trip", "nearest on the map", "spread"};
 
-  // `round_trips` are this round's. An origin that it lacks keeps what it had.
+  // Records this round's `round_trips`. An origin that they lack keeps its last fastest PoP.
   void Observe(const CostsByAddress& round_trips, const Inventory& pops);
 
-  // In the order of kNames. The map places an origin by its hint or its range. One that a baseline
-  // cannot place is spread.
+  // Returns each baseline's upper tiers, in the order of kNames. "Nearest on the map" places an
+  // origin by its hint or its range. An origin that a baseline cannot place is spread.
   std::array<UpperTiers, kNames.size()> Choose(const Decision& decision, const Plan& plan) const;
 
  private:
   absl::flat_hash_map<IpAddress, PopId> fastest_;
 };
 
-// Whether any two PoPs' round trips are too short for one place, with no vetting and no slack.
+// Returns whether any two PoPs' round trips are too short for one place, with no vetting and no
+// slack.
 bool PlainRuleSaysAnycast(std::span<const ProbeSummary> summaries, const Inventory& pops);
 
 }  // namespace uptier::replay

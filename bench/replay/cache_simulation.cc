@@ -18,7 +18,7 @@ std::vector<double> CumulativeZipf(size_t count, double exponent) {
 
 }  // namespace
 
-// SplitMix64, since the standard distributions differ from one library to the next.
+// This is SplitMix64, used because the standard distributions differ from one library to the next.
 uint64_t RequestStream::Next() { return Scramble(state_ += 0x9e3779b97f4a7c15); }
 
 size_t RequestStream::Draw(std::span<const double> cumulative) {

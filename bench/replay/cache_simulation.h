@@ -17,7 +17,7 @@ struct Workload {
   size_t requests_per_round = 50'000;
   size_t objects_per_origin = 1000;
   size_t objects_per_cache = 10'000;
-  double exponent = 0.9;  // Of both the origins' popularity and their objects'.
+  double exponent = 0.9;  // The Zipf exponent, for both origins and their objects.
 };
 
 struct Request {
@@ -26,8 +26,8 @@ struct Request {
   uint64_t object;  // Unique among all origins.
 };
 
-// Every strategy gets the same requests. An origin's popularity follows from its key, not its
-// index.
+// A seeded source of requests, which every strategy shares. An origin's popularity follows from its
+// key, not its index.
 class RequestStream {
  public:
   explicit RequestStream(const Workload& workload) : workload_(workload), state_(workload.seed) {}
@@ -48,7 +48,7 @@ class Caches {
   Caches(PopId fleet_size, size_t objects_each)
       : caches_(fleet_size), objects_each_(objects_each) {}
 
-  // Gives whether the PoP had it. It does afterwards.
+  // Returns whether the PoP's cache had `object`. The cache holds it afterwards.
   bool Touch(PopId pop, uint64_t object);
 
  private:

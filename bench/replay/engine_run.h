@@ -23,7 +23,7 @@ class EngineRun {
   // `recorded` is the inventory that the samples' ids belong to.
   EngineRun(Configuration configuration, const Inventory& recorded);
 
-  // The plan from this round and those before it.
+  // Adds `round`, and returns the plan from this round and those before it.
   const Plan& Step(const Round& round);
 
   const std::string& label() const { return configuration_.label; }
@@ -31,7 +31,7 @@ class EngineRun {
 
  private:
   Configuration configuration_;
-  std::vector<PopId> own_ids_;  // By recorded id.
+  std::vector<PopId> own_ids_;  // This configuration's PoP ids, by recorded id.
   SampleWindow window_;
   std::optional<Plan> plan_;
 };

@@ -11,24 +11,25 @@
 namespace uptier::replay {
 
 struct Round {
-  absl::Time time;  // Of its newest sample.
+  absl::Time time;  // The time of the newest sample.
   std::vector<Sample> samples;
 };
 
-// Oldest first. Samples with no time are current, and so join the last round.
+// Returns the rounds, oldest first. Samples with no time are current, and so join the last round.
 std::vector<Round> SplitIntoRounds(std::vector<Sample> samples, absl::Duration interval);
 
-// Of the PoPs that ever probe an address, the mean share that do in a round which has it.
+// Returns how complete the rounds are: of the PoPs that ever probe an address, the mean share that
+// do so in a round which has that address.
 double ShareOfProbersInARound(const std::vector<Round>& rounds);
 
 // For each PoP, its round trip to one origin, or NaN where that is not known.
 using Costs = std::vector<float>;
 using CostsByAddress = absl::flat_hash_map<IpAddress, Costs>;
 
-// The median of each PoP's answers in the round.
+// Returns the median of each PoP's answered probes to each address in the round.
 CostsByAddress RoundTripsIn(const Round& round, PopId fleet_size);
 
-// The PoP of tier 1 or 2 that costs least, or kNoPop.
+// Returns the PoP of tier 1 or 2 that costs least, or kNoPop.
 PopId Cheapest(const Costs& costs, const Inventory& pops);
 
 }  // namespace uptier::replay

@@ -20,7 +20,7 @@ namespace uptier::replay {
 struct Inputs {
   Configuration configuration;
   std::optional<Configuration> compared;
-  std::vector<Round> rounds;  // With the ids of the first configuration. Not empty.
+  std::vector<Round> rounds;  // Not empty. The PoP ids are those of `configuration`.
   Labels labels;
   CostsByAddress backend_costs;
   Workload workload;
@@ -35,6 +35,7 @@ struct Detection {
   size_t false_alarms = 0;
 };
 
+// The anycast instances that uptier counted, against the labels.
 struct InstanceCount {
   size_t labelled = 0;
   size_t counted = 0;
@@ -56,7 +57,8 @@ struct Report {
   std::optional<std::vector<Move>> differences;
 };
 
-// `on_round` sees each of the first configuration's plans.
+// Replays every round, and returns the scores. `on_round` receives each of the first
+// configuration's plans.
 Report Replay(const Inputs& inputs, absl::FunctionRef<void(absl::Time, const Plan&)> on_round);
 
 }  // namespace uptier::replay

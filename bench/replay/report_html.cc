@@ -33,7 +33,7 @@ text { fill: currentColor }
 <h1>uptier replay</h1>
 )";
 
-// Okabe and Ito's, which colour-blind readers can tell apart.
+// Okabe and Ito's palette, whose colours colour-blind readers can tell apart.
 constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"};
 
 constexpr double kLeft = 55;
@@ -50,12 +50,14 @@ std::string Text(double x, double y, string_view anchor, string_view text) {
                          Escaped(text));
 }
 
-// Regret spans orders of magnitude, and is often 0.
+// Returns the y coordinate of `ms`. The scale is log1p, since regret spans orders of magnitude and
+// is often 0.
 double HeightOf(double ms, double most_ms) {
   return kTop + kHeight * (1 - std::log1p(std::max(0.0, ms)) / std::log1p(most_ms));
 }
 
-// `regret_at` gives a strategy's regret at each of `steps` points along the bottom.
+// Returns a titled SVG plot. `regret_at` returns a strategy's regret at each of `steps` points
+// along the bottom.
 std::string Plot(const Report& report, string_view title, const std::array<std::string, 3>& bottom,
                  size_t steps,
                  absl::FunctionRef<std::optional<double>(const Score&, size_t step)> regret_at) {

@@ -17,14 +17,14 @@ struct Section {
   std::string note;
 };
 
-// "18 rounds, 32 PoPs and 150 origins."
+// Returns a line such as "18 rounds, 32 PoPs and 150 origins."
 std::string Summary(const Report& report);
 std::vector<Section> Sections(const Report& report);
 
 void PrintTables(const Report& report, std::ostream& out);
 std::string ReportJson(const Report& report);
 
-// One page, with its plots drawn in. It loads nothing and runs no script.
+// Returns one HTML page, with its plots inline. The page loads nothing and runs no script.
 std::string ReportHtml(const Report& report);
 
 }  // namespace uptier::replay

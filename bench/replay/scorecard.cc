@@ -8,12 +8,12 @@
 
 namespace uptier::replay {
 
-// Each edge's upper tier under a choice. Many origins share one.
+// A memo of each edge's upper tier under a choice, since many origins share a choice.
 class Scorecard::Routes {
  public:
   explicit Routes(const Measurements& measurements) : measurements_(measurements) {}
 
-  // An edge that has none fetches for itself.
+  // Returns the upper tiers by edge. An edge that has none fetches for itself.
   const std::vector<PopId>& Of(const UpperTiers& choice) {
     const auto [known, is_new] = by_edge_.try_emplace({choice.primary, choice.spread});
     for (PopId edge = 0; is_new && edge < measurements_.pops().size(); ++edge) {
@@ -90,7 +90,7 @@ void Scorecard::Serve(const Request& request, const ScoredOrigin& origin, PopId 
     ms += origin.costs == nullptr ? NAN : (*origin.costs)[upper_tier];
   }
   // Counting only the hits of an origin with no costs, or only an upper tier's own misses, would
-  // flatter.
+  // make the mean too low.
   const bool known = origin.costs != nullptr &&
                      (upper_tier != request.edge || measurements.pops()[upper_tier].location);
   if (known && !std::isnan(ms)) score_.miss_ms.Add(ms);

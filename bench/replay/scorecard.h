@@ -1,4 +1,5 @@
-// Scores one strategy, round by round.
+// Scores one *strategy*, which is uptier or a baseline, round by round. *Regret* is how many
+// milliseconds worse a chosen upper tier is than the best PoP.
 
 #pragma once
 
@@ -31,26 +32,28 @@ struct Mean {
 struct Score {
   std::string strategy;
 
-  std::vector<float>
-      regrets_ms;  // One for each origin and round that could be scored. Sorted at the end.
+  // A regret for each origin and round that could be scored. Finish sorts them.
+  std::vector<float> regrets_ms;
   std::vector<Mean> regret_by_round;
   Mean regret_ms;
 
-  Mean
-      moves;  // 1 for each origin and round whose upper tier differs from that of the round before.
-  Mean detours;  // For each origin and round, the share of edges that take one.
+  // Counts 1 for each origin and round whose upper tier differs from that of the round before, and
+  // otherwise 0.
+  Mean moves;
+  // For each origin and round, the share of edges that take a detour (see kDetourKm).
+  Mean detours;
 
-  // Of the origins that hide their backend: 1 for each that has a single upper tier, and its
-  // regret.
+  // Of the origins that hide their backend: the share that have a single upper tier, and the regret
+  // of those that do.
   Mean hidden_placed;
   Mean hidden_regret_ms;
 
-  // Simulated.
+  // The results of the cache simulation.
   size_t requests = 0;
   size_t origin_fetches = 0;
   Mean miss_ms;
 
-  // `share` is from 0 to 1.
+  // Returns the regret at the quantile `share`, from 0 to 1, or nullopt if nothing was scored.
   std::optional<double> RegretAtQuantile(double share) const;
 };
 
@@ -58,7 +61,7 @@ struct Score {
 struct ScoredOrigin {
   OriginId origin;
   bool hides_backend = false;
-  const Costs* costs = nullptr;  // What it is scored against, if anything.
+  const Costs* costs = nullptr;  // The costs to score against, or null.
 };
 
 class Scorecard {
@@ -69,7 +72,7 @@ class Scorecard {
   Scorecard(std::string strategy, PopId fleet_size, const Workload& workload)
       : score_{std::move(strategy)}, caches_(fleet_size, workload.objects_per_cache) {}
 
-  // `choices` run in step with `scored`, and have the ids of `measurements`.
+  // Scores one round. `choices[i]` is for `scored[i]`, and has the PoP ids of `measurements`.
   void AddRound(std::span<const ScoredOrigin> scored, std::span<const UpperTiers> choices,
                 std::span<const Request> requests, const Measurements& measurements);
 

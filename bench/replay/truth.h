@@ -1,4 +1,5 @@
-// What is known from outside the probes. It scores decisions, and never reaches the engine.
+// The truth: what is known about origins from outside the probes. It is used to score decisions,
+// and never reaches the engine.
 
 #pragma once
 
@@ -17,10 +18,11 @@ struct Label {
 
 using Labels = std::map<IpAddress, Label>;
 
-// CSV of ip, anycast and optionally sites.
+// Reads a CSV file of ip, anycast and optionally sites, which is the number of anycast instances.
 absl::StatusOr<Labels> ReadLabels(const std::string& path);
 
-// CSV of ip, pop and backend_rtt_ms: the round trip to the server itself, behind any front end.
+// Reads a CSV file of ip, pop and backend_rtt_ms: the round trip to the server itself, behind any
+// front end.
 absl::StatusOr<CostsByAddress> ReadBackendCosts(const std::string& path, const Inventory& pops);
 
 }  // namespace uptier::replay
