@@ -8,7 +8,7 @@
 
 namespace uptier {
 
-// Named as under examples/.
+// Returns the files, named by their paths under examples/.
 std::span<const EmbeddedFile> DemoFiles();
 
 }  // namespace uptier

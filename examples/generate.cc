@@ -65,7 +65,8 @@ struct Origin {
   string_view only_prober;
 };
 
-// The front end has a site in the same building as the Chicago PoP, and is across town elsewhere.
+// The front end has an instance in the same building as the Chicago PoP. Its other instances are
+// across town from their PoPs.
 const std::vector<Location> kFrontEnds = {
     kChicago, {50.4, 8.2}, {1.6, 103.5}, {35.3, 139.3}, {37.8, -122.4}};
 
@@ -86,7 +87,8 @@ class Network {
  public:
   explicit Network(uint32_t seed) : random_(seed) {}
 
-  // Never faster than light: a path that wanders, a little equipment, and some queueing.
+  // Returns the round trip to the nearest instance. It is never faster than light: the path is
+  // indirect, and equipment and queueing add a little.
   double RoundTripMs(const Location& from, std::span<const Location> sites) {
     double km = kHalfCircumferenceKm;
     for (const Location& site : sites) km = std::min(km, from.KmTo(site));
