@@ -36,7 +36,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
     put:
       operationId: setHint
-      summary: Create or replace a hint. Past 3,500 in a zone, it is 403 with code 1164.
+      summary: Create or replace a hint. Past 3,500 in a zone, the answer is 403 with code 1164.
       requestBody:
         required: true
         content:
@@ -57,7 +57,7 @@ paths:
     parameters: [$ref: "#/components/parameters/zone"]
     put:
       operationId: batchSetHints
-      summary: Set hints, each judged by itself. Other hints are left alone.
+      summary: Set hints, which succeed or fail one by one. Other hints are left alone.
       requestBody:
         required: true
         content:
@@ -69,7 +69,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
     delete:
       operationId: batchDeleteHints
-      summary: Delete the hints of these addresses. With no body it is 400.
+      summary: Delete the hints of these addresses. A request with no body is 400.
       requestBody:
         required: true
         content:
@@ -93,13 +93,13 @@ paths:
     parameters: [$ref: "#/components/parameters/zone"]
     get:
       operationId: getTieredCaching
-      summary: It starts on.
+      summary: Get the tiered caching setting, which starts on.
       responses: &switch
         "200": { $ref: "#/components/responses/Switch" }
         default: { $ref: "#/components/responses/Error" }
     patch:
       operationId: setTieredCaching
-      summary: Off sends every edge straight to the origin.
+      summary: Turn tiered caching on or off. Off sends every edge straight to the origin.
       requestBody: { $ref: "#/components/requestBodies/Switch" }
       responses: *switch
 
@@ -107,21 +107,21 @@ paths:
     parameters: [$ref: "#/components/parameters/zone"]
     get:
       operationId: getSmartTopology
-      summary: It starts on.
+      summary: Get the smart topology setting, which starts on.
       responses: *switch
     patch:
       operationId: setSmartTopology
-      summary: Off spreads every origin of the zone.
+      summary: Turn smart topology on or off. Off spreads every origin of the zone.
       requestBody: { $ref: "#/components/requestBodies/Switch" }
       responses: *switch
     post:
       operationId: createSmartTopology
-      summary: The same as PATCH.
+      summary: Turn smart topology on or off, as PATCH does.
       requestBody: { $ref: "#/components/requestBodies/Switch" }
       responses: *switch
     delete:
       operationId: deleteSmartTopology
-      summary: Turn it off.
+      summary: Turn smart topology off.
       responses: *switch
 
   /v1/zones/{zone}/origins:
@@ -205,7 +205,7 @@ paths:
         - { name: plan_version, in: query, required: true, schema: { type: integer }, example: 1 }
       responses:
         "200":
-          description: It is done when the two are equal.
+          description: The counts of nodes. Every node has the version when the two are equal.
           content:
             application/json:
               schema:
@@ -242,6 +242,7 @@ components:
 
   requestBodies:
     Switch:
+      description: The new value of a zone setting.
       required: true
       content:
         application/json:
@@ -291,7 +292,7 @@ components:
         bucket_region: { type: string }
         probe_path: { type: string }
         bypass: { type: array, items: { type: string } }
-        webhook: { type: string, description: A URL to call before an automatic switch. The word none does without. }
+        webhook: { type: string, description: A URL to call before an automatic switch. The word none switches with no call. }
         auto_failback: { type: boolean }
     Origin:
       type: object
@@ -302,7 +303,7 @@ components:
         zone: { type: string }
         ip: { type: string }
         anycast: { enum: ["yes", "no", unknown] }
-        sites: { type: integer }
+        sites: { type: integer, description: The number of anycast instances found. }
         region: { type: string }
         basis: { type: string }
         primary: { type: string }
@@ -383,7 +384,7 @@ components:
                           name: { type: string }
                           upper_tier_colos: { type: array, items: { type: string } }
     Switch:
-      description: The switch.
+      description: The zone setting.
       content:
         application/json:
           schema:
@@ -435,7 +436,7 @@ components:
                   required: [origin, suggested_region, suggestion_reason]
                   properties:
                     origin: { $ref: "#/components/schemas/Origin" }
-                    suggested_region: { type: string, description: Empty if nothing points to one. }
+                    suggested_region: { type: string, description: Empty if nothing points to a region. }
                     suggestion_reason: { type: string }
-                    hint: { type: string, description: Empty if it has none. }
-                    would_gain: { type: boolean, description: It is spread for want of a hint. }
+                    hint: { type: string, description: Empty if the origin has no hint. }
+                    would_gain: { type: boolean, description: The origin is spread only because it has no hint. }

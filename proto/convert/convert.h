@@ -1,4 +1,6 @@
-// The engine's results as messages of package uptier.v1.
+// Converts the engine's results to messages of package uptier.v1. The messages keep released names:
+// `sites` for anycast instances, `standings` for PoPs' latencies, and `obstacle` for why a PoP is
+// ineligible.
 
 #pragma once
 
@@ -11,9 +13,10 @@
 
 namespace uptier {
 
-// Unless `edge` is kNoPop, the upper tiers are that PoP's, and its route is set.
+// Returns `decision` as a message. Unless `edge` is kNoPop, the upper tiers are that PoP's, and its
+// route is set.
 v1::Origin ToProto(const Decision& decision, const Plan& plan, PopId edge);
-// As Watch sends it: with no evidence, and with no ip for AnyAddress().
+// Returns an address entry as Watch sends it: with no evidence, and with no ip for AnyAddress().
 v1::Origin EntryToProto(const OriginId& entry, const Plan& plan, PopId edge);
 v1::Region RegionToProto(RegionId region, const Plan& plan, PopId edge);
 v1::ExplainResponse ToProto(const Explanation& why, const Plan& plan, PopId edge);
@@ -22,11 +25,11 @@ v1::Hint HintToProto(const OriginId& origin, const std::string& region_name);
 
 v1::Place ToProto(const Location& location);
 
-// To the second.
+// Returns `time` rounded down to the second.
 google::protobuf::Timestamp ToProto(absl::Time time);
 absl::Time FromProto(const google::protobuf::Timestamp& time);
 
-// With every field, under its name in the .proto file.
+// Returns `message` as JSON, with default values included and fields named as in the .proto file.
 std::string MessageToJson(const google::protobuf::Message& message);
 
 }  // namespace uptier

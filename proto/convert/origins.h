@@ -1,4 +1,4 @@
-// Named origins and nodes as messages of package uptier.v1.
+// Converts named origins and nodes to and from messages of package uptier.v1.
 
 #pragma once
 
@@ -7,13 +7,13 @@
 
 namespace uptier {
 
-// It still needs Normalize.
+// Returns the registration in `message`. The caller must still call Normalize on it.
 absl::StatusOr<Registration> FromProto(const v1::SetOriginRequest& message);
 v1::SetOriginRequest ToProto(const Registration& registration);
 
 v1::RegisteredOrigin RegisteredToProto(const NamedOrigin& origin, const Plan& plan);
 
-// What the nodes of `edge` need to serve the origin.
+// Returns what the nodes of `edge` need to serve the origin.
 v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge);
 v1::Fleet FleetToProto(const Plan& plan, PopId edge);
 

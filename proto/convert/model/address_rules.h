@@ -1,4 +1,4 @@
-// The address guard as a message, so that agents refuse what the service refuses.
+// Converts the address guard to and from a message, so that agents refuse what the service refuses.
 
 #pragma once
 

@@ -1,5 +1,5 @@
-// Registrations and nodes have the same fields in the API as on disk. These copy them to and from
-// either kind of message, leaving out a registration's zone.
+// Copies registrations and nodes to and from messages. They have the same fields in the API as on
+// disk, so these templates take either kind of message. A registration's zone is left out.
 
 #pragma once
 
@@ -57,7 +57,8 @@ Registration ReadRegistrationFields(const auto& message) {
   return registration;
 }
 
-// What has happened to an origin that another service must know too.
+// Copies the state of an origin that another service must know too: its resolved addresses, its
+// purges, and whether it is on its standby.
 void WriteStateFields(const NamedOrigin& origin, auto& message) {
   for (const auto& [name, addresses] : origin.resolved) {
     auto& resolved = *message.add_resolved();
