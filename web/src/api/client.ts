@@ -61,8 +61,8 @@ export class Client {
   }
 
   /**
-   * An empty region deletes the hints, and one that is gone already counts as deleted. Gives the
-   * origins that were refused.
+   * An empty region deletes the hints, and one that is gone already counts as deleted. Returns
+   * the origins that were refused.
    */
   async saveHints(zone: string, names: string[], region: string, onProgress: (n: number) => void) {
     type Reply = { result: { failed: v1.HintFailure[] } };
