@@ -51,10 +51,10 @@ void AppendCodePoint(char32_t code, std::string& out) {
 size_t EditDistance(string_view a, string_view b) {
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char message : a) {
+  for (const char c : a) {
     size_t diagonal = row[0]++;
     for (size_t j = 1; j <= b.size(); ++j) {
-      const size_t replaced = diagonal + (message == b[j - 1] ? 0 : 1);
+      const size_t replaced = diagonal + (c == b[j - 1] ? 0 : 1);
       diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
     }
   }

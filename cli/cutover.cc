@@ -65,7 +65,7 @@ struct CutoverImportOptions {
 };
 
 template <bool kEnabled>
-struct SwitchOptions {
+struct CutoverSetOptions {
   std::vector<std::string> zones;
   std::vector<std::string> pops;
   std::string percent;
@@ -187,16 +187,17 @@ struct DiffOptions : ZoneFilter {
 }  // namespace
 
 Command CutoverCommand() {
-  return {.name = "cutover",
-          .summary = "Move from hand-picked parents to uptier, a part at a time",
-          .subcommands = {
-              MakeCommand<CutoverImportOptions>("import",
-                                                "Read today's parents, and keep following them"),
-              MakeCommand<DiffOptions>("diff", "Show what would change, and the expected gain"),
-              MakeCommand<SwitchOptions<true>>("enable", "Follow uptier's upper tiers"),
-              MakeCommand<SwitchOptions<false>>("disable", "Go back to the hand-picked parents"),
-              MakeCommand<CutoverStatusOptions>("status", "Show what is enabled"),
-          }};
+  return {
+      .name = "cutover",
+      .summary = "Move from hand-picked parents to uptier, a part at a time",
+      .subcommands = {
+          MakeCommand<CutoverImportOptions>("import",
+                                            "Read today's parents, and keep following them"),
+          MakeCommand<DiffOptions>("diff", "Show what would change, and the expected gain"),
+          MakeCommand<CutoverSetOptions<true>>("enable", "Follow uptier's upper tiers"),
+          MakeCommand<CutoverSetOptions<false>>("disable", "Go back to the hand-picked parents"),
+          MakeCommand<CutoverStatusOptions>("status", "Show what is enabled"),
+      }};
 }
 
 }  // namespace uptier

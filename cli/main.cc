@@ -77,7 +77,7 @@ std::vector<Command> AllCommands() {
       DemoCommand(),  ServeCommand(),   CheckCommand(),  StatusCommand(), ReportCommand(),
       HintCommand(),  OriginCommand(),  PurgeCommand(),  NodeCommand(),   CutoverCommand(),
       AgentCommand(), BypassCommand(),  MoveCommand(),   RenderCommand()};
-  for (Command& control : OperatorCommands()) commands.push_back(std::move(control));
+  for (Command& command : OperatorCommands()) commands.push_back(std::move(command));
   for (Command& command : FailoverCommands()) commands.push_back(std::move(command));
   commands.insert(commands.end(), {HistoryCommand(), TokenCommand(), BackupCommand(),
                                    RestoreCommand(), ManualCommand(), CompletionCommand()});

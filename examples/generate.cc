@@ -32,7 +32,7 @@ const Location kSanJose(37.34, -121.89);
 const Location kSingapore(1.35, 103.82);
 const Location kTokyo(35.68, 139.65);
 
-struct Site {
+struct FleetPop {
   string_view name;
   string_view city;
   int tier;
@@ -41,7 +41,7 @@ struct Site {
   Location actual = listed;
 };
 
-const Site kFleet[] = {
+const FleetPop kFleet[] = {
     {"FRA", "Frankfurt", 1, "", kFrankfurt},
     {"GRU", "Sao Paulo", 1, "", {-23.55, -46.63}},
     {"HKG", "Hong Kong", 2, "", {22.32, 114.17}},
@@ -89,9 +89,9 @@ class Network {
 
   // Returns the round trip to the nearest instance. It is never faster than light: the path is
   // indirect, and equipment and queueing add a little.
-  double RoundTripMs(const Location& from, std::span<const Location> sites) {
+  double RoundTripMs(const Location& from, std::span<const Location> instances) {
     double km = kHalfCircumferenceKm;
-    for (const Location& site : sites) km = std::min(km, from.KmTo(site));
+    for (const Location& instance : instances) km = std::min(km, from.KmTo(instance));
     return km / kKmPerRoundTripMs * Between(1.35, 1.45) + Between(0.4, 0.8);
   }
 
@@ -106,10 +106,9 @@ class Network {
 
 std::string Pops() {
   std::string csv = absl::StrCat("# ", kLabel, "\npop,city,latitude,longitude,tier,facility\n");
-  for (const Site& site : kFleet) {
-    absl::StrAppendFormat(&csv, "%s,%s,%.2f,%.2f,%d,%s\n", site.name, site.city,
-                          site.listed.latitude(), site.listed.longitude(), site.tier,
-                          site.facility);
+  for (const FleetPop& pop : kFleet) {
+    absl::StrAppendFormat(&csv, "%s,%s,%.2f,%.2f,%d,%s\n", pop.name, pop.city,
+                          pop.listed.latitude(), pop.listed.longitude(), pop.tier, pop.facility);
   }
   return csv;
 }
@@ -118,12 +117,12 @@ std::string Probes(uint32_t seed) {
   Network network(seed);
   std::string csv = absl::StrCat("# ", kLabel, "\ntime,pop,target,rtt_ms\n");
   for (const int minute : {0, 15, 30}) {
-    for (const Site& from : kFleet) {
-      const auto probe = [&](string_view target, std::span<const Location> sites) {
+    for (const FleetPop& from : kFleet) {
+      const auto probe = [&](string_view target, std::span<const Location> instances) {
         absl::StrAppendFormat(&csv, "2026-01-01T12:%02d:00Z,%s,%s,%.2f\n", minute, from.name,
-                              target, network.RoundTripMs(from.actual, sites));
+                              target, network.RoundTripMs(from.actual, instances));
       };
-      for (const Site& to : kFleet) {
+      for (const FleetPop& to : kFleet) {
         if (minute == 0 && from.name < to.name) probe(to.name, {&to.actual, 1});
       }
       for (const Origin& origin : kOrigins) {

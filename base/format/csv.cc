@@ -13,33 +13,34 @@ namespace {
 constexpr size_t kMaxLinesAboveHeader = 100;
 
 // Returns `header` in the form that is compared: "RTT (ms)" and "rtt_ms" both become "rttms".
-std::string Squeeze(string_view header) {
-  std::string squeezed = absl::AsciiStrToLower(header);
-  std::erase_if(squeezed, [](char c) { return absl::ascii_isspace(c) || absl::ascii_ispunct(c); });
-  return squeezed;
+std::string NormalizeHeader(string_view header) {
+  std::string normalized = absl::AsciiStrToLower(header);
+  std::erase_if(normalized,
+                [](char c) { return absl::ascii_isspace(c) || absl::ascii_ispunct(c); });
+  return normalized;
 }
 
-bool Names(string_view header, const CsvColumn& column) {
-  const std::string squeezed = Squeeze(header);
-  return !squeezed.empty() &&
-         (squeezed == Squeeze(column.name) || squeezed == Squeeze(column.alias));
+bool HeaderMatches(string_view header, const CsvColumn& column) {
+  const std::string normalized = NormalizeHeader(header);
+  return !normalized.empty() && (normalized == NormalizeHeader(column.name) ||
+                                 normalized == NormalizeHeader(column.alias));
 }
 
 std::vector<string_view> MissingColumns(const std::vector<string_view>& fields,
                                         std::span<const CsvColumn> columns) {
   std::vector<string_view> missing;
   for (const CsvColumn& column : columns) {
-    const auto names_it = [&](string_view field) { return Names(field, column); };
-    if (!column.optional && std::ranges::none_of(fields, names_it)) missing.push_back(column.name);
+    const auto matches = [&](string_view field) { return HeaderMatches(field, column); };
+    if (!column.optional && std::ranges::none_of(fields, matches)) missing.push_back(column.name);
   }
   return missing;
 }
 
 // An unknown column is ignored, but one with a known name's letters out of order was surely meant.
 absl::Status CheckNotMistyped(const CsvColumn& absent, std::span<const std::string> header) {
-  const std::string name = Squeeze(absent.name);
+  const std::string name = NormalizeHeader(absent.name);
   for (const std::string& title : header) {
-    if (std::ranges::is_permutation(Squeeze(title), name)) {
+    if (std::ranges::is_permutation(NormalizeHeader(title), name)) {
       return BadInput("column ", Quote(title), " looks like a mistyped ", absent.name,
                       ": rename it");
     }
@@ -101,7 +102,7 @@ absl::Status CsvReader::ReadHeader() {
   while (!header_.empty() && header_.back().empty()) header_.pop_back();
   for (size_t column = 0; column < columns_.size(); ++column) {
     for (size_t position = 0; position < header_.size(); ++position) {
-      if (!Names(header_[position], columns_[column])) continue;
+      if (!HeaderMatches(header_[position], columns_[column])) continue;
       if (positions_[column] != string_view::npos) {
         return BadInput("columns ", positions_[column] + 1, " and ", position + 1, " both give ",
                         columns_[column].name, ": keep one");

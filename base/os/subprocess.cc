@@ -73,7 +73,7 @@ absl::StatusOr<pid_t> Spawn(CommandLine command, const Capture& out, const Captu
   return absl::NotFoundError(absl::StrCat("cannot run ", command[0], ": ", std::strerror(error)));
 }
 
-std::string LastWords(string_view text) {
+std::string TailOf(string_view text) {
   text = Trim(text);
   if (text.size() > kBytesQuoted) text.remove_prefix(text.size() - kBytesQuoted);
   std::string words = absl::StrJoin(absl::StrSplit(text, '\n', absl::SkipWhitespace()), "; ");
@@ -99,8 +99,8 @@ absl::StatusOr<std::string> RunProgram(const CommandLine& command, absl::Duratio
     absl::SleepFor(absl::Milliseconds(5));
   }
   if (status == 0) return out.Text();
-  const std::string said = absl::StrCat(LastWords(errors.Text()), " ", LastWords(out.Text()));
-  return absl::FailedPreconditionError(absl::StrCat(name, " failed: ", Trim(said)));
+  const std::string output = absl::StrCat(TailOf(errors.Text()), " ", TailOf(out.Text()));
+  return absl::FailedPreconditionError(absl::StrCat(name, " failed: ", Trim(output)));
 }
 
 }  // namespace uptier

@@ -29,7 +29,7 @@ constexpr int kSamplesPerReport = 8192;
 // Rounds follow each other with no pause, so samples are dated as if each had lasted soak.py's
 // planning.interval. Otherwise all would count as one, and none would expire.
 constexpr absl::Duration kRoundLength = absl::Hours(1);
-constexpr absl::Duration kPatience = absl::Minutes(5);
+constexpr absl::Duration kCallTimeout = absl::Minutes(5);
 
 std::string Percentiles(std::vector<absl::Duration> times) {
   if (times.empty()) return "none";
@@ -72,7 +72,7 @@ class Soak {
   Soak(edge::ConnectionOptions options, Inventory pops)
       : options_(std::move(options)), pops_(std::move(pops)) {}
 
-  void Invent(size_t count, std::span<const IpPrefix> prefixes) {
+  void GenerateOrigins(size_t count, std::span<const IpPrefix> prefixes) {
     absl::flat_hash_set<IpAddress> used;
     while (origins_.size() < count) {
       const IpAddress address = synthetic_.Inside(prefixes);
@@ -148,7 +148,7 @@ class Soak {
       }
       if (report.samples_size() < kSamplesPerReport && i + 1 < origins_.size()) continue;
       v1::ReportProbesResponse response;
-      Note(service.Call(report, response, kPatience));
+      Note(service.Call(report, response, kCallTimeout));
       if (!response.dropped().empty()) Note(BadInput("samples were dropped"));
       accepted_ += response.accepted();
       report.Clear();
@@ -159,7 +159,7 @@ class Soak {
     const absl::Time began = absl::Now();
     v1::ReplanResponse response;
     replanning_ = true;
-    Note(edge::Connection(options_).Call(v1::ReplanRequest(), response, kPatience));
+    Note(edge::Connection(options_).Call(v1::ReplanRequest(), response, kCallTimeout));
     replanning_ = false;
     std::cout << absl::StreamFormat("Round %d took %.1f s", round,
                                     absl::ToDoubleSeconds(absl::Now() - began))
@@ -174,7 +174,7 @@ class Soak {
     for (; !done_; absl::SleepFor(absl::Milliseconds(5))) {
       query.set_ip(origins_[random.Below(origins_.size())].ip);
       const absl::Time began = absl::Now();
-      Note(service.Call(query, answer, kPatience));
+      Note(service.Call(query, answer, kCallTimeout));
       queries_[replanning_].push_back(absl::Now() - began);
     }
   }
@@ -191,7 +191,7 @@ class Soak {
     for (; !done_; absl::SleepFor(absl::Seconds(1))) {
       hint.set_region(hints_.size() % 2 == 0 ? "us-east-1" : "ap-southeast-1");
       const absl::Time began = absl::Now();
-      Note(service.Call(hint, response, kPatience));
+      Note(service.Call(hint, response, kCallTimeout));
       AwaitVersion(response.plan_version());
       hints_.push_back(absl::Now() - began);
     }
@@ -223,7 +223,7 @@ absl::Status RunSoak(const std::vector<std::string>& arguments) {
   ASSIGN_OR_RETURN(Inventory pops, LoadInventory({.pops = arguments[2]}));
   ASSIGN_OR_RETURN(const std::vector<IpPrefix> prefixes, LoadIpv4Prefixes(arguments[3]));
   Soak soak({.server = arguments[0], .token = arguments[1]}, std::move(pops));
-  soak.Invent(origins, prefixes);
+  soak.GenerateOrigins(origins, prefixes);
   return soak.Run(rounds);
 }
 

@@ -39,15 +39,16 @@ absl::Status Write(const std::string& ranges, size_t origins, const std::string&
     if (tries > 100 * origins) return BadInput(ranges, " has too few addresses");
     const IpAddress address = synthetic.Inside(prefixes);
     if (!used.insert(address).second) continue;
-    std::vector<Location> sites = {synthetic.Somewhere()};
-    while (used.size() % 10 == 0 && sites.size() < 12) sites.push_back(synthetic.Somewhere());
+    std::vector<Location> instances = {synthetic.Somewhere()};
+    while (used.size() % 10 == 0 && instances.size() < 12)
+      instances.push_back(synthetic.Somewhere());
     const std::string target = address.ToString();
     for (PopId pop = 0; pop < kPops; ++pop) {
       const Location& from = *pops[pop].location;
-      const Location site =
-          std::ranges::min(sites, {}, [&](const Location& s) { return s.ChordSquaredTo(from); });
+      const Location nearest = std::ranges::min(
+          instances, {}, [&](const Location& s) { return s.ChordSquaredTo(from); });
       out << absl::StreamFormat("%s,%s,%.2f\n", pops[pop].name, target,
-                                synthetic.RoundTripMs(from, site));
+                                synthetic.RoundTripMs(from, nearest));
     }
   }
   return out.flush() ? absl::OkStatus() : BadInput("cannot write into ", folder);

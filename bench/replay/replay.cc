@@ -81,17 +81,17 @@ class Replayer {
   ScoredOrigin ScoredOriginOf(const Decision& decision, const CostsByAddress& round_trips) const {
     const IpAddress address = decision.origin.address;
     const auto label = inputs_.labels.find(address);
-    ScoredOrigin made = {decision.origin, label != inputs_.labels.end()
-                                              ? label->second.anycast
-                                              : decision.anycast.proof || decision.front_door};
+    ScoredOrigin scored = {decision.origin, label != inputs_.labels.end()
+                                                ? label->second.anycast
+                                                : decision.anycast.proof || decision.front_door};
     if (const auto known = inputs_.backend_costs.find(address);
         known != inputs_.backend_costs.end()) {
-      made.costs = &known->second;
+      scored.costs = &known->second;
     } else if (const auto measured = round_trips.find(address);
-               measured != round_trips.end() && !made.hides_backend) {
-      made.costs = &measured->second;
+               measured != round_trips.end() && !scored.hides_backend) {
+      scored.costs = &measured->second;
     }
-    return made;
+    return scored;
   }
 
   void ScoreDetection(const Measurements& measurements) {

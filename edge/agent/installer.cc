@@ -71,7 +71,7 @@ absl::StatusOr<bool> Installer::InstallIn(Cache& cache, const Rendering& renderi
   // them.
   RETURN_IF_ERROR(Write(rendering, state / next));
   if (previous != next) {
-    Sweep(cache, {previous, next});
+    RemoveOldVersions(cache, {previous, next});
     RETURN_IF_ERROR(cache.CheckAlone(state / next));
     RETURN_IF_ERROR(Link(cache, next));
   }
@@ -126,7 +126,7 @@ absl::Status Installer::ReloadAndConfirm(Cache& cache, const std::string& versio
   return absl::OkStatus();
 }
 
-void Installer::Sweep(const Cache& cache, const std::set<Path>& keep) const {
+void Installer::RemoveOldVersions(const Cache& cache, const std::set<Path>& keep) const {
   std::error_code ignored;
   for (const fs::directory_entry& entry :
        fs::directory_iterator(Path(config_.state) / kVersionsFolder, ignored)) {

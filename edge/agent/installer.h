@@ -42,7 +42,7 @@ class Installer {
   absl::Status Write(const Rendering& rendering, const Path& folder) const;
   absl::Status Link(const Cache& cache, const Path& folder) const;
   absl::Status ReloadAndConfirm(Cache& cache, const std::string& version);
-  void Sweep(const Cache& cache, const std::set<Path>& keep) const;
+  void RemoveOldVersions(const Cache& cache, const std::set<Path>& keep) const;
 
   const AgentConfig config_;
   Clock& clock_;

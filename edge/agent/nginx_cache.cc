@@ -74,8 +74,8 @@ class Nginx final : public Cache {
   }
 
   ConfigWarnings FindConfigWarnings() override {
-    if (!found_) Inspect().IgnoreError();
-    return *found_;
+    if (!config_warnings_) Inspect().IgnoreError();
+    return *config_warnings_;
   }
 
  private:
@@ -86,21 +86,21 @@ class Nginx final : public Cache {
   }
 
   absl::Status Inspect() {
-    if (!found_) found_.emplace();
+    if (!config_warnings_) config_warnings_.emplace();
     ASSIGN_OR_RETURN(const std::string dump, Run({"-T", "-q"}));
     if (!absl::StrContains(dump, kVersionPrefix)) {
       return absl::UnavailableError(absl::StrCat("nginx's configuration does not include ",
                                                  config_.state, "/nginx/http.conf yet"));
     }
-    found_ = NginxConfigWarnings(dump, config_.render);
+    config_warnings_ = NginxConfigWarnings(dump, config_.render);
     if (std::string warning = CertificateWarning(config_.render.tier_certificate, config_.pop);
         !warning.empty())
-      found_->notes.push_back(std::move(warning));
+      config_warnings_->notes.push_back(std::move(warning));
     return absl::OkStatus();
   }
 
   const AgentConfig config_;
-  std::optional<ConfigWarnings> found_;
+  std::optional<ConfigWarnings> config_warnings_;
 };
 
 }  // namespace

@@ -44,8 +44,8 @@ std::optional<ReachCheck> CheckOf(const Target& target, const AddressGuard& guar
   return check;
 }
 
-v1::TestifyRequest Perform(const v1::GetDutyResponse& assigned, uint64_t turn,
-                           absl::Duration timeout, const RenderSettings& settings) {
+v1::TestifyRequest RunChecks(const v1::GetDutyResponse& assigned, uint64_t turn,
+                             absl::Duration timeout, const RenderSettings& settings) {
   const AddressGuard guard = FromProto(assigned.address_rules()).value_or(AddressGuard());
   std::vector<ReachCheck> checks;
   for (const Target& target : assigned.targets()) {
@@ -80,7 +80,7 @@ v1::TestifyRequest Perform(const v1::GetDutyResponse& assigned, uint64_t turn,
 
 void Witnessing::AddJobs(Scheduler& scheduler, absl::Time now) {
   scheduler.Add(now, [this](const absl::Notification&) {
-    const absl::StatusOr<absl::Duration> interval = TakeTurn("pops");
+    const absl::StatusOr<absl::Duration> interval = CheckPart("pops");
     failures_ = interval.ok() ? 0 : failures_ + 1;
     if (failures_ == Follower::kTriesBeforeAlarm) {
       Log(Level::kError, "checks.failed",
@@ -89,24 +89,24 @@ void Witnessing::AddJobs(Scheduler& scheduler, absl::Time now) {
     return interval.value_or(kAssignmentRetry);
   });
   scheduler.Add(now, [this](const absl::Notification&) {
-    return TakeTurn("origins").value_or(kAssignmentRetry);
+    return CheckPart("origins").value_or(kAssignmentRetry);
   });
   scheduler.Add(now, [this, wait = absl::ZeroDuration()](const absl::Notification&) mutable {
     wait -= kNewcomerPoll;
     if (newcomers_.exchange(false) || wait <= absl::ZeroDuration())
-      wait = TakeTurn("newcomers").value_or(kAssignmentRetry);
+      wait = CheckPart("newcomers").value_or(kAssignmentRetry);
     return kNewcomerPoll;
   });
 }
 
-absl::StatusOr<absl::Duration> Witnessing::TakeTurn(const char* part) {
-  const auto sign = [&](auto& request) {
+absl::StatusOr<absl::Duration> Witnessing::CheckPart(const char* part) {
+  const auto identify = [&](auto& request) {
     request.set_node(config_.node);
     request.set_witness(config_.witness);
     request.set_part(part);
   };
   v1::GetDutyRequest request;
-  sign(request);
+  identify(request);
   v1::GetDutyResponse assigned;
   RETURN_IF_ERROR(service_.Call(request, assigned, kAssignmentTimeout));
   const absl::Duration interval =
@@ -115,8 +115,8 @@ absl::StatusOr<absl::Duration> Witnessing::TakeTurn(const char* part) {
   if (assigned.targets().empty() && request.part() != "pops") return interval;
 
   v1::TestifyRequest check_results =
-      Perform(assigned, Scramble(++turns_), interval / kTimeoutsPerInterval, config_.render);
-  sign(check_results);
+      RunChecks(assigned, Scramble(++turns_), interval / kTimeoutsPerInterval, config_.render);
+  identify(check_results);
   v1::TestifyResponse response;
   RETURN_IF_ERROR(service_.Call(check_results, response, kAssignmentTimeout));
   return interval;

@@ -26,7 +26,7 @@ class Witnessing {
 
  private:
   // Fetches, checks and reports one `part`, as in GetDutyRequest. Returns the check interval.
-  absl::StatusOr<absl::Duration> TakeTurn(const char* part);
+  absl::StatusOr<absl::Duration> CheckPart(const char* part);
 
   const AgentConfig& config_;
   Connection& service_;

@@ -32,22 +32,22 @@ FeedBuilder::FeedBuilder(string_view source, string_view vendor, Warnings& warni
 
 void FeedBuilder::AddRegional(size_t line, string_view prefix, string_view region,
                               string_view parent_region) {
-  const std::optional<IpPrefix> admitted = Admit(line, prefix);
-  if (!admitted) return;
+  const std::optional<IpPrefix> parsed = ParseOrSkip(line, prefix);
+  if (!parsed) return;
   if (const absl::Status named = CheckRegionName(Trim(region)); !named.ok()) {
-    Skip(line, absl::StrCat(admitted->ToString(), ": ", named.message()));
+    Skip(line, absl::StrCat(parsed->ToString(), ": ", named.message()));
     return;
   }
   feed_.claims.push_back(
-      {.prefix = *admitted,
+      {.prefix = *parsed,
        .region = RegionName(feed_.vendor, region),
        .parent_region = parent_region.empty() ? "" : RegionName(feed_.vendor, parent_region),
        .line = line});
 }
 
 void FeedBuilder::AddFrontDoor(size_t line, string_view prefix) {
-  if (const std::optional<IpPrefix> admitted = Admit(line, prefix)) {
-    feed_.claims.push_back({.prefix = *admitted, .line = line});
+  if (const std::optional<IpPrefix> parsed = ParseOrSkip(line, prefix)) {
+    feed_.claims.push_back({.prefix = *parsed, .line = line});
   }
 }
 
@@ -58,7 +58,7 @@ void FeedBuilder::Skip(size_t line, string_view cause) {
   warnings_.Skipped(feed_.source, "prefix", message);
 }
 
-std::optional<IpPrefix> FeedBuilder::Admit(size_t line, string_view text) {
+std::optional<IpPrefix> FeedBuilder::ParseOrSkip(size_t line, string_view text) {
   const absl::StatusOr<IpPrefix> prefix = IpPrefix::Parse(Trim(text));
   if (!prefix.ok()) {
     Skip(line, prefix.status().message());

@@ -31,7 +31,7 @@ class FeedBuilder {
   absl::StatusOr<Feed> Finish() &&;
 
  private:
-  std::optional<IpPrefix> Admit(size_t line, string_view text);
+  std::optional<IpPrefix> ParseOrSkip(size_t line, string_view text);
 
   Feed feed_;
   Warnings& warnings_;

@@ -66,21 +66,22 @@ RangeTable MergeFeeds(const Catalogue& catalogue, std::span<const Feed> feeds, W
   for (auto group = claims.begin(); group != claims.end();) {
     const Feed& feed = *group->feed;
     const Claim& first = *group->claim;
-    const SourcedClaim* rival = nullptr;
+    const SourcedClaim* conflict = nullptr;
     for (; group != claims.end() && group->claim->prefix == first.prefix; ++group) {
-      if (Contradicts(first, *group->claim)) rival = &*group;
+      if (Contradicts(first, *group->claim)) conflict = &*group;
     }
-    if (rival == nullptr) {
+    if (conflict == nullptr) {
       ranges.push_back({.prefix = first.prefix,
                         .vendor = feed.vendor,
                         .region = regions.Find(first.region),
                         .parent_region = regions.Find(first.parent_region)});
       continue;
     }
-    warnings.Skipped(feed.source, "prefix",
-                     absl::StrCat(feed.source, ":", first.line, ": ", first.prefix.ToString(),
-                                  " is claimed by ", first.region, " and by ", rival->claim->region,
-                                  " (", rival->feed->source, ":", rival->claim->line, ")"));
+    warnings.Skipped(
+        feed.source, "prefix",
+        absl::StrCat(feed.source, ":", first.line, ": ", first.prefix.ToString(), " is claimed by ",
+                     first.region, " and by ", conflict->claim->region, " (",
+                     conflict->feed->source, ":", conflict->claim->line, ")"));
   }
   return {std::move(regions), std::move(ranges)};
 }

@@ -60,7 +60,7 @@ class PartialFile {
   }
 
   // Adds a reply with status 200, 206 or 416. Returns OK if the file is now whole.
-  absl::Status Absorb(GetReply reply) {
+  absl::Status AddReply(GetReply reply) {
     const Validators validators = {reply.Header("etag"), reply.Header("last-modified")};
     if (reply.status == 200) {
       file_ = {.body = std::move(reply.body), .validators = validators};
@@ -116,8 +116,8 @@ GetReply Request(const std::string& url, const Validators& known, const PartialF
 absl::Status StatusOfRefusal(const GetReply& reply) {
   if (reply.status < 400 && !reply.transfer.ok()) return reply.transfer;
   const std::string message = absl::StrCat("the server answered HTTP ", reply.status);
-  const bool passing = reply.status >= 500 || reply.status == 408 || reply.status == 429;
-  return passing ? absl::UnavailableError(message) : BadInput(message);
+  const bool transient = reply.status >= 500 || reply.status == 408 || reply.status == 429;
+  return transient ? absl::UnavailableError(message) : BadInput(message);
 }
 
 }  // namespace
@@ -126,7 +126,7 @@ absl::StatusOr<Downloaded> Download(const std::string& url, const Validators& kn
                                     FetchContext& context) {
   PartialFile partial;
   size_t furthest = 0;
-  size_t setbacks = 0;
+  size_t retries = 0;
   for (int tries = 1;; ++tries) {
     GetReply reply = Request(url, known, partial, context);
     if (reply.status == 304 && known != Validators()) {
@@ -135,15 +135,15 @@ absl::StatusOr<Downloaded> Download(const std::string& url, const Validators& kn
     const absl::Duration asked = RetryAfter(reply, context.clock.Now());
     const bool has_content = reply.status == 200 || reply.status == 206 || reply.status == 416;
     const absl::Status outcome =
-        has_content ? partial.Absorb(std::move(reply)) : StatusOfRefusal(reply);
+        has_content ? partial.AddReply(std::move(reply)) : StatusOfRefusal(reply);
     if (outcome.ok()) return std::move(partial).Release();
     if (!absl::IsUnavailable(outcome)) return outcome;
 
     if (partial.size() > furthest && !partial.ResumeHeaders().empty()) {
       furthest = partial.size();
-      setbacks = 0;
+      retries = 0;
     }
-    if (setbacks == std::size(kBackOffSeconds) || tries == kMaxTries) {
+    if (retries == std::size(kBackOffSeconds) || tries == kMaxTries) {
       return absl::UnavailableError(absl::StrCat(outcome.message(), ", after ", tries, " tries"));
     }
     if (asked > kLongestRetryAfter) {
@@ -151,8 +151,7 @@ absl::StatusOr<Downloaded> Download(const std::string& url, const Validators& kn
           absl::StrCat(outcome.message(), ", and asks to be left alone for ", FormatAge(asked)));
     }
     const double jitter = std::uniform_real_distribution(0.75, 1.0)(context.random);
-    const absl::Duration wait =
-        std::max(asked, absl::Seconds(kBackOffSeconds[setbacks++] * jitter));
+    const absl::Duration wait = std::max(asked, absl::Seconds(kBackOffSeconds[retries++] * jitter));
     context.report(absl::StrFormat("%s; trying again in %.1f s", outcome.message(),
                                    absl::ToDoubleSeconds(wait)));
     if (!context.clock.Sleep(wait, context.stop)) return absl::CancelledError("stopped");

@@ -77,7 +77,7 @@ class Refresh {
     return Get(target);
   }
 
-  absl::Status HealthEvaluator(const Feed& candidate) {
+  absl::Status CheckCandidate(const Feed& candidate) {
     if (force_ || !current_.ok()) return absl::OkStatus();
     if (absl::Status loss = CheckLoss(*current_, candidate); !loss.ok()) {
       shrunk_ |= !IsOlder(*current_, candidate);
@@ -106,7 +106,7 @@ class Refresh {
       ASSIGN_OR_RETURN(const Feed candidate,
                        ReadFeed(TextStream::FromBytes(source_.FileName(), file.body, kMaxFeedBytes),
                                 source_.vendor, ignored));
-      const absl::Status verdict = HealthEvaluator(candidate);
+      const absl::Status verdict = CheckCandidate(candidate);
       guarded_ |= !verdict.ok();
       RETURN_IF_ERROR(verdict);
       RETURN_IF_ERROR(folder_.WriteCopy(source_, file.body));
