@@ -28,6 +28,7 @@ def cache_http_block(folder: Path, servers: str) -> str:
     server_names_hash_max_size 32768;
     server_names_hash_bucket_size 128;
     variables_hash_max_size 4096;
+    send_timeout 5m;  # The scale stage leaves a download unread for a whole reload.
     proxy_cache_path {folder}/cache keys_zone=uptier:10m;
     include {folder}/agent/nginx/http.conf;
 {servers}"""

@@ -130,7 +130,7 @@ class Cdn:
         for section in ("service", "tiers") if "nginx" in spec.cache else ("service",):
             shared[f"{section}.certificate"] = shared[f"{section}.private_key"] = certificate
             shared[f"{section}.ca_file"] = authority
-        node = Node(spec, self.folder / spec.name, self.uptier, shared)
+        node = Node(spec, self.folder / spec.name, spec.uptier or self.uptier, shared)
         node.write_cache_config(hostnames)
         self.cleanup.callback(node.kill_caches)
         self.cleanup.callback(node.agent.kill)
@@ -146,14 +146,8 @@ class Cdn:
         for node in self.nodes.values():
             node.wait_until_serving()
         self.settle()
-
-    def remove_nodes(self) -> None:
-        while self.nodes:
-            _, node = self.nodes.popitem()
-            node.agent.kill()
-            node.kill_caches()
-            self.cli("node", "remove", node.name)
-            node.folder.rename(f"{node.folder}-until-version-{self.version()}")
+        for node in self.nodes.values():
+            node.wait_for_healthy_peers()
 
     def in_pop(self, pop: str) -> list[Node]:
         return [node for node in self.nodes.values() if node.pop == pop]
@@ -167,7 +161,8 @@ class Cdn:
     def settle(self, *only: Node) -> None:
         """Waits until the nodes' caches obey the plan as it is now."""
         version = self.version()
-        names = [node.name for node in only or self.nodes.values()]
+        nodes = only or tuple(self.nodes.values())
+        names = [node.name for node in nodes]
 
         def behind() -> list[dict[str, Any]]:
             reports = self.reports()
@@ -177,3 +172,11 @@ class Cdn:
             wait_for(f"version {version}", lambda: not behind(), 180)
         except CheckFailed as failure:
             raise CheckFailed(f"{failure}: {behind()}") from None
+        for node in nodes:
+            node.wait_for_old_workers()
+
+    def purge(self, *words: object) -> None:
+        """Returns once no cache serves the purged content."""
+        self.cli("purge", *words, "--wait", "90s")
+        for node in self.nodes.values():
+            node.wait_for_old_workers()

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import json
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -38,6 +39,16 @@ def wait_for(what: str, condition: Callable[[], T | None], seconds: float = 90) 
         expect(time.monotonic() < deadline, f"gave up waiting for {what}")
         time.sleep(0.05)
     return result
+
+
+def pause(pid: int) -> None:
+    """Returns once every thread of the child `pid` has stopped, which is later than the signal."""
+    os.kill(pid, signal.SIGSTOP)
+    os.waitid(os.P_PID, pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+
+
+def children_of(pid: int) -> list[int]:
+    return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
 
 
 def events_in(log: Path, name: str) -> list[dict[str, Any]]:
@@ -117,27 +128,43 @@ class Program:
         if self.process:
             self.process.send_signal(number)
 
+    def pause(self) -> None:
+        if self.process:
+            pause(self.process.pid)
+
+    def resume(self) -> None:
+        self.signal(signal.SIGCONT)
+
     def family(self) -> list[int]:
-        if not self.process:
+        """The process's id and then its children's, or none if it is not running."""
+        if not self.process or self.process.poll() is not None:
             return []
-        pid = self.process.pid
-        return [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
+        return [self.process.pid, *children_of(self.process.pid)]
 
     def kill(self) -> None:
-        """As a power cut would."""
+        """Ends it as a power cut would. Returns once its children have let go of their ports."""
         if not self.process:
             return
-        with contextlib.suppress(OSError):
-            for pid in self.family():  # Varnish's child leaves the process group.
+        exits = []
+        for pid in self.family():  # Varnish's child leaves the process group.
+            with contextlib.suppress(ProcessLookupError):
+                exits.append(os.pidfd_open(pid))
                 os.kill(pid, signal.SIGKILL)
         with contextlib.suppress(OSError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
         self.process = None
+        for descriptor in exits:
+            select.select([descriptor], [], [])
+            os.close(descriptor)
 
-    def titles(self) -> str:
-        """What `ps` would show for it and its children."""
-        return subprocess.getoutput(f"ps -o args= -p {','.join(map(str, self.family()))}")
+    def child_titles(self) -> dict[int, str]:
+        """What `ps` would show for each child, by its id."""
+        titles = {}
+        for pid in self.family()[1:]:
+            with contextlib.suppress(OSError):
+                titles[pid] = Path(f"/proc/{pid}/cmdline").read_text().rstrip("\0 ")
+        return titles
 
     def megabytes(self) -> float:
         """Memory in use, with what the processes share counted once."""

@@ -16,6 +16,9 @@ from lab.node import Node, Reply
 MOST_REQUESTS_PER_CLIENT = 200_000
 LONGEST_SECONDS = 300
 
+# Over links with no delay, clients would otherwise take a whole processor from the caches.
+LEAST_SECONDS_PER_REQUEST = 0.04
+
 
 def fresh_prefix(word: str = "object") -> str:
     """The start of paths that no cache has seen."""
@@ -58,7 +61,9 @@ class Load:
         for number in range(MOST_REQUESTS_PER_CLIENT):
             if self.stopping.is_set() or time.monotonic() > deadline:
                 return
+            due = time.monotonic() + LEAST_SECONDS_PER_REQUEST
             yield f"{self.prefix}{client}/{number}"
+            self.stopping.wait(due - time.monotonic())
 
     def record(self, node: Node, path: str, began: float, reply: Reply) -> None:
         right = reply.status == 200 and f" {self.hostname} {path} " in reply.text

@@ -1,6 +1,7 @@
 """Network namespaces, joined by links with delay."""
 
 import contextlib
+import functools
 import os
 import subprocess
 import uuid
@@ -12,10 +13,14 @@ from lab.hosts import Host, Program, wait_for
 # Both ends of every link have it, so that no ARP adds a round trip.
 MAC = "02:00:00:00:00:01"
 
+# Every namespace's name begins with this, also in the processes that this one forks.
+NAME_PREFIX = f"uptier{os.getpid()}-"
 
+
+@functools.cache
 def unavailable() -> str:
     """Why the network cannot be built here, or "" if it can."""
-    trial = f"uptier{os.getpid()}-trial"
+    trial = f"{NAME_PREFIX}trial"
     script = f"""ip netns add {trial} || exit; trap 'ip netns delete {trial}' EXIT
         ip -n {trial} link add one type veth peer name two &&
         ip netns exec {trial} ip tuntap add dev three mode tap"""
@@ -24,7 +29,10 @@ def unavailable() -> str:
 
 
 class Network:
-    """Nothing in it has a route to the outside. `cleanup` removes all of it."""
+    """Nothing in it has a route to the outside. `cleanup` removes all of it.
+
+    Its namespaces are named after `folder`, so several networks can stand side by side.
+    """
 
     def __init__(self, folder: Path, cleanup: contextlib.ExitStack) -> None:
         self.folder, self.cleanup = folder, cleanup
@@ -32,7 +40,7 @@ class Network:
         self.wires = self.add_host("wires", "198.18.255.1")
 
     def add_host(self, name: str, address: str) -> Host:
-        host = Host(address, f"uptier{os.getpid()}-{name}")
+        host = Host(address, f"{NAME_PREFIX}{self.folder.name}-{name}")
         Host("").run("ip", "netns", "add", host.namespace)
         self.cleanup.callback(Host("").run, "ip", "netns", "delete", host.namespace)
         settings = """cd /proc/sys/net/ipv4; echo 1 >ip_forward

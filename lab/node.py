@@ -15,6 +15,9 @@ CLIENT_PORT = 8080
 TIER_PORT = 7443
 ORIGIN_TIMEOUT_SECONDS = 3
 
+# Each change of plan makes every Varnish compile its VCL twice, and optimising is most of that.
+QUICK_COMPILER = "exec gcc -O0 -pipe -pthread -fpic -shared -Wl,-x -o %o %s"
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -35,6 +38,7 @@ class NodeSpec:
     cache: str = "nginx"
     mode: str = "sites"
     settings: Settings = field(default_factory=dict)
+    uptier: Path | None = None  # The agent's binary, if it is not the service's.
 
     @property
     def pop(self) -> str:
@@ -73,6 +77,7 @@ class Node:
                 *["-n", folder / "varnish", "-f", folder / "main.vcl", "-s", "malloc,128m"],
                 *["-a", self.listen, "-a", f"tier={varnish_tier}", "-T", "127.0.0.1:0"],
                 *["-p", "thread_pool_min=10", "-p", "vsl_space=4m"],
+                *["-p", f"cc_command={QUICK_COMPILER}"],
             )
         own: Settings = {
             "pop": self.pop,
@@ -90,7 +95,8 @@ class Node:
             "varnish.main_vcl": "main.vcl",
             # So that a check of the caches' own retries is not helped by a failover.
             "checks.enabled": False,
-            "reloads.least_interval": "10ms",
+            # The agent also polls the cache this often, and each poll of Varnish starts a process.
+            "reloads.least_interval": "250ms" if "varnish" in spec.cache else "10ms",
             "reloads.stagger": "100ms",
         }
         self.config.write_text(to_toml(own | shared | spec.settings))
@@ -119,6 +125,21 @@ class Node:
             return self.get("unknown.example", "/").status
 
         wait_for(f"{self.name}'s cache", serving)
+
+    def accepting_workers(self) -> list[int]:
+        """The ids of the nginx workers that take new connections."""
+        titles = self.caches["nginx"].child_titles() if "nginx" in self.caches else {}
+        return [pid for pid, title in titles.items() if title.endswith("worker process")]
+
+    def wait_for_old_workers(self) -> None:
+        """After a reload, nginx's one old worker goes on accepting beside the new for 100 ms."""
+        wait_for(f"{self.name}'s old worker", lambda: len(self.accepting_workers()) <= 1)
+
+    def wait_for_healthy_peers(self) -> None:
+        """A Varnish that started before a peer takes it for dead until two probes succeed."""
+        if "varnish" in self.caches:
+            listing = ("varnishadm", "-n", self.folder / "varnish", "backend.list")
+            wait_for(f"{self.name}'s peers", lambda: " sick " not in self.host.run(*listing))
 
     def kill_caches(self) -> None:
         for cache in self.caches.values():

@@ -2,9 +2,14 @@
 
 import contextlib
 import json
+import os
+import signal
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import partial
+from multiprocessing import Pipe, get_context
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 from lab import world
@@ -13,6 +18,7 @@ from lab.checks import Figures, contour, failover, routing, scale, traffic, witn
 from lab.hosts import CheckFailed
 
 Check = Callable[[world.World], Figures]
+FORKING = get_context("fork")
 
 FOR_ANY_CACHE: list[Check] = [
     routing.a_hint_fetches_each_object_once,
@@ -25,16 +31,26 @@ FOR_ANY_CACHE: list[Check] = [
     failover.purged_content_stays_gone,
 ]
 
-# Each has a fleet of its own. Within one, a check leaves the world as the next needs it.
-STAGES: dict[str, tuple[str, list[Check]]] = {
-    "nginx": (
+
+@dataclass(frozen=True)
+class RingStage:
+    """A stage on the ring of cities. A check leaves the world as the next needs it."""
+
+    cache: str
+    checks: list[Check]
+    nodes: Iterable[str] = tuple(world.NODES)
+    probes: bool = False
+
+
+STAGES = {
+    "nginx": RingStage(
         "nginx",
         [routing.probes_place_the_origins, routing.the_alternatives_cost_more, *FOR_ANY_CACHE],
+        probes=True,
     ),
-    "varnish": ("varnish", FOR_ANY_CACHE),
-    "scale": ("nginx", [scale.a_route_change_at_scale_drops_nothing]),
+    "varnish": RingStage("varnish", FOR_ANY_CACHE),
+    "scale": RingStage("nginx", [scale.a_route_change_at_scale_drops_nothing], scale.NODES),
 }
-
 
 FAILOVER = "failover"
 FAILOVER_CHECKS: list[Callable[[BorderWorld], Figures]] = [
@@ -48,6 +64,42 @@ FAILOVER_CHECKS: list[Callable[[BorderWorld], Figures]] = [
     contour.a_contour_serves_with_its_border_cut,
 ]
 
+# These time single requests, and come first in their stages.
+MEASURING = {
+    routing.probes_place_the_origins,
+    routing.the_alternatives_cost_more,
+    routing.a_hint_fetches_each_object_once,
+}
+
+
+class Turns:
+    """Keeps the stages' processes from disturbing each other's timed checks.
+
+    Once every world is built, the failover is timed with nothing else going on. All stages then go
+    ahead, but Varnish, whose reloads busy every processor, waits until the misses are measured.
+    """
+
+    def __init__(self, stages: list[str]) -> None:
+        self.built = {stage: FORKING.Event() for stage in stages}
+        self.timed = {stage: FORKING.Event() for stage in stages}
+
+    def wait(self, stage: str, check: object) -> None:
+        """Returns when `stage` may begin `check`."""
+        self.built[stage].set()
+        awaited = list(self.built.values())
+        if check is not witnesses.a_dead_primary_leaves_every_plan:
+            awaited += [self.timed[FAILOVER]] if FAILOVER in self.timed else []
+            if check not in MEASURING:
+                self.timed[stage].set()
+                awaited += self.timed.values() if stage == "varnish" else []
+        for event in awaited:
+            event.wait()
+
+    def leave(self, stage: str) -> None:
+        """No other stage waits for `stage` any longer."""
+        self.built[stage].set()
+        self.timed[stage].set()
+
 
 def values_of(name: str, figures: Figures) -> list[float]:
     nested = [
@@ -57,47 +109,83 @@ def values_of(name: str, figures: Figures) -> list[float]:
     return [*nested, own] if isinstance(own, int | float) else nested
 
 
+@dataclass
+class StageResult:
+    figures: dict[str, Figures] = field(default_factory=dict)  # By the check's name.
+    passed: bool = False
+
+
 def checks_of(
-    stages: list[str], uptier: Path, folder: Path
-) -> Generator[tuple[str, partial[Figures]], None, None]:
-    """Each check with its stage. A world stands for as long as its checks are being taken."""
-    if ring_stages := [stage for stage in stages if stage in STAGES]:
-        with contextlib.ExitStack() as cleanup:
-            ring = world.build(uptier, folder, cleanup)
-            for stage in ring_stages:
-                cache, checks = STAGES[stage]
-                ring.start_fleet(cache)
-                yield from ((stage, partial(check, ring)) for check in checks)
-    if FAILOVER in stages:
-        with contextlib.ExitStack() as cleanup:
-            (folder / FAILOVER).mkdir()
-            border = BorderWorld(uptier, folder / FAILOVER, cleanup)
-            yield from ((FAILOVER, partial(check, border)) for check in FAILOVER_CHECKS)
+    stage: str, uptier: Path, folder: Path, cleanup: contextlib.ExitStack
+) -> list[partial[Figures]]:
+    """Builds the stage's world, and returns its checks."""
+    if stage == FAILOVER:
+        border = BorderWorld(uptier, folder, cleanup)
+        return [partial(check, border) for check in FAILOVER_CHECKS]
+    spec = STAGES[stage]
+    ring = world.build(uptier, folder, cleanup, spec.probes)
+    if not spec.probes:
+        routing.set_hints(ring)  # Before the caches start, which spares them a reload.
+    ring.start_fleet(spec.cache, spec.nodes)
+    return [partial(check, ring) for check in spec.checks]
+
+
+def run_stage(stage: str, uptier: Path, folder: Path, turns: Turns, results: Connection) -> None:
+    """The body of a stage's process. It stops at the first check that fails."""
+    # A session of its own, so that Ctrl-C arrives once, from the parent, and cuts no cleanup short.
+    os.setsid()
+    folder.mkdir()
+    result, name = StageResult(), "the world is built"
+    with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as cleanup:
+        try:
+            for check in checks_of(stage, uptier, folder, cleanup):
+                turns.wait(stage, check.func)
+                began, name = time.monotonic(), check.func.__name__.replace("_", " ")
+                result.figures[check.func.__name__] = check()
+                print(f"{stage}: {name} ... ok ({time.monotonic() - began:.0f} s)", flush=True)
+            result.passed = True
+        except (CheckFailed, OSError) as error:
+            print(f"{stage}: {name} ... FAILED: {error}", flush=True)
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            turns.leave(stage)
+    results.send(result)
+
+
+def run_side_by_side(stages: list[str], uptier: Path, folder: Path) -> dict[str, StageResult]:
+    """Each stage has a process, since threads would slow each other's timed requests."""
+    pipes, turns = {}, Turns(stages)
+    with contextlib.ExitStack() as running:
+        for stage in stages:
+            pipes[stage], sender = Pipe(duplex=False)
+            process = FORKING.Process(
+                target=run_stage, args=(stage, uptier, folder / stage, turns, sender)
+            )
+            process.start()
+            sender.close()
+            running.callback(process.join)
+            running.callback(process.terminate)
+        results = {stage: StageResult() for stage in stages}
+        for stage, pipe in pipes.items():
+            with contextlib.suppress(EOFError):  # The process has printed why it crashed.
+                results[stage] = pipe.recv()
+    return results
 
 
 def run_checks(stages: list[str], uptier: Path, folder: Path) -> bool:
-    """Stops at the first that fails. Its last line is the figures."""
-    results: dict[str, dict[str, Figures]] = {stage: {} for stage in stages}
-    failure = ""
-    try:
-        with contextlib.closing(checks_of(stages, uptier, folder)) as checks:
-            for stage, check in checks:
-                began, name = time.monotonic(), check.func.__name__
-                print(f"{stage}: {name.replace('_', ' ')}", end=" ... ", flush=True)
-                results[stage][name] = check()
-                print(f"ok ({time.monotonic() - began:.0f} s)", flush=True)
-    except (CheckFailed, OSError) as error:
-        failure = str(error)
-        print(f"FAILED: {failure}")
-    hinted = results[stages[0]].get(routing.a_hint_fetches_each_object_once.__name__, {})
+    """Returns whether every check held. The last line that it prints is the figures."""
+    results = run_side_by_side(stages, uptier, folder)
+    passed = all(result.passed for result in results.values())
+    figures: Figures = {stage: result.figures for stage, result in results.items()}
+    hinted = results[stages[0]].figures.get(routing.a_hint_fetches_each_object_once.__name__, {})
     headline = {
-        "passed": not failure,
-        "failed_requests": sum(values_of("failed_requests", dict(results))),
+        "passed": passed,
+        "failed_requests": sum(values_of("failed_requests", figures)),
         "origin_fetches_per_object": hinted.get("origin_fetches_per_object"),
     }
     if FAILOVER in stages:
-        headline["false_moves"] = sum(values_of("false_moves", dict(results)))
-        intervals = values_of("intervals_to_failover", dict(results))
+        headline["false_moves"] = sum(values_of("false_moves", figures))
+        intervals = values_of("intervals_to_failover", figures)
         headline["intervals_to_failover"] = max(intervals, default=None)
-    print(json.dumps(headline | results))
-    return not failure
+    print(json.dumps(headline | figures))
+    return passed

@@ -1,6 +1,7 @@
 """The lab's map: six cities in a ring, and what stands in each. All of it is synthetic."""
 
 import contextlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,16 +33,19 @@ class World:
     hosts: dict[str, Host]
     backend: Origin  # In Singapore, behind the anycast address. It serves SHOP and NEWS.
     unicast: Origin  # In Frankfurt. It serves BLOG.
+    probes: bool  # Whether the agents probe.
 
-    def start_fleet(self, cache: str) -> None:
+    def start_fleet(self, cache: str, names: Iterable[str] = NODES) -> None:
         """Varnish by itself has no TLS, so it reaches the front end without."""
-        self.cdn.remove_nodes()
         for hostname in (SHOP, NEWS):
             port = 443 if "nginx" in cache else 80
             self.cdn.register(hostname, f"{ANYCAST}:{port}")
         self.cdn.register(BLOG, self.unicast.endpoint)
-        for name, mode in NODES.items():
-            self.cdn.add_node(NodeSpec(name, self.hosts[name], cache, mode), HOSTNAMES)
+        # On a busy machine, nginx takes longer than the default to read thousands of sites.
+        settings: Settings = {"probes.enabled": self.probes, "reloads.confirm_timeout": "3m"}
+        for name in names:
+            spec = NodeSpec(name, self.hosts[name], cache, NODES[name], settings)
+            self.cdn.add_node(spec, HOSTNAMES)
         self.cdn.start_nodes()
 
 
@@ -110,9 +114,10 @@ def start_front_ends(cities: Cities, cdn: Cdn, backend: Origin) -> None:
         cities.route(city, ANYCAST, min(distances, key=distances.__getitem__))
 
 
-def build(uptier: Path, folder: Path, cleanup: contextlib.ExitStack) -> World:
+def build(uptier: Path, folder: Path, cleanup: contextlib.ExitStack, probes: bool = True) -> World:
+    """Without `probes`, the plan changes only when a check changes it."""
     cities = Cities(Network(folder, cleanup))
-    settings: Settings = {"planning.interval": "3s"}
+    settings: Settings = {"planning.interval": "3s"} if probes else {}
     cdn = Cdn(uptier, folder, cities.add_host("service", "FRA"), cleanup, settings)
     backend = Origin("backend", cities.add_host("backend", "SIN"), 80)
     unicast = Origin("unicast", cities.add_host("unicast", "FRA", 1), 80)
@@ -120,4 +125,4 @@ def build(uptier: Path, folder: Path, cleanup: contextlib.ExitStack) -> World:
         cleanup.callback(origin.stop)
     start_front_ends(cities, cdn, backend)
     hosts = {name: cities.add_host(name, name.split("-")[0].upper()) for name in NODES}
-    return World(cdn, hosts, backend, unicast)
+    return World(cdn, hosts, backend, unicast, probes)

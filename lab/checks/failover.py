@@ -1,7 +1,6 @@
 """What clients see when something dies or lags."""
 
 import contextlib
-import signal
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +22,7 @@ def singapore_dead(world: World) -> Iterator[None]:
     """Its agents stop too, so it comes back knowing nothing of what happened meanwhile."""
     nodes = world.cdn.in_pop("SIN")
     for node in nodes:
-        node.agent.signal(signal.SIGSTOP)
+        node.agent.pause()
         node.kill_caches()
     yield
     for node in nodes:
@@ -47,7 +46,7 @@ def wait_until_it_asks(world: World, edge: Node, upper: list[Node]) -> None:
 
 def resume_agents(world: World) -> None:
     for node in world.cdn.nodes.values():
-        node.agent.signal(signal.SIGCONT)
+        node.agent.resume()
     world.cdn.settle()
 
 
@@ -84,7 +83,7 @@ def opposite_plans_do_not_loop(world: World) -> Figures:
     frankfurt, london = cdn.nodes["fra-1"], cdn.nodes["lhr-1"]
     cdn.cli("pin", BLOG, "LHR", "FRA")
     cdn.settle()
-    frankfurt.agent.signal(signal.SIGSTOP)
+    frankfurt.agent.pause()
     cdn.cli("pin", BLOG, "FRA", "LHR")
     cdn.settle(london)
 

@@ -3,6 +3,7 @@
 import statistics
 from concurrent.futures import ThreadPoolExecutor
 
+from lab.cdn import Cdn
 from lab.checks import Figures
 from lab.hosts import expect, wait_for
 from lab.load import fresh_prefix
@@ -15,11 +16,11 @@ OBJECTS = 14
 def probes_place_the_origins(world: World) -> Figures:
     cdn = world.cdn
 
-    def standings(hostname: str) -> list[dict[str, object]]:
+    def latencies(hostname: str) -> list[dict[str, object]]:
         return list(cdn.api("GET", f"/v1/explain?ip={hostname}")["standings"])
 
     def measured(hostname: str) -> bool:
-        return sum(int(str(s["samples"])) >= 3 for s in standings(hostname)) == 6
+        return sum(int(str(s["samples"])) >= 3 for s in latencies(hostname)) == 6
 
     wait_for("probes from all six PoPs", lambda: all(map(measured, HOSTNAMES)))
     shop, blog = cdn.decision(SHOP), cdn.decision(BLOG)
@@ -27,7 +28,7 @@ def probes_place_the_origins(world: World) -> Figures:
     verdict = (blog["anycast"], blog["basis"], blog["primary"], blog["fallback"])
     expect(verdict == ("no", "probe", "FRA", "LHR"), f"the unicast origin: {blog}")
 
-    return {"anycast_sites": shop["sites"], "lowest_round_trip": standings(SHOP)[0]["pop"]}
+    return {"anycast_sites": shop["sites"], "lowest_round_trip": latencies(SHOP)[0]["pop"]}
 
 
 def measure_misses(world: World) -> Figures:
@@ -69,28 +70,41 @@ def a_hint_fetches_each_object_once(world: World) -> Figures:
     set_hints(world)
     shop = world.cdn.decision(SHOP)
     expect((shop["primary"], shop["fallback"]) == ("SIN", "HKG"), f"with a hint: {shop}")
-    # A Varnish that started before its peer takes it for dead until its health checks catch up.
-    wait_for("health checks", lambda: measure_misses(world)["origin_fetches_per_object"] == 1)
     figures = measure_misses(world)
     expect(figures["origin_fetches_per_object"] == 1, f"with a hint: {figures}")
     return figures
 
 
+def freeze_if_placed(cdn: Cdn) -> bool:
+    """On a busy machine, one round of noisy timings could otherwise undo the placement."""
+
+    def placed() -> bool:
+        return {"basis": "backend-probe", "primary": "SIN"}.items() <= cdn.decision(SHOP).items()
+
+    if not placed():
+        return False
+    cdn.cli("freeze")
+    if placed():
+        return True
+    cdn.cli("unfreeze")
+    return False
+
+
 def the_alternatives_cost_more(world: World) -> Figures:
     """It runs before there is any hint."""
-    cdn, switch = world.cdn, "/client/v4/zones/shop/argo/tiered_caching"
-    cdn.api("PATCH", switch, {"value": "off"})
+    cdn, setting = world.cdn, "/client/v4/zones/shop/argo/tiered_caching"
+    cdn.api("PATCH", setting, {"value": "off"})
     figures = {"no_tiers": measure_misses(world)}
-    cdn.api("PATCH", switch, {"value": "on"})
+    cdn.api("PATCH", setting, {"value": "on"})
     figures["spread"] = measure_misses(world)
     cdn.cli("pin", SHOP, cdn.api("GET", f"/v1/explain?ip={SHOP}")["standings"][0]["pop"])
     figures["lowest_round_trip"] = measure_misses(world)
     cdn.cli("unpin", SHOP)
 
     cdn.register(SHOP, ANYCAST, "--probe-path", "/probe")
-    placed = {"basis": "backend-probe", "primary": "SIN"}.items()
-    wait_for("timings to place the backend", lambda: placed <= cdn.decision(SHOP).items())
+    wait_for("timings to place the backend", lambda: freeze_if_placed(cdn))
     figures["backend_probe"] = measure_misses(world)
+    cdn.cli("unfreeze")
     fetches = [each["origin_fetches_per_object"] for each in figures.values()]
     expect(
         fetches == [7, 4, 1, 1], f"one fetch for each node, for each tier 1 PoP, and one: {figures}"

@@ -12,15 +12,16 @@ from lab.origin import LARGE_FILE
 from lab.world import BLOG, HOSTNAMES, World
 
 SITES = 5000
+NODES = ["fra-1", "lhr-1"]
 
 
 def change_route(world: World, node: Node, pop: str) -> Figures:
     cdn, nginx = world.cdn, node.caches["nginx"]
-    wait_for("old workers to end", lambda: "shutting down" not in nginx.titles())
+    wait_for("old workers to end", lambda: "shutting down" not in str(nginx.child_titles()))
     steady, peak, done = nginx.megabytes(), [0.0], threading.Event()
 
     def watch_memory() -> None:
-        while not done.wait(0.05):
+        while not done.wait(0.25):
             peak[0] = max(peak[0], nginx.megabytes())
 
     # A download that is still under way when the old workers are told to stop.
@@ -52,11 +53,21 @@ def change_route(world: World, node: Node, pop: str) -> Figures:
     }
 
 
+def load_server_blocks(node: Node, hostnames: list[str], static: bool) -> None:
+    """Reloads nginx directly, which reads the blocks once where the agent would thrice."""
+    old = node.accepting_workers()
+    node.write_cache_config(hostnames, static=static)
+    node.caches["nginx"].signal(signal.SIGHUP)
+    wait_for("the server blocks", lambda: node.accepting_workers() not in ([], old), 180)
+    node.wait_for_old_workers()
+
+
 def a_route_change_at_scale_drops_nothing(world: World) -> Figures:
     """One node at a time follows the service, since they all share this machine's processors."""
     cdn = world.cdn
+    # Not paused: an agent would then install the import's batches one after another.
     for node in cdn.nodes.values():
-        node.agent.signal(signal.SIGSTOP)
+        node.agent.kill()
     hostnames = [f"www.site{number}.example" for number in range(SITES - len(HOSTNAMES))]
     rows = [f"site{n},{name},{world.unicast.endpoint}\n" for n, name in enumerate(hostnames)]
     cdn.cli("origin", "import", "-", stdin="zone,hostname,origin\n" + "".join(rows))
@@ -65,13 +76,12 @@ def a_route_change_at_scale_drops_nothing(world: World) -> Figures:
     for label, name in (("sites", "fra-1"), ("routing_static", "lhr-1"), ("routing", "lhr-1")):
         node = cdn.nodes[name]
         cdn.cli("pin", BLOG, "FRA")
-        node.write_cache_config(HOSTNAMES + hostnames, static=label == "routing_static")
-        node.agent.signal(signal.SIGCONT)
+        node.write_cache_config(HOSTNAMES)
+        node.agent.start()
         cdn.settle(node)
+        if node.spec.mode == "routing":
+            load_server_blocks(node, HOSTNAMES + hostnames, static=label == "routing_static")
         expect(node.get(hostnames[-1], "/").status == 200, f"{name} does not serve a new site")
         figures[label] = change_route(world, node, "LHR")
-        node.agent.signal(signal.SIGSTOP)
-
-    for node in cdn.nodes.values():
         node.agent.kill()
     return figures

@@ -70,16 +70,16 @@ def maintenance_moves_nothing(world: BorderWorld) -> Figures:
 
 
 def a_lying_witness_moves_nothing(world: BorderWorld) -> Figures:
-    """It owns up to one PoP, or it would be ignored as cut off."""
+    """It reports one PoP as up, or it would be ignored as isolated."""
     cdn, lied_about = world.cdn, set()
     with nothing_moves(cdn) as figures:
         for _ in range(LIES):
-            duty = cdn.api("GET", f"/v1/duty?witness={LONE_WITNESS}")
-            ids = {target["id"] for target in duty["targets"]}
+            assigned = cdn.api("GET", f"/v1/duty?witness={LONE_WITNESS}")
+            ids = {target["id"] for target in assigned["targets"]}
             lies = {id for id in ids if id != "pop fra" and not id.startswith("standby")}
-            findings = [{"id": id, "sight": "down" if id in lies else "up"} for id in ids]
-            testimony = {"witness": LONE_WITNESS, "stamp": duty["stamp"], "findings": findings}
-            cdn.api("POST", "/v1/testimony", testimony)
+            results = [{"id": id, "sight": "down" if id in lies else "up"} for id in ids]
+            report = {"witness": LONE_WITNESS, "stamp": assigned["stamp"], "findings": results}
+            cdn.api("POST", "/v1/testimony", report)
             lied_about |= lies
             time.sleep(INTERVAL_SECONDS)
     expect({"pop sin", f"main {SHOP}"} <= lied_about, f"it was asked only about {lied_about}")

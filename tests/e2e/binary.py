@@ -23,9 +23,10 @@ def example(**replaced):
     return [part for flag, path in files.items() if path for part in (flag, path)]
 
 
-def run(*args, status=0, stdin="", env=None):
+def run(*args, status=0, stdin="", env=None, uptier=UPTIER):
+    """Expects the exit status `status`, or any if that is None."""
     result = subprocess.run(
-        [UPTIER, *map(str, args)],
+        [uptier, *map(str, args)],
         input=stdin,
         capture_output=True,
         encoding="utf-8",
@@ -33,7 +34,7 @@ def run(*args, status=0, stdin="", env=None):
         env=os.environ | (env or {}),
         check=False,
     )
-    assert result.returncode == status, result.stderr
+    assert status in (None, result.returncode), result.stderr
     return result
 
 

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from subprocess import PIPE
 
 import jsonschema
 import pytest
@@ -14,27 +15,32 @@ from binary import ANYCAST_IP
 from service import hints_path, mapping
 from tools import NODE, SDK, TOFU, TOOLS, needs
 
-# Evaluates one expression with the SDK's client in scope, and prints its result or its error.
+# Evaluates each line of input with the SDK's client in scope, and prints its result or its error.
 CALL_SDK = """
-const [sdk, baseURL, apiToken, expression] = process.argv.slice(1);
+const [sdk, baseURL, apiToken] = process.argv.slice(1);
 const client = new (require(sdk).Cloudflare)({baseURL, apiToken, maxRetries: 0});
 const hints = client.cache.originCloudRegions, zone_id = "blog";
 const all = async (pages) => { const items = []; for await (const item of pages) items.push(item);
                                return items; };
-eval(expression).catch((error) => ({status: error.status, errors: error.errors}))
-  .then((result) => console.log(JSON.stringify(result)));
+require("readline").createInterface(process.stdin).on("line", (expression) =>
+  eval(expression).catch((error) => ({status: error.status, errors: error.errors}))
+    .then((result) => console.log(JSON.stringify(result))));
 """
 
 
 @pytest.fixture
 def sdk(service):
     arguments = [SDK, f"http://{service.http}/client/v4", service.new_token("--zone", "blog")]
+    # One process for all calls, since loading the SDK takes seconds.
+    command = [NODE, "-e", CALL_SDK, *arguments]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True) as node:
 
-    def call(expression):
-        command = [NODE, "-e", CALL_SDK, *arguments, expression]
-        return json.loads(subprocess.check_output(command, timeout=60))
+        def call(expression):
+            print(expression, file=node.stdin, flush=True)
+            return json.loads(node.stdout.readline())
 
-    return call
+        yield call
+        node.kill()
 
 
 @needs(SDK)
@@ -60,11 +66,11 @@ def test_sdk_hints(sdk, service):
 
 
 @needs(SDK)
-def test_sdk_switches(sdk):
-    for switch in ("client.argo.tieredCaching", "client.cache.smartTieredCache"):
-        assert sdk(f"{switch}.get({{zone_id}})")["value"] == "on"
-        assert sdk(f"{switch}.edit({{zone_id, value: 'off'}})")["value"] == "off"
-        assert sdk(f"{switch}.get({{zone_id}})")["value"] == "off"
+def test_sdk_zone_settings(sdk):
+    for setting in ("client.argo.tieredCaching", "client.cache.smartTieredCache"):
+        assert sdk(f"{setting}.get({{zone_id}})")["value"] == "on"
+        assert sdk(f"{setting}.edit({{zone_id, value: 'off'}})")["value"] == "off"
+        assert sdk(f"{setting}.get({{zone_id}})")["value"] == "off"
     assert sdk("client.cache.smartTieredCache.create({zone_id, value: 'on'})")["value"] == "on"
     deleted = sdk("client.cache.smartTieredCache.delete({zone_id})")
     assert deleted["id"] == "tiered_cache_smart_topology_enable"

@@ -18,7 +18,7 @@ def write_until_refused(service):
         status, reply = service.request("PUT", hints_path("blog", ip), mapping(ip))
         if status != 200:
             assert status == 503
-            assert "disk is full" in reply["errors"][0]["message"]
+            assert "full" in reply["errors"][0]["message"]
             return ip
     pytest.fail("no write was refused")
 

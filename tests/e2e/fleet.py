@@ -33,9 +33,9 @@ class Fleet(Cdn):
         self.cleanup.callback(origin.stop)
         return origin
 
-    def add(self, name, cache="nginx", mode="sites", hostnames=(SHOP,), **settings):
+    def add(self, name, cache="nginx", mode="sites", hostnames=(SHOP,), uptier=None, **settings):
         settings = {"probes.enabled": False} | settings
-        spec = NodeSpec(name, self.add_host(), cache, mode, settings)
+        spec = NodeSpec(name, self.add_host(), cache, mode, settings, uptier)
         return self.add_node(spec, list(hostnames))
 
     def serve(self, hostname, *rest):

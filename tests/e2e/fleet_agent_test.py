@@ -13,13 +13,13 @@ from lab.hosts import wait_for
 
 @pytest.fixture
 def fleet():
-    with new_fleet(**{"planning.interval": "1s"}) as fleet:
+    with new_fleet() as fleet:
         fleet.serve(SHOP)
         yield fleet
 
 
-def started(fleet, cache="nginx"):
-    edge = fleet.add("fra-1", cache, **{"reloads.confirm_timeout": "3s"})
+def started(fleet, cache="nginx", **settings):
+    edge = fleet.add("fra-1", cache, **settings)
     fleet.add("sin-1", cache)
     fleet.add("hkg-1", cache)
     fleet.start_nodes()
@@ -82,11 +82,11 @@ def test_a_configuration_that_fails_validation_is_rolled_back(fleet, cache, file
 
 
 def test_a_reload_that_fails_silently_is_noticed(fleet):
-    edge = started(fleet)
+    edge = started(fleet, **{"reloads.confirm_timeout": "3s"})
     with edge.host.entered(), socket.create_server(("127.0.0.1", 9000)):
         edge.write_nginx_conf("server { listen 127.0.0.1:9000; }")
         fleet.cli("pin", SHOP, "HKG")
-        wait_for("its report", lambda: "rolled back: nginx did not take up" in note(fleet))
+        wait_for("its report", lambda: re.search("rolled back.*did not take up", note(fleet)))
         assert fleet.fetcher(edge) == "sin-1"
     fleet.settle()
     assert fleet.fetcher(edge) == "hkg-1"
@@ -137,10 +137,8 @@ def test_a_damaged_plan_leaves_the_files_alone_until_the_service_answers(fleet):
     saved = edge.folder / "agent/plan"
     saved.write_bytes(saved.read_bytes()[:-5])
     edge.agent.start()
-    assert (
-        "is damaged"
-        in wait_for("a warning", lambda: edge.events("saved_plan.unusable"))[0]["error"]
-    )
+    (warning,) = wait_for("a warning", lambda: edge.events("saved_plan.unusable"))
+    assert "damaged" in warning["error"]
     assert fleet.fetcher(edge) == "sin-1"
     fleet.start_service()
     reroute(fleet, edge)
@@ -166,10 +164,15 @@ def test_a_customer_who_toggles_a_hint_cannot_keep_it_reloading(fleet):
     for region in ("aws:ap-southeast-1", "aws:ap-east-1") * 3:
         fleet.cli("hint", "set", SHOP, region, "--zone", "shop")
         fleet.settle(fleet.nodes["sin-1"])
+    # The edge has to have heard of the hints, or it would pass by being slow.
+    installed = (edge.folder / "agent" / files / "http.conf").read_text()
+    render = [edge.uptier, "render", "--config", edge.config]
+    wait_for("the edge's saved plan", lambda: edge.host.run(*render) != installed)
     assert (edge.folder / "agent/nginx").readlink() == files
 
 
 def test_it_probes_origins_and_peers_and_times_first_bytes(fleet):
+    fleet.reconfigure({"planning.interval": "1s"})
     secure = fleet.add_origin("secure", fleet.authority.issue("o", "DNS:blog.example"))
     fleet.register("blog.example", secure.endpoint, "--probe-path", "/ping")
     closed = fleet.add_host()
@@ -178,8 +181,8 @@ def test_it_probes_origins_and_peers_and_times_first_bytes(fleet):
         fleet.add(name, "none", **{"probes.enabled": True}).agent.start()
 
     def losses(hostname):
-        standings = fleet.api("GET", f"/v1/explain?ip={hostname}")["standings"]
-        return {standing["pop"]: standing["loss"] for standing in standings}
+        latencies = fleet.api("GET", f"/v1/explain?ip={hostname}")["standings"]
+        return {latency["pop"]: latency["loss"] for latency in latencies}
 
     wait_for("round trips", lambda: losses(SHOP) == {"FRA": 0, "LHR": 0})
     wait_for("losses", lambda: losses("closed.example") == {"FRA": 1, "LHR": 1})

@@ -8,6 +8,7 @@ import pytest
 
 from fleet import SHOP, new_fleet
 from lab.authority import Authority
+from lab.hosts import CheckFailed
 from lab.load import fresh_prefix
 from lab.node import TIER_PORT
 
@@ -139,7 +140,7 @@ def test_the_default_key_and_host_keep_customers_apart_but_cannot_be_purged(flee
         assert edge.get(hostname, "/same").text == f"origin {hostname} /same 1"
     assert len(fleet.origin.fetches) == 2
     assert "ignores purges" in fleet.reports()["fra-1"]["note"]
-    with pytest.raises(Exception, match="done on 0 of 2 nodes"):
+    with pytest.raises(CheckFailed, match="0 of 2"):
         fleet.cli("purge", "--everything", "--zone", "shop", "--wait", "1s")
 
 

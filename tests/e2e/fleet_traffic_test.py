@@ -1,7 +1,6 @@
 """What every cache does with real traffic, in every mode."""
 
 import collections
-import signal
 import socket
 from itertools import product
 
@@ -15,10 +14,6 @@ from lab.node import CLIENT_PORT
 LONG = ".".join(["long", "a" * 63, "b" * 63, "example"])
 POOL, ODD, BUCKET = "pool.example", "odd.example", "bucket.example"
 ODD_PATHS = ["/$host;'x'", "/(a)+.*b", "/%22%7D"]
-
-
-def uses_both_upper_nodes(fleet, node):
-    return {fleet.fetcher(node) for _ in range(8)} == {"sin-1", "sin-2"}
 
 
 @pytest.fixture(
@@ -44,9 +39,6 @@ def fleet(request):
             fleet.add(name, *request.param.split(), [SHOP, "~^long", POOL, ODD, BUCKET])
         fleet.start_nodes()
         fleet.edge = fleet.nodes["fra-1"]
-        # A cache that started before its peer takes it for dead until its health checks catch up.
-        for node in fleet.nodes.values():
-            wait_for("both upper nodes", lambda node=node: uses_both_upper_nodes(fleet, node))
         yield fleet
 
 
@@ -123,20 +115,20 @@ def test_purges_take_any_url_of_any_hostname(fleet):
     for _ in range(2):
         for path in paths:
             assert fleet.edge.get(LONG, path).status == 200
-        fleet.cli("purge", *[LONG + path for path in paths[:2]], "--zone", "long", "--wait", "60s")
+        fleet.purge(*[LONG + path for path in paths[:2]], "--zone", "long")
     assert [len(fleet.origin.fetches_of(path)) for path in paths] == [2, 2, 1]
 
 
 def test_a_lagging_upper_tier_cannot_pass_off_a_former_origin_as_new(fleet):
     path, upper = fresh_prefix(), fleet.in_pop("SIN")
     for node in upper:
-        node.agent.signal(signal.SIGSTOP)
+        node.agent.pause()
     fleet.serve(LONG, fleet.second.endpoint)
     fleet.cli("purge", "--everything", "--zone", "long")
     fleet.settle(fleet.edge, *fleet.in_pop("HKG"))
     fetcher = fleet.fetcher(fleet.edge, path, LONG, fleet.second)
     for node in upper:
-        node.agent.signal(signal.SIGCONT)
+        node.agent.resume()
     fleet.settle()
     assert fetcher == "hkg-1"
     assert {node.get(LONG, path).text.split()[0] for node in fleet.nodes.values()} == {"second"}
@@ -154,12 +146,13 @@ def test_thousands_of_purges_that_hash_alike_still_load(fleet):
     fleet.settle()
     for path in (alike[0], alike[-1]):
         fleet.fetch_through(fleet.edge, path, BUCKET)
-    fleet.cli("purge", BUCKET + alike[-1], "--zone", "bucket", "--wait", "90s")
+    fleet.purge(BUCKET + alike[-1], "--zone", "bucket")
     for path, fetches in ((alike[0], 1), (alike[-1], 2)):
         fleet.edge.get(BUCKET, path)
         assert len(fleet.origin.fetches_of(path)) == fetches
     for zone in ("odd", "bucket"):
         fleet.cli("purge", "--everything", "--zone", zone)
+    fleet.settle()  # Or the next test would meet the reloads.
 
 
 def test_a_pool_shares_by_weight_and_outlives_a_dead_member(fleet):
@@ -178,12 +171,15 @@ def test_one_command_bypasses_uptier_with_no_agent(fleet):
     edge = fleet.edge
     edge.agent.kill()
     edge.host.run(edge.uptier, "bypass", "on", "--config", edge.config)
-    wait_for("old workers to end", lambda: fleet.fetcher(edge) == "fra-1")
+    edge.wait_for_old_workers()
+    assert fleet.fetcher(edge) == "fra-1"
     edge.agent.start()
     wait_for("its report", lambda: fleet.reports()["fra-1"]["note"] == "bypassed")
     assert fleet.fetcher(edge) == "fra-1"
     edge.host.run(edge.uptier, "bypass", "off", "--config", edge.config)
-    wait_for("old workers to end", lambda: fleet.fetcher(edge) != "fra-1")
+    wait_for("its report", lambda: fleet.reports()["fra-1"]["note"] != "bypassed")
+    edge.wait_for_old_workers()
+    assert fleet.fetcher(edge) != "fra-1"
 
 
 def test_a_drained_node_takes_no_misses_but_still_serves(fleet):

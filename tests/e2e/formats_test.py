@@ -1,13 +1,20 @@
-"""What an earlier release stored still opens whole."""
+"""What an earlier release stored still opens whole.
+
+The samples in formats/ are never changed. write_samples.py writes those of a new schema.
+"""
 
 import gzip
-from pathlib import Path
+import json
+import shutil
+
+import pytest
 
 from binary import ANYCAST_IP, example, origin_in, plan, run
 from edge_program import edge
+from lab.authority import Authority
+from postgres import Postgres
+from sample_state import FILES, FLEET_FILES, SAMPLES, expect_usable, expect_whole, serve
 from service import Service
-
-SAMPLES = Path("tests/e2e/formats")
 
 
 def unpack(name, destination):
@@ -42,7 +49,7 @@ def test_a_backup_with_schema_2(tmp_path):
         assert sites["www.shop.example"]["via"] == ["SIN", "FRA"]
         assert [url["path"] for url in sites["www.shop.example"]["purged_urls"]] == ["/old"]
         assert sites["www.blog.example"]["via"] == ["ORD", "LHR"], "it is not cut over"
-        assert service.tiers("192.0.2.50") == "probe IAD ORD", "it keeps its seat"
+        assert service.tiers("192.0.2.50") == "probe IAD ORD", "it keeps its sticky choice"
         assert "drained" in service.cli("node", "list").stdout
 
 
@@ -65,3 +72,44 @@ def test_a_backup_with_schema_3(tmp_path):
         assert "whsec_" in service.cli("origin", "get", "www.shop.example").stdout
         assert "failover" in service.cli("history", "audit").stdout
         assert service.ok("GET", "/v1/tokens")["tokens"][0]["role"] == "witness"
+
+
+def expect_as_recorded(service, name):
+    recorded = json.loads(gzip.decompress((SAMPLES / f"{name}.answers.json.gz").read_bytes()))
+    expect_whole(service, recorded["answers"])
+    expect_usable(service, recorded["secrets"])
+
+
+def test_a_sqlite_database_with_schema_3(tmp_path):
+    (tmp_path / "state").mkdir()
+    unpack("synthetic-v3.state.db", tmp_path / "state/state.db")
+    with serve(tmp_path) as service:
+        expect_as_recorded(service, "synthetic-v3.state.db")
+
+
+def test_a_postgresql_database_with_schema_3(tmp_path):
+    with Postgres() as postgres:
+        url, dump = postgres.new_database(), (SAMPLES / "synthetic-v3.postgresql.sql").read_text()
+        postgres.run("psql", url, "--set=ON_ERROR_STOP=1", stdin=dump)
+        with serve(tmp_path, "--database", url) as service:
+            expect_as_recorded(service, "synthetic-v3.postgresql.sql")
+
+
+@pytest.fixture
+def config(tmp_path):
+    """The sample configuration's folder, with the secrets that its files name."""
+    shutil.copytree(FILES, tmp_path, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    Authority(tmp_path / "keys").issue("FRA")
+    (tmp_path / "token").write_text("a-token-for-tests-only")
+    (tmp_path / "tsig").write_text("hmac-sha256:uptier:" + "A" * 44)
+    return tmp_path
+
+
+def test_a_services_configuration_with_version_1(config):
+    assert "7 PoPs" in run("check", "--config", config / "every-setting.toml").stdout
+
+
+def test_a_nodes_configuration_with_version_1(config):
+    rendered = run("render", "--config", config / "agent.toml", *FLEET_FILES).stdout
+    for setting in ("127.74.0.9:7510", "listen 8443 ssl", "198.51.100.101:7443", "keys/FRA.pem"):
+        assert setting in rendered

@@ -9,7 +9,16 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from lab.hosts import children_of, wait_for
+
 PROGRAMS = max(Path("/usr/lib/postgresql").glob("*/bin"), default=Path("/nonexistent"))
+
+
+def stop(pid):
+    """Returns once the process is stopped (T) or has ended (Z)."""
+    os.kill(pid, signal.SIGSTOP)
+    stat = Path(f"/proc/{pid}/stat")
+    wait_for("PostgreSQL to stop", lambda: stat.read_text().rsplit(") ", 1)[1][0] in "TZ")
 
 
 class Postgres:
@@ -32,14 +41,18 @@ class Postgres:
             self.crash()
         shutil.rmtree(self.folder)
 
-    def run(self, program, *args):
+    def run(self, program, *args, stdin=""):
         where = {"PGDATA": self.folder, "PGHOST": "127.0.0.1", "PGPORT": str(self.port)}
         command = [PROGRAMS / program, *args]
         env = where | {"PGUSER": "uptier", "LC_ALL": "C.UTF-8"}
-        return subprocess.check_output(command, env=env, cwd="/", user=self.user, text=True)
+        return subprocess.check_output(
+            command, input=stdin, env=env, cwd="/", user=self.user, text=True
+        )
 
     def start(self):
-        self.run("pg_ctl", "start", "-l", f"{self.folder}/log", "-o", "-h 127.0.0.1 -k ''")
+        # Only its processes ever crash, and what they wrote outlives them without fsync.
+        options = "-h 127.0.0.1 -k '' -c fsync=off"
+        self.run("pg_ctl", "start", "-l", f"{self.folder}/log", "-o", options)
 
     def crash(self):
         self.run("pg_ctl", "stop", "--mode=immediate")
@@ -48,14 +61,14 @@ class Postgres:
     def hung(self):
         """Its processes stand still, while the kernel keeps their connections up."""
         master = int(Path(self.folder, "postmaster.pid").read_text().split()[0])
-        os.kill(master, signal.SIGSTOP)
-        children = subprocess.check_output(["pgrep", "--parent", str(master)]).split()
+        stop(master)  # First, so that it starts no more children.
+        children = children_of(master)
         try:
             for child in children:
-                os.kill(int(child), signal.SIGSTOP)
+                stop(child)
             yield
         finally:
-            for process in [*map(int, children), master]:
+            for process in [*children, master]:
                 os.kill(process, signal.SIGCONT)
 
     def new_database(self):

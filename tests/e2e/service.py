@@ -36,6 +36,16 @@ def wait_for(condition):
     return hosts.wait_for("a condition", condition)
 
 
+def leader_of(replicas):
+    return wait_for(lambda: [replica for replica in replicas if replica.leads()])[0]
+
+
+def wait_until_in_step(replicas):
+    """Waits until each replica has every write that any of them has acknowledged."""
+    newest = max(replica.version() for replica in replicas)
+    wait_for(lambda: all(replica.version() >= newest for replica in replicas))
+
+
 def hints_path(zone, rest=""):
     return f"/client/v4/zones/{zone}/origin/cloud_regions{rest and '/'}{rest}"
 
@@ -47,13 +57,14 @@ def mapping(ip, region="us-east-1", vendor="aws"):
 class Service:
     postgres = None
 
-    def __init__(self, state, *args, token=ADMIN_TOKEN, ca=None, listen=ANY_PORTS):
+    def __init__(self, state, *args, token=ADMIN_TOKEN, ca=None, listen=ANY_PORTS, uptier=UPTIER):
         self.state, self.token, self.ca = state, token, ca
+        self.client = uptier  # The binary that runs commands against this service.
         if self.postgres and not any(Path(state, f).exists() for f in ("state.db", "database-url")):
             args += ("--database", self.postgres.new_database())
         self.log_file = tempfile.NamedTemporaryFile("a")  # noqa: SIM115
         self.process = subprocess.Popen(
-            [UPTIER, "serve", "--state", state, *listen, *args],
+            [uptier, "serve", "--state", state, *listen, *args],
             stdout=subprocess.PIPE,
             stderr=self.log_file,
             text=True,
@@ -67,12 +78,21 @@ class Service:
         return self
 
     def __exit__(self, *_):
+        self.stop()
+
+    def stop(self):
         self.process.terminate()
         assert self.process.wait(timeout=30) == 0, self.log_text()
 
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def pause(self):
+        hosts.pause(self.process.pid)
+
+    def resume(self):
+        self.process.send_signal(signal.SIGCONT)
 
     def log_text(self):
         with open(self.log_file.name) as log:
@@ -90,14 +110,16 @@ class Service:
         """Over the running service, in whichever store it has."""
         bound = Path(self.state, "database-url")
         database = ["--database", bound.read_text().strip()] if bound.exists() else []
-        run("restore", backup, "--state", self.state, "--force", *database)
+        run("restore", backup, "--state", self.state, "--force", *database, uptier=self.client)
 
     def new_token(self, *role):
-        return run("token", "create", "--state", self.state, *role).stdout.strip()
+        created = run("token", "create", "--state", self.state, *role, uptier=self.client)
+        return created.stdout.strip()
 
     def cli(self, *args, token=None, **options):
         env = {"UPTIER_TOKEN": token or self.token, "UPTIER_SERVER": self.grpc}
-        return run(*args, *(["--ca-file", self.ca] if self.ca else []), env=env, **options)
+        trust = ["--ca-file", self.ca] if self.ca else []
+        return run(*args, *trust, env=env, uptier=self.client, **options)
 
     def connect(self):
         if not self.ca:
@@ -131,6 +153,9 @@ class Service:
 
     def version(self):
         return int(self.ok("GET", "/v1/status")["plan_version"])
+
+    def leads(self):
+        return self.process.poll() is None and "\nuptier_leader 1" in self.ok("GET", "/metrics")
 
     def grpcurl(self, method, token=None, flags=()):
         """The command, which reads its requests from standard input."""

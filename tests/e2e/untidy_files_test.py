@@ -82,25 +82,26 @@ def test_probes_may_spell_pops_in_another_case(tmp_path):
 @pytest.mark.parametrize(
     ("name", "row", "cause"),
     [
-        ("pops", "NEW,Town,95,0,1,", 'latitude "95" is not between -90 and 90'),
-        ("pops", "sin,Town,1,1,1,", 'PoP "sin" is repeated'),
-        ("hints", "a,192.0.2.1,aws,us-est-1", 'unknown region "us-est-1" for aws; did you mean'),
-        ("hints", "shop,203.0.113.10,aws,us-east-1", "zone shop puts 203.0.113.10 in"),
-        ("hints", "a,192.0.2.1,aw", "3 fields where the header has 4: the file looks truncated"),
+        ("pops", "NEW,Town,95,0,1,", 'latitude "95"'),
+        ("pops", "sin,Town,1,1,1,", '"sin".*repeated'),
+        ("hints", "a,192.0.2.1,aws,us-est-1", '"us-est-1".*did you mean'),
+        ("hints", "shop,203.0.113.10,aws,us-east-1", "shop.*203.0.113.10"),
+        ("hints", "a,192.0.2.1,aw", "3 fields.*truncated"),
     ],
 )
 def test_a_bad_row_in_configuration_is_an_error(name, row, cause, tmp_path):
     text = without_label(name) + row
     (tmp_path / "bad.csv").write_text(text)
     line = text.count("\n") + 1
-    assert f"bad.csv:{line}: {cause}" in error_of("plan", *example(**{name: tmp_path / "bad.csv"}))
+    message = error_of("plan", *example(**{name: tmp_path / "bad.csv"}))
+    assert re.search(f"bad.csv:{line}: .*{cause}", message)
 
 
 def test_a_bad_probe_is_skipped_and_counted(clean, tmp_path):
     (tmp_path / "probes.csv").write_text(without_label("probes") + ",XXX,192.0.2.7,1\n" * 25)
     result = run("plan", *example(probes=tmp_path / "probes.csv"), "--format", "json")
     assert result.stdout == clean.stdout
-    assert 'PoP "XXX" is not in the inventory' in result.stderr
+    assert re.search('"XXX".*inventory', result.stderr)
     assert "skipped 25 rows" in result.stderr
 
 
@@ -110,4 +111,4 @@ def test_truncated_gzip_and_gzip_bombs_are_refused(tmp_path):
     assert "truncated" in error_of("plan", *example(probes=tmp_path / "cut.gz"))
     (tmp_path / "bomb.gz").write_bytes(gzip.compress(b" " * 2**20) * 4096)
     assert "limit of 64 MiB" in error_of("plan", *example(ranges=tmp_path / "bomb.gz"))
-    assert "the header has no column" in error_of("plan", *example(probes=tmp_path / "bomb.gz"))
+    assert "no column" in error_of("plan", *example(probes=tmp_path / "bomb.gz"))

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from binary import ANYCAST_IP, example, run
+from lab.hosts import pause
 from service import Service, hints_path, mapping, wait_for
 from tools import GRPCURL, needs
 
@@ -103,13 +104,13 @@ def test_a_snapshot_in_chunks_then_deltas_and_resuming(service):
 
 
 def test_deltas_always_add_up_to_a_snapshot(service):
-    switch = "/client/v4/zones/shop/argo/tiered_caching"
+    setting = "/client/v4/zones/shop/argo/tiered_caching"
     changes = [
         ("PUT", "/v1/drains/SIN"),
-        ("PATCH", switch, {"value": "off"}),
+        ("PATCH", setting, {"value": "off"}),
         ("PUT", "/v1/pins", {"ip": "10.9.9.9", "primary": "GRU"}),
         ("PUT", "/v1/pins", {"region": "aws:eu-west-1", "primary": "ORD"}),
-        ("PATCH", switch, {"value": "on"}),
+        ("PATCH", setting, {"value": "on"}),
         ("DELETE", "/v1/drains/SIN"),
         ("POST", "/v1/replan"),
         ("POST", "/v1/rollback", {"version": service.version()}),
@@ -129,17 +130,21 @@ def test_deltas_always_add_up_to_a_snapshot(service):
 def test_a_stalled_reader_holds_up_nobody_and_then_catches_up(service):
     service.rpc("ReportProbes", samples=samples(many_ips(6000), "NRT", "GRU"))
     service.cli("replan")
-    with Watcher(service) as quick, Watcher(service) as stalled:
+    # The quick one leaves the addresses out. Decoding them all could take so long that the service
+    # dropped the stalled one.
+    with Watcher(service, skip_addresses=True) as quick, Watcher(service) as stalled:
         stalled.update()
-        stalled.process.send_signal(signal.SIGSTOP)
+        pause(stalled.process.pid)
         for method in ["PUT", "DELETE"] * 15:
             quick.catch_up(int(service.ok(method, "/v1/drains/NRT")["plan_version"]))
         stalled.process.send_signal(signal.SIGCONT)
         updates = 0
         while stalled.version < quick.version:
             updates += bool(stalled.update())
-        assert stalled.entries == quick.entries
         assert updates < 30
+    with Watcher(service) as newcomer:
+        newcomer.update()
+    assert (stalled.version, stalled.entries) == (newcomer.version, newcomer.entries)
 
 
 def test_revoking_a_token_ends_its_stream(service):
