@@ -29,7 +29,7 @@ std::string LocalActor() {
 absl::Status CheckPop(Store& store, const std::string& name) {
   ASSIGN_OR_RETURN(const std::optional<VersionEntry> newest, store.Read(NewestVersion));
   if (!newest) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const Blob fleet, GetBlob(store, newest->measurements.fleet));
+  ASSIGN_OR_RETURN(const Blob fleet, GetBlob(store, newest->digests.fleet));
   ASSIGN_OR_RETURN(const Inventory pops, DecodeInventory(fleet));
   return pops.Require(name).status();
 }

@@ -38,7 +38,7 @@ RegionId RegionOfBackend(const AddressFacts& facts, const Measurements& measurem
     for (const ProbeSummary& timing : fastest)
       misfit_ms +=
           std::abs(timing.least_ms - fastest.front().least_ms - (*ms_from(timing) - *nearest_ms)) /
-          kPopsCompared;
+          kPopsComparedForSuggestion;
     const bool own_vendor = facts.range != nullptr && facts.range->vendor == region.vendor() &&
                             *nearest_ms < measurements.policy().same_place_ms;
     best = std::min(best, {!own_vendor, misfit_ms, id});
