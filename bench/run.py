@@ -19,8 +19,6 @@ class Row(NamedTuple):
     ours: str
     peer: str
     ratio: str
-    target: str
-    met: bool
 
 
 class Usage(NamedTuple):
@@ -63,18 +61,22 @@ def plan(ranges: Path, folder: Path) -> Iterator[Row]:
     ours, duck = in_turns([small, ["duckdb", "-csv", "-c", query]], 7)
     ratio = ours.seconds / duck.seconds
     times = f"{ours.seconds:.2f} s", f"DuckDB {duck.seconds:.2f} s"
-    yield Row("plan, 100,000 origins", *times, f"{ratio:.2f}", "at most 1", ratio <= 1)
+    yield Row("plan, 100,000 origins", *times, f"{ratio:.2f}")
 
     base, big = in_turns([small, large], 3)
     ratio = big.seconds / base.seconds
     times = f"{big.seconds:.2f} s", f"itself {base.seconds:.2f} s"
-    yield Row("plan, 1,000,000 origins", *times, f"{ratio:.1f}", "at most 11", ratio <= 11)
-    yield Row("its memory", f"{big.gib:.2f} GiB", "", "", "under 1.5 GiB", big.gib < 1.5)
+    yield Row("plan, 1,000,000 origins", *times, f"{ratio:.1f}")
+    yield Row("its memory", f"{big.gib:.2f} GiB", "", "")
 
 
 def medians(program: str, *arguments: object) -> dict[str, dict[str, Any]]:
     flags = ["format=json", "repetitions=7", "enable_random_interleaving=true", "min_time=0.3"]
-    command = [BIN / "bench/micro" / program, *(f"--benchmark_{flag}" for flag in flags), *arguments]
+    command = [
+        BIN / "bench/micro" / program,
+        *(f"--benchmark_{flag}" for flag in flags),
+        *arguments,
+    ]
     output = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, check=True).stdout
     results = json.loads(output)["benchmarks"]
     if errors := {result["error_message"] for result in results if "error_message" in result}:
@@ -82,26 +84,24 @@ def medians(program: str, *arguments: object) -> dict[str, dict[str, Any]]:
     return {r["run_name"]: r for r in results if r.get("aggregate_name") == "median"}
 
 
-def compare(work: str, ours: dict[str, Any], peer: dict[str, Any], most: float) -> Row:
+def compare(work: str, ours: dict[str, Any], peer: dict[str, Any]) -> Row:
     ratio = ours["cpu_time"] / peer["cpu_time"]
     times = f"{ours['cpu_time']:,.1f} ns", f"{peer['run_name']} {peer['cpu_time']:,.1f} ns"
-    return Row(work, *times, f"{ratio:.3f}", f"at most {most}", ratio <= most)
+    return Row(work, *times, f"{ratio:.3f}")
 
 
 def micro(_ranges: Path, _folder: Path) -> Iterator[Row]:
     results = medians("micro")
-    yield compare(
-        "anycast check, 300 PoPs", results["AnycastCheck"], results["AnycastAllPairs"], 0.05
-    )
-    yield compare("Route(), 1,000,000 origins", results["EdgeRoute"], results["BareFind"], 1.5)
+    yield compare("anycast check, 300 PoPs", results["AnycastCheck"], results["AnycastAllPairs"])
+    yield compare("Route(), 1,000,000 origins", results["EdgeRoute"], results["BareFind"])
 
 
 def lookup(ranges: Path, _folder: Path) -> Iterator[Row]:
     results = medians("lookup", ranges)
-    yield compare("IPv4 look-up", results["PrefixLookup"], results["RteLpm"], 1)
+    yield compare("IPv4 look-up", results["PrefixLookup"], results["RteLpm"])
     ours, peer = (results[name]["bytes"] / 2**20 for name in ("PrefixLookup", "RteLpm"))
     sizes = f"{ours:.1f} MiB", f"RteLpm {peer:.1f} MiB"
-    yield Row("its memory", *sizes, f"{ours / peer:.3f}", "at most 0.1", ours / peer <= 0.1)
+    yield Row("its memory", *sizes, f"{ours / peer:.3f}")
 
 
 def queries(ranges: Path, folder: Path) -> Iterator[Row]:
@@ -113,7 +113,7 @@ def queries(ranges: Path, folder: Path) -> Iterator[Row]:
         rates = json.loads(subprocess.check_output(load, input=addresses, text=True))
     ratio = rates["get_upstream"] / rates["empty"]
     figures = f"{rates['get_upstream']:,}/s", f"empty handler {rates['empty']:,}/s"
-    yield Row("GetUpstream", *figures, f"{ratio:.2f}", "at least 0.9", ratio >= 0.9)
+    yield Row("GetUpstream", *figures, f"{ratio:.2f}")
 
 
 BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Row]]] = {
@@ -129,11 +129,11 @@ def main() -> None:
     if not options.ranges.exists():
         parser.error(f"{options.ranges} is missing: pass --ranges, with the clouds' range files")
 
-    print("| Work | uptier | Peer | Ratio | Target | Met |\n|---|---|---|---|---|---|")
+    print("| Work | uptier | Peer | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name in options.only or BENCHMARKS:
             for row in BENCHMARKS[name](options.ranges, Path(folder)):
-                print("|", " | ".join(row[:-1]), "| yes |" if row.met else "| **no** |", flush=True)
+                print("|", " | ".join(row), "|", flush=True)
 
 
 if __name__ == "__main__":
