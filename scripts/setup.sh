@@ -3,6 +3,7 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 TOOLS=${UPTIER_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/uptier/tools}
+CACHE=$(dirname "$TOOLS")
 
 BUILD_PACKAGES=(
   bazel-bootstrap bazel-rules-java bazel-skylib default-jdk-headless esbuild g++ pkgconf
@@ -96,10 +97,29 @@ need_web_libraries() {
   need_npm_packages "$ROOT/web" "$ROOT/web" --omit=dev || echo "The dashboard is left out." >&2
 }
 
+# Exports the commit that the file RELEASE names, once, and sets RELEASED to its folder.
+need_released_tree() {
+  local commit
+  commit=$(git -C "$ROOT" rev-parse --verify --quiet "$(<"$ROOT/RELEASE")^{commit}") || {
+    echo "The commit in RELEASE is not in this clone. If the clone is shallow, fetch the rest." >&2
+    return 1
+  }
+  RELEASED=$CACHE/release-$commit/tree
+  in_turn export_commit "$commit" "$RELEASED"
+}
+
+# The folder is moved into place whole, so an interrupted run leaves no half of it.
+export_commit() {
+  [[ ! -d $2 ]] || return 0
+  rm -rf "$2.partial"
+  mkdir -p "$2.partial"
+  git -C "$ROOT" archive "$1" | tar -x -C "$2.partial" && mv "$2.partial" "$2"
+}
+
 # Runs Bazel in the workspace. BAZEL names another binary than Debian's.
 run_bazel() {
   if [[ -n ${UPTIER_SANITIZER:-} ]]; then
-    set -- --output_base="$TOOLS/../$UPTIER_SANITIZER-$(cksum <<<"$ROOT" | cut -d ' ' -f 1)" \
+    set -- --output_base="$CACHE/$UPTIER_SANITIZER-$(cksum <<<"$ROOT" | cut -d ' ' -f 1)" \
       --max_idle_secs=600 "$1" --config="$UPTIER_SANITIZER" "${@:2}"
   fi
   (cd "$ROOT" && "${BAZEL:-bazel}" "$@")
