@@ -88,7 +88,7 @@ def folder_test(name, deps, units = 1, exclude = [], data = [], on_postgresql = 
             size = "medium",
             srcs = ["//tests:with_postgres.py"],
             args = ["$(location %s)" % name],
-            data = [name, "//tests/e2e:postgres.py"],
+            data = [name, "//lab", "//tests/e2e:postgres.py"],
             # A sandbox forbids PostgreSQL's change of user.
             tags = ["no-sandbox"],
         )

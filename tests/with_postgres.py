@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-sys.path.insert(0, "tests/e2e")
+sys.path[:0] = [".", "tests/e2e"]
 from postgres import Postgres
 
 with Postgres() as postgres:
