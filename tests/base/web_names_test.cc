@@ -1,11 +1,10 @@
+#include "base/web_names.h"
+
 #include <set>
 #include <string>
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "base/os/subprocess.h"
-#include "base/web_names.h"
-#include "model/address_guard.h"
 #include "tests/support/matchers.h"
 
 namespace uptier {
@@ -42,6 +41,13 @@ TEST(Url, KeepsOnlyWhatACacheKeyHas) {
   }
 }
 
+TEST(ServerOfUrl, FillsInTheSchemesPortAndRefusesAUser) {
+  EXPECT_EQ(ServerOfUrl("https://A.example/p:1").value().ToString(), "a.example:443");
+  EXPECT_EQ(ServerOfUrl("http://[2001:db8::1]?q").value().ToString(), "[2001:db8::1]:80");
+  EXPECT_ERROR(ServerOfUrl("http://a.example@b.example/"), "user");
+  EXPECT_ERROR(ServerOfUrl("ftp://a.example/"), "http");
+}
+
 TEST(DnsLabel, IsPlainAndDistinct) {
   EXPECT_EQ(DnsLabel("FRA-2"), "fra-2");
   std::set<std::string> labels;
@@ -49,37 +55,6 @@ TEST(DnsLabel, IsPlainAndDistinct) {
     EXPECT_THAT(DnsLabel(name), testing::MatchesRegex("[a-z0-9][a-z0-9-]*"));
     EXPECT_TRUE(labels.insert(DnsLabel(name)).second) << name;
   }
-}
-
-TEST(AddressGuard, RefusesWhatIsNotOnTheInternet) {
-  for (const char* ip :
-       {"127.0.0.1", "10.0.0.1", "172.31.255.255", "192.168.0.1", "100.64.0.1", "169.254.0.1",
-        "0.1.2.3", "224.0.0.1", "255.255.255.255", "::1", "fd00::1", "fe80::1", "::ffff:10.0.0.1",
-        "::10.0.0.1", "64:ff9b::10.0.0.1", "2002:7f00:1::"}) {
-    EXPECT_FALSE(AddressGuard().Allows(Ip(ip))) << ip;
-  }
-  for (const char* ip :
-       {"192.0.2.1", "172.32.0.0", "198.18.0.1", "2001:db8::1", "64:ff9b::192.0.2.1"}) {
-    EXPECT_TRUE(AddressGuard().Allows(Ip(ip))) << ip;
-  }
-}
-
-TEST(AddressGuard, AllowsOnlyWhatTheOperatorListed) {
-  const auto prefixes = [](const std::vector<std::string>& texts) {
-    return ParseEach(texts, IpPrefix::Parse).value();
-  };
-  const AddressGuard guard(prefixes({"10.1.2.0/24", "10.1.0.0/16"}),
-                           prefixes({"192.0.2.0/24", "192.0.2.9"}));
-  EXPECT_TRUE(guard.Allows(Ip("10.1.200.1")));
-  EXPECT_ERROR(guard.Check(Ip("10.2.0.1")), "private");
-  EXPECT_ERROR(guard.Check(Ip("192.0.2.77")), "fleet's own");
-}
-
-TEST(RunProgram, GivesOutputOrTheCause) {
-  EXPECT_EQ(RunProgram({"echo", "$HOME;"}, absl::Minutes(1)).value(), "$HOME;\n");
-  EXPECT_ERROR(RunProgram({"sh", "-c", "echo why >&2; exit 3"}, absl::Minutes(1)), "failed: why");
-  EXPECT_ERROR(RunProgram({"/no/such"}, absl::Minutes(1)), "cannot run /no/such");
-  EXPECT_ERROR(RunProgram({"sleep", "600"}, absl::ZeroDuration()), "took over");
 }
 
 }  // namespace

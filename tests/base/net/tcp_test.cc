@@ -1,0 +1,27 @@
+#include "base/net/tcp.h"
+
+#include "tests/support/loopback_ports.h"
+#include "tests/support/matchers.h"
+
+namespace uptier {
+namespace {
+
+TEST(TcpConnection, TimesTheHandshakeAndReadsUntilTheOtherEndCloses) {
+  ScriptedServer server;
+  server.Follow([](const std::string& request) { return "heard " + request; });
+  const TcpConnection connection =
+      TcpConnection::Open(Loopback(), PortOf(server), absl::Minutes(1)).value();
+  EXPECT_GT(connection.HandshakeRoundTrip().value(), absl::ZeroDuration());
+  EXPECT_EQ(connection.Exchange("hello\r\n\r\n"), "heard hello\r\n\r\n");
+}
+
+TEST(TcpConnection, ARefusalIsTheOtherEndsFault) {
+  const BoundPort closed;
+  const absl::Status status =
+      TcpConnection::Open(Loopback(), closed.port(), absl::Minutes(1)).status();
+  EXPECT_TRUE(absl::IsUnavailable(status));
+  EXPECT_ERROR(status, closed.endpoint().ToString());
+}
+
+}  // namespace
+}  // namespace uptier
