@@ -2,6 +2,7 @@
 #include "tests/support/matchers.h"
 #include "tests/support/scripted_server.h"
 #include "tests/support/simulated_clock.h"
+#include "tests/support/test_folder.h"
 
 namespace uptier {
 namespace {
@@ -30,7 +31,7 @@ class RefreshTest : public testing::Test {
 
   ScriptedServer server;
   FeedSource source = {"aws", {server.Url()}};
-  ScratchFolder scratch = ScratchFolder::MakeIn(testing::TempDir()).value();
+  TestFolder scratch;
   FeedFolder folder{scratch.path()};
   SimulatedClock clock;
   absl::Notification stop;
@@ -108,12 +109,13 @@ TEST_F(RefreshTest, AsksConditionallyOnlyWhileTheCopyIsIntact) {
 TEST_F(RefreshTest, FollowsAzuresDownloadPage) {
   source.vendor = "azure";
   const std::string file =
-      R"({"values": [{"properties": {"region": "uksouth", "addressPrefixes": ["198.18.0.0/24"]}}]})";
-  server.Send(
-      {Reply(200,
-             R"(<p>ServiceTags_Public_20260112.json <a href="/d/ServiceTags_Public_20260105.json">
+      R"({"values": [{"properties": {"region": "uksouth",
+                                     "addressPrefixes": ["198.18.0.0/24"]}}]})";
+  server.Send({Reply(200,
+                     R"(<p>ServiceTags_Public_20260112.json
+                             <a href="/d/ServiceTags_Public_20260105.json">
                              <script>{"url":"\/d\/ServiceTags_Public_20260112.json"})"),
-       Reply(200, file)});
+               Reply(200, file)});
   ASSERT_OK(RefreshFeed(source, folder, false, context));
   EXPECT_THAT(server.requests()[1], HasSubstr("GET /d/ServiceTags_Public_20260112.json "));
   EXPECT_EQ(Copy(), file);
