@@ -1,0 +1,90 @@
+#include "probes/sample_window.h"
+
+#include <initializer_list>
+#include <utility>
+#include <vector>
+
+#include "tests/support/matchers.h"
+
+namespace uptier {
+namespace {
+
+class SampleWindowTest : public testing::Test {
+ protected:
+  // Adds PoP 0's samples, each a round trip and a Unix time in seconds.
+  void Add(std::initializer_list<std::pair<float, int>> samples, string_view ip = "192.0.2.1") {
+    for (const auto& [ms, time] : samples) window.Add({0, Ip(ip), ms, absl::FromUnixSeconds(time)});
+  }
+
+  Aggregate At(int time) { return window.Summarize(absl::FromUnixSeconds(time)); }
+  ProbeSummary SummaryAt(int time) { return At(time).addresses.at(0).summaries.at(0); }
+
+  SampleWindow window;
+};
+
+TEST_F(SampleWindowTest, GivesLeastTypicalLossAndAgeInAnyOrder) {
+  Add({{12, 1800}, {10, 0}, {0, 2700}, {500, 900}});
+  const ProbeSummary summary = SummaryAt(2760);
+  EXPECT_EQ(summary.least_ms, 10);
+  EXPECT_EQ(summary.typical_ms, 12);
+  EXPECT_EQ(summary.first_round_ms, 10);
+  EXPECT_EQ(summary.last_round_ms, 12);
+  EXPECT_EQ(summary.loss, 0.25);
+  EXPECT_EQ(summary.age(), absl::Minutes(1));
+}
+
+TEST_F(SampleWindowTest, ABusyRoundCountsOnce) {
+  Add({{90, 0}, {90, 1}, {90, 2}, {10, 900}, {10, 1800}});
+  EXPECT_EQ(SummaryAt(1800).typical_ms, 10);
+}
+
+TEST_F(SampleWindowTest, OnlyTheNewestFourRoundsCount) {
+  Add({{1, 0}, {20, 900}, {20, 1800}, {20, 2700}, {20, 3600}});
+  EXPECT_EQ(SummaryAt(3600).least_ms, 20);
+  EXPECT_EQ(SummaryAt(3600).samples, 4);
+  EXPECT_EQ(window.size(), 4);
+}
+
+TEST_F(SampleWindowTest, ForgetsAnAddressWithNoSampleLeftOnlyIfAsked) {
+  Add({{1, 0}, {1, 100'001}});  // One has expired, and the other is from a later time.
+  EXPECT_TRUE(At(100'000).addresses.at(0).summaries.empty());
+  window.set_options({.forget_silent_addresses = true});
+  EXPECT_TRUE(At(100'000).addresses.empty());
+}
+
+TEST_F(SampleWindowTest, OneRoundOfCachedRepliesDoesNotLowerAZonesTiming) {
+  const Zone shop = Zone::Parse("shop").value();
+  for (const auto& [ms, time] : {std::pair(80.0F, 0), {80, 900}, {2, 1800}})
+    window.Add({0, Ip("192.0.2.1"), 1, absl::FromUnixSeconds(time), ms, shop});
+  const ProbedAddress probed = At(1800).addresses.at(0);
+  EXPECT_TRUE(probed.zones.at(0).timed);
+  EXPECT_EQ(probed.timings.at(0).summaries.at(0).least_ms, 80);
+}
+
+TEST_F(SampleWindowTest, AFullWindowStillTakesKnownAddressesAndPops) {
+  Add({{1, 0}});
+  SampleWindow full = window;
+  Add({{1, 0}, {1, 1}, {1, 2}}, "192.0.2.2");
+  window.Add({0, PopId{1}, 1});
+  EXPECT_EQ(full.Merge(window, 1), 3);
+  EXPECT_EQ(full.size(), 3);
+}
+
+TEST_F(SampleWindowTest, AbsorbsAnotherWindowWhole) {
+  Add({{1, 0}});
+  SampleWindow other = window;
+  other.Add({0, Ip("192.0.2.2"), 1});
+  window.Absorb(std::move(other));
+  EXPECT_EQ(window.size(), 3);
+  EXPECT_EQ(SummaryAt(0).samples, 2);
+}
+
+TEST_F(SampleWindowTest, DropsWholeSecondsOldestFirst) {
+  Add({{9, 2}, {1, 1}, {2, 1}});
+  window.DropOldest(2);
+  EXPECT_EQ(window.size(), 1);
+  EXPECT_EQ(SummaryAt(2).least_ms, 9);
+}
+
+}  // namespace
+}  // namespace uptier
