@@ -1,0 +1,34 @@
+#include "tests/service/http/running_service.h"
+
+namespace uptier {
+namespace {
+
+using testing::ElementsAre;
+using testing::StartsWith;
+
+using NativeRoutesTest = RunningServiceTest;
+
+TEST_F(NativeRoutesTest, ThePathOverridesTheQueryWhichOverridesTheBody) {
+  service.Ok("PUT /v1/drains/FRA?pop=ORD", R"({"pop": "SIN"})");
+  EXPECT_THAT(service.Get("/v1/status").Each("/drained"), ElementsAre("FRA"));
+  service.Ok("PUT /v1/pins?primary=ORD&ip=", R"({"ip": "192.0.2.7", "primary": "SIN"})");
+  EXPECT_THAT(service.Tiers("192.0.2.7"), StartsWith("pin ORD"));
+}
+
+TEST_F(NativeRoutesTest, ARefusalSaysWhetherTheBodyOrTheUrlIsAtFault) {
+  EXPECT_REFUSED(service.Http("PUT /v1/pins", "{"), 400, "the body");
+  EXPECT_REFUSED(service.Http("PUT /v1/pins", R"({"primry": "SIN"})"), 400, "primry");
+  EXPECT_REFUSED(service.Http("GET /v1/versions?limit=many"), 400, "the URL");
+  EXPECT_REFUSED(service.Http("GET /v1/upstream?ip=non_sense!"), 400, "non_sense!");
+}
+
+TEST_F(NativeRoutesTest, UpstreamAnswersWithAFlatOriginAndTheCallersRoute) {
+  const JsonReply reply =
+      service.Ok("GET /v1/upstream?ip=198.18.128.1", "", service.NewToken("pop", "ord"));
+  EXPECT_EQ(reply["/region"], "aws:ap-southeast-1");
+  EXPECT_THAT(reply.Each("/route"), ElementsAre("SIN", reply["/fallback"], "origin"));
+  EXPECT_EQ(reply["/plan_version"], service.Get("/v1/status")["/plan_version"]);
+}
+
+}  // namespace
+}  // namespace uptier
