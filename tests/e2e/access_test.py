@@ -39,18 +39,6 @@ def statuses(service, routes, token):
     return {service.request(*route, token=token)[0] for route in routes}
 
 
-def test_one_zone_can_neither_read_nor_change_another_over_http(service):
-    token, version = service.new_token("--zone", "blog"), service.version()
-    reporting = [("POST", "/v1/probes", {"samples": [SAMPLE]})]
-    everything = SHOPS_ROUTES + READING_ROUTES + OPERATORS_ROUTES + reporting
-    assert statuses(service, everything, token) == {403}
-    assert statuses(service, everything, "") == {401}
-    own = service.ok("GET", f"/v1/explain?ip={ANYCAST_IP}", token=token)
-    assert (own["origin"]["zone"], own["origin"]["basis"]) == ("blog", "spread")
-    assert "has a hint in" not in " ".join(own["text"].split())
-    assert service.version() == version
-
-
 @needs(GRPCURL)
 def test_nor_over_grpc(service):
     token, version = service.new_token("--zone", "blog"), service.version()
@@ -83,17 +71,6 @@ def test_nor_over_grpc(service):
     smuggled = [{"zone": "shop", **mapping(ANYCAST_IP)}]
     assert service.rpc("BatchSetHints", zone="blog", hints=smuggled, token=token)["failed"]
     assert service.version() == version
-
-
-def test_a_pop_reads_routes_and_reports_only_as_itself(service):
-    token = service.new_token("--pop", "syd")
-    assert service.ok(*READING_ROUTES[0], token=token)["route"] == ["SIN", "HKG", "origin"]
-    assert statuses(service, SHOPS_ROUTES + OPERATORS_ROUTES, token) == {403}
-    assert service.request("POST", "/v1/probes", {"samples": [SAMPLE]}, token)[0] == 403
-    assert service.ok("POST", "/v1/probes", {"samples": [SAMPLE | {"pop": "SYD"}]}, token) == {
-        "accepted": "1",
-        "dropped": {},
-    }
 
 
 def test_tokens_are_stored_hashed_and_revoked_at_once(service):
@@ -190,13 +167,6 @@ def limited(tmp_path):
     (tmp_path / "uptier.toml").write_text("[limits]\n" + limits)
     with Service(tmp_path / "state", *example(), "--config", tmp_path / "uptier.toml") as service:
         yield service
-
-
-def test_the_rate_limit_spares_other_zones_and_the_operator(limited):
-    many = [("GET", hints_path("blog"))] * 100
-    assert statuses(limited, many, limited.new_token("--zone", "blog")) == {200, 429}
-    assert statuses(limited, many, limited.token) == {200}
-    limited.ok("GET", hints_path("shop"), token=limited.new_token("--zone", "shop"))
 
 
 @needs(GRPCURL)

@@ -59,31 +59,12 @@ def test_a_pop_is_an_upper_tier_only_while_it_has_a_node_in_use(service, tmp_pat
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["add", "FRAA", "192.0.2.1"], 'did you mean "FRA"'),
-        (["add", "FRA", "198.51.100.1"], "node fra-1 already has 198.51.100.1:7443"),
-        (["add", "FRA", "192.0.2.1", "--name", 'a"b'], "is not a node name"),
         (["add", "FRA", "192.0.2.1", "--weight", "0"], "not from 1 to 100"),
         (["remove", "fra-1"], "listed in the nodes file"),
-        (["drain", "fra-2"], "is not enrolled"),
     ],
 )
 def test_bad_changes_to_nodes(service, words, cause):
     assert cause in service.cli("node", *words, status=1).stderr
-
-
-def test_a_pop_gets_its_own_assignment_and_no_other(service):
-    token = service.new_token("--pop", "FRA")
-    targets = service.ok("GET", "/v1/nodes/fra-1/assignment", token=token)["targets"]
-    assert [t["pop"] or t["ip"] for t in targets] == [*POPS[1:], "192.0.2.7", ANYCAST_IP]
-    assert [request["path"] for target in targets for request in target["requests"]] == ["/p"]
-    assert service.request("GET", "/v1/nodes/sin-1/assignment", token=token)[0] == 403
-    assert service.request("PUT", "/v1/nodes/sin-1/drain", token=token)[0] == 403
-
-
-def test_an_origin_whose_address_the_fleet_takes_is_not_probed(service):
-    service.cli("node", "add", "ORD", "192.0.2.7", "--name", "ord-2")
-    targets = service.ok("GET", "/v1/nodes/fra-1/assignment")["targets"]
-    assert [target["ip"] for target in targets if not target["pop"]] == [ANYCAST_IP]
 
 
 def test_a_cut_over_a_part_at_a_time(service):

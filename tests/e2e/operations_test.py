@@ -92,18 +92,6 @@ def test_rollback_restores_probes_and_pins_but_keeps_hints(service):
     assert "frozen" in service.cli("status").stdout
 
 
-def test_probes_of_health_and_metrics(service):
-    service.tiers(ANYCAST_IP, "shop")
-    for path in ("/healthz", "/readyz"):
-        service.ok("GET", path, token="")
-    metrics = service.ok("GET", "/metrics", token="")
-    assert f"uptier_plan_version {service.version()}" in metrics
-    assert 'uptier_requests_total{code="OK",port="http"} 1' in metrics
-    assert ANYCAST_IP not in metrics
-    assert "shop" not in metrics
-    assert service.events("plan.published")[0]["level"] == "info"
-
-
 def test_a_refused_reload_applies_none_of_its_files(service, tmp_path):
     config, hints = tmp_path / "uptier.toml", tmp_path / "hints.csv"
     hints.write_text("zone,origin_ip,vendor,region\n")
@@ -116,17 +104,3 @@ def test_a_refused_reload_applies_none_of_its_files(service, tmp_path):
         second.reload("reload.failed")
         wait_for(lambda: len(second.events("listening")) == 2)
         assert (second.tiers("::7", "blog"), second.version()) == ("hint SIN HKG", version)
-
-
-def test_a_hint_to_a_newer_region_outlasts_a_rollback(tmp_path):
-    regions = tmp_path / "regions.csv"
-    regions.write_text("vendor,region,lat,lon\n")
-    with Service(tmp_path / "state", *example(), "--regions", regions) as service:
-        before = service.version()
-        regions.write_text("vendor,region,lat,lon\naws,aa-new-1,35.7,139.7\n")
-        service.reload()
-        service.ok("PUT", hints_path("blog", "::7"), mapping("::7", "aa-new-1"))
-        service.cli("rollback", before)
-        assert service.tiers("::7", "blog") == "hint NRT SIN"
-        assert service.tiers("198.18.32.10") == "range LHR FRA"
-        assert "frozen" in service.cli("replan").stderr

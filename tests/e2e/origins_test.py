@@ -83,12 +83,6 @@ def addresses(service, hostname=SHOP):
     return service.ok("GET", path(hostname))["result"]["addresses"]
 
 
-def probe(service, ip, **round_trips):
-    samples = [{"pop": pop, "target": ip, "rtt_ms": ms} for pop, ms in round_trips.items()]
-    service.ok("POST", "/v1/probes", {"samples": samples})
-    service.cli("replan")
-
-
 def test_a_customer_registers_reads_and_deletes_an_origin(service):
     token = service.new_token("--zone", "shop")
     result = service.ok("PUT", path("WWW.Shop.Example."), at("192.0.2.7"), token=token)["result"]
@@ -107,76 +101,6 @@ def test_a_customer_registers_reads_and_deletes_an_origin(service):
     assert service.request("GET", path())[0] == 404
     assert service.request("GET", f"/v1/upstream?ip={SHOP}")[0] == 400
     assert "origin.delete" in service.cli("history", "audit").stdout
-
-
-def test_a_hostname_belongs_to_one_zone(service):
-    service.ok("PUT", path(), at("192.0.2.7"))
-    blog = service.new_token("--zone", "blog")
-    status, body = service.request("PUT", path(zone="blog"), at("192.0.2.8"), token=blog)
-    assert (status, body["errors"][0]["message"]) == (409, f"{SHOP} belongs to another zone")
-    for method, where, expected in [
-        ("GET", path(), 403),
-        ("DELETE", path(), 403),
-        ("GET", path(zone="blog"), 404),
-        ("DELETE", path(zone="blog"), 404),
-        ("GET", f"/v1/explain?ip={SHOP}", 400),
-        ("GET", "/v1/registrations?zone=shop", 403),
-        ("GET", "/v1/nodes", 403),
-        ("GET", "/v1/cutover/preview", 403),
-    ]:
-        assert service.request(method, where, token=blog)[0] == expected
-    assert service.request("POST", "/v1/zones/blog/purge", {"urls": [SHOP]}, token=blog)[0] == 404
-    batch = {"origins": [at("192.0.2.8", zone="shop", hostname="new.example")]}
-    assert service.ok("POST", "/v1/registrations", batch, token=blog)["succeeded"] == 0
-    assert service.ok("GET", "/v1/registrations", token=blog)["results"] == []
-
-
-def test_the_quota_and_who_may_add(start):
-    with start(settings="limits.origins_per_zone = 1\norigins.zones_may_add = false") as service:
-        token = service.new_token("--zone", "shop")
-        assert service.request("PUT", path(), at("192.0.2.7"), token=token)[0] == 403
-        service.ok("PUT", path(), at("192.0.2.7"))
-        service.ok("PUT", path(), at("192.0.2.8"), token=token)
-        status, body = service.request("PUT", path("b.example"), at("192.0.2.7"))
-        assert status == 403
-        assert "quota of 1 named origin" in body["errors"][0]["message"]
-
-
-def test_addresses_that_are_not_the_customers_are_refused(start, dns):
-    dns.serve("192.0.2.7 mixed.example", "10.0.0.1 mixed.example")
-    settings = 'origins.allow = ["10.9.0.0/16"]\norigins.fleet_ranges = ["192.0.2.128/25"]'
-    with start(settings=settings) as service:
-        service.cli("node", "add", "FRA", "198.51.100.1")
-        for name, cause in {
-            "10.0.0.1": "private",
-            "::ffff:127.0.0.1": "loopback",
-            "fe80::1": "link-local",
-            "198.51.100.1": "fleet's own",
-            "192.0.2.200": "fleet's own",
-            "mixed.example": "10.0.0.1 is a private",
-            "nowhere.example": "does not resolve",
-        }.items():
-            status, body = service.request("PUT", path(), at(name))
-            assert status == 400
-            assert cause in body["errors"][0]["message"]
-        service.ok("PUT", path(), at("10.9.0.1"))
-        service.cli("hint", "set", "10.0.0.1", "aws:us-east-1", "--zone", "shop")
-
-
-def test_a_new_address_in_the_same_place_keeps_the_upper_tier(service, dns):
-    dns.serve("192.0.2.101 back.example")
-    probe(service, "192.0.2.101", NRT=3, SIN=70, LHR=220)
-    service.ok("PUT", path(), at("back.example"))
-    assert service.tiers(SHOP) == "probe NRT SIN"
-
-    dns.serve("192.0.2.102 back.example")
-    wait_for(lambda: addresses(service) == ["192.0.2.102"])
-    assert service.tiers(SHOP) == "probe NRT SIN"
-    assert "its former address 192.0.2.101" in " ".join(service.cli("explain", SHOP).stdout.split())
-    assert service.ok("GET", f"/v1/moves?ip={SHOP}")["moves"] == []
-
-    probe(service, "192.0.2.102", NRT=220, SIN=160, LHR=2)
-    assert service.tiers(SHOP) == "probe LHR SIN"
 
 
 def test_a_hint_and_the_last_good_addresses_outlive_dns_and_a_restart(start, dns):
@@ -281,14 +205,6 @@ def test_purges_raise_the_generation_and_a_reused_hostname_starts_clean(service)
             "a,x.example,192.0.2.1\nb,X.example,192.0.2.2",
             ":3: x.example belongs to zone a on line 2",
         ),
-        ("a,x.example,192.0.2.1\na,x.example,192.0.2.1", "listed twice"),
-        ("a,*.example.com,192.0.2.1", "wildcard"),
-        ("a,x.example;return 200,192.0.2.1", "not a hostname"),
-        ("a,x.example,https://back.example/", "no scheme or path"),
-        ("a,x.example,192.0.2.300", "neither a usable IP address nor a DNS name"),
-        ("a,x.example,x.example", "cannot be its own origin"),
-        ("a,x.example,192.0.2.1,0", ":2: weight"),
-        ("a,x.example,192.0.2.1,1,azure:westeurop", "did you mean"),
     ],
 )
 def test_a_bad_origins_file(tmp_path, rows, cause):

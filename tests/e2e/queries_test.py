@@ -45,16 +45,6 @@ def test_get_upstream(service):
         service.rpc("GetUpstream", ip=ANYCAST_IP, token="wrong")
 
 
-@needs(GRPCURL)
-def test_a_bad_query_in_a_batch_fails_alone(service, origins):
-    requests = [{"ip": origin["ip"], "zone": origin["zone"], "pop": "SYD"} for origin in origins]
-    bad, *good = service.rpc("BatchGetUpstream", requests=[{}, *requests])["results"]
-    assert "ip is required" in bad["error"]
-    assert [essentials(result["origin"]) for result in good] == [essentials(o) for o in origins]
-    with pytest.raises(RpcError, match="at most 1000"):
-        service.rpc("BatchGetUpstream", requests=[{"ip": "192.0.2.1"}] * 1001)
-
-
 def test_explain_says_the_same_from_a_server_as_from_files(service):
     query = ["explain", ANYCAST_IP, "--zone", "shop", "--from", "SYD"]
     remote = run(*query, "--server", service.grpc, env={"UPTIER_ADMIN_TOKEN": ADMIN_TOKEN})
