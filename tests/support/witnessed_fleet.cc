@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "tests/support/synthetic_origins.h"
 
 namespace uptier {
 
@@ -15,19 +15,18 @@ WitnessedFleet::WitnessedFleet(const Plan& plan, const std::vector<Witness>& out
     const std::string& name = plan.pops()[pop].name;
     deployment.nodes[name] = {name, name, IpAddress::V4(0x0A000001 + pop)};
   }
-  Overrides overrides = plan.overrides();
-  overrides.deployment = std::make_shared<const Deployment>(deployment);
-  plan_ = plan_.With(overrides, 1);
+  plan_ = PlanWithDeployment(plan_, deployment);
   assignments_.emplace(plan_, witness_set_, present_);
 }
 
-WitnessedFleet::Report WitnessedFleet::Check(const std::string& witness, const Eyes& eyes) const {
+WitnessedFleet::Report WitnessedFleet::Check(const std::string& witness,
+                                             const CheckFunction& check) const {
   Report report = {.observer = {witness}, .asked = now};
   int peers = 0;
   int peers_lost = 0;
-  for (const CheckTarget* open : assignments_->For(report.observer, witness_set_.at(witness))) {
-    report.results.push_back({open->subject, eyes(witness, open->subject)});
-    if (!open->own_peer) continue;
+  for (const CheckTarget* target : assignments_->For(report.observer, witness_set_.at(witness))) {
+    report.results.push_back({target->subject, check(witness, target->subject)});
+    if (!target->own_peer) continue;
     ++peers;
     peers_lost += report.results.back().status == CheckStatus::kUp ? 0 : 1;
   }
@@ -64,27 +63,24 @@ std::vector<HealthTransition> WitnessedFleet::Evaluate() {
   return transitions;
 }
 
-void WitnessedFleet::Pass(int intervals, const Eyes& eyes, const std::vector<std::string>& silent) {
+void WitnessedFleet::Pass(int intervals, const CheckFunction& check,
+                          const std::vector<std::string>& silent) {
   for (int i = 0; i < intervals; ++i) {
     now += check_results_.policy().interval;
     for (const auto& [name, witness] : witness_set_) {
-      if (std::ranges::count(silent, name) == 0) Deliver(Check(name, eyes));
+      if (std::ranges::count(silent, name) == 0) Deliver(Check(name, check));
     }
     Evaluate();
   }
 }
 
 void WitnessedFleet::SetHealth(const Health& health) {
-  Overrides overrides = plan_.overrides();
-  overrides.health = std::make_shared<const Health>(health);
-  plan_ = plan_.With(std::move(overrides), plan_.version() + 1);
+  plan_ = PlanWithHealth(plan_, health);
   assignments_.emplace(plan_, witness_set_, present_);
 }
 
 void WitnessedFleet::SetOrigin(const NamedOrigin& origin) {
-  Overrides overrides = plan_.overrides();
-  overrides.origins.SetZone(origin.registration.zone, {origin});
-  plan_ = plan_.With(std::move(overrides), plan_.version() + 1);
+  plan_ = PlanWithOrigin(plan_, origin);
   assignments_.emplace(plan_, witness_set_, present_);
 }
 

@@ -1,4 +1,4 @@
-// A fleet with its witnesses, on the real engine and a clock of its own.
+// A synthetic fleet with its witnesses, on the real engine and a clock of its own.
 
 #pragma once
 
@@ -12,12 +12,13 @@
 
 namespace uptier {
 
-// Each PoP gets one node. Rulings take effect at once, as in enforced mode with no webhook to wait
-// for.
+// Each PoP gets one node. Health transitions take effect at once, as in enforced mode with no
+// webhook to wait for.
 class WitnessedFleet {
  public:
-  // What a witness finds when it checks a subject. Both are named as in check_results.h.
-  using Eyes = std::function<CheckStatus(const std::string& witness, const std::string& subject)>;
+  // Returns what a witness finds when it checks a subject. Both are named as in check_results.h.
+  using CheckFunction =
+      std::function<CheckStatus(const std::string& witness, const std::string& subject)>;
 
   struct Report {
     Observer observer;
@@ -29,13 +30,13 @@ class WitnessedFleet {
   WitnessedFleet(const Plan& plan, const std::vector<Witness>& outside,
                  const WitnessPolicy& policy = {});
 
-  // One agent's turn, which is not delivered yet.
-  Report Check(const std::string& witness, const Eyes& eyes) const;
+  // Returns the report of one agent's turn, without delivering it.
+  Report Check(const std::string& witness, const CheckFunction& check) const;
   void Deliver(const Report& report);
   std::vector<HealthTransition> Evaluate();
 
-  // In each, every witness that is not `silent` takes a turn, and there is a review.
-  void Pass(int intervals, const Eyes& eyes, const std::vector<std::string>& silent = {});
+  // In each interval, every witness that is not `silent` takes a turn, and there is an evaluation.
+  void Pass(int intervals, const CheckFunction& check, const std::vector<std::string>& silent = {});
 
   void SetHealth(const Health& health);
   void SetOrigin(const NamedOrigin& origin);

@@ -1,7 +1,8 @@
-#include "absl/strings/str_join.h"
-#include "engine/plan/diff.h"
 #include "engine/plan/plan.h"
-#include "engine/plan/route.h"
+
+#include <string>
+#include <vector>
+
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 
@@ -14,44 +15,38 @@ std::string Probed(string_view round_trips, string_view ip = "192.0.2.1") {
   return Summary(Scenario().Probe(ip, round_trips).Build(), ip);
 }
 
-std::string RouteOf(const Plan& plan, string_view edge, string_view ip) {
-  const Route route =
-      RouteFrom(plan.pops().Find(edge), plan.Decide({Ip(ip)}).tiers, plan.measurements());
-  return absl::StrJoin(HopNames(route, plan.pops()), " ");
-}
-
-TEST(Selection, FallbackIsInAnotherFacility) {
+TEST(Plan, FallbackIsInAnotherFacility) {
   EXPECT_EQ(Probed("IAD=2 IAD2=1 ORD=20"), "probe IAD2 ORD");
 }
 
-TEST(Selection, Tier3NeverWins) { EXPECT_EQ(Probed("JNB=1 FRA=150 SIN=160"), "probe FRA SIN"); }
+TEST(Plan, Tier3NeverWins) { EXPECT_EQ(Probed("JNB=1 FRA=150 SIN=160"), "probe FRA SIN"); }
 
-TEST(Selection, LossCountsAgainstAPop) {
+TEST(Plan, LossCountsAgainstAPop) {
   EXPECT_EQ(Probed("IAD=5 IAD=5 IAD= ORD=20 ORD=20 FRA=200"), "probe ORD IAD");
 }
 
-TEST(Selection, AnUnmeasuredFallbackIsTheNearestThatIsNotKnownToFail) {
+TEST(Plan, AnUnmeasuredFallbackIsTheNearestThatIsNotKnownToFail) {
   EXPECT_EQ(Probed("IAD=1 IAD2=2"), "probe IAD ORD");
   EXPECT_EQ(Probed("IAD=1 IAD2=2 ORD="), "probe IAD FRA");
 }
 
-TEST(Selection, FallbackIsEmptyInAFleetOfOneFacility) {
+TEST(Plan, FallbackIsEmptyInAFleetOfOneFacility) {
   Scenario scenario = {.pops = "pop,lat,lon,facility\nA,1,1,Hall\nB,1,1,hall\n"};
   EXPECT_EQ(Summary(scenario.Probe("192.0.2.1", "A=2 B=1").Build(), "192.0.2.1"), "probe B -");
 }
 
-TEST(Selection, TooFewProbesFallBackOnTheRange) {
+TEST(Plan, TooFewProbesFallBackOnTheRange) {
   EXPECT_EQ(Probed("ORD=200", "198.18.128.1"), "range SIN NRT");
   EXPECT_EQ(Probed("ORD= SIN=", "198.18.128.1"), "range SIN NRT");
   EXPECT_EQ(Probed("ORD=200"), kSpread);
 }
 
-TEST(Selection, AnycastAndFrontDoorsAreSpread) {
+TEST(Plan, AnycastAndFrontDoorsAreSpread) {
   EXPECT_EQ(Probed("ORD=1 SIN=1", "198.18.0.1"), kSpread);
   EXPECT_EQ(Probed("ORD=1 IAD=20", "203.0.113.1"), kSpread);
 }
 
-TEST(Selection, AHintAppliesToItsZoneAlone) {
+TEST(Plan, AHintAppliesToItsZoneAlone) {
   Scenario scenario = {.hints = "shop,203.0.113.1,aws,ap-southeast-1\n"};
   const Plan plan = scenario.Probe("203.0.113.1", "ORD=1 SIN=2").Build();
   EXPECT_EQ(Summary(plan, "203.0.113.1", "SHOP"), "hint SIN NRT");
@@ -59,14 +54,14 @@ TEST(Selection, AHintAppliesToItsZoneAlone) {
   EXPECT_FALSE(plan.Decide({Ip("203.0.113.1"), Zone::Parse("shop").value()}).hint_contradicted);
 }
 
-TEST(Selection, AContradictedHintIsFollowedAndFlagged) {
+TEST(Plan, AContradictedHintIsFollowedAndFlagged) {
   Scenario scenario = {.hints = "shop,192.0.2.1,aws,ap-southeast-1\n"};
   const Plan plan = scenario.Probe("192.0.2.1", "ORD=1 IAD=20").Build();
   EXPECT_EQ(Summary(plan, "192.0.2.1", "shop"), "hint SIN NRT");
   EXPECT_TRUE(plan.Decide({Ip("192.0.2.1"), Zone::Parse("shop").value()}).hint_contradicted);
 }
 
-TEST(Selection, EveryBasisPassesOverAPopThatCannotReachTheOrigin) {
+TEST(Plan, EveryBasisPassesOverAPopThatCannotReachTheOrigin) {
   Scenario scenario = {.hints =
                            "a,203.0.113.1,aws,ap-southeast-1\na,2001:db8::1,aws,ap-northeast-1\n"};
   const Plan plan = scenario.Probe("203.0.113.1", "ORD=1 SIN=").Build();
@@ -75,7 +70,7 @@ TEST(Selection, EveryBasisPassesOverAPopThatCannotReachTheOrigin) {
   EXPECT_EQ(Summary(plan, "2001:db8::1", "a"), "hint SIN FRA");
 }
 
-TEST(Selection, ADownPopIsReplacedEverywhere) {
+TEST(Plan, ADownPopIsReplacedEverywhere) {
   Scenario scenario = {.down = {"IAD"}};
   const Plan plan = scenario.Probe("192.0.2.1", "IAD=1 ORD=20 FRA=90").Build();
   EXPECT_EQ(Summary(plan, "192.0.2.1"), "probe ORD FRA");
@@ -83,7 +78,7 @@ TEST(Selection, ADownPopIsReplacedEverywhere) {
   EXPECT_EQ(Summary(plan, "192.0.2.2"), "spread FRA NRT ORD SIN");
 }
 
-TEST(Selection, APinComesFirstButIsPassedOverLikeAnyChoice) {
+TEST(Plan, APinComesFirstButIsPassedOverLikeAnyChoice) {
   Scenario scenario = {.hints = "shop,192.0.2.1,aws,ap-southeast-1\n"};
   scenario.Probe("192.0.2.1", "IAD=1 ORD=20").direct = [](Overrides& overrides,
                                                           const Inventory& pops) {
@@ -98,20 +93,6 @@ TEST(Selection, APinComesFirstButIsPassedOverLikeAnyChoice) {
   EXPECT_EQ(RegionSummary(scenario.Build(), "aws:us-east-1"), "pin HKG IAD");
 }
 
-TEST(Diff, SeesAnEdgesNearestChangeWithinTheSameSpread) {
-  const PlanDiff diff =
-      Diff(Scenario().Build(), Scenario().Probe("HKG", "SIN=90 NRT=45").Build(), 10);
-  EXPECT_THAT(diff.changed, testing::ElementsAre(OriginId{AnyAddress()}));
-  EXPECT_THAT(diff.moves, testing::IsEmpty());
-}
-
-TEST(Diff, ComparesPopsByName) {
-  Scenario scenario;
-  const Plan before = scenario.Probe("192.0.2.1", "IAD=1 ORD=20").Build();
-  scenario.pops += "AAA,,,3\n";
-  EXPECT_THAT(Diff(before, scenario.Build(), 10).changed, testing::IsEmpty());
-}
-
 TEST(Plan, ListsZonesThatHaveAHintOrTimings) {
   Scenario scenario = {.hints = "hinted,192.0.2.1,aws,us-east-1\nhinted,192.0.2.2,aws,us-east-1\n"};
   scenario.Probe("192.0.2.1", "IAD=1", ",timed,50").Probe("192.0.2.1", "IAD=1", ",named");
@@ -119,19 +100,6 @@ TEST(Plan, ListsZonesThatHaveAHintOrTimings) {
   for (const OriginId& origin : scenario.Build().Origins()) ids.push_back(origin.ToString());
   EXPECT_THAT(ids, testing::ElementsAre("192.0.2.1", "hinted/192.0.2.1", "timed/192.0.2.1",
                                         "hinted/192.0.2.2"));
-}
-
-TEST(Route, NeverLeadsBackToItsEdge) {
-  const Plan plan = Scenario().Probe("192.0.2.1", "IAD=1 ORD=20").Build();
-  EXPECT_EQ(RouteOf(plan, "SIN", "192.0.2.1"), "IAD ORD origin");
-  EXPECT_EQ(RouteOf(plan, "ORD", "192.0.2.1"), "IAD origin");
-  EXPECT_EQ(RouteOf(plan, "IAD", "192.0.2.1"), "origin");
-}
-
-TEST(Route, ASpreadPrefersTheMeshToTheMap) {
-  EXPECT_EQ(RouteOf(Scenario().Build(), "HKG", "192.0.2.1"), "SIN NRT origin");
-  EXPECT_EQ(RouteOf(Scenario().Probe("HKG", "SIN=90 NRT=45").Build(), "HKG", "192.0.2.1"),
-            "NRT SIN origin");
 }
 
 }  // namespace

@@ -195,7 +195,7 @@ class Trial {
   }
 
   // By the schedule's own clock: several independent witnesses have just reported it up, and they
-  // are no fewer than all others that might have judged it.
+  // are no fewer than all others that might have checked it.
   void ExpectNoQuorumSees(const std::string& subject, const Witness* pop) const {
     std::vector<const Witness*> seeing;
     std::vector<const Witness*> others;
@@ -274,10 +274,10 @@ TEST(Faults, TenThousandSchedulesBreakNoPromise) {
       ASSERT_FALSE(HasFailure()) << "seed " << seed << ", schedule " << schedule;
     }
   }
-  // A judge that never ruled would keep every promise too.
+  // An evaluator that never made a transition would keep every promise too.
   using enum HealthTransition::Kind;
   for (const auto& [kind, name] : {std::pair(kDown, "down"),
-                                   {kIsolated, "unfit"},
+                                   {kIsolated, "isolated"},
                                    {kRestored, "restored"},
                                    {kCut, "cut"},
                                    {kAlarm, "alarm"},

@@ -1,8 +1,12 @@
-// Promises that hold for any fleet, checked on seeded random ones.
+// Promises that hold for any fleet, checked on seeded synthetic ones.
 
 #include <algorithm>
+#include <cmath>
 #include <random>
+#include <span>
 #include <sstream>
+#include <string>
+#include <vector>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"

@@ -1,3 +1,7 @@
+#include "engine/latency/vote.h"
+
+#include <string>
+
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 

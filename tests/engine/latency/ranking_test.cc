@@ -1,0 +1,45 @@
+#include "engine/latency/ranking.h"
+
+#include <cmath>
+#include <vector>
+
+#include "tests/support/matchers.h"
+#include "tests/support/scenario.h"
+
+namespace uptier {
+namespace {
+
+using testing::ElementsAre;
+
+std::vector<PopId> RankedPops(const std::vector<Candidate>& ranking) {
+  std::vector<PopId> pops;
+  pops.reserve(ranking.size());
+  for (const Candidate& candidate : ranking) pops.push_back(candidate.pop);
+  return pops;
+}
+
+TEST(Ranking, ACostIsTheTypicalRoundTripAndTheRetriesThatLossForces) {
+  EXPECT_EQ(CostMs({.least_ms = 4, .typical_ms = 10}, {}), 10);
+  EXPECT_EQ(CostMs({.loss = 0.5, .least_ms = 4, .typical_ms = 10}, {.retransmission_ms = 100}),
+            120);
+  EXPECT_TRUE(std::isinf(CostMs({.loss = 1}, {})));
+}
+
+TEST(Ranking, LeavesOutTier3AndPopsWithNoAnswerAndBreaksTiesByName) {
+  const Plan plan = Scenario().Probe("192.0.2.1", "JNB=1 SIN=9 HKG=9 ORD=5 FRA=").Build();
+  const auto id = [&](string_view name) { return plan.pops().Find(name); };
+  EXPECT_THAT(
+      RankedPops(Rank(plan.measurements().About(Ip("192.0.2.1")).summaries, plan.pops(), {})),
+      ElementsAre(id("ORD"), id("HKG"), id("SIN")));
+}
+
+TEST(Ranking, SortsAsManyPlacesAsAreAskedForOrAsThereAre) {
+  std::vector<Candidate> candidates = {{0, 9}, {3, 2}, {2, 7}, {1, 2}};
+  SortFirstByCost(candidates, 2);
+  EXPECT_THAT(RankedPops({candidates[0], candidates[1]}), ElementsAre(1, 3));
+  SortFirstByCost(candidates, 99);
+  EXPECT_THAT(RankedPops(candidates), ElementsAre(1, 3, 2, 0));
+}
+
+}  // namespace
+}  // namespace uptier

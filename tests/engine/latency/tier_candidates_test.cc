@@ -1,0 +1,33 @@
+#include "engine/latency/tier_candidates.h"
+
+#include "tests/support/matchers.h"
+
+namespace uptier {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(TierCandidates, TheOrderStartsInTheMiddleThenServesTheFarthestEdges) {
+  const Inventory pops({{"A"},
+                        {"B", Location(0, 0)},
+                        {"C", Location(0, 1)},
+                        {"D", Location(0, 2)},
+                        {"E", Location(0, 100)},
+                        {"F", Location(0, -3), 3}});
+  const TierCandidates candidates = TierCandidates::Of(pops, kHomeContour, 1, {});
+  EXPECT_THAT(candidates.spread_order, ElementsAre(2, 4, 1, 3, 0));
+  EXPECT_EQ(candidates.located.size(), 4);
+}
+
+TEST(TierCandidates, AreOfOneTierInOneContour) {
+  const Inventory pops({{.name = "A"},
+                        {.name = "B", .tier = 2},
+                        {.name = "C", .contour = "isle"},
+                        {.name = "D", .location = Location(0, 0), .tier = 2, .contour = "isle"}});
+  EXPECT_THAT(TierCandidates::Of(pops, kHomeContour, 1, {}).spread_order, ElementsAre(0));
+  EXPECT_THAT(TierCandidates::Of(pops, 1, 1, {}).spread_order, ElementsAre(2));
+  EXPECT_THAT(TierCandidates::Of(pops, 1, 2, {}).spread_order, ElementsAre(3));
+}
+
+}  // namespace
+}  // namespace uptier
