@@ -21,7 +21,7 @@ TEST(Witness, FailureDomainsAreFacilitiesOrNetworksWhicheverAreFewer) {
 TEST(Witness, TheSetIsKeyedInLowerCaseAndAPopKeepsItsName) {
   const Witness outside[] = {{"Home", "home"}, {"fra", "elsewhere"}};
   const WitnessSet witnesses =
-      MakeWitnessSet(Inventory({{.name = "FRA", .facility = "Hall"}}), outside);
+      MakeWitnessSet(Inventory({Pop{.name = "FRA", .facility = "Hall"}}), outside);
   EXPECT_EQ(witnesses.at("fra").facility, "hall");
   EXPECT_TRUE(witnesses.at("fra").in_fleet);
   EXPECT_FALSE(witnesses.at("home").in_fleet);
