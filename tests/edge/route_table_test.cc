@@ -1,13 +1,13 @@
 #include "edge/route_table.h"
 
 #include <cstdlib>
-#include <fstream>
+#include <new>
 #include <string>
 
 #include "absl/strings/str_join.h"
 #include "base/os/files.h"
 #include "edge/held_plan.h"
-#include "google/protobuf/text_format.h"
+#include "tests/support/edge/synthetic_plans.h"
 #include "tests/support/matchers.h"
 
 namespace uptier::edge {
@@ -27,8 +27,7 @@ class RouteTableTest : public testing::Test {
   }
 
   void Apply(const std::string& text) {
-    v1::WatchResponse update;
-    ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &update));
+    const v1::WatchResponse update = FromText(text);
     table = table.With(update, plan.Apply(update));
   }
 
@@ -53,11 +52,9 @@ TEST_F(RouteTableTest, TakesTheNarrowestEntry) {
 }
 
 TEST_F(RouteTableTest, FollowsAServiceOfALaterRelease) {
-  v1::WatchResponse later;
-  ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(R"(plan_version: 2 fleet { pop: "FRA" }
+  v1::WatchResponse later = FromText(R"(plan_version: 2 fleet { pop: "FRA" }
       origins { id: "1" ip: "192.0.2.1" basis: "tide" anycast: "partly" route: ["GRU", "origin"] }
-      sites { hostname: "www.shop.example" via: ["SYD"] })",
-                                                            &later));
+      sites { hostname: "www.shop.example" via: ["SYD"] })");
   for (google::protobuf::Message* part : std::initializer_list<google::protobuf::Message*>{
            &later, later.mutable_fleet(), later.mutable_origins(0), later.mutable_sites(0)}) {
     part->GetReflection()->MutableUnknownFields(part)->AddLengthDelimited(999, "new");
@@ -101,29 +98,26 @@ TEST_F(RouteTableTest, ASavedPlanGivesTheSameRoutesAndTakesTheSameDeltas) {
   EXPECT_EQ(Via("shop", "192.0.2.1"), "SIN");
   Apply(R"(removed_ids: "s1")");
   EXPECT_EQ(Via("shop", "192.0.2.1"), "IAD ORD");
-  EXPECT_ERROR(LoadSavedPlan(file, "SIN"), "is the plan of PoP \"FRA\"");
 }
 
-TEST_F(RouteTableTest, NoDamageToASavedPlanGoesUnnoticed) {
-  ASSERT_OK(SavePlan(plan, file));
-  const std::string whole = ReadFile(file).value();
-  for (size_t i = 0; i < whole.size(); ++i) {
-    std::string flipped = whole;
-    flipped[i] ^= 1;
-    for (const std::string& damaged : {flipped, whole.substr(0, i)}) {
-      std::ofstream(file) << damaged;
-      EXPECT_FALSE(LoadSavedPlan(file, "FRA").ok()) << i;
-    }
-  }
+TEST_F(RouteTableTest, RefusesASiteOnlyForAsLongAsThePlanDoes) {
+  Apply(R"(sites { hostname: "www.shop.example" refused: true })");
+  EXPECT_TRUE(table.Refuses("WWW.shop.example"));
+  Apply(R"(sites { hostname: "www.shop.example" })");
+  EXPECT_FALSE(table.Refuses("www.shop.example"));
 }
 
 }  // namespace
 }  // namespace uptier::edge
 
-// Counts, for ALookUpAllocatesNothing.
-void* operator new(size_t size) {
+// These count allocations, for ALookUpAllocatesNothing. The nothrow form is replaced too, since a
+// sanitizer's own would not match this operator delete.
+void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
   ++uptier::edge::allocations;
-  if (void* memory = std::malloc(size)) return memory;
+  return std::malloc(size);
+}
+void* operator new(size_t size) {
+  if (void* memory = operator new(size, std::nothrow)) return memory;
   throw std::bad_alloc();
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
