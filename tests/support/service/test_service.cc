@@ -88,7 +88,7 @@ absl::StatusOr<std::shared_ptr<const Setup>> TestService::LoadSetup() const {
 
 void TestService::Start() {
   Stop();
-  service_ = Service::Open(LoadSetup().value(), clock_, /*seed=*/1).value();
+  service_ = Service::Open(LoadSetup().value(), service_clock_, /*seed=*/1).value();
   router_ = std::make_unique<Router>(service_->api_parts(), service_->authorizer());
   replica_jobs_ = std::make_unique<Scheduler>(clock_);
   if (service_->store().shared()) service_->replica().AddJobs(*replica_jobs_, clock_.Now());

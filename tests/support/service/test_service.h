@@ -11,6 +11,7 @@
 
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <ostream>
@@ -98,10 +99,28 @@ class TestService {
   // What DNS names resolve to. Any other name fails, and no name server is ever asked.
   std::map<std::string, std::vector<IpAddress>> dns;
 
+  // Runs each time the service sleeps, so that a test can act while a call is waiting.
+  std::function<void()> while_sleeping = [] {};
+
  private:
+  // The simulated clock as the service sees it, with `while_sleeping` run at each sleep.
+  class ServiceClock final : public Clock {
+   public:
+    explicit ServiceClock(TestService& owner) : owner_(owner) {}
+    absl::Time Now() const override { return owner_.clock_.Now(); }
+    bool Sleep(absl::Duration duration, const absl::Notification& stop) override {
+      owner_.while_sleeping();
+      return owner_.clock_.Sleep(duration, stop);
+    }
+
+   private:
+    TestService& owner_;
+  };
+
   absl::StatusOr<std::shared_ptr<const Setup>> LoadSetup() const;
 
   SimulatedClock& clock_;
+  ServiceClock service_clock_{*this};
   const ScratchFolder folder_;
   std::unique_ptr<Service> service_;
   std::unique_ptr<Router> router_;
