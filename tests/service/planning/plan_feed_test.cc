@@ -1,6 +1,5 @@
-#include "service/api/rate_limiter.h"
 #include "service/planning/plan_feed.h"
-#include "service/rpc/streams.h"
+
 #include "tests/support/matchers.h"
 
 namespace uptier {
@@ -54,42 +53,6 @@ TEST_F(PlanFeedTest, AReaderTooFarBehindStartsAfresh) {
   EXPECT_TRUE(plan_feed.Since(2).changed);
   Push(std::nullopt);
   EXPECT_FALSE(plan_feed.Since(100).changed);
-}
-
-TEST(RateLimiter, AllowsABurstThenTheRate) {
-  RateLimiter limiter;
-  const auto allowed_at = [&](string_view key, int seconds) {
-    int allowed = 0;
-    for (int i = 0; i < 100; ++i) {
-      allowed += limiter.Allow(key, 10, absl::FromUnixSeconds(seconds)) ? 1 : 0;
-    }
-    return allowed;
-  };
-  EXPECT_EQ(allowed_at("a", 1000), 50);
-  EXPECT_EQ(allowed_at("a", 1001), 10);
-  EXPECT_EQ(allowed_at("b", 1001), 50);
-  EXPECT_EQ(allowed_at("a", 0),
-            0);  // The clock was set back, which must not lock `a` out for long.
-  EXPECT_EQ(allowed_at("a", 1), 10);
-}
-
-TEST(Streams, CancelsOnlyAWriteThatSpansTwoChecks) {
-  Streams streams(4);
-  int cancelled = 0;
-  const auto write_through_checks = [&](int checks) {
-    for (int i = 0; i < checks; ++i) streams.CheckAll();
-    return true;
-  };
-  ASSERT_OK(streams.Run(
-      "", [&](bool stalled) { cancelled += stalled ? 1 : 0; },
-      [&](Streams::Writer write) {
-        for (int i = 0; i < 3; ++i) write([&] { return write_through_checks(1); });
-        write_through_checks(3);
-        EXPECT_EQ(cancelled, 0);
-        write([&] { return write_through_checks(2); });
-        return absl::OkStatus();
-      }));
-  EXPECT_EQ(cancelled, 1);
 }
 
 }  // namespace

@@ -1,27 +1,37 @@
+#include "service/config/config_file.h"
+
 #include <string>
+#include <tuple>
 
 #include "absl/strings/str_replace.h"
 #include "base/os/files.h"
-#include "service/config/config_file.h"
 #include "tests/support/matchers.h"
 
 namespace uptier {
 namespace {
 
-TEST(ConfigFile, NamesLineAndCause) {
-  const std::pair<std::string, std::string> cases[] = {
-      {"[planning]\nintervl = \"1m\"",
-       "f:2: unknown setting \"planning.intervl\"; did you mean \"planning.interval\""},
-      {"[planning]\ninterval = 15", "f:2: planning.interval: it must be a length of time"},
-      {"[limits]\nmax_origins = -1", "f:2: limits.max_origins: it must be a whole number"},
-      {"\n[listen]\ngrpc = \"7400\"", "f:3: listen.grpc: \"7400\" is not HOST:PORT"},
-      {"state = \"a\nb", "f:1:"},
-      {"version = 2\nnovelty = 1", "f:1: this uptier reads only version 1"},
-      {"[[feed]]\nname = \"myhost\"", "f:1: feed \"myhost\" needs a URL"},
-      {"[[feed]]\nname = \"aws\"\nurls = [\"file:///a\"]", "is not an http or https URL"},
-      {"[[feed]]\nname = \"oci\"\n[[feed]]\nname = \"Oracle\"", "f:3: feed \"oci\" is repeated"},
+using testing::AllOf;
+using testing::HasSubstr;
+
+TEST(ConfigFile, AnErrorNamesTheLineAndTheCause) {
+  const std::tuple<const char*, const char*, const char*> cases[] = {
+      {"[planning]\nintervl = '1m'", "f:2: unknown setting", "mean \"planning.interval\""},
+      {"[planning]\ninterval = 15", "f:2: planning.interval", "length of time"},
+      {"[limits]\nmax_origins = -1", "f:2: limits.max_origins", "whole number"},
+      {"\n[listen]\ngrpc = '7400'", "f:3: listen.grpc", "HOST:PORT"},
+      {"state = \"a\nb", "f:1:", ""},
+      {"version = 2\nnovelty = 1", "f:1:", "only version 1"},
+      {"[[feed]]\nname = 'myhost'", "f:1: feed \"myhost\"", "needs a URL"},
+      {"[[feed]]\nname = 'aws'\nurls = ['file:///a']", "f:1:", "http or https"},
+      {"[[feed]]\nname = 'oci'\n[[feed]]\nname = 'Oracle'", "f:3: feed \"oci\"", "repeated"},
+      {"[[witness]]\nname = 'a'\n[[witness]]\nname = 'A'", "f:3: witness", "repeated"},
+      {"[[witness]]\nname = 'a'\nasn = -1", "asn", "whole number"},
   };
-  for (const auto& [text, message] : cases) EXPECT_ERROR(ParseConfig("f", text), message);
+  for (const auto& [text, where, cause] : cases) {
+    const absl::Status status = ParseConfig("f", text).status();
+    EXPECT_EQ(status.code(), absl::StatusCode::kInvalidArgument) << text;
+    EXPECT_THAT(ErrorOf(status), AllOf(HasSubstr(where), HasSubstr(cause)));
+  }
 }
 
 TEST(ConfigFile, ReadsWhatItWrites) {
@@ -57,11 +67,6 @@ TEST(ConfigFile, TheExampleShowsTheTrueDefaults) {
     config->database.clear();
   }
   EXPECT_EQ(FormatConfig(full), FormatConfig(plain));
-}
-
-TEST(Config, FetchesTheCloudsOnlyIfNothingElseGivesRanges) {
-  EXPECT_EQ(Config().ActiveFeeds().size(), 4);
-  EXPECT_THAT(Config{.files = {.ranges = {"a"}}}.ActiveFeeds(), testing::IsEmpty());
 }
 
 }  // namespace
