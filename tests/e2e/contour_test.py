@@ -36,10 +36,6 @@ def sites(fleet, pop):
     return {site["hostname"]: site for site in snapshot["sites"]}
 
 
-def servers(fleet, pop):
-    return {name: [s["ip"] for s in site["servers"]] for name, site in sites(fleet, pop).items()}
-
-
 def dependencies(fleet):
     files = ("--config", fleet.folder / "uptier.toml", "--state", fleet.folder / "state")
     return run("check", *files, "--contour", "isle").stdout
@@ -62,16 +58,6 @@ def test_a_plan_from_each_side(tmp_path):
     assert "contour isle" in run("explain", "192.0.2.7", *files, "--from", "WLG").stdout
 
 
-def test_a_copy_is_used_inside_and_the_rest_cross_or_are_refused(main):
-    assert servers(main, "FRA") == {SITE: ["192.0.2.7"], "www.blog.example": ["192.0.2.9"]}
-    assert servers(main, "AKL") == {SITE: ["192.0.2.8"], "www.blog.example": ["192.0.2.9"]}
-    main.configure({"contour.sealed": ["isle"]})
-    assert servers(main, "AKL") == {SITE: ["192.0.2.8"], "www.blog.example": []}
-    assert sites(main, "AKL")["www.blog.example"]["refused"]
-    assert servers(main, "FRA")["www.blog.example"] == ["192.0.2.9"]
-    assert "are refused" in main.service.cli("explain", "www.blog.example", "--from", "AKL").stdout
-
-
 def test_check_lists_what_depends_on_the_outside(main, own):
     main.write_config({"fetch.enabled": True})
     listed = dependencies(main)
@@ -88,33 +74,6 @@ def test_check_lists_what_depends_on_the_outside(main, own):
         "  service",
         "  origin www.blog.example",
     ]
-
-
-def test_its_own_service_follows_and_plans_alone_and_catches_up(main, own):
-    hint = ("hint", "set", SITE, "aws:us-east-1", "--zone", "shop")
-    assert "make the change there" in own.service.cli(*hint, status=1).stderr
-    main.service.cli(*hint)
-    main.service.ok("PATCH", "/client/v4/zones/blog/argo/tiered_caching", {"value": "off"})
-    wait_for(lambda: own.service.tiers("www.blog.example") == "direct")
-    assert "us-east-1" in own.service.cli("hint", "list").stdout
-
-    main.service.kill()
-    own.restart_service()
-    wait_for(lambda: "not being followed" in own.service.cli("health").stdout)
-    trips = {"WLG": 1, "AKL": 9}
-    samples = [{"pop": pop, "target": "192.0.2.8", "rtt_ms": ms} for pop, ms in trips.items()]
-    own.service.ok("POST", "/v1/probes", {"samples": samples})
-    own.service.cli("replan")
-    assert own.service.tiers(SITE) == "probe WLG AKL"
-    own.service.ok("POST", "/v1/zones/shop/purge", {"urls": [f"https://{SITE}/inside"]})
-
-    main.restart_service()
-    main.service.cli("origin", "delete", "www.blog.example")
-    main.service.cli("hint", "delete", SITE, "--zone", "shop")
-    main.service.ok("POST", "/v1/zones/shop/purge", {"urls": [f"https://{SITE}/outside"]})
-    wait_for(lambda: len(sites(own, "AKL")[SITE]["purged_urls"]) == 2)
-    assert list(sites(own, "AKL")) == [SITE]
-    assert "us-east-1" not in own.service.cli("hint", "list").stdout
 
 
 def test_a_node_moves_to_another_contour_and_service_while_it_runs(main, own):

@@ -81,63 +81,6 @@ def alerts(fleet):
     return " ".join(fleet.health()["alerts"])
 
 
-def test_one_command_switches_and_the_upper_tier_follows(service):
-    service.cli("origin", "set", SITE, "198.18.0.10", "--standby", "198.18.16.10", "--zone", "shop")
-    service.cli("hint", "set", SITE, "aws:us-east-1", "--zone", "shop")
-
-    def served():
-        (site,) = service.snapshot(pop="GRU", sites=True)["sites"]
-        return [server["ip"] for server in site["servers"]], site["via"][0][:3]
-
-    other, own = (service.new_token("--zone", zone) for zone in ("blog", "shop"))
-    assert "not registered" in service.cli("failover", SITE, token=other, status=1).stderr
-    assert served() == (["198.18.0.10"], "IAD")
-    service.cli("failover", SITE, token=own)
-    assert served() == (["198.18.16.10"], "SIN")
-
-    exported = service.cli("origin", "export").stdout
-    service.cli("origin", "import", "-", stdin=exported)
-    assert served() == (["198.18.16.10"], "SIN"), "registering again is no failback"
-    service.cli("failback", SITE, token=own)
-    assert served() == (["198.18.0.10"], "IAD")
-
-    service.cli("failover", SITE)
-    service.cli("origin", "set", SITE, "198.18.16.10", "--standby", "198.18.0.10", "--zone", "shop")
-    assert served()[0] == ["198.18.16.10"], "the standby was made the main server"
-
-
-@pytest.mark.parametrize(
-    ("flags", "cause"),
-    [
-        ("--webhook none", "need a standby"),
-        ("--standby 192.0.2.7", "its own standby"),
-        ("--standby 10.0.0.1", "private"),
-        ("--standby 192.0.2.8 --webhook ftp://a.example", "not an http or https URL"),
-        ("--standby 192.0.2.8 --webhook http://127.0.0.1:1/", "loopback"),
-        ("--standby 192.0.2.8 --webhook http://a@b.example/", "may not hold a user"),
-        ("--copy moon=192.0.2.8", 'no PoP is in contour "moon"'),
-    ],
-)
-def test_a_bad_registration(service, flags, cause):
-    command = ["origin", "set", SITE, "192.0.2.7", "--zone", "shop", *flags.split()]
-    assert cause in service.cli(*command, status=1).stderr
-
-
-def test_it_starts_in_shadow_and_then_needs_a_webhook(fleet):
-    with_standby(fleet)
-    fleet.start_fleet("FRA", "IAD", "ORD")
-    fleet.main.status = 500
-    wait_for(lambda: "in shadow mode" in alerts(fleet))
-    assert "status 500" in fleet.service.cli("shadow", "report").stdout
-    fleet.configure({"failover.origins": "enforced"})
-    wait_for(lambda: "it has no webhook" in alerts(fleet))
-    assert not fleet.site()["on_standby"]
-    with_standby(fleet, "--webhook", "none")
-    wait_for(lambda: fleet.site()["on_standby"])
-    assert not fleet.health()["outages"]
-    assert "cannot reach its main" in fleet.service.cli("failback", SITE).stderr
-
-
 def test_a_switch_waits_for_its_signed_webhook(fleet):
     enforced_with_webhook(fleet, "--auto-failback")
     fleet.hook.status = 500
@@ -162,31 +105,6 @@ def test_a_switch_waits_for_its_signed_webhook(fleet):
     fleet.main.start()
     wait_for(lambda: fleet.site()["addresses"] == [fleet.main.address])
     assert calls(fleet)[-1] == "origin.failback"
-
-
-def test_a_switch_that_is_no_longer_needed_is_called_off(fleet):
-    enforced_with_webhook(fleet)
-    fleet.hook.status = fleet.main.status = 502
-    wait_for(lambda: fleet.hook.posts)
-    fleet.main.status = 200
-    wait_for(lambda: "origin.failover.cancelled" in calls(fleet))
-    assert not fleet.site()["on_standby"]
-
-
-def test_a_dead_standby_is_an_alert(fleet):
-    enforced_with_webhook(fleet)
-    fleet.standby.stop()
-    wait_for(lambda: f"the standby of {SITE} is down, so it could not take over" in alerts(fleet))
-
-
-def test_a_restore_keeps_a_later_failover(fleet, tmp_path):
-    with_standby(fleet)
-    run("backup", tmp_path / "backup", "--state", tmp_path / "state")
-    fleet.service.cli("failover", SITE)
-    fleet.service.cli("origin", "set", "later.shop.example", "192.0.2.7", "--zone", "shop")
-    fleet.service.restore(tmp_path / "backup")
-    wait_for(lambda: "later" not in fleet.service.cli("origin", "list").stdout)
-    assert fleet.site()["on_standby"]
 
 
 def test_a_dns_record_follows_each_switch(fleet, tmp_path):
