@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 
-sys.path[:0] = [".", "tests/e2e"]
+sys.path.insert(0, ".")
+sys.path.insert(0, "tests/e2e")
 from postgres import Postgres
 
 with Postgres() as postgres:

@@ -106,12 +106,6 @@ class Service:
         self.process.send_signal(signal.SIGHUP)
         return wait_for(lambda: self.events(outcome)[seen:])[0]
 
-    def restore(self, backup):
-        """Over the running service, in whichever store it has."""
-        bound = Path(self.state, "database-url")
-        database = ["--database", bound.read_text().strip()] if bound.exists() else []
-        run("restore", backup, "--state", self.state, "--force", *database, uptier=self.client)
-
     def new_token(self, *role):
         created = run("token", "create", "--state", self.state, *role, uptier=self.client)
         return created.stdout.strip()
