@@ -10,7 +10,8 @@
 namespace uptier {
 namespace {
 
-constexpr char kFileName[] = "probes-%Y%m%dT%H%M%E3SZ.csv";
+// In parsing, %Y would take all eight digits of the date.
+constexpr char kFileName[] = "probes-%E4Y%m%dT%H%M%E3SZ.csv";
 constexpr absl::Duration kDay = absl::Hours(24);
 constexpr absl::Duration kRetryInterval = absl::Minutes(1);
 

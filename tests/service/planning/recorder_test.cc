@@ -46,9 +46,7 @@ TEST_F(RecorderTest, ADaysSamplesGoIntoOneFile) {
       testing::EndsWith("\n1767225600,ORD,192.0.2.1,2.5,,\n1767311999,ORD,192.0.2.1,2.5,,\n"));
 }
 
-// Disabled while Recorder deletes no file: absl::ParseTime reads all eight digits of the date in a
-// file's name as its %Y.
-TEST_F(RecorderTest, DISABLED_DeletesOnlyItsOwnFilesOnceTheirLastSampleIsTooOld) {
+TEST_F(RecorderTest, DeletesOnlyItsOwnFilesOnceTheirLastSampleIsTooOld) {
   ASSERT_OK(WriteFile(folder.path() / "notes.csv", "", Access::kOwner));
   for (const int hours : {0, 24, 49}) RecordAt(absl::Hours(hours));
   EXPECT_THAT(Files(), ElementsAre("notes.csv", StartsWith("probes-20260102"),
