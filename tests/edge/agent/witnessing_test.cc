@@ -51,7 +51,7 @@ TEST(Witnessing, HangingOriginChecksDelayNoCheckOfPops) {
   const AgentConfig config;
   Connection connection({.server = absl::StrCat("127.0.0.1:", port), .token = "synthetic"});
   Witnessing witnessing(config, connection);
-  SystemClock clock;
+  Clock& clock = Clock::Real();
   Scheduler scheduler(clock);
   witnessing.AddJobs(scheduler, clock.Now());
   scheduler.StartThreads();
