@@ -1,5 +1,7 @@
 #include "base/net/dns_update.h"
 
+// Without this, ldns defines `bool` and `true` as macros for the rest of the unit.
+#define HAVE_STDBOOL_H
 #include <ldns/ldns.h>
 
 #include <algorithm>

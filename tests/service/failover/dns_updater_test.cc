@@ -1,6 +1,8 @@
 #include "service/failover/dns_updater.h"
 
 #include <arpa/inet.h>
+// Without this, ldns defines `bool` and `true` as macros for the rest of the unit.
+#define HAVE_STDBOOL_H
 #include <ldns/ldns.h>
 
 #include <cstdlib>
