@@ -41,7 +41,15 @@ def cc_proto(name, srcs, imports = [], deps = [], visibility = None):
     _compile(name, stems, sources, deps + ["@system//:protobuf"], visibility)
 
 def cc_grpc(name, srcs, imports = [], deps = [], visibility = None):
-    """The services of `srcs`. `deps` holds their messages."""
+    """A library of gRPC services.
+
+    Args:
+      name: The library's name.
+      srcs: The .proto files that declare the services.
+      imports: Other .proto files that those import.
+      deps: The libraries of their messages.
+      visibility: The library's visibility.
+    """
     plugin = "--plugin=protoc-gen-grpc=$$(command -v grpc_cpp_plugin)"
     stems = _generate(name, srcs, imports, ".grpc.pb", plugin + " --grpc_out=$(RULEDIR)")
     sources = joined(name, [stem + ".cc" for stem in stems])

@@ -11,20 +11,28 @@ flags=(
   -std=c++20 -I. -isystem "${GENERATED:?}" -DSPDLOG_FMT_EXTERNAL -Wthread-safety
   -isystem /usr/include/dpdk -isystem "/usr/include/$(gcc -dumpmachine)/dpdk" -march=native
   -fno-caret-diagnostics
+  -fdelayed-template-parsing # RapidJSON 1.1.0 has an unused template that does not compile.
 )
-others=()
-for source in "${sources[@]:1}"; do others+=(-include "$source"); done
 
-key=$({
-  clang-tidy-22 --version
-  cat "$0" .clang-tidy
-  clang-22 -x c++ -w -M -MT '' "${sources[0]}" "${flags[@]}" "${others[@]}" | tr -d ':\134' | xargs cat
-} | sha256sum)
-passed=${TIDY_CACHE:?}/${key%% *}
+# Checks the files as one unit, since most of the time goes on parsing the libraries' headers.
+check() {
+  local first=$1 others=() source key
+  for source in "${@:2}"; do others+=(-include "$source"); done
+  key=$({
+    clang-tidy-22 --version
+    cat "$0" .clang-tidy
+    clang-22 -x c++ -w -M -MT '' "$first" "${flags[@]}" "${others[@]}" | tr -d ':\134' | xargs cat
+  } | sha256sum)
+  local passed=${TIDY_CACHE:?}/${key%% *}
+  [[ -f $passed ]] || clang-tidy-22 --quiet "$first" -- "${flags[@]}" "${others[@]}" || return
+  touch "$passed"
+}
 
-# Most of the time goes on parsing the libraries' headers, so the files are first taken as one unit.
-# If that fails, perhaps only because two of them define main, each is checked alone.
-[[ -f $passed ]] ||
-  clang-tidy-22 --quiet "${sources[0]}" -- "${flags[@]}" "${others[@]}" &>/dev/null ||
-  clang-tidy-22 --quiet "${sources[@]}" -- "${flags[@]}"
-touch "$passed"
+if grep -qs '^folder_' "$1/BUILD.bazel"; then
+  check "${sources[@]}"
+else
+  # Each of the folder's files is a program of its own.
+  status=0
+  for source in "${sources[@]}"; do check "$source" || status=1; done
+  exit "$status"
+fi

@@ -15,7 +15,9 @@ class FairMutex {
   void lock() {
     const absl::MutexLock guard(&mutex_);
     const uint64_t ticket = next_ticket_++;
-    const auto is_my_turn = [&] { return now_serving_ == ticket; };
+    const auto is_my_turn = [&]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) {
+      return now_serving_ == ticket;
+    };
     mutex_.Await(absl::Condition(&is_my_turn));
   }
 

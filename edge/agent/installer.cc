@@ -77,7 +77,7 @@ absl::StatusOr<bool> Installer::InstallIn(Cache& cache, const Rendering& renderi
   }
   if (was_running == rendering.version) return false;
 
-  const absl::Status status = ReloadAndConfirm(cache, rendering.version);
+  absl::Status status = ReloadAndConfirm(cache, rendering.version);
   if (status.ok()) return true;
   if (absl::IsUnavailable(status) || previous.empty() || previous == next) return status;
 

@@ -70,7 +70,7 @@ class Varnish final : public Cache {
   // Loads `file`, and returns the name that the VCL has in Varnish.
   absl::StatusOr<std::string> Load(const Path& file, const std::string& temperature) const {
     ASSIGN_OR_RETURN(const std::string nonce, RandomHex(6));
-    const std::string vcl = absl::StrCat(kVclPrefix, nonce);
+    std::string vcl = absl::StrCat(kVclPrefix, nonce);
     RETURN_IF_ERROR(
         Run({"vcl.load", vcl, absl::StrCat("\"", file.string(), "\""), temperature}).status());
     return vcl;

@@ -134,7 +134,7 @@ absl::StatusOr<Downloaded> Download(const std::string& url, const Validators& kn
     }
     const absl::Duration asked = RetryAfter(reply, context.clock.Now());
     const bool has_content = reply.status == 200 || reply.status == 206 || reply.status == 416;
-    const absl::Status outcome =
+    absl::Status outcome =
         has_content ? partial.AddReply(std::move(reply)) : StatusOfRefusal(reply);
     if (outcome.ok()) return std::move(partial).Release();
     if (!absl::IsUnavailable(outcome)) return outcome;

@@ -36,7 +36,7 @@ void ReportRelay::Broadcast(const v1::ReportNodeRequest& report) {
 
 absl::StatusOr<std::string> ReportRelay::BroadcastAdHocCheck(const std::string& target) {
   ASSIGN_OR_RETURN(const std::string id, RandomHex(8));
-  const std::string subject = "inquiry " + id;
+  std::string subject = "inquiry " + id;
   Send({"inquiry", absl::StrCat(subject, "\n", target)});
   return subject;
 }

@@ -34,7 +34,7 @@ absl::StatusOr<std::unique_ptr<Service>> Service::Open(const std::shared_ptr<con
 
   // With a stored plan, a disk that cannot be written is no reason to leave the edges unanswered.
   const bool has_stored_plan = service->plan()->version() > 0;
-  const absl::Status applied = service->Apply(setup, "start");
+  absl::Status applied = service->Apply(setup, "start");
   if (!applied.ok() && !has_stored_plan) return applied;
   service->reload_error_.Note(applied, "start.with_stored_plan").IgnoreError();
   return service;

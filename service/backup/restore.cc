@@ -47,7 +47,7 @@ absl::Status KeepSwitchState(Database& live, Database& restored) {
 }
 
 absl::StatusOr<StateFolder> MakeAside(const StateFolder& state, absl::Time now) {
-  const StateFolder aside = {
+  StateFolder aside = {
       state.root / absl::FormatTime("before-restore-%Y%m%dT%H%M%E3SZ", now, absl::UTCTimeZone())};
   RETURN_IF_ERROR(MakeFolder(aside.root, Access::kOwner));
   return aside;

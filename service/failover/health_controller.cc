@@ -185,9 +185,8 @@ void HealthController::RecordResults(const Observer& observer, std::vector<Check
     if (const auto ad_hoc = ad_hoc_checks_.find(result.subject); ad_hoc != ad_hoc_checks_.end())
       ad_hoc->second.answers.emplace(observer.witness, result);
   }
-  std::erase_if(results, [&](const CheckResult& result) {
-    return !snapshot_->assignments.Has(result.subject);
-  });
+  const CheckAssignments& assigned = snapshot_->assignments;
+  std::erase_if(results, [&](const CheckResult& result) { return !assigned.Has(result.subject); });
   check_results_.Note(observer, results, isolated, std::min(asked, now));
 }
 

@@ -120,6 +120,7 @@ bool OriginFailoverExecutor::RunOne(const Setup& setup, const absl::Notification
   });
   if (pending == pending_switches_.end()) return false;
   pending->busy = pending->announced = true;
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the copy outlives the lock.
   const PendingSwitch taken = *pending;
   lock.Release();
 

@@ -52,7 +52,7 @@ PlanFeed::Update PlanFeed::Since(uint64_t version, Scope scope) const {
 }
 
 bool PlanFeed::WaitForOtherThan(uint64_t version, absl::Duration timeout) const {
-  const auto differs = [&] { return version_ != version; };
+  const auto differs = [&]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) { return version_ != version; };
   const absl::ReaderMutexLock lock(&mutex_);
   return mutex_.AwaitWithTimeout(absl::Condition(&differs), timeout);
 }

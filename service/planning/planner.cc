@@ -44,6 +44,7 @@ absl::Status Planner::Resume(std::shared_ptr<const Setup> setup,
   shadow_.reset();
   sample_buffer_.Configure(setup_);
   RETURN_IF_ERROR(publisher_.Resume([&]() -> absl::StatusOr<std::pair<PlanInputs, uint64_t>> {
+    mutex_.AssertHeld();
     RETURN_IF_ERROR(prepare());
     // A replica reads the plan by catching up, since the others may be writing.
     if (store_.shared()) return std::pair(Empty(*setup_), 0);
@@ -71,6 +72,7 @@ absl::Status Planner::TakeOver(int64_t token) {
 
 absl::Status Planner::Attempt(absl::FunctionRef<absl::Status()> job) {
   return RetryRaces([&] {
+    mutex_.AssertHeld();
     RETURN_IF_ERROR(publisher_.Sync());
     base_ = publisher_.inputs();
     absl::Status status = job();
@@ -138,6 +140,7 @@ absl::Status Planner::Configure(std::shared_ptr<const Setup> setup, const std::s
   auto ranges = std::make_shared<const MergedRanges>(MergeRanges(*setup, reported_by_setup));
   SampleWindow window = Renumber(window_, *setup_->pops, *setup->pops);
   const auto replan = [&]() -> absl::Status {
+    mutex_.AssertHeld();
     const OperatorState before = base_->operator_state;
     OperatorState operator_state = before;
     operator_state.deployment.AdoptFileNodes(setup->deployment.nodes);
@@ -204,7 +207,10 @@ absl::Status Planner::TryEndRound() {
     Log(Level::kWarning, "state.not_tidied", {{"error", pruned.message()}});
   }
 
-  return Attempt([&] { return PublishRound(); });
+  return Attempt([&] {
+    mutex_.AssertHeld();
+    return PublishRound();
+  });
 }
 
 absl::Status Planner::PublishRound() {
@@ -221,7 +227,10 @@ absl::Status Planner::PublishRound() {
   }
   ASSIGN_OR_RETURN(const std::string window_digest,
                    PutBlob(store_, Encode(window_, *setup_->pops)));
-  const auto save_round = [&](Database& db) { return SaveRound(db, window_digest); };
+  const auto save_round = [&](Database& db) {
+    mutex_.AssertHeld();
+    return SaveRound(db, window_digest);
+  };
   if (!inputs) return store_.Write(save_round);
   RETURN_IF_ERROR(publisher_.Replace(*base_, *std::move(inputs), "round of probes", save_round));
   for (const std::string& line : CapacityWarnings(*publisher_.plan(), setup_->weights)) {
@@ -237,6 +246,7 @@ absl::Status Planner::AdoptFeed(const std::string& vendor) {
   LogWarnings(warnings);
   if (!store_.leads()) return absl::OkStatus();
   return Attempt([&]() -> absl::Status {
+    mutex_.AssertHeld();
     ASSIGN_OR_RETURN(PlanInputs inputs,
                      MakePlanInputs(*setup_, *ranges(), window_, base_->operator_state));
     return Publish(std::move(inputs), "new ranges from " + vendor, std::nullopt, Author::kLeader);
@@ -248,6 +258,7 @@ absl::Status Planner::EditOperatorState(
     absl::FunctionRef<absl::Status(OperatorState&, const Measurements&)> edit, Author author) {
   const absl::MutexLock lock(&mutex_);
   return Attempt([&]() -> absl::Status {
+    mutex_.AssertHeld();
     const std::shared_ptr<const PlanInputs> current = base_;
     OperatorState operator_state = current->operator_state;
     RETURN_IF_ERROR(edit(operator_state, *current->measurements));
@@ -268,7 +279,10 @@ absl::Status Planner::EditOperatorState(
 
 absl::Status Planner::Rollback(uint64_t version, const std::string& actor) {
   const absl::MutexLock lock(&mutex_);
-  return Attempt([&] { return TryRollback(version, actor); });
+  return Attempt([&] {
+    mutex_.AssertHeld();
+    return TryRollback(version, actor);
+  });
 }
 
 absl::Status Planner::TryRollback(uint64_t version, const std::string& actor) {

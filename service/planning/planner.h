@@ -92,33 +92,36 @@ class Planner {
 
  private:
   // Runs `job` with `base_` set to the newest plan inputs, and runs it again if another replica
-  // publishes first. The caller must hold `mutex_`.
-  absl::Status Attempt(absl::FunctionRef<absl::Status()> job);
+  // publishes first.
+  absl::Status Attempt(absl::FunctionRef<absl::Status()> job) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   absl::Status TryEndRound();
-  absl::Status PublishRound();
-  absl::Status TryRollback(uint64_t version, const std::string& actor);
+  absl::Status PublishRound() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status TryRollback(uint64_t version, const std::string& actor)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // Returns whether the plan must keep its probes and ranges.
   bool IsHeld(const Setup& setup, const OperatorState& operator_state) const;
 
   // Records the moves that a round would have made.
-  void RunShadowRound();
+  void RunShadowRound() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   absl::StatusOr<PlanInputs> MakePlanInputs(const Setup& setup, const MergedRanges& ranges,
                                             SampleWindow& window, OperatorState operator_state,
-                                            bool ends_round = false);
+                                            bool ends_round = false)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status Publish(PlanInputs inputs, const std::string& cause, std::optional<AuditEntry> audit,
-                       Author author);
+                       Author author) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // In planner_samples.cc.
-  absl::StatusOr<SampleWindow> LoadWindow(string_view key);
-  absl::Status LoadSamples();
-  absl::Status GatherSamples();
-  absl::Status SaveRound(Database& db, const std::string& window_digest);
+  absl::StatusOr<SampleWindow> LoadWindow(string_view key) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status LoadSamples() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status GatherSamples() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status SaveRound(Database& db, const std::string& window_digest)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // Prunes the history, and deletes the blobs that are no longer used.
-  absl::Status PruneStore();
+  absl::Status PruneStore() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Store& store_;
   Publisher& publisher_;

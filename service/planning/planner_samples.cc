@@ -59,13 +59,16 @@ absl::Status Planner::ShareSamples() {
 
 absl::Status Planner::GatherSamples() {
   const auto merge = [&](const SampleWindow& samples) {
+    mutex_.AssertHeld();
     if (const size_t dropped = window_.Merge(samples, setup_->config.max_origins))
       metrics_.CountSamples(kOverLimit, dropped);
   };
   RETURN_IF_ERROR(store_.Read([&](Database& db) {
+    mutex_.AssertHeld();
     RETURN_IF_ERROR(store_.CheckFence(db));
     if (!store_.shared()) return absl::OkStatus();
     return ForEachSampleBatch(db, samples_gathered_, [&](const Blob& batch) -> absl::Status {
+      mutex_.AssertHeld();
       ASSIGN_OR_RETURN(const SampleWindow samples, DecodeWindow(batch, *setup_->pops));
       merge(samples);
       return absl::OkStatus();
@@ -94,6 +97,7 @@ absl::Status Planner::SavePendingSamples() {
 
 absl::Status Planner::PruneStore() {
   RETURN_IF_ERROR(store_.Write([&](Database& db) {
+    mutex_.AssertHeld();
     RETURN_IF_ERROR(store_.CheckFence(db));
     return PruneHistory(db, setup_->config.rounds_kept);
   }));

@@ -122,8 +122,12 @@ absl::Status Publisher::Sync() {
     // Loading may take seconds, so `mutex_`, which a hint needs, is not held yet.
     ASSIGN_OR_RETURN(next, LoadPlanInputs(store_, newest, next));
     const absl::MutexLock lock(&mutex_);
-    return store_.Read(
-        [&](Database& db) { return db.Snapshot([&] { return CatchUp(db, next); }); });
+    return store_.Read([&](Database& db) {
+      return db.Snapshot([&] {
+        mutex_.AssertHeld();
+        return CatchUp(db, next);
+      });
+    });
   });
 }
 
@@ -137,6 +141,7 @@ absl::Status Publisher::Replace(const PlanInputs& base, PlanInputs inputs, const
   const absl::MutexLock lock(&mutex_);
   std::shared_ptr<const Plan> plan;
   RETURN_IF_ERROR(store_.Write([&](Database& db) {
+    mutex_.AssertHeld();
     RETURN_IF_ERROR(CatchUp(db, base));
     // Customers may have edited since the draft. Their edits are kept, and their entries sent
     // again.
@@ -171,6 +176,7 @@ absl::Status Publisher::TryEditZone(const Zone& zone, const std::string& cause, 
   std::shared_ptr<const Plan> plan;
   PlanDiff diff;
   RETURN_IF_ERROR(store_.Write([&](Database& db) -> absl::Status {
+    mutex_.AssertHeld();
     RETURN_IF_ERROR(CatchUp(db, *inputs()));
     const std::shared_ptr<const Plan> before = plan_feed_.current();
     ASSIGN_OR_RETURN(std::vector<OriginId> affected, edit(db, *before));
