@@ -47,6 +47,7 @@ struct ReplayOptions {
   std::string compare;
   std::string truth;
   std::string costs;
+  std::string probers;
   std::string seed = "1";
   std::string format = "table";
   std::string html;
@@ -62,7 +63,9 @@ struct ReplayOptions {
                {"--truth", &truth, "FILE",
                 "CSV of ip, anycast and optionally sites, to score detection"},
                {"--costs", &costs, "FILE", "CSV of ip, pop, backend_rtt_ms, to score against"},
-               {"--seed", &seed, "N", "Of the simulated workload. Default: 1"},
+               {"--probers", &probers, "N",
+                "Also score detection with only N PoPs assigned to each address"},
+               {"--seed", &seed, "N", "Of the simulated workload and of --probers. Default: 1"},
                {.name = "--format",
                 .value = &format,
                 .help = "Default: table",
@@ -111,6 +114,11 @@ struct ReplayOptions {
     RETURN_IF_ERROR(CheckOutputs(config));
     replay::Inputs inputs;
     ASSIGN_OR_RETURN(inputs.workload.seed, ParseWholeNumber("--seed", seed));
+    if (!probers.empty()) {
+      ASSIGN_OR_RETURN(inputs.probers, ParseWholeNumber("--probers", probers));
+      if (inputs.probers < 2) return BadInput("--probers must be at least 2");
+      if (truth.empty()) return BadInput("--probers needs --truth, to score against");
+    }
     ASSIGN_OR_RETURN(inputs.configuration, Configure("uptier", config, warnings));
     const Inventory& pops = *inputs.configuration.given.pops;
     if (!compare.empty()) {

@@ -6,6 +6,7 @@
 #include "cli/client.h"
 #include "cli/common_flags.h"
 #include "cli/message_output.h"
+#include "probes/statistics.h"
 #include "proto/convert/convert.h"
 #include "uptier/v1/admin.pb.h"
 

@@ -61,15 +61,26 @@ struct Policy {
   // PoPs within this round trip of each other are neighbours. It is about 2,500 km.
   double neighbour_ms = 37;
 
-  // A backend is not placed if a PoP that is no neighbour of the fastest is slower than it by less
-  // than this share of the round trip between the two.
-  double near_tie_share = 0.15;
+  // A backend is placed only if the median distant PoP's extra wait is at least this share of its
+  // round trip to the fastest PoP. That is halfway between backends everywhere and a single one.
+  double least_wait_share = 0.5;
 
-  // A backend is not placed if the median PoP's extra wait differs from its round trip to the
-  // fastest PoP by more than this share.
-  double most_misfit_share = 0.5;
+  // A distant PoP ties with the fastest if its extra wait is under this share of that round trip.
+  double tie_wait_share = 0.25;
 
-  // How many well-separated PoPs of each contour probe an origin, for the anycast check.
+  // Up to this share of the distant PoPs may tie, if they are far from each other.
+  double most_ties_share = 0.25;
+
+  // The correlation that the logarithms of extra wait and of round trip must reach. It is low since
+  // real paths detour. It turns away waits that repeat but have nothing to do with distance.
+  double least_rise = 0.25;
+
+  // The greatest estimated chance that noise gave a placement. The estimate is too low, since the
+  // fastest PoP is chosen by the same timings: this bound lets through under 1% of pure noise.
+  double most_chance_of_noise = 2e-4;
+  double chance_for_high_confidence = 1e-7;
+
+  // How many PoPs of each contour probe an origin for the anycast check, half in each step.
   size_t vantage_points = 16;
 };
 
@@ -137,9 +148,8 @@ inline constexpr size_t kLargestExactComponent = 40;
 // on one scale.
 inline constexpr double kPathStretch = 1.5;
 
-// The Student's t that first-byte timings must reach, in their correlation with distance, to place
-// a backend. Fewer PoPs must agree more closely to reach it.
-inline constexpr double kLeastSignificance = 5;
+// Differences in first-byte timings below about this are the server's own jitter.
+inline constexpr double kTimingJitterMs = 10;
 
 // How many of the fastest PoPs' timings choose the region that is suggested as a hint.
 inline constexpr size_t kPopsComparedForSuggestion = 4;
@@ -180,6 +190,16 @@ inline constexpr size_t kRebalanceMovesTried = 32;
 
 // In a fleet of up to this many PoPs, each PoP measures every other.
 inline constexpr size_t kLargestFullMesh = 48;
+
+// PoPs within this distance of each other are in one metro area.
+inline constexpr double kMetroKm = 100;
+
+// The second step of probing looks at least this far around the place that fits the first step. It
+// is about a continent's radius.
+inline constexpr double kSecondStepKm = 2500;
+
+// Vantage points this far apart are far enough: two round trips of 5 ms then prove anycast.
+inline constexpr double kWellSeparatedKm = 1000;
 
 // The most ports of one address that a probe tries.
 inline constexpr size_t kMostPortsTried = 4;

@@ -65,9 +65,4 @@ Aggregate Overlay(const Aggregate& base, Aggregate newer) {
   return newer;
 }
 
-float Median(std::span<float> values) {
-  if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 }  // namespace uptier

@@ -19,7 +19,8 @@ struct ProbeSummary {
   PopId pop = kNoPop;
   uint16_t samples = 0;  // Losses included. Stops counting at its maximum.
   float loss = 0;        // The share of samples that were lost.
-  // The least round trip, which bounds the distance, since queues only ever add delay.
+  // The least round trip that other samples support (see SupportedLeast). It bounds the distance,
+  // since queues only ever add delay.
   float least_ms = 0;
   // The median of the rounds' medians, which ranks PoPs.
   float typical_ms = 0;
@@ -27,6 +28,12 @@ struct ProbeSummary {
   float first_round_ms = 0;
   float last_round_ms = 0;
   uint32_t age_seconds = 0;  // The age of the newest sample.
+  // The lowest round trip of all, if it is below `least_ms` and so was set aside. Otherwise 0.
+  float set_aside_ms = 0;
+  // The mean and the greatest of the rounds' medians, which show whether a gain is lasting. Both
+  // are 0 if only one round has answers.
+  float mean_round_ms = 0;
+  float worst_round_ms = 0;
 
   bool answered() const { return least_ms > 0; }
   absl::Duration age() const { return absl::Seconds(age_seconds); }
@@ -42,10 +49,12 @@ struct ZoneUse {
 };
 
 // One zone's times to the first byte, held in ProbeSummary's fields for round trips. The zone may
-// be empty. Here `least_ms` is the median of `first_round_ms`, `last_round_ms` and `typical_ms`.
+// be empty. Here `least_ms` is the second lowest of the rounds' least times, so that neither one
+// round of cached replies nor a few cold starts decide it.
 struct Timings {
   Zone zone;
   std::vector<ProbeSummary> summaries;  // Sorted by PoP.
+  float repeatability = 0;              // Of the differences between the PoPs. See Repeatability.
 };
 
 struct ProbedAddress {
@@ -78,9 +87,5 @@ struct Aggregate {
 // Returns the union of two aggregates. Where both have a summary for a PoP and target, the one in
 // `newer` is kept.
 Aggregate Overlay(const Aggregate& base, Aggregate newer);
-
-// Returns the middle value, or the mean of the middle two. Reorders `values`, which must not be
-// empty.
-float Median(std::span<float> values);
 
 }  // namespace uptier

@@ -1,7 +1,6 @@
 #include "probes/sample_window.h"
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 #include <limits>
 #include <numeric>
@@ -9,6 +8,7 @@
 #include "absl/container/btree_map.h"
 #include "base/parallel.h"
 #include "base/runs.h"
+#include "probes/statistics.h"
 
 namespace uptier {
 
@@ -21,6 +21,8 @@ class SampleWindow::Summarizer {
         now_(absl::ToUnixSeconds(now)),
         oldest_(absl::ToUnixSeconds(now - options.max_age)) {}
 
+  enum class Kind : bool { kRoundTrips, kTimings };
+
   // Both overloads also drop the entries that no longer count.
   ProbedAddress Summarize(IpAddress address, Series& series) {
     ProbedAddress probed = {address, Summarize(series.entries)};
@@ -28,20 +30,15 @@ class SampleWindow::Summarizer {
                   [this](const ZoneEntry& zone) { return zone.unix_seconds < oldest_; });
     for (const ZoneEntry& zone : series.zones) probed.zones.push_back(zone.use);
     for (auto& [zone, entries] : series.timings) {
-      std::vector<ProbeSummary> summaries = Summarize(entries);
-      // A timing's least is the middle of three figures, so that a reply which a front end had
-      // cached for a round moves nothing.
-      for (ProbeSummary& timing : summaries) {
-        std::array times = {timing.first_round_ms, timing.last_round_ms, timing.typical_ms};
-        timing.least_ms = Median(times);
-      }
-      if (!summaries.empty()) probed.timings.push_back({zone, std::move(summaries)});
+      std::vector<ProbeSummary> summaries = Summarize(entries, Kind::kTimings);
+      if (!summaries.empty())
+        probed.timings.push_back({zone, std::move(summaries), RepeatabilityOf(entries)});
     }
     std::erase_if(series.timings, [](const auto& timed) { return timed.second.empty(); });
     return probed;
   }
 
-  std::vector<ProbeSummary> Summarize(std::vector<Entry>& entries) {
+  std::vector<ProbeSummary> Summarize(std::vector<Entry>& entries, Kind kind = Kind::kRoundTrips) {
     std::erase_if(entries,
                   [this](const Entry& e) { return TimeOf(e) < oldest_ || TimeOf(e) > now_; });
     SortByPopThenNewest(entries);
@@ -50,7 +47,7 @@ class SampleWindow::Summarizer {
     size_t kept = 0;
     for (std::span<const Entry> rest = entries; !rest.empty();) {
       const std::span<const Entry> pair = TakeRun(rest, [](const Entry& e) { return e.pop; });
-      for (const Entry& entry : SummarizePop(pair)) entries[kept++] = entry;
+      for (const Entry& entry : SummarizePop(pair, kind)) entries[kept++] = entry;
     }
     entries.resize(kept);
     // A burst must not hold on to its memory for good.
@@ -79,7 +76,7 @@ class SampleWindow::Summarizer {
 
   // Adds the summary of one PoP's entries, which come newest first. Returns the entries that it
   // used.
-  std::span<const Entry> SummarizePop(std::span<const Entry> entries) {
+  std::span<const Entry> SummarizePop(std::span<const Entry> entries, Kind kind) {
     ProbeSummary& result = summaries_.emplace_back(
         ProbeSummary{.pop = entries.front().pop,
                      .age_seconds = static_cast<uint32_t>(now_ - TimeOf(entries.front()))});
@@ -88,28 +85,62 @@ class SampleWindow::Summarizer {
       result = {result.pop, 1, ms > 0 ? 0.0F : 1.0F, ms, ms, ms, ms, result.age_seconds};
       return entries;
     }
+    const size_t used = GatherRounds(entries);
+    result.samples = std::min<size_t>(used, std::numeric_limits<uint16_t>::max());
+    result.loss = static_cast<float>(used - answers_.size()) / static_cast<float>(used);
+    if (!answers_.empty()) SetTimes(kind, result);
+    return entries.first(used);
+  }
+
+  // Fills `answers_`, `round_leasts_` and `round_medians_` from the newest rounds of `entries`.
+  // Returns how many entries those rounds have.
+  size_t GatherRounds(std::span<const Entry> entries) {
+    answers_.clear();
+    round_leasts_.clear();
     round_medians_.clear();
-    size_t answers = 0;
     std::span<const Entry> rest = entries;
     for (int round = 0; round < rounds_ && !rest.empty(); ++round) {
-      round_trips_.clear();
+      const size_t earlier = answers_.size();
       for (const Entry& entry :
            TakeRun(rest, [this](const Entry& e) { return TimeOf(e) / round_seconds_; })) {
-        if (entry.rtt_ms > 0) round_trips_.push_back(entry.rtt_ms);
+        if (entry.rtt_ms > 0) answers_.push_back(entry.rtt_ms);
       }
-      if (round_trips_.empty()) continue;
-      const float least = std::ranges::min(round_trips_);
-      if (answers == 0) result.least_ms = result.last_round_ms = least;
-      result.least_ms = std::min(result.least_ms, least);
-      result.first_round_ms = least;
-      round_medians_.push_back(Median(round_trips_));
-      answers += round_trips_.size();
+      const std::span<float> own = std::span(answers_).subspan(earlier);
+      if (own.empty()) continue;
+      round_leasts_.push_back(std::ranges::min(own));
+      round_medians_.push_back(Median(own));
     }
-    const size_t used = entries.size() - rest.size();
-    result.samples = std::min<size_t>(used, std::numeric_limits<uint16_t>::max());
-    result.loss = static_cast<float>(used - answers) / static_cast<float>(used);
-    if (answers > 0) result.typical_ms = Median(round_medians_);
-    return entries.first(used);
+    return entries.size() - rest.size();
+  }
+
+  void SetTimes(Kind kind, ProbeSummary& result) {
+    result.last_round_ms = round_leasts_.front();
+    result.first_round_ms = round_leasts_.back();
+    result.typical_ms = Median(round_medians_);
+    std::ranges::sort(round_leasts_);
+    if (kind == Kind::kTimings) {
+      result.least_ms = round_leasts_[std::min<size_t>(1, round_leasts_.size() - 1)];
+      return;
+    }
+    result.least_ms = SupportedLeast(answers_);
+    if (round_leasts_.front() < result.least_ms) result.set_aside_ms = round_leasts_.front();
+    result.last_round_ms = std::max(result.last_round_ms, result.least_ms);
+    result.first_round_ms = std::max(result.first_round_ms, result.least_ms);
+    if (round_medians_.size() == 1) return;
+    result.mean_round_ms = std::accumulate(round_medians_.begin(), round_medians_.end(), 0.0F) /
+                           static_cast<float>(round_medians_.size());
+    result.worst_round_ms = std::ranges::max(round_medians_);
+  }
+
+  // `entries` must be sorted by PoP.
+  static float RepeatabilityOf(std::span<const Entry> entries) {
+    std::vector<std::vector<float>> by_pop;
+    while (!entries.empty()) {
+      std::vector<float>& times = by_pop.emplace_back();
+      for (const Entry& entry : TakeRun(entries, [](const Entry& e) { return e.pop; }))
+        times.push_back(entry.rtt_ms);
+    }
+    return Repeatability(by_pop);
   }
 
   const int rounds_;
@@ -119,7 +150,8 @@ class SampleWindow::Summarizer {
   std::vector<uint32_t> order_;
   std::vector<Entry> unsorted_;
   std::vector<ProbeSummary> summaries_;
-  std::vector<float> round_trips_;
+  std::vector<float> answers_;
+  std::vector<float> round_leasts_;  // The newest round comes first.
   std::vector<float> round_medians_;
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <iterator>
 #include "absl/strings/str_format.h"
 #include "base/text.h"
 #include "report/caveats.h"
@@ -47,11 +48,8 @@ std::string WhyThisRule(const Explanation& why, const Plan& plan) {
     return "It is not cut over yet, so it keeps its hand-picked parents.";
   if (decision.basis == Basis::kPin) return "The operator pinned it.";
   if (decision.basis == Basis::kBackendProbe) {
-    return absl::StrCat(
-        "Its handshakes end at a front end, but uncached requests must reach the server behind. ",
-        Count(why.timings->summaries.size(), "PoP"),
-        " timed them, and the wait grows with the distance from ",
-        plan.pops().NameOf(why.backend.best), ".");
+    return "Its handshakes end at a front end, but uncached requests must reach the server behind, "
+           "so the time to the first byte decides.";
   }
   if (decision.basis == Basis::kBucket) {
     return absl::StrCat(
@@ -112,22 +110,22 @@ std::string HowRegionChose(const Explanation& why, const Plan& plan) {
   }
   return absl::StrCat(
       no_vote, ", and ",
-      region.location ? "no usable tier 1 PoP has coordinates" : "its location is unknown",
+      region.location ? "no usable tier 1 PoP has trusted coordinates" : "its location is unknown",
       ", so its origins are spread.");
 }
 
-// Returns why the first-byte timings place no backend, or "" if there are none or they place one.
-std::string WhyTimingsCannotDecide(const BackendResult& backend, const Inventory& pops) {
-  if (backend.verdict == BackendVerdict::kTooFew)
-    return "Too few PoPs, or none far enough apart, have timed its first byte.";
-  if (backend.verdict == BackendVerdict::kNoise)
-    return "Its times to the first byte do not follow the distances, so they point to no one "
-           "place.";
-  if (backend.verdict != BackendVerdict::kSeveralPlaces) return "";
-  return absl::StrCat(
-      "Its first byte comes about as soon at ", pops.NameOf(backend.rival), " as at ",
-      pops.NameOf(backend.best),
-      ", far away. It has servers in several places, or its front end caches the probe.");
+Paragraphs SamplesSetAside(const Explanation& why, const Inventory& pops) {
+  std::vector<std::string> samples;
+  for (const PopLatency& latency : why.latencies) {
+    const ProbeSummary& summary = latency.summary;
+    if (summary.set_aside_ms == 0) continue;
+    samples.push_back(absl::StrCat(pops.NameOf(summary.pop), "'s ", Ms(summary.set_aside_ms),
+                                   " (for ", Ms(summary.least_ms), ")"));
+  }
+  if (samples.empty()) return {};
+  return {
+      absl::StrCat("The anycast check set aside low round trips that no other sample supports: ",
+                   JoinWithAnd(std::vector<string_view>(samples.begin(), samples.end())), ".")};
 }
 
 std::string InstancesText(const Explanation& why, const Inventory& pops) {
@@ -174,6 +172,12 @@ Paragraphs Reasons(const Explanation& why, const Plan& plan) {
           " would have won, but its ballots are mostly one zone's, whose share is capped."));
     }
   }
+  for (const PopId pop : why.mislocated) {
+    reasons.push_back(
+        absl::StrCat(plan.pops().NameOf(pop),
+                     " is listed as nearer, but its round trips are too short for its "
+                     "coordinates. They are taken to be false, so it wins nothing by geography."));
+  }
   for (const auto& [pop, ineligibility] : why.passed_over) {
     reasons.push_back(absl::StrCat("The region prefers ", plan.pops().NameOf(pop),
                                    ", but that PoP ", Describe(ineligibility),
@@ -181,8 +185,8 @@ Paragraphs Reasons(const Explanation& why, const Plan& plan) {
   }
   if (!why.latencies.empty()) reasons.push_back(AnycastVerdict(why, plan));
   if (!why.instances.empty()) reasons.push_back(InstancesText(why, plan.pops()));
-  if (std::string text = WhyTimingsCannotDecide(why.backend, plan.pops()); !text.empty())
-    reasons.push_back(std::move(text));
+  std::ranges::move(SamplesSetAside(why, plan.pops()), std::back_inserter(reasons));
+  std::ranges::move(TimingReasons(why, plan.pops()), std::back_inserter(reasons));
   if (why.decision.front_door) {
     reasons.push_back(absl::StrCat("It lies in ", why.range->prefix.ToString(), ", which ",
                                    why.range->vendor, " lists as a global front door."));

@@ -16,6 +16,8 @@ using Paragraphs = std::vector<std::string>;
 Paragraphs Addresses(const Explanation& why, const Plan& plan);
 // Returns the section "Why".
 Paragraphs Reasons(const Explanation& why, const Plan& plan);
+// Returns the part of "Why" that is about first-byte timings, which is empty if there are none.
+Paragraphs TimingReasons(const Explanation& why, const Inventory& pops);
 // Returns the section "What came second".
 Paragraphs Alternatives(const Explanation& why, const Plan& plan);
 // Returns the section "What you can do".

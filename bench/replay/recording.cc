@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "probes/aggregate.h"
+#include "probes/statistics.h"
 
 namespace uptier::replay {
 

@@ -1,6 +1,7 @@
 #include "bench/replay/replay.h"
 
 #include "base/stable_hash.h"
+#include "bench/replay/assigned_probes.h"
 #include "bench/replay/baselines.h"
 #include "engine/stability/capacity.h"
 
@@ -96,11 +97,20 @@ class Replayer {
 
   void ScoreDetection(const Measurements& measurements) {
     report_.detections = {{"uptier"}, {"plain pairwise rule"}};
+    if (inputs_.probers > 0)
+      report_.detections.push_back(
+          {absl::StrCat("uptier, from ", inputs_.probers, " assigned PoPs")});
+    const DeclaredInputs& given = inputs_.configuration.given;
+    const Measurements unprobed(given.pops, given.ranges, Aggregate());
     for (const auto& [address, label] : inputs_.labels) {
       const AddressFacts facts = measurements.About(address);
       if (facts.summaries.empty()) continue;
-      const std::array verdicts = {facts.anycast.verdict == Anycast::kYes,
-                                   PlainRuleSaysAnycast(facts.summaries, pops_)};
+      std::vector<bool> verdicts = {facts.anycast.verdict == Anycast::kYes,
+                                    PlainRuleSaysAnycast(facts.summaries, pops_)};
+      if (inputs_.probers > 0) {
+        verdicts.push_back(VerdictFromAssignedPops(facts, unprobed, inputs_.probers,
+                                                   inputs_.workload.seed) == Anycast::kYes);
+      }
       for (size_t i = 0; i < verdicts.size(); ++i) {
         Detection& detection = report_.detections[i];
         ++(label.anycast ? detection.anycast : detection.unicast);

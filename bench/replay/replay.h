@@ -24,6 +24,8 @@ struct Inputs {
   Labels labels;
   CostsByAddress backend_costs;
   Workload workload;
+  // If not 0, detection is also scored as if only this many PoPs had been assigned to each address.
+  size_t probers = 0;
 };
 
 // How an anycast rule did against the labels, in the last round.

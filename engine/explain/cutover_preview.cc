@@ -26,8 +26,8 @@ std::vector<PopId> Edges(const Plan& plan) {
 // nothing, since probes are a better guide to the gain.
 std::vector<Placement> BestKnownPlacements(const NamedOrigin& origin, const Decision& decision,
                                            const Plan& plan) {
-  std::vector<Placement> placements =
-      Placements(origin, origin.GroupFor(plan.contour_name()), plan.measurements(), Hints());
+  std::vector<Placement> placements = Placements(origin, origin.GroupFor(plan.contour_name()),
+                                                 plan.measurements(), Hints(), plan.choices());
   const bool declared = decision.basis == Basis::kHint || decision.basis == Basis::kBucket;
   for (Placement& placement : placements) {
     if (declared && !placement.nearest) placement.declared = decision.region;

@@ -29,6 +29,24 @@ std::vector<PopId> PreferredByRegion(RegionId region, const Plan& plan) {
   return preferred;
 }
 
+// Returns the suspect tier 1 PoPs whose listed locations are nearer to the region than the primary
+// that it has taken by geography.
+std::vector<PopId> SuspectsListedNearer(RegionId region, const Plan& plan) {
+  const RegionDecision& decision = plan.UsualForRegion(region);
+  if (decision.basis != Basis::kGeography) return {};
+  const std::optional<Location>& place = plan.catalogue()[region].location;
+  const std::optional<Location>& chosen = plan.pops()[decision.tiers.primary].location;
+  std::vector<PopId> nearer;
+  for (const Suspect& suspect : plan.measurements().vetting().suspects) {
+    const Pop& pop = plan.pops()[suspect.pop];
+    if (place && chosen && pop.tier == 1 && plan.general().Allows(suspect.pop) &&
+        place->KmTo(*pop.location) < place->KmTo(*chosen)) {
+      nearer.push_back(suspect.pop);
+    }
+  }
+  return nearer;
+}
+
 }  // namespace
 
 const PopLatency* Explanation::LatencyOf(PopId pop) const {
@@ -45,19 +63,21 @@ Explanation Explain(const Plan& plan, const OriginId& origin, PopId edge) {
                      .decision = in_effect,
                      .named = plan.overrides().origins.Find(origin)};
   if (why.in_effect.usual) why.decision.tiers = *why.in_effect.usual;
-  const AddressFacts facts = measurements.About(why.decision.evidence, why.decision.origin.zone);
+  const AddressFacts facts =
+      plan.choices().Apply(measurements.About(why.decision.evidence, why.decision.origin.zone));
 
   Eligibility eligibility = plan.general().For(origin.address, facts.summaries);
   std::vector<Ineligibility> ineligible;
   if (why.named != nullptr) {
     why.placements = Placements(*why.named, why.named->GroupFor(plan.contour_name()), measurements,
-                                plan.overrides().hints);
+                                plan.overrides().hints, plan.choices());
     ineligible = PoolIneligibility(why.placements, plan.general(), measurements);
     eligibility = plan.Given(ineligible);
   }
   why.range = facts.range;
   why.timings = facts.timings;
   why.backend = facts.backend;
+  why.placed_by_timings = facts.placed_by_timings;
   why.instances = measurements.InstancesOf(facts.address);
   why.latencies = Latencies(facts.summaries, eligibility, measurements.policy());
 
@@ -74,6 +94,7 @@ Explanation Explain(const Plan& plan, const OriginId& origin, PopId edge) {
       if (!eligibility.Allows(pop))
         why.passed_over.push_back({pop, eligibility.WhyIneligible(pop)});
     }
+    why.mislocated = SuspectsListedNearer(why.decision.region, plan);
   }
   const Pin pin = plan.overrides().PinOf(origin);
   const auto is_out = [&](PopId pop) { return pop == kNoPop || !eligibility.Allows(pop); };

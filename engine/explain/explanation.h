@@ -39,6 +39,7 @@ struct Explanation {
   // what they show.
   const Timings* timings = nullptr;
   BackendResult backend;
+  bool placed_by_timings = false;          // It differs from `backend` while a change is held back.
   std::vector<AnycastInstance> instances;  // Empty unless the address is anycast.
 
   // If a selection decided: its eligible PoPs, best first, and its sticky choice, which may not be
@@ -54,6 +55,9 @@ struct Explanation {
   const RegionDecision* region = nullptr;
   const Vote* vote = nullptr;
   std::vector<PassedOver> passed_over;  // The region's choices that cannot serve this origin.
+
+  // The suspect tier 1 PoPs that the region would have chosen by geography, had it believed them.
+  std::vector<PopId> mislocated;
 
   bool pin_passed_over = false;  // The origin is pinned, but to no PoP that is eligible.
 

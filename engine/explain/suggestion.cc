@@ -17,10 +17,8 @@ namespace {
 RegionId RegionOfBackend(const AddressFacts& facts, const Measurements& measurements) {
   if (!facts.backend.placed()) return kNoRegion;
   std::vector<ProbeSummary> fastest = facts.timings->summaries;
-  std::erase_if(fastest, [&](const ProbeSummary& timing) {
-    return !measurements.pops()[timing.pop].location ||
-           measurements.vetting().is_suspect[timing.pop];
-  });
+  std::erase_if(fastest,
+                [&](const ProbeSummary& timing) { return !measurements.LocationOf(timing.pop); });
   std::ranges::stable_sort(fastest, {}, &ProbeSummary::least_ms);
   fastest.resize(std::min(fastest.size(), kPopsComparedForSuggestion));
   if (fastest.empty() || fastest.front().pop != facts.backend.best) return kNoRegion;
@@ -30,7 +28,7 @@ RegionId RegionOfBackend(const AddressFacts& facts, const Measurements& measurem
   for (RegionId id = 0; id < measurements.catalogue().size(); ++id) {
     const Region& region = measurements.catalogue()[id];
     const auto ms_from = [&](const ProbeSummary& timing) {
-      return RoundTripMs(measurements.pops()[timing.pop].location, region.location);
+      return RoundTripMs(measurements.LocationOf(timing.pop), region.location);
     };
     const std::optional<double> nearest_ms = ms_from(fastest.front());
     if (!nearest_ms || *nearest_ms > measurements.policy().neighbour_ms) continue;

@@ -2,45 +2,33 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <optional>
 
+#include "engine/latency/measurements.h"
 #include "engine/latency/round_trip.h"
-#include "engine/policy.h"
+#include "probes/statistics.h"
 
 namespace uptier {
 namespace {
 
 // Returns the lesser of the measured round trip and the one estimated from the locations, since a
-// detour between two PoPs does not make them distant from a backend that lies near both. A suspect
-// PoP's location is not used.
+// detour between two PoPs does not make them distant from a backend that lies near both.
 std::optional<double> LeastDistanceMs(PopId a, PopId b, const Measurements& measurements) {
   const std::optional<double> usual = RoundTripMs(a, b, measurements);
-  if (measurements.vetting().is_suspect[a] || measurements.vetting().is_suspect[b]) {
-    return measurements.probes().Between(a, b) != nullptr ? usual : std::nullopt;
-  }
   const std::optional<double> mapped =
-      RoundTripMs(measurements.pops()[a].location, measurements.pops()[b].location);
+      RoundTripMs(measurements.LocationOf(a), measurements.LocationOf(b));
   return mapped ? std::min(usual, mapped) : usual;
 }
 
-// For one PoP, how far it is from the best, and how much longer it waited.
+// For one PoP, its round trip to the fastest PoP, and its extra wait.
 struct Lag {
-  double distance_ms = 0;
-  double longer_ms = 0;
+  double round_trip_ms = 0;
+  double extra_ms = 0;
 };
 
-bool MatchesDistances(std::span<const Lag> lags, double most_misfit_share) {
-  std::vector<float> distances;
-  std::vector<float> misfits;
-  for (const Lag& lag : lags) {
-    distances.push_back(static_cast<float>(lag.distance_ms));
-    misfits.push_back(static_cast<float>(std::abs(lag.longer_ms - lag.distance_ms)));
-  }
-  return Median(misfits) <= most_misfit_share * Median(distances);
-}
-
-// Noise of the same size as the distances often matches them, but seldom rises with them.
-bool RisesWithDistance(std::span<const Lag> lags) {
-  const auto points = static_cast<double>(lags.size() + 1);  // The best PoP is at zero, zero.
+// Returns Pearson's correlation between the two fields, or 0 if either does not vary.
+double Correlation(std::span<const Lag> lags) {
   const auto covariance = [&](double Lag::*a, double Lag::*b) {
     double sum_a = 0;
     double sum_b = 0;
@@ -50,43 +38,112 @@ bool RisesWithDistance(std::span<const Lag> lags) {
       sum_b += lag.*b;
       sum_products += lag.*a * lag.*b;
     }
-    return sum_products - sum_a * sum_b / points;
+    return sum_products - sum_a * sum_b / static_cast<double>(lags.size());
   };
-  const double correlation = covariance(&Lag::distance_ms, &Lag::longer_ms) /
-                             std::sqrt(covariance(&Lag::distance_ms, &Lag::distance_ms) *
-                                       covariance(&Lag::longer_ms, &Lag::longer_ms));
-  return correlation >= kLeastSignificance / std::hypot(kLeastSignificance, std::sqrt(points - 2));
+  const double scale = std::sqrt(covariance(&Lag::round_trip_ms, &Lag::round_trip_ms) *
+                                 covariance(&Lag::extra_ms, &Lag::extra_ms));
+  return scale > 0 ? std::clamp(covariance(&Lag::round_trip_ms, &Lag::extra_ms) / scale, -1.0, 1.0)
+                   : 0;
+}
+
+// Returns whether PoPs that are further away tend to wait longer. Detours and handshakes multiply a
+// wait, so logarithms are compared. The fastest PoP must not be among `lags`, since it is first on
+// both counts whatever the cause.
+bool RisesWithDistance(std::vector<Lag> lags, const Policy& policy) {
+  for (Lag& lag : lags)
+    lag = {std::log(lag.round_trip_ms + kTimingJitterMs), std::log(lag.extra_ms + kTimingJitterMs)};
+  return Correlation(lags) >= policy.least_rise;
+}
+
+// Returns the chance that a normal variable lies over `deviations` above its mean.
+double ChanceAbove(double deviations) { return std::erfc(deviations / std::numbers::sqrt2) / 2; }
+
+// Noise seldom lines up with distance, and seldom comes out the same way again, so either can rule
+// it out. Few PoPs must fit very closely, unless their timings have been repeated.
+Confidence ConfidenceOf(double correlation, size_t pops, float repeatability,
+                        const Policy& policy) {
+  // Fisher's transformation makes a correlation nearly normal.
+  double chance = ChanceAbove(std::atanh(correlation) * std::sqrt(static_cast<double>(pops) - 3));
+  if (repeatability != 0) chance *= ChanceAbove(repeatability);
+  if (chance <= policy.chance_for_high_confidence) return Confidence::kHigh;
+  return chance <= policy.most_chance_of_noise ? Confidence::kModerate : Confidence::kLow;
+}
+
+// Returns whether the `ties` are more than odd paths: too many, or two that are neighbours, and so
+// bear each other out.
+bool ShowAnotherBackend(std::span<const PopId> ties, size_t distant_pops,
+                        const Measurements& measurements) {
+  const Policy& policy = measurements.policy();
+  if (static_cast<double>(ties.size()) > policy.most_ties_share * static_cast<double>(distant_pops))
+    return true;
+  for (size_t i = 0; i < ties.size(); ++i) {
+    for (const PopId other : ties.first(i)) {
+      const std::optional<double> apart_ms = LeastDistanceMs(ties[i], other, measurements);
+      if (apart_ms && *apart_ms <= policy.neighbour_ms) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
 
-BackendResult LocateBackend(std::span<const ProbeSummary> timings,
-                            const Measurements& measurements) {
-  if (timings.empty()) return {};
+string_view Name(Confidence confidence) {
+  switch (confidence) {
+    case Confidence::kLow:
+      return "low";
+    case Confidence::kModerate:
+      return "moderate";
+    case Confidence::kHigh:
+      return "high";
+  }
+  return "";
+}
+
+BackendResult LocateBackend(const Timings& timings, const Measurements& measurements) {
+  if (timings.summaries.empty()) return {};
   const Policy& policy = measurements.policy();
-  const ProbeSummary& best = *std::ranges::min_element(timings, {}, &ProbeSummary::least_ms);
+  const ProbeSummary& best =
+      *std::ranges::min_element(timings.summaries, {}, &ProbeSummary::least_ms);
+  BackendResult result = {.verdict = BackendVerdict::kTooFew, .best = best.pop};
 
   std::vector<Lag> lags;
-  bool any_distant = false;
-  for (const ProbeSummary& other : timings) {
+  std::vector<PopId> distant;
+  std::vector<float> waits;  // For each of `distant`, the extra wait per round trip.
+  std::vector<PopId> ties;
+  for (const ProbeSummary& other : timings.summaries) {
     const std::optional<double> apart_ms = LeastDistanceMs(best.pop, other.pop, measurements);
     if (&other == &best || !apart_ms) continue;
-    const double longer_ms = other.least_ms - best.least_ms;
-    if (*apart_ms > policy.neighbour_ms) {
-      any_distant = true;
-      // A single backend gives neither a near tie, nor two times that together are too short to
-      // span the distance.
-      if (longer_ms < policy.near_tie_share * *apart_ms ||
-          other.least_ms + best.least_ms < *apart_ms / kPathStretch) {
-        return {BackendVerdict::kSeveralPlaces, best.pop, other.pop};
-      }
-    }
-    lags.push_back({RoundTripMs(best.pop, other.pop, measurements).value_or(*apart_ms), longer_ms});
+    const double extra_ms = other.least_ms - best.least_ms;
+    lags.push_back({RoundTripMs(best.pop, other.pop, measurements).value_or(*apart_ms), extra_ms});
+    if (*apart_ms <= policy.neighbour_ms) continue;
+    // Two times that together are too short for light cannot have come from one backend.
+    const bool too_short = other.least_ms + best.least_ms < *apart_ms / kPathStretch;
+    distant.push_back(other.pop);
+    waits.push_back(too_short ? 0 : static_cast<float>(extra_ms / *apart_ms));
+    if (waits.back() < policy.tie_wait_share) ties.push_back(other.pop);
   }
-  if (!any_distant || lags.size() + 1 < policy.least_timed_pops)
-    return {BackendVerdict::kTooFew, best.pop};
-  const bool fits = MatchesDistances(lags, policy.most_misfit_share) && RisesWithDistance(lags);
-  return {fits ? BackendVerdict::kOnePlace : BackendVerdict::kNoise, best.pop};
+  if (distant.empty()) return result;
+
+  result.distant_pops = distant.size();
+  result.rival = distant[std::ranges::min_element(waits) - waits.begin()];
+  result.wait_per_round_trip = Median(waits);
+  if (result.wait_per_round_trip < policy.least_wait_share ||
+      ShowAnotherBackend(ties, distant.size(), measurements)) {
+    result.verdict = BackendVerdict::kSeveralPlaces;
+    return result;
+  }
+  if (ties.empty()) result.rival = kNoPop;
+  if (lags.size() + 1 < policy.least_timed_pops) return result;
+
+  const bool rises = RisesWithDistance(lags, policy);
+  lags.emplace_back();  // The fastest PoP.
+  const double correlation = Correlation(lags);
+  result.correlation = static_cast<float>(correlation);
+  if (rises)
+    result.confidence = ConfidenceOf(correlation, lags.size(), timings.repeatability, policy);
+  result.verdict =
+      result.confidence == Confidence::kLow ? BackendVerdict::kNoise : BackendVerdict::kOnePlace;
+  return result;
 }
 
 std::vector<Candidate> RankByFirstByte(std::span<const ProbeSummary> timings,

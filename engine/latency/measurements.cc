@@ -16,7 +16,11 @@ Measurements::Measurements(std::shared_ptr<const Inventory> pops,
       probes_(std::move(probes)),
       policy_(policy),
       vetting_(VetPops(*pops_, probes_, policy_)),
+      locations_(pops_->size()),
       contours_(pops_->contours()) {
+  for (PopId pop = 0; pop < pops_->size(); ++pop) {
+    if (!vetting_.is_suspect[pop]) locations_[pop] = (*pops_)[pop].location;
+  }
   std::vector<std::vector<const ProbedAddress*>> voters(catalogue().size());
   results_.resize(probes_.addresses.size());
   std::vector<RegionId> voting_in(probes_.addresses.size(), kNoRegion);
@@ -34,9 +38,9 @@ Measurements::Measurements(std::shared_ptr<const Inventory> pops,
   }
   for (ContourId id = 0; id < pops_->contours(); ++id) {
     Contour& contour = contours_[id];
-    contour.candidates = TierCandidates::Of(*pops_, id, 1, policy_);
+    contour.candidates = TierCandidates::Of(*pops_, locations_, id, 1, policy_);
     if (!pops_->ContourName(id).empty())
-      contour.tier2_candidates = TierCandidates::Of(*pops_, id, 2, policy_);
+      contour.tier2_candidates = TierCandidates::Of(*pops_, locations_, id, 2, policy_);
     contour.votes.resize(voters.size());
     ForEachInParallel(voters.size(), ThreadsFor(results_.size()), [&](size_t region) {
       contour.votes[region] = CountVote(voters[region], *pops_, id, policy_);
@@ -50,14 +54,15 @@ AddressFacts Measurements::About(IpAddress address, const Zone& zone) const {
     facts.summaries = probed->summaries;
     facts.anycast = results_[probed - probes_.addresses.data()];
     if (facts.hides_its_backend()) facts.timings = probed->TimingsFor(zone);
-    if (facts.timings != nullptr) facts.backend = LocateBackend(facts.timings->summaries, *this);
+    if (facts.timings != nullptr) facts.backend = LocateBackend(*facts.timings, *this);
+    facts.placed_by_timings = facts.backend.placed();
   }
   return facts;
 }
 
 std::vector<Candidate> Measurements::RankingOf(const AddressFacts& facts) const {
   if (facts.placed_by_round_trips()) return Rank(facts.summaries, pops(), policy_);
-  if (facts.backend.placed()) return RankByFirstByte(facts.timings->summaries, pops());
+  if (facts.placed_by_timings) return RankByFirstByte(facts.timings->summaries, pops());
   return {};
 }
 

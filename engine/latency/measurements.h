@@ -34,6 +34,9 @@ struct AddressFacts {
   // The first-byte timings and what they show. Set only if hides_its_backend().
   const Timings* timings = nullptr;
   BackendResult backend;
+  // Whether the timings choose the upper tiers. It follows `backend`, except while a sticky choice
+  // holds a change back: see StickyChoices::Apply.
+  bool placed_by_timings = false;
 
   RegionId region() const { return range == nullptr ? kNoRegion : range->region; }
   bool front_door() const { return range != nullptr && range->front_door(); }
@@ -67,6 +70,11 @@ class Measurements {
   const Aggregate& probes() const { return probes_; }
   const Policy& policy() const { return policy_; }
   const Vetting& vetting() const { return vetting_; }
+
+  // Returns the PoP's location, or nullopt if it has none or is suspect. Use this for any choice by
+  // geography, and not the inventory's.
+  const std::optional<Location>& LocationOf(PopId pop) const { return locations_[pop]; }
+
   const Vote& vote(RegionId region, ContourId contour) const {
     return contours_[contour].votes[region];
   }
@@ -106,7 +114,8 @@ class Measurements {
   Aggregate probes_;
   Policy policy_;
   Vetting vetting_;
-  std::vector<AnycastResult> results_;  // One for each of probes_.addresses.
+  std::vector<std::optional<Location>> locations_;  // For each PoP.
+  std::vector<AnycastResult> results_;              // One for each of probes_.addresses.
   std::vector<Contour> contours_;
 };
 

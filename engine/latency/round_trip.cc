@@ -14,7 +14,7 @@ std::optional<double> RoundTripMs(PopId from, PopId to, const Measurements& meas
   if (from == to) return 0;
   if (const ProbeSummary* link = measurements.probes().Between(from, to))
     return CostMs(*link, measurements.policy());
-  return RoundTripMs(measurements.pops()[from].location, measurements.pops()[to].location);
+  return RoundTripMs(measurements.LocationOf(from), measurements.LocationOf(to));
 }
 
 }  // namespace uptier

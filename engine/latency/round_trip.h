@@ -14,8 +14,8 @@ namespace uptier {
 std::optional<double> RoundTripMs(const std::optional<Location>& from,
                                   const std::optional<Location>& to);
 
-// Returns the measured cost between two PoPs, or failing that an estimate from their locations, or
-// nullopt if there is neither.
+// Returns the measured cost between two PoPs, or failing that an estimate from their trusted
+// locations, or nullopt if there is neither.
 std::optional<double> RoundTripMs(PopId from, PopId to, const Measurements& measurements);
 
 }  // namespace uptier

@@ -15,13 +15,14 @@ struct LocatedPop {
 
 // Returns an even sample of the contour's PoPs that have a location and, if `tier` is set, are of
 // that tier.
-std::vector<LocatedPop> SampleLocated(const Inventory& pops, ContourId contour,
-                                      std::optional<int> tier) {
+std::vector<LocatedPop> SampleLocated(const Inventory& pops,
+                                      std::span<const std::optional<Location>> locations,
+                                      ContourId contour, std::optional<int> tier) {
   std::vector<LocatedPop> located;
   for (PopId id = 0; id < pops.size(); ++id) {
     const Pop& pop = pops[id];
-    if (pop.location && pops.ContourOf(id) == contour && pop.tier == tier.value_or(pop.tier)) {
-      located.push_back({id, &*pop.location});
+    if (locations[id] && pops.ContourOf(id) == contour && pop.tier == tier.value_or(pop.tier)) {
+      located.push_back({id, &*locations[id]});
     }
   }
   if (located.size() <= kMostPopsWeighed) return located;
@@ -59,16 +60,17 @@ std::vector<PopId> BestPlaced(const std::vector<LocatedPop>& edges,
 
 }  // namespace
 
-TierCandidates TierCandidates::Of(const Inventory& pops, ContourId contour, int tier,
-                                  const Policy& policy) {
-  const std::vector<PopId> picked =
-      BestPlaced(SampleLocated(pops, contour, std::nullopt), SampleLocated(pops, contour, tier),
-                 kPlacedPerSpreadMember * policy.spread_size);
+TierCandidates TierCandidates::Of(const Inventory& pops,
+                                  std::span<const std::optional<Location>> locations,
+                                  ContourId contour, int tier, const Policy& policy) {
+  const std::vector<PopId> picked = BestPlaced(
+      SampleLocated(pops, locations, contour, std::nullopt),
+      SampleLocated(pops, locations, contour, tier), kPlacedPerSpreadMember * policy.spread_size);
   TierCandidates candidates = {picked};
   for (PopId id = 0; id < pops.size(); ++id) {
     if (pops[id].tier != tier || pops.ContourOf(id) != contour) continue;
     if (std::ranges::count(picked, id) == 0) candidates.spread_order.push_back(id);
-    if (pops[id].location) candidates.located.emplace_back(id, *pops[id].location);
+    if (locations[id]) candidates.located.emplace_back(id, *locations[id]);
   }
   return candidates;
 }

@@ -8,6 +8,7 @@
 #include "base/runs.h"
 #include "engine/latency/ranking.h"
 #include "engine/policy.h"
+#include "probes/statistics.h"
 
 namespace uptier {
 namespace {

@@ -91,7 +91,7 @@ void TierPicker::FillSpread() {
 UpperTiers TierPicker::Finish() && {
   if (full()) return std::move(tiers_);
   if (has_primary()) {
-    OfferNearest(measurements_.pops()[tiers_.primary].location);
+    OfferNearest(measurements_.LocationOf(tiers_.primary));
     for (const PopId pop : candidates().spread_order) {
       if (full()) break;
       Offer(pop);

@@ -160,7 +160,7 @@ Decision Plan::DecideWithout(std::span<const PopId> out, const OriginId& origin)
   if (const NamedOrigin* named = origin.named() ? overrides_->origins.Find(origin) : nullptr) {
     return DecideNamed(out, *named);
   }
-  const AddressFacts facts = measurements_->About(origin.address, origin.zone);
+  const AddressFacts facts = choices_->Apply(measurements_->About(origin.address, origin.zone));
   const RegionId hinted = catalogue().Find(overrides_->hints.Find(origin));
   return DecideByRules(origin, facts, hinted, overrides_->PinOf(origin),
                        general().For(origin.address, facts.summaries), out,

@@ -39,6 +39,8 @@ struct Selection {
   std::vector<Candidate> ranking;             // The eligible PoPs, best first.
   std::span<const ProbeSummary> round_trips;  // Empty unless the ranking is by these.
   uint16_t pool_fingerprint = 0;              // See StickyChoice::pool_fingerprint.
+  // Set if the ranking is by first-byte timings: whether they place the backend.
+  std::optional<bool> backend_placed;
 };
 
 // One version of the plan. Immutable, so readers keep theirs while the next is made. It holds the

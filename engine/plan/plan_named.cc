@@ -72,7 +72,7 @@ Decision Plan::DecideNamed(std::span<const PopId> out, const NamedOrigin& origin
     return {.origin = id, .basis = Basis::kRefused, .evidence = AnyAddress()};
   }
   const std::vector<Placement> placements =
-      Placements(origin, group, *measurements_, overrides_->hints);
+      Placements(origin, group, *measurements_, overrides_->hints, *choices_);
   const std::vector<Ineligibility> ineligible =
       PoolIneligibility(placements, general(), *measurements_);
   const Eligibility eligibility = Given(ineligible);

@@ -38,7 +38,7 @@ bool MayBeSamePlace(const AddressFacts& then, const AddressFacts& now,
 
 std::optional<double> EstimateMs(PopId pop, const Placement& placement,
                                  const Measurements& measurements) {
-  if (placement.nearest && placement.facts.backend.placed()) {
+  if (placement.nearest && placement.facts.placed_by_timings) {
     // The best PoP's wait is taken to be the server's own processing time.
     const ProbeSummary* timed = FindSummary(placement.facts.timings->summaries, pop);
     return timed != nullptr ? timed->least_ms - placement.nearest->cost_ms
@@ -57,7 +57,7 @@ std::optional<double> EstimateMs(PopId pop, const Placement& placement,
   const auto tally = std::ranges::find(vote.tallies, pop, &Tally::pop);
   if (vote.ballots >= measurements.policy().min_ballots && tally != vote.tallies.end())
     return tally->behind_ms;
-  return RoundTripMs(measurements.pops()[pop].location,
+  return RoundTripMs(measurements.LocationOf(pop),
                      measurements.catalogue()[placement.region()].location);
 }
 
@@ -69,13 +69,17 @@ RegionId Placement::region() const {
 }
 
 std::vector<Placement> Placements(const NamedOrigin& origin, const ServerGroup& group,
-                                  const Measurements& measurements, const Hints& hints) {
+                                  const Measurements& measurements, const Hints& hints,
+                                  const StickyChoices& choices) {
   const Zone& zone = origin.registration.zone;
+  const auto about = [&](IpAddress address) {
+    return choices.Apply(measurements.About(address, zone));
+  };
   std::vector<Placement> placements;
   for (const Server& server : origin.ServersIn(group)) {
-    Placement placement = {server, server.address, measurements.About(server.address, zone)};
+    Placement placement = {server, server.address, about(server.address)};
     for (const IpAddress former : origin.former) {
-      if (const AddressFacts then = measurements.About(former, zone);
+      if (const AddressFacts then = about(former);
           group.is_main() && former.is_v4() == server.address.is_v4() &&
           MayBeSamePlace(then, placement.facts, measurements)) {
         placement.evidence = former;

@@ -12,6 +12,7 @@
 #include "engine/latency/measurements.h"
 #include "engine/latency/ranking.h"
 #include "engine/plan/eligibility.h"
+#include "engine/plan/sticky_choices.h"
 #include "model/hints.h"
 #include "model/named_origin.h"
 
@@ -37,7 +38,8 @@ struct Placement {
 
 // Returns a placement for each server that takes `group`'s traffic, heaviest first.
 std::vector<Placement> Placements(const NamedOrigin& origin, const ServerGroup& group,
-                                  const Measurements& measurements, const Hints& hints);
+                                  const Measurements& measurements, const Hints& hints,
+                                  const StickyChoices& choices);
 
 // Returns the weighted mean cost from `pop` to the addresses that are placed. Each cost is measured
 // where it can be, and estimated elsewhere. Returns nullopt if no address is placed, or if a cost

@@ -12,10 +12,19 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/latency/measurements.h"
 #include "model/inventory.h"
 #include "model/origin_id.h"
 
 namespace uptier {
+
+// Whether an address with first-byte timings has one upper tier or a spread. The values are stored.
+enum class BackendChoice : uint8_t {
+  kNone = 0,  // The address had no timings, so the verdict on them decides.
+  kPlaced = 1,
+  kDoubted = 2,  // Still placed, although the last round's timings did not place it.
+  kSpread = 3,
+};
 
 // The upper tiers that one selection, or one region's vote, last chose.
 struct StickyChoice {
@@ -24,8 +33,10 @@ struct StickyChoice {
   // How many more rounds must pass before the primary may move for a gain.
   uint8_t rounds_to_stay = 0;
   bool displaced = false;  // A better PoP had no room for the origin.
-  // For a pool, a hash of its members when this was chosen. The choice is dropped if they change.
+  // For a pool, a hash of its members and their hints when this was chosen. The choice is dropped
+  // if they change.
   uint16_t pool_fingerprint = 0;
+  BackendChoice backend = BackendChoice::kNone;
 
   bool operator==(const StickyChoice&) const = default;
 };
@@ -46,6 +57,16 @@ struct StickyChoices {
     return IsAddress(selection) ? Lookup(addresses, selection.address) : Lookup(others, selection);
   }
   StickyChoice OfRegion(const std::string& region) const { return Lookup(regions, region); }
+
+  // Returns `facts`, with `placed_by_timings` as the address's choice has it.
+  AddressFacts Apply(AddressFacts facts) const {
+    if (facts.timings == nullptr) return facts;
+    if (const BackendChoice backend = Of(SelectionIdOf(facts)).backend;
+        backend != BackendChoice::kNone) {
+      facts.placed_by_timings = backend != BackendChoice::kSpread;
+    }
+    return facts;
+  }
 
   StickyChoice& operator[](const OriginId& selection) {
     return IsAddress(selection) ? addresses[selection.address] : others[selection];

@@ -13,43 +13,6 @@
 namespace uptier {
 namespace {
 
-// Splits `members` into about `wanted` groups that are far apart. Each group's centre is the PoP
-// furthest from the centres before it, and every PoP joins its nearest centre.
-std::vector<std::vector<PopId>> SeparateGroups(std::span<const PopId> members,
-                                               const Inventory& pops, size_t wanted) {
-  struct Member {
-    PopId pop;
-    size_t group = 0;
-    double gap = std::numeric_limits<double>::infinity();
-  };
-  std::vector<Member> located;
-  std::vector<PopId> unlocated;
-  for (const PopId pop : members) {
-    if (pops[pop].location) {
-      located.push_back({pop});
-    } else {
-      unlocated.push_back(pop);
-    }
-  }
-  std::vector<std::vector<PopId>> groups(std::min(wanted, located.size()));
-  for (size_t group = 0; group < groups.size(); ++group) {
-    Member& centre = *std::ranges::max_element(located, {}, &Member::gap);
-    centre = {centre.pop, group, -1};
-    for (Member& member : located) {
-      const double gap = pops[member.pop].location->ChordSquaredTo(*pops[centre.pop].location);
-      if (gap < member.gap) member = {member.pop, group, gap};
-    }
-  }
-  for (const Member& member : located) groups[member.group].push_back(member.pop);
-
-  // PoPs with no coordinates prove nothing about anycast, but one of them may be the fastest.
-  const size_t first = groups.size();
-  const size_t extra = std::min(unlocated.size(), std::max<size_t>(1, wanted - first));
-  groups.resize(first + extra);
-  for (size_t i = 0; i < unlocated.size(); ++i) groups[first + i % extra].push_back(unlocated[i]);
-  return groups;
-}
-
 // Returns the ports in `uses`, the commonest first. If there are more than kMostPortsTried, `turn`
 // chooses which are kept, so that all get probed in time.
 std::vector<uint16_t> CommonestFirst(const std::map<uint16_t, size_t>& uses, uint64_t turn) {
@@ -82,22 +45,9 @@ Assigner::Assigner(const Plan& plan) : plan_(plan), nodes_(plan.pops().size()) {
   for (ContourId contour = 0; contour < plan.pops().contours(); ++contour) {
     std::vector<PopId> members = probers_;
     std::erase_if(members, [&](PopId pop) { return plan.pops().ContourOf(pop) != contour; });
-    std::ranges::move(
-        SeparateGroups(members, plan.pops(), plan.measurements().policy().vantage_points),
-        std::back_inserter(groups_));
+    vantage_points_.emplace_back(plan.measurements(), std::move(members),
+                                 plan.measurements().policy().vantage_points);
   }
-}
-
-std::vector<PopId> Assigner::VantagePoints(uint64_t key) const {
-  std::vector<PopId> chosen;
-  chosen.reserve(groups_.size());
-  for (const std::vector<PopId>& group : groups_) {
-    // Rendezvous hashing, so that a new PoP takes over only its own share.
-    chosen.push_back(std::ranges::max(group, {}, [&](PopId pop) {
-      return std::pair(!plan_.measurements().vetting().is_suspect[pop], Scramble(key ^ keys_[pop]));
-    }));
-  }
-  return chosen;
 }
 
 std::span<const PopId> Assigner::NeighboursOf(PopId pop) const {
@@ -116,7 +66,7 @@ std::span<const PopId> Assigner::NeighboursOf(PopId pop) const {
   return known->second;
 }
 
-void Assigner::AddLikelyWinners(ContourId contour, IpAddress address,
+void Assigner::AddLikelyWinners(ContourId contour, const AddressFacts& facts,
                                 std::span<const NamedOrigin* const> origins,
                                 std::vector<PopId>& chosen) const {
   for (const NamedOrigin* origin : origins) {
@@ -124,10 +74,10 @@ void Assigner::AddLikelyWinners(ContourId contour, IpAddress address,
     chosen.insert(chosen.end(), {tiers.primary, tiers.fallback});
     // Round trips cannot close in on a backend, so the best PoP's neighbours are asked for timings.
     const BackendResult backend =
-        plan_.measurements().About(address, origin->registration.zone).backend;
+        plan_.measurements().About(facts.address, origin->registration.zone).backend;
     if (backend.placed()) std::ranges::copy(NeighboursOf(backend.best), std::back_inserter(chosen));
   }
-  if (const AddressFacts facts = plan_.measurements().About(address); !facts.hides_its_backend()) {
+  if (!facts.hides_its_backend()) {
     std::vector<Candidate> best =
         Rank(facts.summaries, plan_.pops(), plan_.measurements().policy());
     std::erase_if(best,
@@ -145,9 +95,18 @@ void Assigner::AddLikelyWinners(ContourId contour, IpAddress address,
 
 std::vector<PopId> Assigner::ProbersOf(IpAddress address,
                                        std::span<const NamedOrigin* const> origins) const {
-  std::vector<PopId> chosen = VantagePoints(StableHash(address));
-  for (ContourId contour = 0; contour < plan_.pops().contours(); ++contour)
-    AddLikelyWinners(contour, address, origins, chosen);
+  const AddressFacts facts = plan_.measurements().About(address);
+  std::vector<PopId> chosen;
+  for (ContourId contour = 0; contour < plan_.pops().contours(); ++contour) {
+    const VantagePoints& vantage = vantage_points_[contour];
+    const uint64_t key = StableHash(address);
+    std::ranges::copy(facts.front_door() ? vantage.FarApart(key) : vantage.Of(key, facts.summaries),
+                      std::back_inserter(chosen));
+    AddLikelyWinners(contour, facts, origins, chosen);
+  }
+  // The two PoPs that prove anycast go on probing, or the verdict would lapse with their samples.
+  if (const std::optional<Conflict>& proof = facts.anycast.proof)
+    chosen.insert(chosen.end(), {proof->a, proof->b});
   std::erase_if(chosen, [&](PopId pop) {
     return pop == kNoPop || nodes_[pop].empty() || (!address.is_v4() && !plan_.pops()[pop].ipv6);
   });
@@ -158,7 +117,9 @@ std::vector<PopId> Assigner::ProbersOf(IpAddress address,
 std::vector<PopId> Assigner::PeersOf(PopId pop) const {
   std::vector<PopId> peers = probers_;
   if (peers.size() > kLargestFullMesh) {
-    peers = VantagePoints(Scramble(keys_[pop]));
+    peers.clear();
+    for (const VantagePoints& vantage : vantage_points_)
+      std::ranges::copy(vantage.FarApart(Scramble(keys_[pop])), std::back_inserter(peers));
     std::ranges::copy(NeighboursOf(pop), std::back_inserter(peers));
     std::ranges::copy(plan_.For(pop).Decide({AnyAddress()}).tiers.spread,
                       std::back_inserter(peers));

@@ -1,8 +1,7 @@
 // Decides which node probes what, so that the probes of an origin do not grow with the fleet.
 //
-// An address is probed by two kinds of PoP in each contour. Its *vantage points* are one PoP from
-// each of Policy::vantage_points well-separated groups, which is what the anycast check needs.
-// Another address gets other members of the groups. Its *likely winners* are its upper tiers, its
+// An address is probed by two kinds of PoP in each contour. Its vantage points, which
+// vantage_points.h chooses, serve the anycast check. Its *likely winners* are its upper tiers, its
 // best PoPs so far, and the neighbours of the very best, so that the search closes in from round to
 // round.
 
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "engine/plan/plan.h"
+#include "engine/probing/vantage_points.h"
 #include "model/deployment.h"
 #include "model/named_origin.h"
 
@@ -51,8 +51,7 @@ class Assigner {
                                std::span<const NamedOrigin* const> origins) const;
 
  private:
-  std::vector<PopId> VantagePoints(uint64_t key) const;
-  void AddLikelyWinners(ContourId contour, IpAddress address,
+  void AddLikelyWinners(ContourId contour, const AddressFacts& facts,
                         std::span<const NamedOrigin* const> origins,
                         std::vector<PopId>& chosen) const;
   std::span<const PopId> NeighboursOf(PopId pop) const;
@@ -64,9 +63,9 @@ class Assigner {
   const Plan& plan_;
   // For each PoP, its nodes that are not drained, or all its nodes if every one is.
   std::vector<std::vector<const Node*>> nodes_;
-  std::vector<PopId> probers_;              // The PoPs that have a node.
-  std::vector<uint64_t> keys_;              // For each PoP, a hash of its name.
-  std::vector<std::vector<PopId>> groups_;  // The groups that each supply one vantage point.
+  std::vector<PopId> probers_;                 // The PoPs that have a node.
+  std::vector<uint64_t> keys_;                 // For each PoP, a hash of its name.
+  std::vector<VantagePoints> vantage_points_;  // For each contour.
   mutable std::map<PopId, std::vector<PopId>> neighbours_;
 };
 

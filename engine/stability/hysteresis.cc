@@ -18,42 +18,58 @@ struct PendingChoice {
   StickyChoice after;
 };
 
+// Returns whether `pop` is out of use, as by a drain, at a time when nothing should be rechosen.
+// The plan passes over such a PoP, so a choice can keep it, and is in effect again once it is back.
+bool IsSetAside(PopId pop, const Plan& draft, ReplanReason reason) {
+  return reason == ReplanReason::kSameEvidence && pop != kNoPop && !draft.general().Allows(pop);
+}
+
+bool IsPlaced(BackendChoice backend) {
+  return backend == BackendChoice::kPlaced || backend == BackendChoice::kDoubted;
+}
+
 class Hysteresis {
  public:
   Hysteresis(const Plan& draft, ReplanReason reason, const Stability& stability)
       : draft_(draft), reason_(reason), stability_(stability) {}
 
   void ChoosePrimaries() {
-    std::vector<std::tuple<bool, double, size_t, PopId>> moves;
+    std::vector<Move> moves;
     draft_.ForEachSelection([&](const Selection& selection) {
-      PendingChoice& entry =
-          entries_.emplace_back(PendingChoice{selection.id, draft_.StickyChoiceOf(selection.id)});
-      const Candidate& best = selection.ranking.front();
-      entry.after = {.primary = best.pop, .pool_fingerprint = selection.pool_fingerprint};
-      const std::optional<double> held_ms = CurrentCost(selection, entry.before.primary);
-      if (!held_ms) return;
-      entry.after.primary = entry.before.primary;
-      if (IsClearGain(*held_ms, best.cost_ms) && MayMove(entry.before)) {
-        // A selection that was displaced will most likely be so again, so it sorts last and does
-        // not use up the moves that the others are allowed.
-        moves.emplace_back(entry.before.displaced, best.cost_ms - *held_ms, entries_.size() - 1,
-                           best.pop);
+      const StickyChoice before = draft_.StickyChoiceOf(selection.id);
+      if (IsSetAside(before.primary, draft_, reason_)) {
+        choices_[selection.id] = before;
+        return;
       }
+      PendingChoice& entry = entries_.emplace_back(PendingChoice{selection.id, before});
+      std::optional<Move> move = Consider(selection, entry);
+      if (!move || !MayMove(before)) return;
+      move->entry = entries_.size() - 1;
+      move->displaced = before.displaced;
+      moves.push_back(*move);
     });
-    std::ranges::sort(moves);
+    // A selection that was displaced will most likely be so again, so it sorts last and does not
+    // use up the moves that the others are allowed.
+    std::ranges::sort(moves, {},
+                      [](const Move& m) { return std::tuple(m.displaced, -m.gain_ms, m.entry); });
     if (reason_ == ReplanReason::kRound) {
       moves.resize(std::min(
           moves.size(),
           std::max(kMovesAlwaysAllowed, entries_.size() * stability_.most_moves_percent / 100)));
     }
-    for (const auto& [displaced, change_ms, index, target] : moves)
-      entries_[index].after.primary = target;
+    for (const Move& move : moves) {
+      entries_[move.entry].after.primary = move.primary;
+      entries_[move.entry].after.backend = move.backend;
+    }
   }
 
   void RespectCapacity(const Weights& weights) {
     const Loads loads = LoadsOf(draft_, weights);
     std::vector<WeightedOrigin> origins;
-    for (const PendingChoice& entry : entries_) {
+    std::vector<PendingChoice*> placed;
+    for (PendingChoice& entry : entries_) {
+      if (entry.after.primary == kNoPop) continue;
+      placed.push_back(&entry);
       const auto load = loads.selections.find(entry.id);
       WeightedOrigin& origin = origins.emplace_back(
           WeightedOrigin{draft_.SelectionFor(entry.id).ranking,
@@ -64,8 +80,8 @@ class Hysteresis {
       }
     }
     RebalanceToCapacity(origins, loads.Room(draft_.pops()));
-    for (size_t i = 0; i < entries_.size(); ++i) {
-      PendingChoice& entry = entries_[i];
+    for (size_t i = 0; i < placed.size(); ++i) {
+      PendingChoice& entry = *placed[i];
       entry.after.displaced = origins[i].pop != entry.after.primary ||
                               (entry.before.displaced && origins[i].pop == entry.before.primary);
       entry.after.primary = origins[i].pop;
@@ -73,25 +89,68 @@ class Hysteresis {
   }
 
   StickyChoices Finish() && {
-    StickyChoices choices;
-    choices.addresses.reserve(entries_.size());
+    choices_.addresses.reserve(entries_.size());
     for (PendingChoice& entry : entries_) {
-      const Selection selection = draft_.SelectionFor(entry.id);
       StickyChoice& choice = entry.after;
-      choice.fallback = ChooseFallback(selection, entry);
-      choice.displaced &= choice.primary != selection.ranking.front().pop;
+      if (choice.primary != kNoPop) {
+        const Selection selection = draft_.SelectionFor(entry.id);
+        choice.fallback = ChooseFallback(selection, entry);
+        choice.displaced &= choice.primary != selection.ranking.front().pop;
+      }
       if (choice.primary == entry.before.primary) {
         choice.rounds_to_stay =
             std::max(0, entry.before.rounds_to_stay - (reason_ == ReplanReason::kRound ? 1 : 0));
-      } else if (entry.before.primary != kNoPop) {
+      } else if (entry.before.primary != kNoPop || IsPlaced(choice.backend)) {
         choice.rounds_to_stay = std::min<int64_t>(stability_.least_stay_rounds - 1, UINT8_MAX);
       }
-      choices[entry.id] = choice;
+      choices_[entry.id] = choice;
     }
-    return choices;
+    return std::move(choices_);
   }
 
  private:
+  // A change that a selection would make, if the limits on moves allow it.
+  struct Move {
+    PopId primary;  // kNoPop for a change to a spread.
+    BackendChoice backend;
+    double gain_ms = 0;
+    size_t entry = 0;
+    bool displaced = false;
+  };
+
+  // Sets `entry.after` to the choice that stands with no move, and returns the move that is wanted.
+  std::optional<Move> Consider(const Selection& selection, PendingChoice& entry) const {
+    const StickyChoice& before = entry.before;
+    StickyChoice& after = entry.after;
+    const bool held = std::ranges::count(selection.ranking, before.primary, &Candidate::pop) > 0;
+    after = {.primary = held ? before.primary : selection.ranking.front().pop,
+             .pool_fingerprint = selection.pool_fingerprint};
+
+    if (selection.backend_placed == false) {
+      if (!held || !IsPlaced(before.backend)) {
+        after = {.backend = BackendChoice::kSpread};
+        return std::nullopt;
+      }
+      // Timings are noisy, and look like two backends while one is moving. A placement therefore
+      // outlasts one round that does not bear it out.
+      after.backend =
+          reason_ == ReplanReason::kSameEvidence ? before.backend : BackendChoice::kDoubted;
+      if (reason_ == ReplanReason::kRound && before.backend == BackendChoice::kPlaced)
+        return std::nullopt;
+      return Move{kNoPop, BackendChoice::kSpread};
+    }
+    if (selection.backend_placed == true) {
+      after.backend = BackendChoice::kPlaced;
+      if (before.backend == BackendChoice::kSpread) {
+        after = {.backend = BackendChoice::kSpread};
+        return Move{selection.ranking.front().pop, BackendChoice::kPlaced};
+      }
+    }
+    if (!held) return std::nullopt;
+    const std::optional<Candidate> gain = LastingGain(selection, before.primary, kNoPop);
+    return gain ? std::optional(Move{gain->pop, after.backend, gain->cost_ms}) : std::nullopt;
+  }
+
   double MarginMs(double cost_ms) const {
     return std::max(absl::ToDoubleMilliseconds(stability_.least_gain),
                     cost_ms * static_cast<double>(stability_.least_gain_percent) / 100);
@@ -106,41 +165,66 @@ class Hysteresis {
            (reason_ == ReplanReason::kRound && choice.rounds_to_stay == 0);
   }
 
-  // Returns the cost of `pop`, or nullopt if it is no longer in the ranking. One lost probe is not
-  // counted, since one among several is no lasting change.
-  std::optional<double> CurrentCost(const Selection& selection, PopId pop) const {
-    const auto found = std::ranges::find(selection.ranking, pop, &Candidate::pop);
-    if (found == selection.ranking.end()) return std::nullopt;
-    const ProbeSummary* measured = FindSummary(selection.round_trips, pop);
-    if (measured == nullptr) return found->cost_ms;
-    ProbeSummary discounted = *measured;
-    discounted.loss =
-        std::max(0.0F, discounted.loss - 1.0F / static_cast<float>(discounted.samples));
-    return CostMs(discounted, draft_.measurements().policy());
+  // Returns the cost of staying with `held`, with the benefit of the doubt. One lost probe is not
+  // counted, and where the mean of its rounds is below their median, the mean is taken.
+  double CostOfStaying(const Selection& selection, const Candidate& held) const {
+    const ProbeSummary* measured = FindSummary(selection.round_trips, held.pop);
+    if (measured == nullptr) return held.cost_ms;
+    ProbeSummary hopeful = *measured;
+    hopeful.loss = std::max(0.0F, hopeful.loss - 1.0F / static_cast<float>(hopeful.samples));
+    if (hopeful.mean_round_ms > 0)
+      hopeful.typical_ms = std::min(hopeful.typical_ms, hopeful.mean_round_ms);
+    return CostMs(hopeful, draft_.measurements().policy());
+  }
+
+  // Returns the best PoP that clearly beats `current` even in its own worst round, with the gain in
+  // place of its cost. A PoP that is fast only at times would soon be left again. `current` must be
+  // in the ranking. PoPs in the facility of `taken`, if that is a PoP, are passed over.
+  std::optional<Candidate> LastingGain(const Selection& selection, PopId current,
+                                       PopId taken) const {
+    const double held_ms =
+        CostOfStaying(selection, *std::ranges::find(selection.ranking, current, &Candidate::pop));
+    for (const Candidate& other : selection.ranking) {
+      if (!IsClearGain(held_ms, other.cost_ms)) break;
+      if (taken != kNoPop && draft_.pops().ShareFacility(other.pop, taken)) continue;
+      const ProbeSummary* measured = FindSummary(selection.round_trips, other.pop);
+      if (measured == nullptr || IsClearGain(held_ms, measured->worst_round_ms))
+        return Candidate{other.pop, held_ms - other.cost_ms};
+      // Its oldest round is about to leave the window. Settling for the next PoP now would mean
+      // moving twice.
+      if (!IsClearGain(held_ms, measured->first_round_ms)) break;
+    }
+    return std::nullopt;
   }
 
   PopId ChooseFallback(const Selection& selection, const PendingChoice& entry) const {
+    const PopId current = entry.before.fallback;
     const auto elsewhere = [&](PopId pop) {
       return !draft_.pops().ShareFacility(pop, entry.after.primary);
     };
-    const auto best = std::ranges::find_if(selection.ranking, elsewhere, &Candidate::pop);
-    if (best == selection.ranking.end()) return kNoPop;
-    const std::optional<double> held_ms = CurrentCost(selection, entry.before.fallback);
-    const bool stays =
-        held_ms && elsewhere(entry.before.fallback) &&
-        (reason_ == ReplanReason::kSameEvidence || !IsClearGain(*held_ms, best->cost_ms));
-    return stays ? entry.before.fallback : best->pop;
+    if (IsSetAside(current, draft_, reason_) && elsewhere(current)) return current;
+    if (std::ranges::count(selection.ranking, current, &Candidate::pop) == 0 ||
+        !elsewhere(current)) {
+      const auto best = std::ranges::find_if(selection.ranking, elsewhere, &Candidate::pop);
+      return best == selection.ranking.end() ? kNoPop : best->pop;
+    }
+    if (reason_ == ReplanReason::kSameEvidence) return current;
+    const std::optional<Candidate> gain = LastingGain(selection, current, entry.after.primary);
+    return gain ? gain->pop : current;
   }
 
   const Plan& draft_;
   const ReplanReason reason_;
   const Stability& stability_;
   std::vector<PendingChoice> entries_;
+  StickyChoices choices_;
 };
 
-StickyChoice ChooseForRegion(RegionId region, const Plan& draft) {
+StickyChoice ChooseForRegion(RegionId region, const Plan& draft, ReplanReason reason) {
   const std::vector<Tally>& tallies = draft.vote(region).tallies;
   const StickyChoice before = draft.choices().OfRegion(draft.catalogue()[region].name);
+  if (IsSetAside(before.primary, draft, reason) || IsSetAside(before.fallback, draft, reason))
+    return before;
   const auto choose = [&](PopId current, PopId taken) {
     const auto usable = [&](const Tally& tally) {
       return draft.general().Allows(tally.pop) &&
@@ -162,7 +246,7 @@ StickyChoices ChooseForContour(const Plan& draft, ReplanReason reason, const Sta
   std::map<std::string, StickyChoice> regions;
   for (RegionId region = 0; region < draft.catalogue().size(); ++region) {
     if (draft.vote(region).ballots >= draft.measurements().policy().min_ballots) {
-      regions[draft.catalogue()[region].name] = ChooseForRegion(region, draft);
+      regions[draft.catalogue()[region].name] = ChooseForRegion(region, draft, reason);
     }
   }
   Hysteresis hysteresis(draft, reason, stability);

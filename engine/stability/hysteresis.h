@@ -21,7 +21,8 @@ enum class ReplanReason : uint8_t {
 };
 
 // Returns the next sticky choices. `draft` is a plan with the new measurements and the old choices.
-// A PoP that is no longer eligible is replaced at once.
+// A PoP that is no longer eligible is replaced at once, but with kSameEvidence a drained one is
+// only passed over, as it is between rounds.
 StickyChoices ApplyHysteresis(const Plan& draft, ReplanReason reason, const Stability& stability,
                               const Weights& weights);
 

@@ -43,6 +43,7 @@ v1::Standing LatencyToProto(const PopLatency& latency, const Inventory& pops) {
   message.set_typical_ms(measured.typical_ms);
   message.set_least_ms(measured.least_ms);
   if (measured.answered()) message.set_cost_ms(static_cast<float>(latency.cost_ms));
+  message.set_set_aside_ms(measured.set_aside_ms);
   message.set_loss(measured.loss);
   message.set_samples(measured.samples);
   message.set_age_seconds(measured.age_seconds);
@@ -119,6 +120,8 @@ v1::ExplainResponse ToProto(const Explanation& why, const Plan& plan, PopId edge
     added.set_longitude(pop.location->longitude());
     added.set_radius_km(std::lround(instance.radius_km));
   }
+  if (why.decision.basis == Basis::kBackendProbe)
+    message.set_backend_confidence(std::string(Name(why.backend.confidence)));
   if (why.range != nullptr) message.set_prefix(why.range->prefix.ToString());
   return message;
 }

@@ -27,6 +27,7 @@ Blob Encode(const StickyChoices& choices, const Inventory& pops) {
     out.set_rounds_to_stay(choice.rounds_to_stay);
     out.set_displaced(choice.displaced);
     out.set_terms(choice.pool_fingerprint);
+    out.set_backend(static_cast<uint32_t>(choice.backend));
     out.set_contour(contour);
     return out;
   };
@@ -62,9 +63,12 @@ absl::StatusOr<StickyChoices> DecodeChoices(const Blob& blob, const Inventory& p
   for (const std::string& bytes : std::span(blob).subspan(1)) {
     if (!part.ParseFromString(bytes)) return Undecodable();
     for (const stored::Seats::Seat& in : part.seats()) {
-      const StickyChoice choice = {id_of(in.primary()), id_of(in.fallback()),
-                                   static_cast<uint8_t>(in.rounds_to_stay()), in.displaced(),
-                                   static_cast<uint16_t>(in.terms())};
+      const StickyChoice choice = {id_of(in.primary()),
+                                   id_of(in.fallback()),
+                                   static_cast<uint8_t>(in.rounds_to_stay()),
+                                   in.displaced(),
+                                   static_cast<uint16_t>(in.terms()),
+                                   static_cast<BackendChoice>(in.backend())};
       StickyChoices& choices = by_contour[in.contour()];
       if (!in.region().empty()) {
         choices.regions[in.region()] = choice;

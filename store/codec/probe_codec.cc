@@ -60,6 +60,17 @@ void AddZone(const ZoneUse& use, uint32_t unix_seconds, StoredTarget& out) {
   zone.set_unix_seconds(unix_seconds);
 }
 
+// Fills `list` with one field of each summary, unless they are all 0.
+void AddUnlessZero(std::span<const ProbeSummary> summaries, float ProbeSummary::*field,
+                   google::protobuf::RepeatedField<float>& list) {
+  if (std::ranges::count(summaries, 0.0F, field) == std::ssize(summaries)) return;
+  for (const ProbeSummary& summary : summaries) list.Add(summary.*field);
+}
+
+float AtOrZero(const google::protobuf::RepeatedField<float>& list, int index) {
+  return index < list.size() ? list[index] : 0;
+}
+
 void AddSummaries(std::span<const ProbeSummary> summaries, StoredTarget& out) {
   for (const ProbeSummary& measured : summaries) {
     out.add_probers(measured.pop);
@@ -71,6 +82,9 @@ void AddSummaries(std::span<const ProbeSummary> summaries, StoredTarget& out) {
     out.add_last_round_ms(measured.last_round_ms);
     out.add_age_seconds(measured.age_seconds);
   }
+  AddUnlessZero(summaries, &ProbeSummary::set_aside_ms, *out.mutable_set_aside_ms());
+  AddUnlessZero(summaries, &ProbeSummary::mean_round_ms, *out.mutable_mean_round_ms());
+  AddUnlessZero(summaries, &ProbeSummary::worst_round_ms, *out.mutable_worst_round_ms());
 }
 
 void AddEntries(std::span<const SampleWindow::Entry> entries, StoredTarget& out) {
@@ -155,6 +169,7 @@ Blob Encode(const Aggregate& aggregate, const Inventory& pops) {
     for (const Timings& timings : probed.timings) {
       StoredTarget& timed = writer.Add(probed.address, timings.summaries.size());
       timed.set_timed_zone(timings.zone.name());
+      timed.set_repeatability(timings.repeatability);
       AddSummaries(timings.summaries, timed);
     }
   }
@@ -177,7 +192,8 @@ absl::StatusOr<Aggregate> DecodeAggregate(const Blob& blob, const Inventory& pop
       if (decoded.probers[i] == kNoPop) continue;
       summaries.push_back({decoded.probers[i], static_cast<uint16_t>(in.samples(i)), in.loss(i),
                            in.least_ms(i), in.typical_ms(i), in.first_round_ms(i),
-                           in.last_round_ms(i), in.age_seconds(i)});
+                           in.last_round_ms(i), in.age_seconds(i), AtOrZero(in.set_aside_ms(), i),
+                           AtOrZero(in.mean_round_ms(), i), AtOrZero(in.worst_round_ms(), i)});
     }
     if (const PopId* pop = std::get_if<PopId>(&decoded.target)) {
       aggregate.mesh[*pop] = std::move(summaries);
@@ -186,7 +202,8 @@ absl::StatusOr<Aggregate> DecodeAggregate(const Blob& blob, const Inventory& pop
     if (decoded.timed_zone) {
       if (aggregate.addresses.empty()) return false;
       if (!summaries.empty())
-        aggregate.addresses.back().timings.push_back({*decoded.timed_zone, std::move(summaries)});
+        aggregate.addresses.back().timings.push_back(
+            {*decoded.timed_zone, std::move(summaries), in.repeatability()});
       return true;
     }
     aggregate.addresses.push_back({std::get<IpAddress>(decoded.target), std::move(summaries)});

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import combinations
 from statistics import mean
 
@@ -34,11 +34,15 @@ def km_between(a, b):
     return 6371 * math.acos(max(-1, min(1, cosine)))
 
 
+def places_of(name):
+    """Each PoP's latitude and longitude, in radians."""
+    rows = rows_of(PROBES / name / "pops.csv")
+    places = {row["pop"]: [float(row[axis]) for axis in ("latitude", "longitude")] for row in rows}
+    return {pop: list(map(math.radians, place)) for pop, place in places.items()}
+
+
 def plain_pairwise_rule(name):
-    places = {
-        row["pop"]: [math.radians(float(row[axis])) for axis in ("latitude", "longitude")]
-        for row in rows_of(PROBES / name / "pops.csv")
-    }
+    places = places_of(name)
     discs = defaultdict(list)
     for row in rows_of(PROBES / name / "probes.csv"):
         discs[row["target"]].append((places[row["pop"]], float(row["rtt_ms"]) * 102.109))
@@ -50,13 +54,34 @@ def plain_pairwise_rule(name):
     }
 
 
-@pytest.mark.parametrize("name", ["unicast", "atlas", "anycast", "world"])
+@pytest.mark.parametrize("name", ["clouds", "unicast", "atlas", "anycast", "world"])
 def test_no_false_alarm_and_no_miss(name):
     anycast, unicast = truth(name)
     listing = plan(*inputs(name))
     print(f"\n{name}: {len(anycast)} anycast, {len(unicast)} unicast; {listing['suspect_pops']}")
     assert {origin["ip"] for origin in listing["origins"]} == anycast | unicast
     assert called_anycast(listing) == anycast
+
+
+def test_falsely_low_pings_between_clouds_put_few_pops_in_doubt():
+    assert len(plan(*inputs("clouds"))["suspect_pops"]) <= 2
+
+
+def test_real_backends_are_placed_and_services_that_run_everywhere_are_not():
+    places, listing = places_of("front-ends"), plan(*inputs("front-ends"))
+    outcomes = Counter()
+    for row in rows_of(PROBES / "front-ends/truth.csv"):
+        primary = origin_in(listing, row["ip"])["primary"]
+        if not row["backend"]:
+            outcomes["everywhere, " + ("placed" if primary else "spread")] += 1
+        elif not primary:
+            outcomes["single, spread"] += 1
+        else:
+            near = km_between(places[primary], places[row["backend"]]) <= 1000
+            outcomes["single, " + ("near" if near else "far")] += 1
+    print(f"\nfront-ends: {dict(outcomes)}")
+    assert outcomes["single, near"] >= 0.75 * 45
+    assert outcomes["everywhere, spread"] == 15
 
 
 def test_small_fleets_keep_the_plain_rules_recall():

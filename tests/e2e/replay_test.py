@@ -5,6 +5,8 @@ import os
 import random
 import re
 import subprocess
+from collections import Counter
+from itertools import product
 
 import pytest
 
@@ -247,23 +249,40 @@ def test_a_recording_of_a_later_format_is_refused(tmp_path, command):
 
 
 @needs_data
-def test_real_rounds_move_a_tenth_as_often():
+def test_real_rounds_move_one_origin_in_two_hundred():
     report = replay(*recorded("rounds"))
     ours, baseline = report["uptier"], report["lowest last round trip"]
     print(ours, baseline, sep="\n")
-    assert ours["moves"] <= baseline["moves"] / 10
-    assert ours["regret_mean_ms"] <= baseline["regret_mean_ms"] + 0.5
+    assert ours["moves"] <= 0.005 * 150 * 17
+    assert ours["regret_mean_ms"] <= baseline["regret_mean_ms"]
 
 
 @needs_data
-def test_the_composed_worlds_anycast_origins_are_placed_with_no_hint():
+@pytest.mark.parametrize(("mesh", "placed"), [(True, 75), (False, 72)])
+def test_the_composed_worlds_anycast_origins_are_placed_with_no_hint(mesh, placed, tmp_path):
     folder = DATA / "probes/world"
+    header, *rows = (folder / "probes.csv").read_text().splitlines()
+    kept = [row for row in rows if mesh or row.split(",")[1][0].isdigit()]
+    (tmp_path / "probes.csv").write_text("\n".join([header, *kept]))
     report = replay(
-        *recorded("world"), "--truth", folder / "truth.csv", "--costs", folder / "costs.csv"
+        *["--pops", folder / "pops.csv", "--probes", tmp_path / "probes.csv"],
+        *["--truth", folder / "truth.csv", "--costs", folder / "costs.csv"],
     )
     print(report["uptier"], report["lowest last round trip"], sep="\n")
-    assert report["uptier"]["anycast_placed"] >= 0.9
-    assert report["uptier"]["anycast_regret_ms"] <= 2
+    assert report["uptier"]["anycast_placed"] >= placed / 80
+    assert report["uptier"]["anycast_regret_ms"] <= 0.5
+
+
+@needs_data
+def test_sixteen_assigned_pops_find_real_anycast():
+    totals = Counter()
+    for name, seed in product(["atlas", "anycast"], range(20)):
+        truth = DATA / "probes" / name / "truth.csv"
+        report = replay(*recorded(name), "--truth", truth, "--probers", 16, "--seed", seed)
+        totals.update({k: v for k, v in report["detection"][-1].items() if k != "rule"})
+    print(dict(totals))
+    assert totals["found"] >= 0.98 * totals["anycast"]
+    assert totals["false_alarms"] == 0
 
 
 @needs_data

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "probes/statistics.h"
 #include "tests/support/matchers.h"
 
 namespace uptier {

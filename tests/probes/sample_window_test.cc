@@ -23,14 +23,31 @@ class SampleWindowTest : public testing::Test {
 };
 
 TEST_F(SampleWindowTest, GivesLeastTypicalLossAndAgeInAnyOrder) {
-  Add({{12, 1800}, {10, 0}, {0, 2700}, {500, 900}});
+  Add({{11, 1800}, {10, 0}, {0, 2700}, {500, 900}});
   const ProbeSummary summary = SummaryAt(2760);
   EXPECT_EQ(summary.least_ms, 10);
-  EXPECT_EQ(summary.typical_ms, 12);
+  EXPECT_EQ(summary.typical_ms, 11);
   EXPECT_EQ(summary.first_round_ms, 10);
-  EXPECT_EQ(summary.last_round_ms, 12);
+  EXPECT_EQ(summary.last_round_ms, 11);
+  EXPECT_EQ(summary.worst_round_ms, 500);
+  EXPECT_NEAR(summary.mean_round_ms, 173.7, 0.1);
+  EXPECT_EQ(summary.set_aside_ms, 0);
   EXPECT_EQ(summary.loss, 0.25);
   EXPECT_EQ(summary.age(), absl::Minutes(1));
+}
+
+TEST_F(SampleWindowTest, ALowSampleThatIsSetAsideCountsInNoRound) {
+  Add({{90, 0}, {90, 900}, {1, 1800}});
+  const ProbeSummary summary = SummaryAt(1800);
+  EXPECT_EQ(summary.set_aside_ms, 1);
+  EXPECT_EQ(summary.least_ms, 90);
+  EXPECT_EQ(summary.last_round_ms, 90);
+}
+
+TEST_F(SampleWindowTest, ColdStartsDoNotRaiseATiming) {
+  for (const auto& [ms, time] : {std::pair(3000.0F, 0), {80, 900}, {81, 1800}, {2500, 2700}})
+    window.Add({0, Ip("192.0.2.1"), 1, absl::FromUnixSeconds(time), ms});
+  EXPECT_EQ(At(2700).addresses.at(0).timings.at(0).summaries.at(0).least_ms, 81);
 }
 
 TEST_F(SampleWindowTest, ABusyRoundCountsOnce) {

@@ -31,6 +31,24 @@ Plan ExplainedPlan() {
   return scenario.Build();
 }
 
+TEST(Reasons, NameEachSampleThatWasSetAside) {
+  const Plan plan = Scenario().Probe("192.0.2.1", "IAD=2 SIN=220 SIN=0.3 SIN=221").Build();
+  EXPECT_THAT(SectionOf(Reasons, plan, "192.0.2.1"),
+              AllOf(HasSubstr("set aside"), HasSubstr("SIN's 0.3")));
+}
+
+TEST(Reasons, SayHowConfidentAPlacementIs) {
+  EXPECT_THAT(SectionOf(Reasons, ExplainedPlan(), kTimedFrontDoor),
+              testing::ContainsRegex("Confidence .* is (moderate|high)"));
+}
+
+TEST(Reasons, SayThatAMislocatedPopWinsNothingByGeography) {
+  const Plan plan = Scenario().Probe("SIN", "IAD=1 ORD=20").Build();  // SIN is really in Ashburn.
+  EXPECT_EQ(Summary(plan, "198.18.128.1"), "range NRT FRA");
+  EXPECT_THAT(SectionOf(Reasons, plan, "198.18.128.1"),
+              testing::ContainsRegex("SIN is listed as nearer.*false"));
+}
+
 TEST(Reasons, NameTheRuleAndItsEvidence) {
   const Plan plan = ExplainedPlan();
   for (const auto& [origin, words] : {std::pair("192.0.2.1", "IAD does best"),

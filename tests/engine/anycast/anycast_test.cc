@@ -38,11 +38,36 @@ TEST(Anycast, IsUnknownWithoutTwoLocatedAnswers) {
             Anycast::kUnknown);
 }
 
-TEST(Anycast, SeesThroughQueueing) {
+// Returns the verdict after one round for each element of `rounds`.
+Anycast VerdictAfter(std::initializer_list<string_view> rounds) {
   Scenario scenario;
-  scenario.Probe("192.0.2.1", "ORD=2 SIN=200", "0").Probe("192.0.2.1", "ORD=200 SIN=2", "900");
-  scenario.Probe("192.0.2.1", "ORD=200 SIN=200", "1800");
-  EXPECT_EQ(VerdictOn(scenario).verdict, Anycast::kYes);
+  int time = 0;
+  for (const string_view round : rounds)
+    scenario.Probe("192.0.2.1", round, absl::StrCat(time += 900));
+  return VerdictOn(scenario).verdict;
+}
+
+TEST(Anycast, SeesThroughQueueing) {
+  EXPECT_EQ(VerdictAfter({"ORD=2 SIN=200", "ORD=200 SIN=2", "ORD=3 SIN=2", "ORD=200 SIN=200"}),
+            Anycast::kYes);
+}
+
+TEST(Anycast, OneFalselyLowSampleDecidesNothing) {
+  EXPECT_EQ(VerdictAfter({"ORD=2 SIN=200", "ORD=2 SIN=0.3", "ORD=2 SIN=200"}), Anycast::kNo);
+  EXPECT_EQ(VerdictAfter({"ORD=2 SIN=200 SIN=0.3"}), Anycast::kNo);
+}
+
+TEST(Anycast, ARouteThatFlapsBetweenTwoInstancesIsFound) {
+  EXPECT_EQ(VerdictAfter({"ORD=2 SIN=3", "ORD=2 SIN=200", "ORD=2 SIN=7", "ORD=2 SIN=200"}),
+            Anycast::kYes);
+}
+
+TEST(Anycast, AMoveIsNotAnycastInAnyRound) {
+  constexpr string_view kBefore = "ORD=2 SIN=200";
+  constexpr string_view kAfter = "ORD=200 SIN=2";
+  EXPECT_EQ(VerdictAfter({kBefore, kBefore, kBefore, kAfter}), Anycast::kNo);
+  EXPECT_EQ(VerdictAfter({kBefore, kBefore, kAfter, kAfter}), Anycast::kNo);
+  EXPECT_EQ(VerdictAfter({kBefore, kAfter, kAfter, kAfter}), Anycast::kNo);
 }
 
 TEST(Anycast, AnOriginThatMovedIsNotAnycast) {

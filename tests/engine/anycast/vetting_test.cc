@@ -31,6 +31,10 @@ TEST(Vetting, TheMeshExposesAMislocatedPopWhichStillServes) {
   EXPECT_EQ(Summary(scenario.Build(), "192.0.2.1"), "probe SIN IAD");
 }
 
+TEST(Vetting, OneFalselyLowSampleMakesNoSuspect) {
+  EXPECT_THAT(SuspectNames(Scenario().Probe("SIN", "IAD=220 IAD=1 IAD=221").Build()), IsEmpty());
+}
+
 TEST(Vetting, SuspectsBothEndsWhereItCouldBeEither) {
   EXPECT_THAT(SuspectNames(Scenario().Probe("SIN", "IAD=1").Build()), ElementsAre("IAD", "SIN"));
 }

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_join.h"
+#include <algorithm>
+#include <map>
+#include "probes/sample_window.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 #include "tests/support/synthetic_origins.h"
@@ -60,18 +62,77 @@ TEST(Backend, TooFewOrOnlyNearbyPopsPlaceNothing) {
   EXPECT_EQ(BackendVerdictOn("SIN=22 FRA=180 IAD=245"), BackendVerdict::kTooFew);
 }
 
-TEST(Backend, NoiseAlmostNeverLooksLikeAPlace) {
-  std::mt19937 random(1);
-  int placed = 0;
-  for (const unsigned spread_ms : {30, 200, 350, 3000}) {
-    for (int trial = 0; trial < 40; ++trial) {
-      std::vector<std::string> times;
-      for (const char* pop : {"FRA", "HKG", "IAD", "IAD2", "JNB", "NRT", "ORD", "SIN"})
-        times.push_back(absl::StrCat(pop, "=", 100 + random() % spread_ms));
-      placed += BackendVerdictOn(absl::StrJoin(times, " ")) == BackendVerdict::kOnePlace ? 1 : 0;
+// Returns the result of four rounds, in each of which every time is a little longer.
+BackendResult BackendAfterRounds(const std::map<std::string, int>& first_bytes) {
+  Scenario scenario;
+  for (int round = 0; round < 4; ++round) {
+    for (const auto& [pop, ms] : first_bytes) {
+      scenario.Probe(kTimedFrontDoor, pop + "=1", absl::StrCat(900 * round, ",,", ms + 7 * round));
     }
   }
-  EXPECT_LE(placed, 2);
+  return scenario.Build().measurements().About(Ip(kTimedFrontDoor)).backend;
+}
+
+TEST(Backend, HandshakesMayMultiplyTheWait) {
+  EXPECT_EQ(BackendVerdictOn("IAD=40 ORD=85 FRA=330 NRT=520 JNB=615 HKG=620 SIN=725"),
+            BackendVerdict::kOnePlace);
+}
+
+TEST(Backend, UnevenRelaysArePlacedOnceTheTimingsRepeat) {
+  EXPECT_EQ(BackendVerdictOn("IAD=90 ORD=130 FRA=190 NRT=620 JNB=900 HKG=340 SIN=500"),
+            BackendVerdict::kNoise);
+  const BackendResult result = BackendAfterRounds({{"IAD", 90},
+                                                   {"ORD", 130},
+                                                   {"FRA", 190},
+                                                   {"NRT", 620},
+                                                   {"JNB", 900},
+                                                   {"HKG", 340},
+                                                   {"SIN", 500}});
+  EXPECT_TRUE(result.placed());
+  EXPECT_EQ(result.confidence, Confidence::kHigh);
+  EXPECT_EQ(result.rival, kNoPop);
+}
+
+TEST(Backend, OneOddPopVetoesNothingButTwoNeighboursDo) {
+  std::map<std::string, int> times = {{"FRA", 140}, {"IAD", 150}, {"ORD", 400}, {"HKG", 370},
+                                      {"NRT", 420}, {"SIN", 640}, {"JNB", 800}, {"IAD2", 300}};
+  const BackendResult odd = BackendAfterRounds(times);
+  EXPECT_TRUE(odd.placed());
+  EXPECT_NE(odd.rival, kNoPop);
+  times["ORD"] = 155;
+  EXPECT_EQ(BackendAfterRounds(times).verdict, BackendVerdict::kSeveralPlaces);
+}
+
+TEST(Backend, WaitsThatRepeatButFallWithDistancePlaceNothing) {
+  const BackendResult result = BackendAfterRounds(
+      {{"IAD", 40}, {"ORD", 900}, {"FRA", 700}, {"NRT", 500}, {"HKG", 400}, {"SIN", 300}});
+  EXPECT_EQ(result.verdict, BackendVerdict::kNoise);
+}
+
+TEST(Backend, PureNoisePlacesUnderOneOriginInAHundred) {
+  constexpr int kOrigins = 2000;
+  const Plan plan = Scenario().Build();
+  std::vector<PopId> pops = {0, 1, 2, 3, 4, 5, 6, 7};
+  std::mt19937 random(1);
+  for (const auto& [probers, rounds] : {std::pair(4, 1), {4, 3}, {6, 1}, {8, 4}}) {
+    for (const unsigned spread_ms : {300, 3000}) {
+      SampleWindow window;
+      for (uint32_t origin = 0; origin < kOrigins; ++origin) {
+        std::ranges::shuffle(pops, random);
+        for (int i = 0; i < probers * rounds; ++i) {
+          window.Add({pops[i % probers], IpAddress::V4(origin), 1,
+                      absl::FromUnixSeconds(900 * (i / probers)),
+                      static_cast<float>(100 + random() % spread_ms)});
+        }
+      }
+      const auto placed = std::ranges::count_if(
+          window.Summarize(absl::FromUnixSeconds(3600)).addresses,
+          [&](const ProbedAddress& probed) {
+            return LocateBackend(probed.timings.at(0), plan.measurements()).placed();
+          });
+      EXPECT_LT(placed, kOrigins / 100) << probers << " PoPs, " << rounds << " rounds";
+    }
+  }
 }
 
 }  // namespace

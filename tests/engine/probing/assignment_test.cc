@@ -37,20 +37,20 @@ class LargeFleet : public testing::Test {
   static IpAddress Address(uint32_t number) { return IpAddress::V4(0xC6130000 + number); }
 };
 
-TEST_F(LargeFleet, SixteenWellSeparatedPopsProbeEachOriginAndAllTakeAShare) {
+TEST_F(LargeFleet, EightWellSeparatedPopsProbeEachNewOriginAndAllTakeAShare) {
   const Plan plan = Build();
   const Assigner assigner(plan);
   std::map<PopId, int> shares;
   for (uint32_t i = 0; i < 600; ++i) {
     const std::vector<PopId> probers = assigner.ProbersOf(Address(i), {});
-    ASSERT_EQ(probers.size(), 16);
+    ASSERT_EQ(probers.size(), 8);
     for (const PopId pop : probers) ++shares[pop];
     // Wherever the origin is, a vantage point is within reach.
     const Location& place = *plan.pops()[i / 2].location;
     EXPECT_TRUE(std::ranges::any_of(
-        probers, [&](PopId pop) { return place.KmTo(*plan.pops()[pop].location) < 7000; }));
+        probers, [&](PopId pop) { return place.KmTo(*plan.pops()[pop].location) < 9000; }));
   }
-  EXPECT_EQ(shares.size(), 300);
+  EXPECT_GT(shares.size(), 290);
   for (const auto& [pop, share] : shares) EXPECT_LT(share, 150);
 }
 

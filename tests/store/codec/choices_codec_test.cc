@@ -9,7 +9,7 @@ namespace {
 TEST(ChoicesCodec, ChoicesFollowTheirPopsIntoAnotherInventory) {
   const OriginId ids[] = {{Ip("192.0.2.1")}, OriginId::Parse("www.shop.example", "shop").value()};
   StickyChoices choices;
-  for (const OriginId& id : ids) choices[id] = {1, 0, 3, true, 77};
+  for (const OriginId& id : ids) choices[id] = {1, 0, 3, true, 77, BackendChoice::kDoubted};
   choices.contours["eu"] =
       std::make_shared<const StickyChoices>(StickyChoices{.regions = {{"lab:a", {1}}}});
   const Blob blob = Encode(choices, Inventory({{.name = "FRA"}, {.name = "SIN"}}));
@@ -17,7 +17,8 @@ TEST(ChoicesCodec, ChoicesFollowTheirPopsIntoAnotherInventory) {
   const Inventory pops({{.name = "AMS"}, {.name = "ORD"}, {.name = "SIN"}});
   const StickyChoices decoded = DecodeChoices(blob, pops).value();
   for (const OriginId& id : ids)
-    EXPECT_TRUE(decoded.Of(id) == (StickyChoice{2, kNoPop, 3, true, 77})) << id.ToString();
+    EXPECT_TRUE(decoded.Of(id) == (StickyChoice{2, kNoPop, 3, true, 77, BackendChoice::kDoubted}))
+        << id.ToString();
   EXPECT_TRUE(decoded.contours.at("eu")->OfRegion("lab:a") == StickyChoice{2});
   EXPECT_TRUE(decoded.regions.empty());
   EXPECT_TRUE(absl::IsDataLoss(DecodeChoices({blob[0], "\xFF"}, pops).status()));

@@ -1,4 +1,6 @@
 
+#include <array>
+
 #include "store/codec/codec.h"
 #include "tests/support/matchers.h"
 
@@ -39,6 +41,20 @@ TEST_F(ProbeCodecTest, AnAggregateOutlivesItsInventory) {
   const Blob blob = Encode(window.Summarize(now + absl::Minutes(1)), before);
   ExpectAllButFra(DecodeAggregate(blob, after).value());
   EXPECT_ERROR(DecodeAggregate({blob[0], "\xFF"}, after), "damaged");
+}
+
+TEST_F(ProbeCodecTest, TheFiguresOfSeveralRoundsAreKept) {
+  Aggregate probes = window.Summarize(now);
+  ProbeSummary& stored = probes.addresses.at(0).summaries.at(1);
+  stored.set_aside_ms = 1;
+  stored.mean_round_ms = 2;
+  stored.worst_round_ms = 3;
+  probes.addresses[0].timings.at(0).repeatability = 4;
+  const ProbedAddress read = DecodeAggregate(Encode(probes, before), after).value().addresses.at(0);
+  const ProbeSummary& summary = read.summaries.at(0);
+  EXPECT_THAT((std::array{summary.set_aside_ms, summary.mean_round_ms, summary.worst_round_ms,
+                          read.timings.at(0).repeatability}),
+              testing::ElementsAre(1, 2, 3, 4));
 }
 
 TEST_F(ProbeCodecTest, AWindowOutlivesItsInventory) {
