@@ -12,6 +12,17 @@
 namespace uptier {
 namespace {
 
+void PrintRangeDates(const Setup& setup) {
+  Warnings reported_by_setup;
+  const MergedRanges ranges = MergeRanges(setup, reported_by_setup);
+  for (const RangeSource& source : ranges.sources) {
+    std::cout << "  " << source.path << " has " << Count(source.prefixes, "prefix") << " of "
+              << source.vendor << ", and "
+              << (source.published ? "is dated " + FormatTimestamp(*source.published) : "no date")
+              << '\n';
+  }
+}
+
 struct CheckOptions : ConfigFlags {
   std::string contour;
 
@@ -54,6 +65,7 @@ struct CheckOptions : ConfigFlags {
       std::cout << "  fetches " << feed.vendor << " from " << Count(feed.urls.size(), "URL")
                 << " every " << FormatAge(config.fetch_interval) << '\n';
     }
+    PrintRangeDates(*setup);
     return absl::OkStatus();
   }
 };

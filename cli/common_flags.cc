@@ -31,14 +31,14 @@ absl::StatusOr<uint32_t> ParseNumberFrom1(string_view flag, string_view text, ui
 std::vector<Flag> RangeFlags(InputFiles& files) {
   return {
       {"--ranges", &files.ranges, "PATH",
-       "A cloud's range file, a folder of them, or VENDOR=FILE for a geofeed"},
+       "A range file, a folder of them, or VENDOR=FILE for a geofeed or a plain list"},
       {"--regions", &files.regions, "FILE", "CSV that adds regions or corrects their locations"},
   };
 }
 
 std::vector<Flag> InputFlags(InputFiles& files) {
   return std::vector<Flag>{
-             {"--pops", &files.pops, "FILE", "CSV of the fleet: pop, latitude, longitude"},
+             {"--pops", &files.pops, "FILE", "CSV or JSON of the fleet: pop, latitude, longitude"},
              {"--probes", &files.probes, "FILE",
               "CSV of pop, target, rtt_ms, or the output of fping -C or RIPE Atlas"},
              {"--hints", &files.hints, "FILE",

@@ -143,7 +143,6 @@ std::string Hints() {
 std::string AwsRanges() {
   return absl::StrFormat(R"({
   "comment": "%s",
-  "syncToken": "1767268800",
   "prefixes": [
     {"ip_prefix": "198.18.0.0/20", "region": "us-east-1", "service": "EC2"},
     {"ip_prefix": "198.18.16.0/20", "region": "ap-southeast-1", "service": "EC2"},
@@ -158,7 +157,6 @@ std::string AwsRanges() {
 std::string GcpRanges() {
   return absl::StrFormat(R"({
   "comment": "%s",
-  "syncToken": "1767268800000",
   "prefixes": [
     {"ipv4Prefix": "198.51.100.0/24", "scope": "global"},
     {"ipv6Prefix": "2001:db8:1::/48", "scope": "asia-northeast1"}

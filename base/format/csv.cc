@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "base/text.h"
@@ -10,43 +9,8 @@
 namespace uptier {
 namespace {
 
-constexpr size_t kMaxLinesAboveHeader = 100;
-
-// Returns `header` in the form that is compared: "RTT (ms)" and "rtt_ms" both become "rttms".
-std::string NormalizeHeader(string_view header) {
-  std::string normalized = absl::AsciiStrToLower(header);
-  std::erase_if(normalized,
-                [](char c) { return absl::ascii_isspace(c) || absl::ascii_ispunct(c); });
-  return normalized;
-}
-
-bool HeaderMatches(string_view header, const CsvColumn& column) {
-  const std::string normalized = NormalizeHeader(header);
-  return !normalized.empty() && (normalized == NormalizeHeader(column.name) ||
-                                 normalized == NormalizeHeader(column.alias));
-}
-
-std::vector<string_view> MissingColumns(const std::vector<string_view>& fields,
-                                        std::span<const CsvColumn> columns) {
-  std::vector<string_view> missing;
-  for (const CsvColumn& column : columns) {
-    const auto matches = [&](string_view field) { return HeaderMatches(field, column); };
-    if (!column.optional && std::ranges::none_of(fields, matches)) missing.push_back(column.name);
-  }
-  return missing;
-}
-
-// An unknown column is ignored, but one with a known name's letters out of order was surely meant.
-absl::Status CheckNotMistyped(const CsvColumn& absent, std::span<const std::string> header) {
-  const std::string name = NormalizeHeader(absent.name);
-  for (const std::string& title : header) {
-    if (std::ranges::is_permutation(NormalizeHeader(title), name)) {
-      return BadInput("column ", Quote(title), " looks like a mistyped ", absent.name,
-                      ": rename it");
-    }
-  }
-  return absl::OkStatus();
-}
+// Comments and blank rows do not count towards this limit.
+constexpr size_t kMaxRowsAboveHeader = 100;
 
 struct HeaderGuess {
   char delimiter = ',';
@@ -60,9 +24,12 @@ HeaderGuess GuessHeader(string_view start, std::span<const CsvColumn> columns) {
   CsvRecord record;
   for (const char delimiter : kDelimiters) {
     string_view text = start;
-    for (size_t line = 1; line <= kMaxLinesAboveHeader && !text.empty(); line += record.lines()) {
+    size_t rows = 0;
+    for (size_t line = 1; rows < kMaxRowsAboveHeader && !text.empty(); line += record.lines()) {
       record.Parse(text, delimiter);
       text.remove_prefix(record.bytes());
+      if (record.blank()) continue;
+      ++rows;
       std::vector<string_view> missing = MissingColumns(record.fields(), columns);
       if (missing.size() < best.missing.size()) best = {delimiter, line, std::move(missing)};
       if (best.missing.empty()) return best;
@@ -74,9 +41,7 @@ HeaderGuess GuessHeader(string_view start, std::span<const CsvColumn> columns) {
 }  // namespace
 
 CsvReader::CsvReader(RecordReader records, std::span<const CsvColumn> columns)
-    : records_(std::move(records)),
-      columns_(columns),
-      positions_(columns.size(), string_view::npos) {}
+    : NamedFields(columns, records.delimiter() == ','), records_(std::move(records)) {}
 
 absl::StatusOr<CsvReader> CsvReader::Open(TextStream stream, std::span<const CsvColumn> columns) {
   ASSIGN_OR_RETURN(const string_view start, stream.Peek(kMaxRecordBytes));
@@ -100,19 +65,10 @@ absl::StatusOr<CsvReader> CsvReader::Open(TextStream stream, std::span<const Csv
 absl::Status CsvReader::ReadHeader() {
   for (const string_view field : records_.record().fields()) header_.emplace_back(field);
   while (!header_.empty() && header_.back().empty()) header_.pop_back();
-  for (size_t column = 0; column < columns_.size(); ++column) {
-    for (size_t position = 0; position < header_.size(); ++position) {
-      if (!HeaderMatches(header_[position], columns_[column])) continue;
-      if (positions_[column] != string_view::npos) {
-        return BadInput("columns ", positions_[column] + 1, " and ", position + 1, " both give ",
-                        columns_[column].name, ": keep one");
-      }
-      positions_[column] = position;
-      if (!columns_[column].optional) required_fields_ = std::max(required_fields_, position + 1);
-    }
-    if (positions_[column] == string_view::npos) {
-      RETURN_IF_ERROR(CheckNotMistyped(columns_[column], header_));
-    }
+  RETURN_IF_ERROR(SetHeader(records_.record().fields()));
+  for (size_t column = 0; column < columns().size(); ++column) {
+    if (columns()[column].optional) continue;
+    required_fields_ = std::max(required_fields_, PositionOf(column) + 1);
   }
   return absl::OkStatus();
 }
@@ -136,6 +92,25 @@ absl::Status CsvReader::CheckShape() const {
   }
   return BadInput(Count(count, "field"), " where the header has ", header_.size(), ": ",
                   likely_cause);
+}
+
+// Two stray quotes in one column make a valid field of all that is between them. That field holds
+// exactly the end of one row on its first line, and the start of another on its last.
+absl::Status CsvReader::CheckNotJoined() const {
+  const std::vector<string_view>& fields = records_.record().fields();
+  const auto delimiters = [this](string_view text) -> size_t {
+    return std::ranges::count(text, delimiter());
+  };
+  for (size_t position = 0; position < fields.size() && header_.size() > 1; ++position) {
+    const string_view field = fields[position];
+    const size_t first_break = field.find_first_of("\r\n");
+    if (first_break != string_view::npos &&
+        position + delimiters(field.substr(0, first_break)) + 1 == header_.size() &&
+        delimiters(field.substr(field.find_last_of("\r\n"))) == position) {
+      return BadInput("a stray quote joins this row to the next: remove it, or close it");
+    }
+  }
+  return absl::OkStatus();
 }
 
 // Files that were joined with `cat` repeat the header where each one begins.
@@ -163,6 +138,7 @@ absl::Status CsvReader::Walk(absl::FunctionRef<absl::Status()> read_row,
     ASSIGN_OR_RETURN(const bool more, records_.Next());
     if (!more) return absl::OkStatus();
     if (RepeatsHeader()) continue;
+    SetFields(records_.record().fields());
     absl::Status status = CheckShape();
     if (status.ok()) status = read_row();
     if (!status.ok()) RETURN_IF_ERROR(on_bad_row(Annotate(status, records_.Where())));
@@ -170,7 +146,12 @@ absl::Status CsvReader::Walk(absl::FunctionRef<absl::Status()> read_row,
 }
 
 absl::Status CsvReader::ForEachRow(absl::FunctionRef<absl::Status()> read_row) {
-  return Walk(read_row, [](absl::Status problem) { return problem; });
+  CompareDecimalMarks();
+  const auto check_and_read = [&] {
+    RETURN_IF_ERROR(CheckNotJoined());
+    return read_row();
+  };
+  return Walk(check_and_read, [](absl::Status problem) { return problem; });
 }
 
 absl::Status CsvReader::ForEachRow(absl::FunctionRef<absl::Status()> read_row,
@@ -183,32 +164,15 @@ absl::Status CsvReader::ForEachRow(absl::FunctionRef<absl::Status()> read_row,
   return Walk(read_row, pass_on, shortcut);
 }
 
-absl::StatusOr<double> CsvReader::Number(size_t column, NumberRange range) const {
-  const bool comma_delimited = records_.delimiter() == ',';
-  absl::StatusOr<double> number = ParseNumber((*this)[column], range, comma_delimited);
-  if (!number.ok()) return BadInput(columns_[column].name, " ", number.status().message());
-  return number;
-}
-
-absl::StatusOr<uint32_t> CsvReader::WholeNumber(size_t column, NumberRange range,
-                                                uint32_t fallback) const {
-  if (IsMissingValue((*this)[column])) return fallback;
-  ASSIGN_OR_RETURN(const double number, Number(column, range));
-  if (const auto whole = static_cast<uint32_t>(number); whole == number) return whole;
-  return BadInput(columns_[column].name, " ", Quote((*this)[column]), " is not a whole number");
-}
-
-absl::StatusOr<std::optional<Location>> CsvReader::Coordinates(size_t latitude,
-                                                               size_t longitude) const {
-  const bool no_latitude = IsMissingValue((*this)[latitude]);
-  if (no_latitude != IsMissingValue((*this)[longitude])) {
-    return BadInput(columns_[no_latitude ? latitude : longitude].name,
-                    " is empty: give both coordinates or neither");
+std::optional<std::string> CsvReader::NumberWarning() const {
+  for (const char mark : {'.', ','}) {
+    // Spreadsheets pair decimal points with commas, and decimal commas with semicolons.
+    const string_view number = decimal_marks().Unconfirmed(mark);
+    if (number.empty() || delimiter() == (mark == '.' ? ',' : ';')) continue;
+    return absl::StrCat(source(), ": ", Quote(number), " is ambiguous, and is read as a decimal: ",
+                        "if it is thousands, write it with no grouping");
   }
-  if (no_latitude) return std::nullopt;
-  ASSIGN_OR_RETURN(const double north, Number(latitude, {-90, 90}));
-  ASSIGN_OR_RETURN(const double east, Number(longitude, {-180, 180}));
-  return Location(north, east);
+  return std::nullopt;
 }
 
 }  // namespace uptier

@@ -8,7 +8,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,30 +15,22 @@
 
 #include "absl/functional/function_ref.h"
 #include "base/format/csv_record.h"
-#include "base/format/fields.h"
+#include "base/format/named_fields.h"
 #include "base/format/text_stream.h"
-#include "base/geo.h"
 #include "base/status.h"
 
 namespace uptier {
 
-// A column that the caller wants, found by its name or its alias.
-struct CsvColumn {
-  string_view name;
-  string_view alias;
-  bool optional = false;
-};
-
 // A reader of a CSV file's rows. It finds the header and the delimiter by looking for the required
-// columns, so a title may stand above the header. Headers match without regard to case, spaces or
-// punctuation, in any order, and unknown ones are ignored. Every error begins with the file and the
-// line.
-class CsvReader {
+// columns, so a title may stand above the header. The inherited accessors give the current row's
+// values. Every error begins with the file and the line.
+class CsvReader : public NamedFields {
  public:
   // Reads `stream` as far as the end of the header. `columns` must outlive the reader.
   static absl::StatusOr<CsvReader> Open(TextStream stream, std::span<const CsvColumn> columns);
 
-  // Calls `read_row` on each row. The first bad row ends the reading.
+  // Calls `read_row` on each row. The first bad row ends the reading. A row is also bad if stray
+  // quotes have joined it to another, or if its decimal mark makes a number of the file ambiguous.
   absl::Status ForEachRow(absl::FunctionRef<absl::Status()> read_row);
 
   // Calls `read_row` on each row, and passes each bad row's error to `skip`. Returns an error only
@@ -49,32 +40,12 @@ class CsvReader {
                           absl::FunctionRef<void(const absl::Status&)> skip,
                           std::optional<Shortcut> shortcut = std::nullopt);
 
-  // Returns a column's position among a record's fields, or npos if the file lacks the column. A
-  // shortcut needs this to read rows by itself.
-  size_t PositionOf(size_t column) const { return positions_[column]; }
   size_t field_count() const { return header_.size(); }
   char delimiter() const { return records_.delimiter(); }
 
-  // Returns the current row's value for `column`, an index into `columns`, or "" if the file has no
-  // such column.
-  string_view operator[](size_t column) const {
-    const std::vector<string_view>& fields = records_.record().fields();
-    return positions_[column] < fields.size() ? fields[positions_[column]] : string_view();
-  }
-
-  // Returns the column's value, or "" if that is a placeholder such as NULL.
-  string_view Optional(size_t column) const {
-    return IsMissingValue((*this)[column]) ? "" : (*this)[column];
-  }
-
-  // Returns the column's value as a number. An error names the column.
-  absl::StatusOr<double> Number(size_t column, NumberRange range) const;
-
-  // Returns the column's value as a whole number, or `fallback` if the value is missing.
-  absl::StatusOr<uint32_t> WholeNumber(size_t column, NumberRange range, uint32_t fallback) const;
-
-  // Returns the location that two columns hold, or nullopt if both are empty.
-  absl::StatusOr<std::optional<Location>> Coordinates(size_t latitude, size_t longitude) const;
+  // Returns a warning about a number such as 1.600, if neither the delimiter nor another number
+  // shows that its mark is a decimal one. Call it after the ForEachRow that skips no row.
+  std::optional<std::string> NumberWarning() const;
 
   const std::string& source() const { return records_.source(); }
   size_t line() const { return records_.line(); }
@@ -89,12 +60,10 @@ class CsvReader {
   absl::Status TakeShortcut(Shortcut shortcut);
   absl::Status ReadHeader();
   absl::Status CheckShape() const;
+  absl::Status CheckNotJoined() const;
   bool RepeatsHeader() const;
 
   RecordReader records_;
-  std::span<const CsvColumn> columns_;
-  // Each column's position within a record, or npos.
-  std::vector<size_t> positions_;
   std::vector<std::string> header_;
   size_t required_fields_ = 0;
 };

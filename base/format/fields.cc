@@ -71,6 +71,36 @@ absl::StatusOr<double> ParseNumber(string_view text, NumberRange range, bool com
   return *value;
 }
 
+bool MayBeThousands(string_view text, NumberRange range) {
+  text = absl::StripPrefix(text, "+");
+  const size_t mark = text.find_first_of(".,");
+  if (mark > 3 || mark + 4 != text.size()) return false;
+  const std::optional<double> thousands =
+      ParseGrouped(text, text.substr(mark, 1), text[mark] == '.' ? ',' : '.');
+  return thousands && *thousands >= range.least && *thousands <= range.most;
+}
+
+absl::Status DecimalMarks::Add(string_view text, NumberRange range) {
+  const size_t mark = text.find_last_of(".,");
+  if (mark == string_view::npos) return absl::OkStatus();
+  Examples& examples = text[mark] == '.' ? point_ : comma_;
+  std::string& example = MayBeThousands(text, range) ? examples.doubtful : examples.decimal;
+  if (example.empty()) example = std::string(text);
+
+  for (const auto& [one, other] : {std::pair(&point_, &comma_), {&comma_, &point_}}) {
+    const std::string& rival = other->decimal.empty() ? other->doubtful : other->decimal;
+    if (one->doubtful.empty() || rival.empty()) continue;
+    return BadInput(Quote(one->doubtful), " is ambiguous beside ", Quote(rival),
+                    ", since it may be thousands: use one decimal mark, and no grouping");
+  }
+  return absl::OkStatus();
+}
+
+string_view DecimalMarks::Unconfirmed(char mark) const {
+  const Examples& examples = mark == '.' ? point_ : comma_;
+  return examples.decimal.empty() ? examples.doubtful : string_view();
+}
+
 absl::StatusOr<bool> ParseYesNo(string_view text) {
   if (bool value = false; absl::SimpleAtob(text, &value)) return value;
   return BadInput(Quote(text), " is neither yes nor no");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "rapidjson/error/en.h"
 
 namespace uptier {
@@ -75,6 +76,21 @@ size_t JsonDocument::LineOf(const JsonValue& value) const {
   const bool has_keys = value.IsObject() && value.MemberCount() > 0;
   const JsonValue& text = has_keys ? value.MemberBegin()->name : value;
   return text.IsString() ? LineAt(text.GetString() - text_.data()) : 1;
+}
+
+size_t FindJson(string_view text) {
+  for (size_t at = text.find_first_not_of(" \t\r\n"); at != string_view::npos;
+       at = text.find_first_not_of(" \t\r\n", text.find_first_of("\r\n", at))) {
+    if (text[at] != '{' && text[at] != '[') continue;
+    const string_view next = absl::StripLeadingAsciiWhitespace(text.substr(at + 1)).substr(0, 1);
+    if (absl::StrContains(text[at] == '{' ? "\"}" : "{\"]", next)) return at;
+  }
+  return string_view::npos;
+}
+
+std::string BlankBefore(string_view text, size_t offset) {
+  const std::string breaks(std::ranges::count(text.substr(0, offset), '\n'), '\n');
+  return absl::StrCat(breaks, text.substr(offset));
 }
 
 const JsonValue* FindMember(const JsonValue& object, const char* name) {

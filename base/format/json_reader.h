@@ -37,6 +37,13 @@ class JsonDocument {
   std::unique_ptr<rapidjson::Document> document_;
 };
 
+// Returns the offset of the first line that opens a JSON object, or an array of objects or strings,
+// or npos. What precedes it may be a title, or the headers that `curl -i` saves.
+size_t FindJson(string_view text);
+
+// Returns `text` from `offset` on, after enough empty lines that each line keeps its number.
+std::string BlankBefore(string_view text, size_t offset);
+
 // The functions below accept any value, so that a caller need not check for an object first.
 
 // Returns the member `name`, or null if there is none.

@@ -29,11 +29,17 @@ bool IsAws(const JsonValue& root) {
 }
 
 absl::Status ParseAws(const JsonDocument& json, FeedBuilder& feed) {
-  feed.SetVersion(VersionMember(json.root(), "syncToken"));
-  for (const JsonValue& entry : ArrayMember(json.root(), "prefixes")) {
+  const int64_t seconds = VersionMember(json.root(), "syncToken");
+  feed.SetVersion(seconds);
+  if (absl::Time created; absl::ParseTime(
+          "%Y-%m-%d-%H-%M-%S", StringMember(json.root(), "createDate"), &created, nullptr)) {
+    feed.OfferDate(created);
+  }
+  feed.OfferDate(absl::FromUnixSeconds(seconds));
+  for (const JsonValue& entry : ListMember(json, json.root(), "prefixes", feed)) {
     AddEntry(json.LineOf(entry), StringMember(entry, "ip_prefix"), entry, feed);
   }
-  for (const JsonValue& entry : ArrayMember(json.root(), "ipv6_prefixes")) {
+  for (const JsonValue& entry : ListMember(json, json.root(), "ipv6_prefixes", feed)) {
     AddEntry(json.LineOf(entry), StringMember(entry, "ipv6_prefix"), entry, feed);
   }
   return absl::OkStatus();

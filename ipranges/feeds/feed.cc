@@ -18,6 +18,8 @@ struct JsonFormat {
   string_view vendor;
   bool (*matches)(const JsonValue& root);
   absl::Status (*parse)(const JsonDocument& json, FeedBuilder& feed);
+  // True if the format has no regions, so that the vendor's name is only a label.
+  bool front_doors = false;
 };
 
 constexpr JsonFormat kJsonFormats[] = {
@@ -25,7 +27,13 @@ constexpr JsonFormat kJsonFormats[] = {
     {"azure", IsAzure, ParseAzure},
     {"gcp", IsGcp, ParseGcp},
     {"oci", IsOci, ParseOci},
+    {"cloudflare", IsCloudflare, ParseCloudflare, true},
+    {"fastly", IsFastly, ParseFastly, true},
 };
+
+constexpr string_view kRangeFormats =
+    "A range file is the JSON of AWS, Azure, GCP, Oracle, Cloudflare or Fastly, an RFC 8805 "
+    "geofeed, or a list with one prefix on each line";
 
 // Returns the error for an HTML or XML page. Mirrors save whatever the server sent, so the error
 // quotes the page's own headline.
@@ -42,7 +50,7 @@ absl::Status RefuseMarkup(string_view source, string_view text) {
   }
   return BadInput(source, ":1: this is an ", absl::StrContains(lower, "<html") ? "HTML" : "XML",
                   headline.empty() ? " page" : " error page", headline,
-                  ", not a range file: download it again");
+                  ", not a range file: download it again. ", kRangeFormats);
 }
 
 absl::StatusOr<Feed> ReadJsonFeed(const std::string& source, string_view text, string_view vendor,
@@ -50,15 +58,16 @@ absl::StatusOr<Feed> ReadJsonFeed(const std::string& source, string_view text, s
   ASSIGN_OR_RETURN(const JsonDocument json, JsonDocument::Parse(source, text));
   for (const JsonFormat& format : kJsonFormats) {
     if (!format.matches(json.root())) continue;
-    if (!vendor.empty() && VendorName(vendor) != format.vendor) {
+    const std::string name = VendorName(vendor.empty() ? format.vendor : vendor);
+    const bool taken = std::ranges::count(kJsonFormats, name, &JsonFormat::vendor) > 0;
+    if (name != format.vendor && (taken || !format.front_doors)) {
       return BadInput(source, ":1: this is a range file of ", format.vendor, ", not of ", vendor);
     }
-    FeedBuilder feed(source, format.vendor, warnings);
+    FeedBuilder feed(source, name, warnings);
     RETURN_IF_ERROR(format.parse(json, feed));
     return std::move(feed).Finish();
   }
-  return BadInput(source,
-                  ":1: this JSON lists no prefixes in the format of AWS, Azure, GCP or Oracle");
+  return BadInput(source, ":1: this JSON lists no prefixes in a known format. ", kRangeFormats);
 }
 
 string_view FileStem(string_view path) {
@@ -89,16 +98,28 @@ absl::StatusOr<Feed> ReadFeed(TextStream stream, string_view vendor, Warnings& w
   ASSIGN_OR_RETURN(const string_view text, stream.PeekAll());
   const string_view content = Trim(text);
   if (content.empty()) return BadInput(source, ":1: the file is empty");
-  if (content.front() == '<') return RefuseMarkup(source, content);
-  if (content.front() == '{' || content.front() == '[') {
-    return ReadJsonFeed(source, text, vendor, warnings);
+
+  // The format is that of whichever comes first: markup, JSON, or a row with a prefix.
+  const size_t first_row = FindPrefixRow(text);
+  const size_t json = FindJson(text);
+  const string_view preamble = Trim(text.substr(0, std::min(first_row, json)));
+  if ((absl::StartsWith(preamble, "<") || absl::StrContains(preamble, "\n<")) &&
+      (std::min(first_row, json) == string_view::npos || absl::StrContains(text, "</"))) {
+    return RefuseMarkup(source, content);
   }
+  if (json < first_row) return ReadJsonFeed(source, BlankBefore(text, json), vendor, warnings);
 
   if (vendor.empty()) vendor = FileStem(source);
   FeedBuilder feed(source, VendorName(vendor), warnings);
-  RETURN_IF_ERROR(ParseGeofeed(std::move(stream), feed));
+  if (!ParsePrefixRows(text, feed)) {
+    return BadInput(source, ":1: ",
+                    first_row == string_view::npos
+                        ? "this is neither a vendor's JSON nor a list of prefixes"
+                        : "its rows have no country, as a geofeed's do, and are not prefixes alone",
+                    "; it begins ", Quote(content), ". ", kRangeFormats);
+  }
   if (!CheckVendorName(vendor).ok()) {
-    return BadInput(source, ":1: a geofeed does not name its provider: pass it as VENDOR=FILE");
+    return BadInput(source, ":1: the file does not name its provider: pass it as VENDOR=FILE");
   }
   return std::move(feed).Finish();
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "base/text.h"
 #include "ipranges/catalogue.h"
 
@@ -30,12 +32,17 @@ const IpPrefix* FindReservedBlock(const IpPrefix& prefix) {
 FeedBuilder::FeedBuilder(string_view source, string_view vendor, Warnings& warnings)
     : feed_{.source = std::string(source), .vendor = std::string(vendor)}, warnings_(warnings) {}
 
+void FeedBuilder::OfferDate(absl::Time time) {
+  const int64_t year = absl::ToCivilYear(time, absl::UTCTimeZone()).year();
+  if (!feed_.published && year >= 2010 && year < 2100) feed_.published = time;
+}
+
 void FeedBuilder::AddRegional(size_t line, string_view prefix, string_view region,
                               string_view parent_region) {
   const std::optional<IpPrefix> parsed = ParseOrSkip(line, prefix);
   if (!parsed) return;
   if (const absl::Status named = CheckRegionName(Trim(region)); !named.ok()) {
-    Skip(line, absl::StrCat(parsed->ToString(), ": ", named.message()));
+    SkipPrefix(line, prefix, absl::StrCat(parsed->ToString(), ": ", named.message()));
     return;
   }
   feed_.claims.push_back(
@@ -51,21 +58,27 @@ void FeedBuilder::AddFrontDoor(size_t line, string_view prefix) {
   }
 }
 
-void FeedBuilder::Skip(size_t line, string_view cause) {
-  if (!reported_.emplace(cause).second) return;
+void FeedBuilder::Skip(size_t line, string_view cause, string_view noun) {
   const std::string message = absl::StrCat(feed_.source, ":", line, ": ", cause);
   if (first_problem_.empty()) first_problem_ = message;
-  warnings_.Skipped(feed_.source, "prefix", message);
+  warnings_.Skipped(feed_.source, noun, message);
+}
+
+void FeedBuilder::SkipPrefix(size_t line, string_view text, string_view cause) {
+  // Text with no length, such as "" or "n/a", may stand for a different prefix each time.
+  const bool identified = absl::StrContains(text, '/') && absl::ascii_isdigit(text.back());
+  if (!identified || reported_.emplace(text).second) Skip(line, cause);
 }
 
 std::optional<IpPrefix> FeedBuilder::ParseOrSkip(size_t line, string_view text) {
   const absl::StatusOr<IpPrefix> prefix = IpPrefix::Parse(Trim(text));
   if (!prefix.ok()) {
-    Skip(line, prefix.status().message());
+    SkipPrefix(line, text, prefix.status().message());
     return std::nullopt;
   }
   if (const IpPrefix* block = FindReservedBlock(*prefix)) {
-    Skip(line, absl::StrCat(prefix->ToString(), " overlaps the reserved block ", block->ToString(),
+    SkipPrefix(line, text,
+               absl::StrCat(prefix->ToString(), " overlaps the reserved block ", block->ToString(),
                             ", so it cannot be an origin's"));
     return std::nullopt;
   }

@@ -21,21 +21,28 @@ class FeedBuilder {
   const std::string& source() const { return feed_.source; }
   void SetVersion(int64_t version) { feed_.version = version; }
 
+  // Sets the file's date, unless it has one already. A time that no range file can have, as when a
+  // mirror counts its versions from 1, is ignored.
+  void OfferDate(absl::Time time);
+
   // Adds a prefix in a region. Regions are spelled as the file spells them, with no vendor.
   void AddRegional(size_t line, string_view prefix, string_view region,
                    string_view parent_region = {});
   void AddFrontDoor(size_t line, string_view prefix);
-  void Skip(size_t line, string_view cause);
+
+  // Warns that one `noun` was left out, and counts it.
+  void Skip(size_t line, string_view cause, string_view noun = "prefix");
 
   // Returns the feed, or an error if it has no usable prefix.
   absl::StatusOr<Feed> Finish() &&;
 
  private:
   std::optional<IpPrefix> ParseOrSkip(size_t line, string_view text);
+  void SkipPrefix(size_t line, string_view text, string_view cause);
 
   Feed feed_;
   Warnings& warnings_;
-  // The causes that have been reported. Files repeat a prefix once for each service.
+  // The prefixes that have been skipped. Files repeat a prefix once for each service.
   absl::flat_hash_set<std::string> reported_;
   std::string first_problem_;
 };

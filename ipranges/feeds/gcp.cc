@@ -1,6 +1,7 @@
 // Google Cloud's cloud.json.
 
 #include "absl/strings/match.h"
+#include "base/timestamp.h"
 #include "ipranges/feeds/vendors.h"
 
 namespace uptier {
@@ -17,7 +18,12 @@ absl::Status ParseGcp(const JsonDocument& json, FeedBuilder& feed) {
                     ": this is goog.json, which lists all of Google with no scope for any prefix: "
                     "use cloud.json");
   }
-  feed.SetVersion(VersionMember(json.root(), "syncToken"));
+  const int64_t milliseconds = VersionMember(json.root(), "syncToken");
+  feed.SetVersion(milliseconds);
+  // creationTime comes second, because it is in Pacific time and has no offset.
+  feed.OfferDate(absl::FromUnixMillis(milliseconds));
+  feed.OfferDate(
+      ParseTimestamp(StringMember(json.root(), "creationTime")).value_or(absl::UnixEpoch()));
   for (const JsonValue& entry : entries) {
     string_view prefix = StringMember(entry, "ipv4Prefix");
     if (prefix.empty()) prefix = StringMember(entry, "ipv6Prefix");

@@ -14,10 +14,15 @@ absl::Status ParseOci(const JsonDocument& json, FeedBuilder& feed) {
   if (const auto updated = ParseTimestamp(StringMember(json.root(), "last_updated_timestamp"));
       updated.ok()) {
     feed.SetVersion(absl::ToUnixSeconds(*updated));
+    feed.OfferDate(*updated);
   }
   for (const JsonValue& region : ArrayMember(json.root(), "regions")) {
+    if (!region.IsObject()) {
+      feed.Skip(json.LineOf(region), "a region is not an object", "list");
+      continue;
+    }
     for (const char* family : {"cidrs", "ipv6_cidrs"}) {
-      for (const JsonValue& entry : ArrayMember(region, family)) {
+      for (const JsonValue& entry : ListMember(json, region, family, feed)) {
         feed.AddRegional(json.LineOf(entry), StringMember(entry, "cidr"),
                          StringMember(region, "region"));
       }

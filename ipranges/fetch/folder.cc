@@ -13,8 +13,11 @@ constexpr string_view kStateFormat = "1";
 
 absl::StatusOr<Feed> FeedFolder::ReadCopy(const FeedSource& source, Warnings& warnings) const {
   ASSIGN_OR_RETURN(std::string bytes, ReadFile(FileOf(source)));
-  return ReadFeed(TextStream::FromBytes(FileOf(source), std::move(bytes), kMaxFeedBytes),
-                  source.vendor, warnings);
+  ASSIGN_OR_RETURN(Feed copy,
+                   ReadFeed(TextStream::FromBytes(FileOf(source), std::move(bytes), kMaxFeedBytes),
+                            source.vendor, warnings));
+  if (!copy.published) copy.published = DateInAzureName(ReadState(source).url);
+  return copy;
 }
 
 absl::Status FeedFolder::WriteCopy(const FeedSource& source, string_view bytes) const {

@@ -1,5 +1,6 @@
 #include "ipranges/fetch/guard.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "absl/strings/str_format.h"
@@ -19,6 +20,10 @@ double Ipv4Addresses(const Feed& feed) {
   return addresses;
 }
 
+bool HasRegions(const Feed& feed) {
+  return std::ranges::any_of(feed.claims, [](const Claim& claim) { return !claim.region.empty(); });
+}
+
 absl::Status CheckOne(double before, double after, double max_loss, string_view what) {
   if (after >= before * (1 - max_loss)) return absl::OkStatus();
   return BadInput(
@@ -29,6 +34,9 @@ absl::Status CheckOne(double before, double after, double max_loss, string_view 
 }  // namespace
 
 absl::Status CheckLoss(const Feed& current, const Feed& candidate) {
+  if (HasRegions(current) && !HasRegions(candidate)) {
+    return BadInput("it has lost all its regions, and lists only front doors");
+  }
   RETURN_IF_ERROR(CheckOne(static_cast<double>(current.claims.size()),
                            static_cast<double>(candidate.claims.size()), kMaxPrefixLoss,
                            "prefixes"));

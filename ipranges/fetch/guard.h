@@ -11,7 +11,8 @@ namespace uptier {
 inline constexpr double kMaxPrefixLoss = 0.25;
 inline constexpr double kMaxCoverageLoss = 0.10;
 
-// Returns an error if `candidate` has lost more than kMaxPrefixLoss or kMaxCoverageLoss.
+// Returns an error if `candidate` has lost more than kMaxPrefixLoss or kMaxCoverageLoss, or all its
+// regions.
 absl::Status CheckLoss(const Feed& current, const Feed& candidate);
 
 // Returns whether `candidate` has a lower version than `current`. Equal versions are not older: one

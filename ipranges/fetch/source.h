@@ -10,7 +10,7 @@
 namespace uptier {
 
 struct FeedSource {
-  std::string vendor;             // One of the four clouds, or a geofeed's provider.
+  std::string vendor;             // One of the four clouds, or any other provider.
   std::vector<std::string> urls;  // Mirrors, tried in order.
 
   // Returns a checked source. With no `urls`, one of the four clouds gets its vendor's own URL.

@@ -44,9 +44,9 @@ void AddFeeds(const StatusParts& parts, v1::GetStatusResponse& status) {
       feed.set_age_seconds(
           std::max<int64_t>(0, absl::ToInt64Seconds(parts.clock.Now() - state.confirmed)));
     }
-    if (const auto copy = ranges->copies.find(source.vendor); copy != ranges->copies.end()) {
-      feed.set_version(copy->second.version);
-      feed.set_prefixes(copy->second.prefixes);
+    if (const RangeSource* copy = ranges->CopyOf(source.vendor)) {
+      feed.set_version(copy->version);
+      feed.set_prefixes(copy->prefixes);
     }
   }
 }

@@ -1,6 +1,9 @@
 #include "service/config/setup.h"
 
+#include <map>
+
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "ipranges/feeds/merge.h"
 #include "ipranges/feeds/range_files.h"
 #include "ipranges/fetch/folder.h"
@@ -65,10 +68,14 @@ absl::StatusOr<std::shared_ptr<const Setup>> Setup::Load(Config config, absl::Ti
   RETURN_IF_ERROR(LoadFleet(*setup));
   ASSIGN_OR_RETURN(setup->catalogue, LoadCatalogue(files));
   ASSIGN_OR_RETURN(setup->range_files, ReadRangeFiles(files.ranges, warnings));
-  const std::shared_ptr<const RangeTable> ranges = MergeRanges(*setup, warnings).table;
+  const MergedRanges merged = MergeRanges(*setup, warnings);
+  for (const RangeSource& source : merged.sources) {
+    if (std::string old = source.AgeWarning(now); !old.empty()) warnings.Add(std::move(old));
+  }
+  const std::shared_ptr<const RangeTable>& ranges = merged.table;
   ASSIGN_OR_RETURN(setup->file_hints, LoadHints(files, ranges->catalogue()));
 
-  ASSIGN_OR_RETURN(setup->weights, LoadWeights(files));
+  ASSIGN_OR_RETURN(setup->weights, LoadWeights(files, warnings));
   ASSIGN_OR_RETURN(setup->resolve, Annotate(MakeResolver(files.resolvers), "origins.resolvers"));
 
   const AddressGuard guard = setup->deployment.Guard();
@@ -88,22 +95,41 @@ absl::StatusOr<std::shared_ptr<const Setup>> Setup::Load(Config config, absl::Ti
   return setup;
 }
 
+std::string RangeSource::AgeWarning(absl::Time now) const {
+  if (!published || now - *published <= kOldAge) return "";
+  return absl::StrCat(fetched ? "feed " + vendor : path, " is dated ", FormatTimestamp(*published),
+                      ", so it is ", FormatAge(now - *published),
+                      " old and may lack newer prefixes: ",
+                      fetched ? "check that its URLs are kept up to date" : "download it again");
+}
+
+const RangeSource* MergedRanges::CopyOf(string_view vendor) const {
+  for (const RangeSource& source : sources) {
+    if (source.fetched && source.vendor == vendor) return &source;
+  }
+  return nullptr;
+}
+
 MergedRanges MergeRanges(const Setup& setup, Warnings& warnings) {
   const FeedFolder folder(StateFolder{setup.config.state}.feeds());
   MergedRanges merged;
   std::vector<Feed> feeds;
+  const auto use = [&](Feed feed, bool fetched) {
+    merged.sources.push_back(
+        {feed.vendor, feed.source, fetched, feed.version, feed.claims.size(), feed.published});
+    feeds.push_back(std::move(feed));
+  };
   for (const FeedSource& source : setup.config.ActiveFeeds()) {
     absl::StatusOr<Feed> copy = folder.ReadCopy(source, warnings);
     if (copy.ok()) {
-      merged.copies[source.vendor] = {copy->version, copy->claims.size()};
-      feeds.push_back(*std::move(copy));
+      use(*std::move(copy), /*fetched=*/true);
     } else if (!absl::IsNotFound(copy.status())) {
       warnings.Add(
           absl::StrCat(copy.status().message(), "; it is left out until it is fetched again"));
     }
   }
   for (const Feed& file : setup.range_files) {
-    if (!merged.copies.contains(file.vendor)) feeds.push_back(file);
+    if (merged.CopyOf(file.vendor) == nullptr) use(file, /*fetched=*/false);
   }
   merged.table = std::make_shared<const RangeTable>(MergeFeeds(setup.catalogue, feeds, warnings));
   return merged;

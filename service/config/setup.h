@@ -4,8 +4,8 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,15 +45,28 @@ struct Setup {
                                                            Warnings& warnings);
 };
 
-// The range table in use, with the downloaded copies of feeds that went into it.
-struct MergedRanges {
-  struct Copy {
-    int64_t version = 0;
-    size_t prefixes = 0;
-  };
+// A range file that is in use: one of the operator's, or the downloaded copy of a feed.
+struct RangeSource {
+  static constexpr absl::Duration kOldAge = absl::Hours(24 * 90);
 
+  std::string vendor;
+  std::string path;
+  bool fetched = false;
+  int64_t version = 0;
+  size_t prefixes = 0;
+  std::optional<absl::Time> published;
+
+  // Returns a warning if the file's own date is more than kOldAge ago, and otherwise "".
+  std::string AgeWarning(absl::Time now) const;
+};
+
+// The range table in use, with the files that went into it.
+struct MergedRanges {
   std::shared_ptr<const RangeTable> table;
-  std::map<std::string, Copy> copies;  // By vendor, for the feeds that have a copy.
+  std::vector<RangeSource> sources;
+
+  // Returns the downloaded copy of the vendor's feed, or null if there is none.
+  const RangeSource* CopyOf(string_view vendor) const;
 };
 
 // Returns the range files merged with the feeds' last good copies. A feed's copy replaces its

@@ -2,7 +2,6 @@
 
 #include <future>
 
-#include "base/format/csv_record.h"
 #include "base/net/resolver.h"
 #include "engine/stability/capacity.h"
 #include "engine/stability/hysteresis.h"
@@ -10,7 +9,6 @@
 #include "ipranges/feeds/merge.h"
 #include "ipranges/feeds/range_files.h"
 #include "probes/formats/probe_file.h"
-#include "probes/formats/probe_formats.h"
 #include "store/files/hints_file.h"
 #include "store/files/inventory_file.h"
 #include "store/files/nodes_file.h"
@@ -56,9 +54,7 @@ absl::Status CheckHintedHostnames(const Overrides& overrides) {
 
 absl::StatusOr<Inventory> LoadInventory(const InputFiles& files) {
   ASSIGN_OR_RETURN(TextStream stream, TextStream::Open(files.pops, kMaxInventoryBytes));
-  ASSIGN_OR_RETURN(const string_view start, stream.Peek(kMaxRecordBytes));
-  return LooksLikeJson(start) ? ReadAtlasProbes(std::move(stream))
-                              : ReadInventory(std::move(stream));
+  return ReadInventory(std::move(stream));
 }
 
 absl::StatusOr<Catalogue> LoadCatalogue(const InputFiles& files) {
@@ -112,10 +108,10 @@ absl::StatusOr<std::vector<Registration>> LoadOrigins(
   return ReadOrigins(std::move(stream), catalogue, check);
 }
 
-absl::StatusOr<Weights> LoadWeights(const InputFiles& files) {
+absl::StatusOr<Weights> LoadWeights(const InputFiles& files, Warnings& warnings) {
   if (files.weights.empty()) return Weights();
   ASSIGN_OR_RETURN(TextStream stream, TextStream::Open(files.weights, kMaxOriginsFileBytes));
-  return ReadWeights(std::move(stream));
+  return ReadWeights(std::move(stream), warnings);
 }
 
 absl::StatusOr<DeclaredInputs> LoadDeclaredInputs(const InputFiles& files,
@@ -132,7 +128,7 @@ absl::StatusOr<DeclaredInputs> LoadDeclaredInputs(const InputFiles& files,
   RETURN_IF_ERROR(Annotate(CheckHintedHostnames(overrides), files.hints));
   ASSIGN_OR_RETURN(Deployment deployment, LoadDeployment(files, *pops));
   overrides.deployment = std::make_shared<const Deployment>(std::move(deployment));
-  ASSIGN_OR_RETURN(Weights weights, LoadWeights(files));
+  ASSIGN_OR_RETURN(Weights weights, LoadWeights(files, warnings));
   return DeclaredInputs{std::move(pops), std::make_shared<const RangeTable>(std::move(ranges)),
                         std::move(overrides), std::move(weights)};
 }

@@ -55,7 +55,7 @@ absl::StatusOr<std::vector<Registration>> LoadOrigins(
     const InputFiles& files, const Catalogue& catalogue,
     absl::FunctionRef<absl::Status(const Registration&)> check);
 
-absl::StatusOr<Weights> LoadWeights(const InputFiles& files);
+absl::StatusOr<Weights> LoadWeights(const InputFiles& files, Warnings& warnings);
 
 // The contents of all the input files except the probes.
 struct DeclaredInputs {

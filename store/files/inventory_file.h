@@ -1,4 +1,4 @@
-// The PoP inventory's file format. docs/files.md describes it.
+// The PoP inventory's file formats. docs/files.md describes them.
 
 #pragma once
 
@@ -11,8 +11,8 @@ namespace uptier {
 
 inline constexpr size_t kMaxInventoryBytes = size_t{64} << 20;
 
-// Returns the file's PoPs. Any bad row is an error, since a fleet with a PoP missing would be
-// planned wrongly.
+// Returns the PoPs of a CSV or JSON file, told apart by content. Any bad row is an error, since a
+// fleet with a PoP missing would be planned wrongly.
 absl::StatusOr<Inventory> ReadInventory(TextStream stream);
 
 }  // namespace uptier

@@ -4,7 +4,7 @@
 
 namespace uptier {
 
-absl::StatusOr<Weights> ReadWeights(TextStream stream) {
+absl::StatusOr<Weights> ReadWeights(TextStream stream, Warnings& warnings) {
   enum { kOrigin, kWeight };
   static constexpr CsvColumn kColumns[] = {{.name = "origin", .alias = "ip"}, {.name = "weight"}};
   ASSIGN_OR_RETURN(CsvReader csv, CsvReader::Open(std::move(stream), kColumns));
@@ -15,6 +15,7 @@ absl::StatusOr<Weights> ReadWeights(TextStream stream) {
     return weights.emplace(origin, weight).second ? absl::OkStatus()
                                                   : BadInput(origin.name(), " is repeated");
   }));
+  if (const std::optional<std::string> warning = csv.NumberWarning()) warnings.Add(*warning);
   return weights;
 }
 

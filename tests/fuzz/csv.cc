@@ -1,4 +1,4 @@
-// Every kind of CSV file. Each reader passes over a file that lacks its columns.
+// Every kind of CSV file, and PoPs in JSON. Each reader passes over a file that lacks its columns.
 
 #include "ipranges/feeds/catalogue_file.h"
 #include "store/files/hints_file.h"
@@ -17,7 +17,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   ReadHints(Stream(bytes), catalogue).IgnoreError();
   ReadNodes(Stream(bytes), Pops()).IgnoreError();
   ReadOrigins(Stream(bytes), catalogue).IgnoreError();
-  ReadWeights(Stream(bytes)).IgnoreError();
+  Warnings warnings;
+  ReadWeights(Stream(bytes), warnings).IgnoreError();
   ReadRegions(Stream(bytes)).IgnoreError();
   PlanFromProbes(bytes);
   return 0;

@@ -41,5 +41,11 @@ TEST(CsvReader, MayGoOnPastBadRows) {
   EXPECT_EQ(skipped, "f.csv:2:f.csv:4:");
 }
 
+TEST(CsvReader, AnyNumberOfCommentsMayPrecedeTheHeader) {
+  std::string comments;
+  for (int i = 0; i < 200; ++i) comments += "# note\n\n";
+  EXPECT_EQ(ReadPeople(comments + "who\nA\n").value_or("refused"), "A=0 ");
+}
+
 }  // namespace
 }  // namespace uptier

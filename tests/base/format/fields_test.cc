@@ -36,5 +36,12 @@ TEST(IsMissingValue, KnowsPlaceholdersFromValues) {
   for (const char* text : {"0", "-1", "Nancy"}) EXPECT_FALSE(IsMissingValue(text)) << text;
 }
 
+TEST(MayBeThousands, NeedsOneGroupAndRoomInTheRange) {
+  for (const char* text : {"1.600", "12,500"}) EXPECT_TRUE(MayBeThousands(text, {0, 2e4})) << text;
+  for (const char* text : {"", "160", ".600", "0.600", "1.60", "1.600,5", "1234.567", "21.000"}) {
+    EXPECT_FALSE(MayBeThousands(text, {0, 2e4})) << text;
+  }
+}
+
 }  // namespace
 }  // namespace uptier

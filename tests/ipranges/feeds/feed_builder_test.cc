@@ -20,7 +20,7 @@ TEST(FeedBuilder, SortsClaimsAndDropsRepeats) {
   EXPECT_EQ(feed.claims[1].line, 1);
 }
 
-TEST(FeedBuilder, ReportsEachCauseOnceAndFailsWithTheFirst) {
+TEST(FeedBuilder, ReportsEachPrefixOnceAndFailsWithTheFirst) {
   Warnings warnings;
   FeedBuilder builder("f", "lab", warnings);
   for (const size_t line : {4, 5}) builder.AddRegional(line, "192.0.2.0/24", "");

@@ -44,5 +44,48 @@ TEST_F(FeedTest, ReadsEachVendorsVersion) {
   }
 }
 
+TEST_F(FeedTest, ReadsEachVendorsDate) {
+  const std::string aws = R"(, "prefixes": [{"ip_prefix": "192.0.2.0/24", "region": "a"}]})";
+  const std::string gcp = R"(, "prefixes": [{"ipv4Prefix": "192.0.2.0/24", "scope": "a"}]})";
+  const std::string azure =
+      R"({"values": [{"properties": {"region": "a", "addressPrefixes": ["192.0.2.0/24"]}}]})";
+  const absl::Time new_year = absl::FromUnixSeconds(1767225600);
+  for (const std::string& text :
+       {R"({"syncToken": "7", "createDate": "2026-01-01-00-00-00")" + aws,
+        R"({"syncToken": "1767225600", "createDate": "soon")" + aws,
+        R"({"syncToken": "1767225600000", "creationTime": "2025-12-31T16:00:00.0")" + gcp,
+        R"({"creationTime": "2026-01-01T00:00:00.0")" + gcp,
+        std::string(R"({"last_updated_timestamp": "2026-01-01T00:00:00.0",
+            "regions": [{"region": "a", "cidrs": [{"cidr": "192.0.2.0/24"}]}]})")}) {
+    EXPECT_EQ(Read(text).value().published, new_year) << text;
+  }
+  Warnings warnings;
+  EXPECT_EQ(ReadFeed(File(azure, "a/ServiceTags_Public_20260101.json"), "", warnings)->published,
+            new_year);
+  EXPECT_FALSE(Read(azure).value().published);
+  EXPECT_FALSE(Read(R"({"syncToken": "7")" + aws).value().published);
+}
+
+TEST_F(FeedTest, FindsTheFormatBelowAnyNoise) {
+  for (const std::string& noise :
+       {std::string("HTTP/2 200\r\ndate: today\r\n\r\n"), std::string("[exported]\n"),
+        std::string("<by hand>\n"), "#" + std::string(70'000, '-') + "\n"}) {
+    for (const char* text :
+         {"192.0.2.0/24,US\n", "192.0.2.0/24\n", R"({"addresses": ["192.0.2.0/24"]})"}) {
+      const Feed feed = Read(noise + text).value();
+      EXPECT_EQ(feed.claims.at(0).line, 1 + std::ranges::count(noise, '\n')) << text;
+    }
+  }
+  EXPECT_ERROR(Read("HTTP/2 502\n\n<html><title>Bad Gateway</title>"), "Bad Gateway");
+}
+
+TEST_F(FeedTest, CountsEveryValueOfTheWrongType) {
+  Load(R"({"addresses": ["192.0.2.0/24", 7, null], "ipv6_addresses": "2001:db8::/32"})");
+  Load(R"({"values": [{"name": "a"}, {"properties": {"region": "a", "addressPrefixes": 7}},
+      {"properties": {"region": "a", "addressPrefixes": ["192.0.2.0/24"]}}]})");
+  EXPECT_THAT(Warned(), testing::HasSubstr("skipped 2 prefixes"));
+  EXPECT_THAT(Warned(), testing::HasSubstr("skipped 3 lists"));
+}
+
 }  // namespace
 }  // namespace uptier

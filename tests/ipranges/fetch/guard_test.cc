@@ -31,5 +31,12 @@ TEST(IsOlder, AnEqualOrMissingVersionIsNotOlder) {
     EXPECT_FALSE(IsOlder({.version = 5}, {.version = version})) << version;
 }
 
+TEST(CheckLoss, RefusesAPlainListInPlaceOfAGeofeed) {
+  const IpPrefix prefix = IpPrefix::Parse("192.0.2.0/24").value();
+  const Feed list = {.claims = {{.prefix = prefix}}};
+  EXPECT_ERROR(CheckLoss({.claims = {{.prefix = prefix, .region = "host:us"}}}, list), "regions");
+  ASSERT_OK(CheckLoss(list, list));
+}
+
 }  // namespace
 }  // namespace uptier

@@ -76,5 +76,24 @@ TEST(InventoryFile, ReadsOptionalColumnsAsSpreadsheetsWriteThem) {
   EXPECT_TRUE(pops[0].capacity == 0 && !pops[1].capacity);
 }
 
+TEST(InventoryFile, TakesTheBestOfSeveralNames) {
+  for (const char* text : {"name,lat,lon\nFRA,1,2\n", "name,IATA,lat,lng\nFrankfurt,FRA,1,2\n",
+                           "iata,code,lat,lon\nHHN,FRA,1,2\n", "code,colo,lat,lon\n7,FRA,1,2\n",
+                           "pop,lat,lon,note\nFRA,1,2,\"\n{\"\"a\"\": 1}\"\n"}) {
+    EXPECT_EQ(ReadInventory(File(text)).value()[0].name, "FRA") << text;
+  }
+  EXPECT_ERROR(ReadInventory(File("site,lat,lon\nFRA,1,2\n")), "CSV or JSON");
+}
+
+TEST(InventoryFile, RefusesACapacityThatTheCoordinatesMakeAmbiguous) {
+  EXPECT_ERROR(ReadInventory(File("pop;lat;lon;capacity\nA;50,033;8;1.600\n")), "ambiguous");
+  ASSERT_OK(ReadInventory(File("pop;lat;lon;capacity\nA;50.033;8,5;1600\n")));
+}
+
+TEST(InventoryFile, RefusesRowsThatStrayQuotesJoin) {
+  EXPECT_ERROR(ReadInventory(File("pop,city,lat,lon\nA,\"a,1,2\nB,b,1,2\nC,c\",1,2\n")),
+               "f.csv:2: a stray quote");
+}
+
 }  // namespace
 }  // namespace uptier

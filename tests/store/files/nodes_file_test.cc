@@ -28,5 +28,10 @@ TEST(NodesFile, RefusesARepeatAnUnknownPopAndANumberOutOfRange) {
   }
 }
 
+TEST(NodesFile, RefusesAPortThatMayBeThousands) {
+  const Inventory pops({{.name = "FRA"}});
+  EXPECT_ERROR(ReadNodes(File("pop;ip;port\nFRA;192.0.2.1;8.000\n"), pops), "ambiguous");
+}
+
 }  // namespace
 }  // namespace uptier
