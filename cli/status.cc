@@ -25,6 +25,18 @@ void PrintFeeds(const v1::GetStatusResponse& status) {
   table.Finish();
 }
 
+void PrintRangeFiles(const v1::GetStatusResponse& status) {
+  Table table(std::cout, Format::kTable, {"range file", "vendor", "dated", "age", "prefixes"});
+  for (const v1::RangeFileStatus& file : status.range_files()) {
+    const bool dated = file.has_published();
+    table.Add({file.path(), file.vendor(),
+               dated ? FormatTimestamp(FromProto(file.published())) : "no date",
+               dated ? FormatAge(absl::Seconds(file.published_age_seconds())) : "",
+               WithCommas(file.prefixes())});
+  }
+  table.Finish();
+}
+
 void PrintLine(string_view title, string_view text) {
   if (!text.empty()) std::cout << title << ": " << text << '\n';
 }
@@ -35,8 +47,11 @@ struct StatusOptions {
 
   std::vector<Flag> Flags() { return client.Flags() + format.Flags(); }
 
-  absl::Status Run(Warnings& /*warnings*/) const {
+  absl::Status Run(Warnings& warnings) const {
     ASSIGN_OR_RETURN(const auto status, client.Call<v1::GetStatusResponse>(v1::GetStatusRequest()));
+    for (const v1::RangeFileStatus& file : status.range_files()) {
+      if (!file.warning().empty()) warnings.Add(file.warning());
+    }
     if (format.value() != Format::kTable) {
       PrintList(status, "feeds", format.value());
       return absl::OkStatus();
@@ -65,6 +80,10 @@ struct StatusOptions {
     if (!status.feeds().empty()) {
       std::cout << '\n';
       PrintFeeds(status);
+    }
+    if (!status.range_files().empty()) {
+      std::cout << '\n';
+      PrintRangeFiles(status);
     }
     return absl::OkStatus();
   }

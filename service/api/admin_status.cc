@@ -51,6 +51,21 @@ void AddFeeds(const StatusParts& parts, v1::GetStatusResponse& status) {
   }
 }
 
+void AddRangeFiles(const MergedRanges& ranges, absl::Time now, v1::GetStatusResponse& status) {
+  for (const RangeSource& source : ranges.sources) {
+    v1::RangeFileStatus& file = *status.add_range_files();
+    file.set_vendor(source.vendor);
+    file.set_path(source.path);
+    file.set_fetched(source.fetched);
+    file.set_prefixes(source.prefixes);
+    if (!source.published) continue;
+    *file.mutable_published() = ToProto(*source.published);
+    file.set_published_age_seconds(
+        std::max<int64_t>(0, absl::ToInt64Seconds(now - *source.published)));
+    file.set_warning(source.AgeWarning(now));
+  }
+}
+
 // Sets the probe ages from an even sample of the addresses, since there may be millions.
 void AddProbeAges(const Aggregate& probes, absl::Duration since_round,
                   v1::GetStatusResponse& status) {
@@ -89,6 +104,7 @@ v1::GetStatusResponse StatusOf(const StatusParts& parts) {
   }
   AddPins(inputs->operator_state, status);
   AddFeeds(parts, status);
+  AddRangeFiles(*parts.planner.ranges(), parts.clock.Now(), status);
   const absl::Duration since_round = status.has_last_round()
                                          ? parts.clock.Now() - parts.planner.last_round()
                                          : absl::ZeroDuration();

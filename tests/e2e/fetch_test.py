@@ -1,7 +1,9 @@
 """Range files from a server on loopback, by `uptier fetch` and by the service."""
 
+import json
 import ssl
 import subprocess
+import time
 
 from binary import error_of, example, run
 from service import Service, wait_for
@@ -62,3 +64,27 @@ def test_the_service_follows_guards_and_keeps_its_feeds(tmp_path):
         for folder in (state, tmp_path / "restored"):
             with Service(folder, *flags) as service:
                 assert service.tiers("10.0.0.1") == "range NRT SIN"
+
+
+def test_each_range_file_gives_its_own_date_and_an_old_one_warns(tmp_path):
+    config, state = tmp_path / "uptier.toml", tmp_path / "state"
+    aws, gcp = tmp_path / "aws.json", tmp_path / "gcp.json"
+    aws.write_bytes(aws_file(1750850000))
+    entry = {"ipv4Prefix": "198.51.100.0/24", "scope": "global"}
+    gcp.write_text(json.dumps({"syncToken": int(time.time() * 1000), "prefixes": [entry]}))
+    tag = {"properties": {"region": "eastus", "addressPrefixes": ["192.0.2.0/24"]}}
+    weekly = "/ServiceTags_Public_20250106.json"
+    flags = ["--config", config, *example(ranges=aws), "--ranges", gcp]
+    with vendor({weekly: json.dumps({"values": [tag]}).encode()}) as server:
+        config.write_text(f'[[feed]]\nname = "azure"\nurls = ["{server.url}{weekly}"]\n')
+        with Service(state, *flags) as service:
+            wait_for(lambda: len(service.ok("GET", "/v1/status")["range_files"]) == 3)
+            status = service.ok("GET", "/v1/status")
+            outputs = [service.cli("status"), run("check", *flags, "--state", state)]
+    assert status["feeds"][0]["age_seconds"] < 600
+    old = {file["vendor"]: file["published"] for file in status["range_files"] if file["warning"]}
+    assert old == {"aws": "2025-06-25T11:13:20Z", "azure": "2025-01-06T00:00:00Z"}
+    for output in outputs:
+        assert all(date in output.stdout and date in output.stderr for date in old.values())
+        assert "gcp.json" in output.stdout
+        assert "gcp.json" not in output.stderr

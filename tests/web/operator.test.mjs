@@ -126,6 +126,18 @@ test("agents that lag come first, and feeds show their age", async (t) => {
   await shows(region(page, "Range feeds"), /aws.*2 h ago/);
 });
 
+test("an old range file shows its own date, and a warning", async (t) => {
+  const { page } = t;
+  const file = { vendor: "aws", path: "aws.json", prefixes: 1, warning: "aws.json is old" };
+  await amend(page, "v1/status", {
+    range_files: [{ ...file, published: "2025-06-25T11:13:20Z", published_age_seconds: 47520000 }],
+  });
+  await t.signInAsOperator();
+  await t.visit("health");
+  await shows(region(page, "Range files"), /aws.*2025-06-25.*550 days ago/);
+  await page.getByText("aws.json is old").waitFor();
+});
+
 test("shadow decisions are told from enforced ones", async (t) => {
   const { page } = t;
   const event = { time: new Date().toISOString(), kind: "pop.down", evidence: "3 networks agree" };

@@ -129,6 +129,16 @@ export interface Feed {
   last_error: string;
 }
 
+export interface RangeFile {
+  vendor: string;
+  path: string;
+  fetched: boolean;
+  prefixes: number;
+  published?: Timestamp;
+  published_age_seconds: number;
+  warning: string;
+}
+
 export interface Status {
   plan_version: Uint64;
   last_round?: Timestamp;
@@ -138,6 +148,7 @@ export interface Status {
   prefixes: number;
   pins: Pin[];
   feeds: Feed[];
+  range_files: RangeFile[];
   round_error: string;
   reload_error: string;
   database_error?: string;

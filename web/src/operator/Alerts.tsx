@@ -10,11 +10,17 @@ export function Alerts({ status, health }: { status: Status; health: Health }) {
     ["The last reload failed", status.reload_error],
     ...status.feeds.map(({ name, last_error }) => [`Feed ${name} is failing`, last_error]),
   ].filter(([, error]) => error);
+  const oldFiles = status.range_files.filter(({ warning }) => warning);
   return (
     <>
       {failures.map(([title, error]) => (
         <Notice key={title} tone="bad" title={title}>
           {error}
+        </Notice>
+      ))}
+      {oldFiles.map(({ path, vendor, warning }) => (
+        <Notice key={path} tone="warn" title={`The ranges of ${vendor} are old`}>
+          {warning}
         </Notice>
       ))}
       {status.frozen && (

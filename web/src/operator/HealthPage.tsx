@@ -1,4 +1,4 @@
-import type { Feed, Witness } from "../api/types";
+import type { Feed, RangeFile, Witness } from "../api/types";
 import { useSession } from "../app/session";
 import { Card } from "../ui/Card";
 import { ago, capitalise, number } from "../ui/format";
@@ -19,6 +19,18 @@ const FEED_COLUMNS: Column<Feed>[] = [
   },
   { title: "Prefixes", kind: "number", cell: ({ prefixes }) => number(prefixes) },
   { title: "Last error", kind: "prose", cell: ({ last_error }) => last_error || null },
+];
+
+const RANGE_FILE_COLUMNS: Column<RangeFile>[] = [
+  { title: "Vendor", kind: "name", cell: ({ vendor }) => vendor },
+  { title: "Source", kind: "prose", cell: ({ fetched, path }) => (fetched ? "Feed" : path) },
+  { title: "Dated", cell: ({ published }) => published?.slice(0, 10) ?? <None /> },
+  {
+    title: "Age",
+    cell: ({ published, published_age_seconds, warning }) =>
+      published && <Badge tone={warning ? "warn" : "good"}>{ago(published_age_seconds)}</Badge>,
+  },
+  { title: "Prefixes", kind: "number", cell: ({ prefixes }) => number(prefixes) },
 ];
 
 const WITNESS_COLUMNS: Column<Witness>[] = [
@@ -67,6 +79,15 @@ export function HealthPage() {
                 rows={status.feeds}
                 keyOf={({ name }) => name}
                 empty={<Empty title="No feeds are configured">Nothing is downloaded.</Empty>}
+              />
+            </Card>
+            <Card title="Range files">
+              <Table
+                label="Range files"
+                columns={RANGE_FILE_COLUMNS}
+                rows={status.range_files}
+                keyOf={({ path }) => path}
+                empty={<Empty title="No range file is in use" />}
               />
             </Card>
             <Card title="Witnesses">
