@@ -40,7 +40,7 @@ std::vector<Flag> InputFlags(InputFiles& files) {
   return std::vector<Flag>{
              {"--pops", &files.pops, "FILE", "CSV or JSON of the fleet: pop, latitude, longitude"},
              {"--probes", &files.probes, "FILE",
-              "CSV of pop, target, rtt_ms, or the output of fping -C or RIPE Atlas"},
+              "CSV of pop, target, rtt_ms, or from fping, ping, Prometheus or RIPE Atlas"},
              {"--hints", &files.hints, "FILE",
               "CSV of region hints: zone, origin_ip, vendor, region"},
              {"--origins", &files.origins, "FILE", "CSV of named origins: zone, hostname, origin"},

@@ -49,7 +49,9 @@ class CsvReader : public NamedFields {
 
   const std::string& source() const { return records_.source(); }
   size_t line() const { return records_.line(); }
-  size_t lines_in_row() const { return records_.record().lines(); }
+
+  // See RecordReader::EndRecordsAtLineBreaks.
+  void EndRowsAtLineBreaks() { records_.EndRecordsAtLineBreaks(); }
 
  private:
   CsvReader(RecordReader records, std::span<const CsvColumn> columns);

@@ -25,6 +25,12 @@ size_t SkipSpaces(string_view text, size_t position) {
 
 size_t FindLineEnd(string_view text) { return FindFieldEnd(text, 0, '\n'); }
 
+// Returns the first line of `text`, with its line break.
+string_view FirstLine(string_view text) {
+  const size_t end = FindLineEnd(text);
+  return text.substr(0, end + (absl::StartsWith(text.substr(end), "\r\n") ? 2 : 1));
+}
+
 }  // namespace
 
 void CsvRecord::Parse(string_view text, char delimiter) {
@@ -95,7 +101,8 @@ absl::StatusOr<bool> RecordReader::Next() {
     stream_.Consume(record_.bytes());
     line_ += record_.lines();
     ASSIGN_OR_RETURN(const string_view text, stream_.Peek(kMaxRecordBytes + 2));
-    record_.Parse(text.substr(0, kMaxRecordBytes + 2), delimiter_);
+    const string_view reach = text.substr(0, kMaxRecordBytes + 2);
+    record_.Parse(one_line_each_ ? FirstLine(reach) : reach, delimiter_);
     if (text.empty()) return false;
     if (record_.bytes() > kMaxRecordBytes) {
       return BadInput(Where(), ": the line is longer than the limit of ", kMaxRecordBytes >> 10,

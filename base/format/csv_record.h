@@ -72,6 +72,10 @@ class RecordReader {
   RecordReader(TextStream stream, char delimiter)
       : stream_(std::move(stream)), delimiter_(delimiter) {}
 
+  // Ends each later record with its line, for a file in which no field has a line break. Two stray
+  // quotes then cannot join the rows between them.
+  void EndRecordsAtLineBreaks() { one_line_each_ = true; }
+
   // Moves to the next record. Returns false at the end of the stream.
   absl::StatusOr<bool> Next();
 
@@ -90,6 +94,7 @@ class RecordReader {
  private:
   TextStream stream_;
   char delimiter_;
+  bool one_line_each_ = false;
   CsvRecord record_;
   size_t line_ = 1;
 };

@@ -1,5 +1,5 @@
-// Reads RIPE Atlas's ping results and its list of probes, each as a JSON array or with one object
-// on each line.
+// Reads RIPE Atlas's ping results and its list of probes. Before firmware 4460, a result may have
+// `addr` for `dst_addr`, no `type`, numbers in strings, and a summary but no list of packets.
 
 #include <algorithm>
 #include <map>
@@ -9,20 +9,15 @@
 #include <tuple>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
-#include "base/format/csv_record.h"
-#include "base/format/json_reader.h"
+#include "base/format/fields.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "probes/formats/probe_formats.h"
+#include "probes/formats/json_probes.h"
+#include "probes/formats/ping_run.h"
 
 namespace uptier {
 namespace {
-
-using Visit = absl::FunctionRef<void(const absl::StatusOr<const JsonValue*>&, size_t line)>;
 
 std::optional<double> NumberMember(const JsonValue& object, const char* name) {
   const JsonValue* member = FindMember(object, name);
@@ -30,60 +25,86 @@ std::optional<double> NumberMember(const JsonValue& object, const char* name) {
                                                  : std::nullopt;
 }
 
-absl::Status ForEachObject(TextStream& stream, Visit visit) {
-  ASSIGN_OR_RETURN(const string_view whole, stream.PeekAll());
-  const string_view text = Trim(whole);
-  const size_t first_end = text.find('\n');
-  if (first_end != string_view::npos && text.front() == '{' &&
-      JsonDocument::Parse("", text.substr(0, first_end)).ok()) {
-    size_t number = 0;
-    for (const string_view line : absl::StrSplit(whole, '\n')) {
-      ++number;
-      if (Trim(line).empty()) continue;
-      const absl::StatusOr<JsonDocument> document = JsonDocument::Parse("it", line);
-      visit(document.ok() ? absl::StatusOr<const JsonValue*>(&document->root())
-                          : BadInput("the line is not JSON"),
-            number);
-    }
-    return absl::OkStatus();
+// Returns a sample with the result's PoP, target and time.
+absl::StatusOr<Sample> PairOfResult(const JsonValue& result, const Inventory& pops) {
+  const std::string name = TextOf(FindMember(result, "prb_id"));
+  Sample sample = {.pop = pops.Find(name)};
+  if (sample.pop == kNoPop) {
+    return BadInput("probe ", ParseCount(name) ? name : Quote(name), " is not in the inventory");
   }
-  ASSIGN_OR_RETURN(const JsonDocument document, JsonDocument::Parse(stream.name(), whole));
-  const JsonValue* list = &document.root();
-  for (const char* wrapper : {"objects", "results"}) {  // Of the daily archive, and of the API.
-    if (const JsonValue* inside = FindMember(document.root(), wrapper)) list = inside;
+  string_view address;
+  for (const char* member : {"dst_addr", "addr", "dst_name", "name"}) {
+    if (address.empty()) address = StringMember(result, member);
   }
-  for (const JsonValue& object :
-       list->IsArray() ? std::span(list->Begin(), list->End()) : std::span(list, 1))
-    visit(&object, document.LineOf(object));
-  return absl::OkStatus();
+  ASSIGN_OR_RETURN(sample.target, Annotate(ParseOriginAddress(address), "dst_addr"));
+  ASSIGN_OR_RETURN(sample.time,
+                   Annotate(ParseTimestamp(TextOf(FindMember(result, "timestamp"))), "timestamp"));
+  return sample;
 }
 
-absl::Status ReadResult(const JsonValue& result, size_t line, const Inventory& pops,
-                        SampleSink take) {
-  const std::optional<double> id = NumberMember(result, "prb_id");
-  const std::optional<double> time = NumberMember(result, "timestamp");
-  if (!id || !time || StringMember(result, "type") != "ping")
-    return BadInput("it is not a ping result of RIPE Atlas");
-  const std::string name = absl::StrFormat("%.0f", *id);
-  Sample sample = {.pop = pops.Find(name)};
-  if (sample.pop == kNoPop) return BadInput("probe ", name, " is not in the inventory");
-  ASSIGN_OR_RETURN(sample.target,
-                   Annotate(ParseOriginAddress(StringMember(result, "dst_addr")), "dst_addr"));
-  ASSIGN_OR_RETURN(sample.time, ParseTimestamp(absl::StrFormat("%.0f", *time)));
+// Returns the round trip in the member `name`, which is kLost for Atlas's -1. Warns if it is bad.
+std::optional<float> RoundTripMember(const JsonValue& object, const char* name,
+                                     const RecordContext& context) {
+  const absl::StatusOr<double> ms =
+      ParseNumber(TextOf(FindMember(object, name)), {-kMaxProbeMs, kMaxProbeMs}, false);
+  if (ms.ok()) return static_cast<float>(std::max(0.0, *ms));
+  context.tally.SkippedValue(context.line, Annotate(ms.status(), name));
+  return std::nullopt;
+}
 
-  // A reply with an error is the Atlas probe's own fault, and a duplicate is no new packet, so
-  // neither is a sample.
-  bool any = false;
-  for (const JsonValue& reply : ArrayMember(result, "result")) {
-    const std::optional<double> ms = NumberMember(reply, "rtt");
-    if ((!ms && FindMember(reply, "x") == nullptr) || FindMember(reply, "dup") != nullptr ||
-        ms > kMaxProbeMs)
-      continue;
-    sample.rtt_ms = static_cast<float>(std::max(0.0, ms.value_or(0)));
-    take(sample, line);
-    any = true;
+// Returns `sent` and `received`, which are both 0 unless the result gives both.
+PingSummary CountsOfResult(const JsonValue& result) {
+  const std::optional<int64_t> sent = ParseCount(TextOf(FindMember(result, "sent")));
+  const std::optional<int64_t> received = ParseCount(TextOf(FindMember(result, "rcvd")));
+  return sent && received ? PingSummary{*sent, *received} : PingSummary();
+}
+
+std::vector<float> SummarisedRoundTrips(const JsonValue& result, const RecordContext& context) {
+  PingSummary summary = CountsOfResult(result);
+  if (summary.received > 0) {
+    summary.least_ms = RoundTripMember(result, "min", context);
+    summary.mean_ms = RoundTripMember(result, "avg", context);
+    summary.greatest_ms = RoundTripMember(result, "max", context);
   }
-  return any ? absl::OkStatus() : BadInput("probe ", name, " sent no packet");
+  return RoundTripsOf(summary);
+}
+
+// A packet with an error is a loss only if Atlas counts it as sent. A duplicate is no new packet.
+std::vector<float> ListedRoundTrips(const JsonValue& result, const RecordContext& context) {
+  std::vector<float> round_trips;
+  int64_t others = 0;
+  for (const JsonValue& packet : ArrayMember(result, "result")) {
+    if (FindMember(packet, "dup") != nullptr) continue;
+    if (FindMember(packet, "x") != nullptr) {
+      round_trips.push_back(kLost);
+    } else if (FindMember(packet, "rtt") == nullptr) {
+      ++others;
+    } else if (const std::optional<float> ms = RoundTripMember(packet, "rtt", context)) {
+      round_trips.push_back(*ms);
+    }
+  }
+  const PingSummary counts = CountsOfResult(result);
+  const int64_t unlisted =
+      std::clamp<int64_t>(counts.sent - counts.received - std::ranges::count(round_trips, kLost), 0,
+                          kMaxSamplesPerCount);
+  round_trips.insert(round_trips.end(), unlisted, kLost);
+  for (; others > unlisted && !round_trips.empty(); --others)
+    context.tally.SkippedValue(context.line, BadInput("a packet was not sent"));
+  return round_trips;
+}
+
+absl::Status ReadResult(const JsonValue& result, const RecordContext& context) {
+  ASSIGN_OR_RETURN(Sample sample, PairOfResult(result, context.pops));
+  const std::vector<float> round_trips = ArrayMember(result, "result").empty()
+                                             ? SummarisedRoundTrips(result, context)
+                                             : ListedRoundTrips(result, context);
+  if (round_trips.empty())
+    return BadInput("probe ", context.pops[sample.pop].name, " sent no packet that can be read");
+  for (const float ms : round_trips) {
+    sample.rtt_ms = ms;
+    context.take(sample, context.line);
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Pop> ReadProbe(const JsonValue& probe) {
@@ -110,27 +131,21 @@ absl::StatusOr<Pop> ReadProbe(const JsonValue& probe) {
 
 }  // namespace
 
-bool LooksLikeJson(string_view start) {
-  start = Trim(start.substr(0, kMaxRecordBytes));
-  if (absl::ConsumePrefix(&start, "[")) start = Trim(start);
-  return absl::StartsWith(start, "{") || start == "]";
+bool IsAtlasPing(const JsonValue& record) {
+  if (FindMember(record, "prb_id") == nullptr) return false;
+  const string_view type = StringMember(record, "type");
+  return type.empty() ? FindMember(record, "rcvd") != nullptr : type == "ping";
 }
 
-absl::Status ReadAtlasResults(TextStream stream, const Inventory& pops, Warnings& warnings,
-                              SampleSink take) {
-  RowTally tally(stream.name(), warnings);
-  RETURN_IF_ERROR(
-      ForEachObject(stream, [&](const absl::StatusOr<const JsonValue*>& result, size_t line) {
-        tally.Count(line, result.ok() ? ReadResult(**result, line, pops, take) : result.status());
-      }));
-  return tally.Finish(1);
+void ReadAtlasPing(const JsonValue& result, const RecordContext& context) {
+  context.tally.Count(context.line, ReadResult(result, context));
 }
 
 absl::StatusOr<Inventory> ReadAtlasProbes(TextStream stream) {
   std::map<std::string, Pop> by_name;  // A later day's entry replaces an earlier one's.
   absl::Status status;
   RETURN_IF_ERROR(
-      ForEachObject(stream, [&](const absl::StatusOr<const JsonValue*>& probe, size_t line) {
+      ForEachRecord(stream, [&](const absl::StatusOr<const JsonValue*>& probe, size_t line) {
         const absl::StatusOr<Pop> pop = probe.ok() ? ReadProbe(**probe) : probe.status();
         status.Update(Annotate(pop.status(), absl::StrCat(stream.name(), ":", line)));
         if (pop.ok()) by_name[pop->name] = *pop;

@@ -1,124 +1,187 @@
-// Reads what `fping -C` prints: a line for each target at the end, and unless it has -q, one for
-// each probe.
+// Reads what fping prints. Before 5.0 it prints no line for a loss, and no version does for a probe
+// that it could not send.
 //
-//   [1767225600.25] 192.0.2.7 : [0], 64 bytes, 12.1 ms (12.1 avg, 0% loss)
-//   192.0.2.7 : 12.1 - 12.4
+//   [1767225600.25] 192.0.2.7 : [0], 64 bytes, 12.1 ms (12.1 avg, 0% loss)  -c, -C or -l
+//   192.0.2.7 : 12.1 - 12.4                                                 -C
+//   192.0.2.7 : xmt/rcv/%loss = 3/2/33%, min/avg/max = 12.1/12.2/12.4       -c, -l or -Q
+//   192.0.2.7 is alive (12.1 ms)                                            -e
 
 #include <algorithm>
-#include <filesystem>
 #include <optional>
-#include <set>
-#include <string>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "base/format/fields.h"
 #include "base/text.h"
-#include "base/timestamp.h"
-#include "probes/formats/probe_formats.h"
+#include "probes/formats/ping_log.h"
 
 namespace uptier {
 namespace {
 
-struct Line {
-  size_t number = 0;
-  string_view time;  // With -D.
-  string_view target;
-  std::vector<string_view> words;
-
-  bool is_summary() const { return !absl::StartsWith(words.front(), "["); }
-};
-
-// Returns the parts of a line of results, or nullopt for anything else that fping prints, such as
-// "ICMP Host Unreachable" and its -Q reports.
-std::optional<Line> Split(string_view text) {
-  const std::pair<string_view, string_view> halves =
-      absl::StrSplit(text, absl::MaxSplits(" : ", 1));
-  Line line = {.target = Trim(halves.first),
-               .words = absl::StrSplit(Trim(halves.second), ' ', absl::SkipEmpty())};
-  if (const size_t end = line.target.find("] ");
-      absl::StartsWith(line.target, "[") && end != string_view::npos) {
-    line.time = line.target.substr(1, end - 1);
-    line.target = Trim(line.target.substr(end + 1));
-  }
-  // With -n and -A, the target is "name (address)".
-  if (absl::ConsumeSuffix(&line.target, ")")) line.target.remove_prefix(line.target.rfind('(') + 1);
-  if (line.words.empty() || line.target.find_first_of(" ,;\t") != string_view::npos)
-    return std::nullopt;
-  const char first = line.words.front().front();
-  return first == '[' || first == '-' || absl::ascii_isdigit(first) ? std::optional(line)
-                                                                    : std::nullopt;
+// Returns the two sides of "HOST : RESULT". RESULT is empty if the line has another form.
+std::pair<string_view, string_view> SplitAtHost(string_view line) {
+  const std::pair<string_view, string_view> sides = absl::StrSplit(line, absl::MaxSplits(" : ", 1));
+  const string_view host = WithoutName(sides.first);
+  if (host.find_first_of(" ,;\t\"") != string_view::npos) return {};
+  return {host, Trim(sides.second)};
 }
 
-absl::StatusOr<float> ParseRoundTrip(string_view word) {
-  if (word == "-") return 0;
-  ASSIGN_OR_RETURN(const double ms, ParseNumber(word, {0, kMaxProbeMs}, false));
-  return static_cast<float>(ms);
+std::vector<string_view> WordsOf(string_view text) {
+  return absl::StrSplit(text, absl::ByAnyChar(" \t"), absl::SkipEmpty());
 }
 
-absl::Status ReadLine(const Line& line, Sample sample, const Inventory& pops, SampleSink take) {
-  ASSIGN_OR_RETURN(sample.target, ParseTarget(line.target, pops));
-  std::vector<string_view> round_trips = line.words;
-  if (!line.is_summary()) {
-    const auto unit = std::ranges::find(line.words, "ms");
-    if (unit == line.words.end() && std::ranges::count(line.words, "timed") == 0)
-      return BadInput("it has neither a round trip nor a time-out");
-    round_trips = {unit == line.words.end() ? "-" : *std::prev(unit)};
-  }
-  if (!line.time.empty()) {
-    ASSIGN_OR_RETURN(sample.time, ParseTimestamp(line.time));
-  }
-  ASSIGN_OR_RETURN(const std::vector<float> values, ParseEach(round_trips, ParseRoundTrip));
-  for (const float ms : values) {
-    sample.rtt_ms = ms;
-    take(sample, line.number);
-  }
-  return absl::OkStatus();
+bool IsProbeResult(string_view result) {
+  return absl::StartsWith(result, "[") && absl::StrContains(result, "], ");
 }
 
-// Returns the PoP that a file is named after. "FRA.txt" and "FRA.monday.txt.gz" are both FRA's.
-absl::StatusOr<PopId> PopOfFile(const std::string& path, const Inventory& pops) {
-  for (std::filesystem::path name = std::filesystem::path(path).filename();; name = name.stem()) {
-    if (const PopId pop = pops.Find(name.string()); pop != kNoPop) return pop;
-    if (!name.has_extension())
-      return BadInput(path,
-                      ": fping does not say where it ran, so name the file after that PoP, as in ",
-                      pops[0].name, ".txt");
-  }
+bool IsListOfRoundTrips(string_view result) {
+  const std::vector<string_view> words = WordsOf(result);
+  const auto good = std::ranges::count_if(words, [](string_view word) {
+    return word == "-" || ParseNumber(word, {0, kMaxProbeMs}, false).ok();
+  });
+  return good > 0 && 2 * good >= std::ssize(words);
+}
+
+// Returns whether the line reports a duplicate or an error. The results cover the same probe.
+bool IsFpingNotice(string_view line) {
+  return absl::StrContains(line, " : duplicate for [") ||
+         absl::StrContains(line, " for ICMP Echo sent to ") ||
+         absl::StrContains(line, ": error while sending ping");
+}
+
+// Returns whether the line is one of the totals of -s, such as "4 ICMP Echos sent".
+bool IsFpingTotal(string_view line) {
+  constexpr string_view kEndings[] = {
+      " targets",    " alive",    " unreachable",      " unknown addresses", " for response)",
+      " Echos sent", " received", " round trip time)", " real time)"};
+  return ParseNumber(TextBetween(line, "", " "), {0, 1e12}, false).ok() &&
+         std::ranges::any_of(kEndings, [&](string_view end) { return absl::EndsWith(line, end); });
+}
+
+// Returns whether the line is the time of day, such as "[12:00:00]", that begins a report of -Q.
+bool IsReportHeading(string_view line) {
+  return line.size() == 10 && line[0] == '[' && line[3] == ':' && line[6] == ':' && line[9] == ']';
+}
+
+// Returns whether the running figures of a reply, "(12.1 avg, 75% loss)", show that every probe
+// before it was lost.
+bool IsFirstReply(string_view result, string_view rtt, int64_t sequence) {
+  const std::optional<int64_t> loss = ParseCount(TextBetween(result, " avg, ", "% loss"));
+  return TextBetween(result, " (", " avg") == rtt && loss >= 100 * sequence / (sequence + 1);
 }
 
 }  // namespace
 
-bool LooksLikeFping(string_view start) {
-  constexpr int kLinesTried = 20;
-  int tried = 0;
-  for (const string_view text : absl::StrSplit(start, '\n')) {
-    const std::optional<Line> line = Split(text);
-    if (line && (!line->is_summary() || ParseEach(line->words, ParseRoundTrip).ok())) return true;
-    if (absl::StrContains(absl::AsciiStrToLower(text), "target") || ++tried == kLinesTried) break;
-  }
-  return false;
+bool FpingLines::Identifies(string_view line, const Inventory& pops) {
+  const auto [host, result] = SplitAtHost(line);
+  if (IsProbeResult(result) || absl::StartsWith(result, "xmt/rcv/") || IsFpingNotice(line))
+    return true;
+  if (absl::StrContains(line, " is alive (") && absl::StrContains(line, " ms)")) return true;
+  if (absl::EndsWith(line, " is unreachable"))
+    return ParseTarget(WithoutName(TextBetween(line, "", " is ")), pops).ok();
+  return IsListOfRoundTrips(result) &&
+         (absl::StrContains(host, '.') || ParseTarget(host, pops).ok());
 }
 
-absl::Status ReadFping(TextStream stream, const Inventory& pops, Warnings& warnings,
-                       SampleSink take) {
-  ASSIGN_OR_RETURN(const PopId pop, PopOfFile(stream.name(), pops));
-  ASSIGN_OR_RETURN(const string_view whole, stream.PeekAll());
-  RowTally tally(stream.name(), warnings);
-  std::set<string_view> itemised;  // Targets whose next summary only repeats their own lines.
-  size_t number = 0;
-  for (const string_view text : absl::StrSplit(whole, '\n')) {
-    ++number;
-    std::optional<Line> line = Split(text);
-    if (!line || (line->is_summary() && itemised.erase(line->target) > 0)) continue;
-    if (!line->is_summary()) itemised.insert(line->target);
-    line->number = number;
-    tally.Count(number, ReadLine(*line, {.pop = pop}, pops, take));
+bool FpingLines::Read(string_view line) {
+  if (IsReportHeading(line)) {
+    ++headings_;
+    in_report_ = true;
+    return true;
   }
-  return tally.Finish(number);
+  if (IsFpingNotice(line) || IsFpingTotal(line)) return true;
+  const auto [host, result] = SplitAtHost(line);
+  const bool has_counts = absl::StartsWith(result, "xmt/rcv/");
+  in_report_ &= has_counts;
+  if (result.empty()) return ReadVerdict(line);
+  PingRun* run = log_.RunOf(host);
+  if (run == nullptr) return true;
+  if (has_counts) {
+    ReadCounts(result, *run);
+  } else if (absl::StartsWith(result, "[")) {
+    ReadProbe(result, *run);
+  } else {
+    ReadList(result, *run);
+  }
+  return true;
+}
+
+bool FpingLines::ReadVerdict(string_view line) {
+  const bool alive = absl::StrContains(line, " is alive");
+  if (!alive && !absl::EndsWith(line, " is unreachable")) return false;
+  const string_view rtt = TextBetween(line, " is alive (", " ms");
+  if (alive && rtt.empty()) {
+    log_.SkipLine(BadInput("it has no round trip: run fping with -C"));
+  } else if (PingRun* run = log_.RunOf(TextBetween(line, "", " is "))) {
+    run->Finish();
+    run->Add(0, log_.ProbeHere(alive ? log_.RoundTrip(rtt) : kLost));
+    run->Finish();
+  }
+  return true;
+}
+
+void FpingLines::ReadProbe(string_view result, PingRun& run) {
+  const std::optional<int64_t> sequence = ParseCount(TextBetween(result, "[", "]"));
+  if (!sequence) return log_.SkipLine(BadInput("it has no sequence number"));
+  const bool lost = absl::StrContains(result, "timed out");
+  const string_view rtt = TextBetween(result, " bytes, ", " ms");
+  // A log of standard output alone has no summary between its runs, so a new run has to be told
+  // from a duplicate.
+  const bool first = !lost && IsFirstReply(result, rtt, *sequence);
+  if (first ? run.has_reply() || run.Has(*sequence)
+            : sequence == 0 && run.Has(0) && (lost || run.Has(1))) {
+    run.Finish();
+  }
+  if (first) run.MarkStart();
+  run.Add(*sequence, log_.ProbeHere(lost ? kLost : log_.RoundTrip(rtt)));
+}
+
+void FpingLines::ReadList(string_view result, PingRun& run) {
+  std::vector<std::optional<float>> round_trips;
+  for (const string_view word : WordsOf(result))
+    round_trips.push_back(word == "-" ? kLost : log_.RoundTrip(word));
+  SettleReports(run, std::ssize(round_trips));
+  const bool answered = std::ranges::count(round_trips, kLost) < std::ssize(round_trips);
+  run.Finish(round_trips, log_.EndHere(answered));
+}
+
+void FpingLines::ReadCounts(string_view result, PingRun& run) {
+  const string_view counts = TextBetween(result, " = ", ",");
+  const std::optional<PingSummary> summary =
+      log_.Summary(TextBetween(counts, "", "/"), TextBetween(counts, "/", "/"),
+                   TextBetween(result, "min/avg/max = ", " "));
+  if (!summary) return;
+  const PingRun::Probe end = log_.EndHere(summary->received > 0);
+  // A report has one line for each target, so a second line is from the final summary.
+  if (in_report_) {
+    const auto [known, is_new] = reports_.try_emplace(&run);
+    if (is_new) reported_.push_back(&run);
+    in_report_ = std::exchange(known->second.heading, headings_) != headings_;
+    if (in_report_) {
+      if (run.last() < 0) known->second.list.emplace_back(*summary, end);
+      return;
+    }
+  }
+  SettleReports(run, summary->sent);
+  run.Finish(*summary, end);
+}
+
+// Drops the reports if a summary of `sent` probes covers them. Otherwise they are from a run that
+// was killed, and are passed on.
+void FpingLines::SettleReports(PingRun& run, int64_t sent) {
+  const auto known = reports_.find(&run);
+  if (known == reports_.end()) return;
+  for (const auto& [summary, end] : known->second.list) sent -= summary.sent;
+  if (sent < 0) {
+    PingRun killed = run.Another();
+    for (const auto& [summary, end] : known->second.list) killed.Finish(summary, end);
+  }
+  known->second.list.clear();
+}
+
+void FpingLines::Finish() {
+  for (PingRun* run : reported_) SettleReports(*run, 0);
 }
 
 }  // namespace uptier

@@ -47,9 +47,19 @@ absl::Status ReadAny(TextStream stream, const Inventory& pops, Warnings& warning
                      PlainRows* bulk) {
   ASSIGN_OR_RETURN(const string_view start, stream.Peek(kMaxRecordBytes));
   RETURN_IF_ERROR(Annotate(CheckFormat(start), stream.name()));
-  if (LooksLikeJson(start)) return ReadAtlasResults(std::move(stream), pops, warnings, take);
-  if (LooksLikeFping(start)) return ReadFping(std::move(stream), pops, warnings, take);
-  return ReadCsvProbes(std::move(stream), pops, warnings, take, bulk);
+  const absl::Status csv = CheckCsvHeader(stream.name(), start);
+  if (csv.ok()) return ReadCsvProbes(std::move(stream), pops, warnings, take, bulk);
+  // The first line that only one format has decides. The limit keeps a wrong file out of memory.
+  constexpr size_t kMaxNoiseBytes = size_t{1} << 20;
+  ASSIGN_OR_RETURN(string_view rest, stream.Peek(kMaxNoiseBytes));
+  for (rest = rest.substr(0, kMaxNoiseBytes); !rest.empty();) {
+    const string_view from_here = rest;
+    const string_view line = TakeLine(rest);
+    if (Trim(line).empty() || absl::StartsWith(line, "#")) continue;
+    if (LooksLikeJson(from_here)) return ReadJsonProbes(std::move(stream), pops, warnings, take);
+    if (IdentifiesPingLog(line, pops)) return ReadPingLog(std::move(stream), pops, warnings, take);
+  }
+  return WithAcceptedFormats(csv);
 }
 
 // Returns whether the file has at most comments and a header, as when its prober or recorder has
@@ -63,7 +73,8 @@ bool HasNoRowsYet(const std::filesystem::directory_entry& file) {
   read << in.rdbuf();
   const std::vector<std::string> lines = absl::StrSplit(read.str(), '\n', absl::SkipWhitespace());
   return std::ranges::all_of(lines, [](string_view line) {
-    return absl::StartsWith(line, "#") || absl::StrContains(line, "rtt_ms");
+    return absl::StartsWith(line, "#") || absl::StartsWith(line, "PING ") ||
+           absl::StrContains(line, "rtt_ms");
   });
 }
 

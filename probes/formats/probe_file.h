@@ -1,5 +1,6 @@
-// Reads *recordings*, which are files of probes: uptier's own CSV, RIPE Atlas results and the
-// output of fping, told apart by their content. docs/files.md describes them.
+// Reads *recordings*, which are files of probes: uptier's own CSV, results of RIPE Atlas and
+// Prometheus, and the output of fping and ping, told apart by their content. docs/files.md
+// describes them.
 //
 //   SampleWindow window;
 //   ASSIGN_OR_RETURN(const absl::Time now, ReadProbesIn(path, pops, window, warnings));
@@ -28,8 +29,8 @@ inline constexpr string_view kRecordingFormat = "1";
 
 using SampleSink = absl::FunctionRef<void(const Sample&, size_t line)>;
 
-// Calls `take` on each sample in `stream`. A bad row is skipped with a counted warning, and a file
-// with no usable row is an error.
+// Calls `take` on each sample in `stream`. A bad row or value is skipped with a counted warning,
+// and a file with no usable row is an error.
 absl::Status ForEachProbe(TextStream stream, const Inventory& pops, Warnings& warnings,
                           SampleSink take);
 

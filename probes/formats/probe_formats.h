@@ -1,5 +1,4 @@
-// The reader of each format behind probe_file.h. Each treats bad rows as ForEachProbe describes. A
-// LooksLike function returns whether `start`, the beginning of a file, is in its format.
+// The reader of each format behind probe_file.h. Each treats bad rows as ForEachProbe describes.
 
 #pragma once
 
@@ -24,6 +23,13 @@ class RowTally {
     warnings_.Skipped(source_, "row", problem.message());
   }
 
+  // Warns of a value at `line` that was left out of a row whose other values count.
+  void SkippedValue(size_t line, const absl::Status& problem) {
+    const absl::Status placed = Annotate(problem, absl::StrCat(source_, ":", line));
+    first_problem_.Update(placed);
+    warnings_.Skipped(source_, "value", placed.message());
+  }
+
   // Counts the row at `line` as used if `outcome` is OK, and otherwise as skipped.
   void Count(size_t line, const absl::Status& outcome) {
     outcome.ok() ? Used() : Skipped(Annotate(outcome, absl::StrCat(source_, ":", line)));
@@ -44,19 +50,36 @@ class RowTally {
   absl::Status first_problem_;
 };
 
+// Removes the first line of `text`, with its LF, CRLF or CR, and returns it without them.
+string_view TakeLine(string_view& text);
+
+// Returns the PoP that a file is named after, or kNoPop. "FRA.txt" and "FRA.monday.txt.gz" are both
+// FRA's.
+PopId PopOfFile(const std::string& path, const Inventory& pops);
+
+// Returns `status` with the list of formats after its message. An OK status is unchanged.
+absl::Status WithAcceptedFormats(const absl::Status& status);
+
 class PlainRows;
+
+// Returns an error unless `start`, the beginning of the file `name`, has the header of uptier's
+// CSV.
+absl::Status CheckCsvHeader(const std::string& name, string_view start);
 
 // Reads uptier's own CSV. Unless `bulk` is null, most rows go to it and not to `take`.
 absl::Status ReadCsvProbes(TextStream stream, const Inventory& pops, Warnings& warnings,
                            SampleSink take, PlainRows* bulk);
 
-bool LooksLikeFping(string_view start);
-absl::Status ReadFping(TextStream stream, const Inventory& pops, Warnings& warnings,
-                       SampleSink take);
+// Returns whether `line` shows that its file is from ping or fping.
+bool IdentifiesPingLog(string_view line, const Inventory& pops);
+absl::Status ReadPingLog(TextStream stream, const Inventory& pops, Warnings& warnings,
+                         SampleSink take);
 
+// Returns whether `start` begins with a JSON object, or an array of them.
 bool LooksLikeJson(string_view start);
-absl::Status ReadAtlasResults(TextStream stream, const Inventory& pops, Warnings& warnings,
-                              SampleSink take);
+// Reads results of RIPE Atlas and series of Prometheus.
+absl::Status ReadJsonProbes(TextStream stream, const Inventory& pops, Warnings& warnings,
+                            SampleSink take);
 
 // Returns Atlas's list of probes as an inventory, with each as a PoP that is named by its id.
 absl::StatusOr<Inventory> ReadAtlasProbes(TextStream stream);

@@ -1,4 +1,4 @@
-// RIPE Atlas results and lists of probes, and the output of fping.
+// Results of RIPE Atlas and Prometheus, lists of probes, and the output of fping and ping.
 
 #include "tests/fuzz/probes.h"
 

@@ -26,9 +26,13 @@ TEST_F(ProbeCsvTest, SkipsAndCountsBadRows) {
   }
 }
 
-TEST_F(ProbeCsvTest, SaysWhenStrayQuotesSwallowRows) {
-  EXPECT_EQ(Measure("B,::5,9,\nA,::5,1,\"\nA,::5,2,\nA,::5,3,\"\n").size(), 1);
-  EXPECT_THAT(Warned(), testing::HasSubstr("f.csv:3: quotes join 3 lines"));
+TEST_F(ProbeCsvTest, ABadValueCostsOnlyItself) {
+  const std::string header = "pop,target,rtt_ms,ttfb_ms,zone\n";
+  ExpectCases({
+      {header + "A,::5,1,,\"\nA,::5,2,,\nA,::5,3,,\"\n", "2", "skipped 2 rows"},
+      {header + "A,::5,1,slow,shop\nA,::5,,,no zone!\n", "1 0", "skipped 2 values"},
+      {header + "A,::5,Timeout,,\nA,::5,*,,\n", "0 0"},
+  });
 }
 
 TEST_F(ProbeCsvTest, NoUsableRowIsAnError) {

@@ -2,10 +2,12 @@
 
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "probes/formats/probe_file.h"
 #include "tests/support/matchers.h"
 
@@ -36,6 +38,23 @@ class ProbeFileTest : public testing::Test {
           all += " ";
         });
     return status.ok() ? all : ErrorOf(status);
+  }
+
+  struct Case {
+    std::string text;
+    std::string samples;  // As from Samples, with no "A>::5=" and no last space.
+    std::string warned;   // Words in the warnings, or "" if there must be none.
+  };
+
+  // Reads each case as the file A.txt.
+  void ExpectCases(std::initializer_list<Case> cases) {
+    for (const Case& c : cases) {
+      warnings = {};
+      EXPECT_EQ(absl::StrReplaceAll(Samples(c.text, "A.txt"), {{"A>::5=", ""}}), c.samples + " ")
+          << c.text;
+      EXPECT_THAT(Warned(), testing::HasSubstr(c.warned)) << c.text;
+      EXPECT_EQ(Warned().empty(), c.warned.empty()) << c.text << Warned();
+    }
   }
 
   std::string Warned() const { return absl::StrJoin(warnings.Lines(), "\n"); }

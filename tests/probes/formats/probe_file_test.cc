@@ -48,6 +48,24 @@ TEST_F(ProbeFileTest, RefusesARecordingOfALaterFormat) {
   EXPECT_THAT(Samples("# uptier probes, format 2" + rows), testing::HasSubstr("format \"2\""));
 }
 
+TEST_F(ProbeFileTest, RecognisesAFormatAfterNoise) {
+  std::string noise;
+  for (int i = 0; i < 5000; ++i) noise += "Waiting for the target\n";
+  ExpectCases({
+      {noise + "::5 : 1\n", "1", "skipped 5,000 rows"},
+      {"B : 2\n{\"note\": 1}\npop,target,rtt_ms\nA,::5,1\n", "1"},
+  });
+}
+
+TEST_F(ProbeFileTest, RefusesAnyOtherFormatAndListsTheAcceptedOnes) {
+  for (const char* text :
+       {"version : 3\n", "<html>\n", "a,b\n1,2\n", R"({"prb_id": 7, "type": "traceroute"})",
+        R"({"resp": {"host": "::5", "rtt": 1}})",
+        "Reply from 192.0.2.7: bytes=32 time=2ms TTL=57\n"}) {
+    EXPECT_THAT(Samples(text, "A.txt"), testing::HasSubstr("accepted formats")) << text;
+  }
+}
+
 TEST_F(ProbeFileTest, AFolderMayMixFormatsAndHoldFilesWithNoRowsYet) {
   const TestFolder folder;
   folder.Write(".hidden", "text");
