@@ -25,7 +25,7 @@ PopId PopOfFile(const std::string& path, const Inventory& pops) {
 
 absl::Status WithAcceptedFormats(const absl::Status& status) {
   if (status.ok()) return status;
-  return BadInput(status.message(),
+  return BadInput(absl::StripSuffix(status.message(), "."),
                   ". The accepted formats of probes are CSV, RIPE Atlas ping results, Prometheus "
                   "query results, and the output of fping or iputils ping");
 }
