@@ -80,6 +80,10 @@ struct Policy {
   double most_chance_of_noise = 2e-4;
   double chance_for_high_confidence = 1e-7;
 
+  // Two small chances multiply to a small product more often than one chance is that small, so a
+  // product is scaled up by this.
+  double product_penalty = 4;
+
   // How many PoPs of each contour probe an origin for the anycast check, half in each step.
   size_t vantage_points = 16;
 };

@@ -64,7 +64,7 @@ Confidence ConfidenceOf(double correlation, size_t pops, float repeatability,
                         const Policy& policy) {
   // Fisher's transformation makes a correlation nearly normal.
   double chance = ChanceAbove(std::atanh(correlation) * std::sqrt(static_cast<double>(pops) - 3));
-  if (repeatability != 0) chance *= ChanceAbove(repeatability);
+  if (repeatability != 0) chance *= policy.product_penalty * ChanceAbove(repeatability);
   if (chance <= policy.chance_for_high_confidence) return Confidence::kHigh;
   return chance <= policy.most_chance_of_noise ? Confidence::kModerate : Confidence::kLow;
 }

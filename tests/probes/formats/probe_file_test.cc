@@ -12,9 +12,9 @@ namespace {
 
 TEST_F(ProbeFileTest, GivesLeastTypicalLossAndAge) {
   const ProbeSummary a =
-      Measure("A,::5,10,0\nA,::5,500,900\nA,::5,12,1800\nA,::5,,2700\nB,::5,1,2760\n")[0];
+      Measure("A,::5,10,0\nA,::5,500,900\nA,::5,11,1800\nA,::5,,2700\nB,::5,1,2760\n")[0];
   EXPECT_EQ(a.least_ms, 10);
-  EXPECT_EQ(a.typical_ms, 12);
+  EXPECT_EQ(a.typical_ms, 11);
   EXPECT_EQ(a.loss, 0.25);
   EXPECT_EQ(a.age(), absl::Minutes(1));
 }

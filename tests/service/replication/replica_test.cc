@@ -106,7 +106,7 @@ TEST_F(ReplicaTest, AFollowerGetsTheLeadersCopyOfAFeed) {
     ASSERT_OK(replica->Reload());
   }
   Exchange();
-  EXPECT_EQ(follower.service().planner().ranges()->copies.count("aws"), 1);
+  EXPECT_TRUE(follower.service().planner().ranges()->CopyOf("aws") != nullptr);
   EXPECT_EQ(vendor.requests().size(), 1);
 }
 
