@@ -145,7 +145,7 @@ def test_a_damaged_plan_leaves_the_files_alone_until_the_service_answers(fleet):
     assert fleet.fetcher(edge) == "hkg-1"
 
 
-def test_a_service_that_lost_its_state_takes_no_site_off_the_air(fleet):
+def test_a_service_that_lost_its_state_takes_no_site_offline(fleet):
     edge = started(fleet)
     fleet.service.kill()
     shutil.rmtree(fleet.folder / "state")

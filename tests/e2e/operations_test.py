@@ -1,4 +1,4 @@
-"""Configuration, reloading, and the operator's controls."""
+"""Configuration, reloading, and the operator's overrides."""
 
 import json
 
