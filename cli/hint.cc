@@ -29,7 +29,7 @@ struct OneHint {
   std::vector<Flag> Flags() {
     return std::vector<Flag>{
                {"IP", &ip, "", "The origin's address, or a named origin's hostname", true},
-               {"--zone", &zone, "ZONE", "The customer's site", true}} +
+               {"--zone", &zone, "ZONE", "The customer's account", true}} +
            client.Flags();
   }
 
@@ -111,7 +111,7 @@ struct OriginsOptions {
   FormatFlag format;
 
   std::vector<Flag> Flags() {
-    return std::vector<Flag>{{"--zone", &zone, "ZONE", "The customer's site", true}} +
+    return std::vector<Flag>{{"--zone", &zone, "ZONE", "The customer's account", true}} +
            client.Flags() + format.Flags();
   }
 

@@ -44,7 +44,7 @@ struct OneOrigin {
 
   std::vector<Flag> Flags(bool needs_zone = false) {
     return std::vector<Flag>{{"HOSTNAME", &hostname, "", "What clients ask for", true},
-                             {"--zone", &zone, "ZONE", "The customer's site", needs_zone}} +
+                             {"--zone", &zone, "ZONE", "The customer's account", needs_zone}} +
            client.Flags();
   }
 

@@ -28,7 +28,7 @@ struct PurgeOptions {
   std::vector<Flag> Flags() {
     return std::vector<Flag>{
                {"URL", &urls, "", "With its query, for both schemes"},
-               {"--zone", &zone, "ZONE", "The customer's site", true},
+               {"--zone", &zone, "ZONE", "The customer's account", true},
                {"--hostname", &hostnames, "NAME", "All of this hostname"},
                {"--everything", &everything, "", "All of the zone"},
                {"--wait", &wait, "TIME", "Wait up to this long for every node to confirm"}} +

@@ -74,7 +74,7 @@ Paragraphs Advice(const Explanation& why, const Plan& plan) {
   const Decision& decision = why.decision;
   const bool hides_backend = decision.anycast.proof || decision.front_door;
   if (decision.basis == Basis::kDirect || decision.spread_by_choice) {
-    return {"Turn the zone's switch back on, and uptier chooses an upper tier again."};
+    return {"Turn the zone's setting back on, and uptier chooses an upper tier again."};
   }
   if (why.for_customer && (decision.basis == Basis::kParent || decision.basis == Basis::kPin))
     return {"The operator has chosen this, so ask them to change it."};

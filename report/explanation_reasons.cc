@@ -134,8 +134,8 @@ std::string InstancesText(const Explanation& why, const Inventory& pops) {
   places.reserve(why.instances.size());
   for (const AnycastInstance& instance : why.instances)
     places.push_back(absl::StrCat(Km(instance.radius_km), " of ", pops.NameOf(instance.pop)));
-  return absl::StrCat("Its sites lie within ", SomeOf({places.begin(), places.end()}, kMostShown),
-                      ".");
+  return absl::StrCat("Its instances lie within ",
+                      SomeOf({places.begin(), places.end()}, kMostShown), ".");
 }
 
 std::string AnycastVerdict(const Explanation& why, const Plan& plan) {

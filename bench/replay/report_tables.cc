@@ -52,7 +52,7 @@ Section Detections(const Report& report) {
     section.rows.push_back({d.rule, OutOf(d.found, d.anycast), OutOf(d.false_alarms, d.unicast)});
   if (const InstanceCount& instances = report.instances; instances.labelled > 0) {
     section.note = absl::StrCat("uptier counts ", OutOf(instances.counted, instances.labelled),
-                                " sites, and too many for ",
+                                " anycast instances, and too many for ",
                                 Count(instances.overcounted_origins, "origin"), ".");
   }
   return section;

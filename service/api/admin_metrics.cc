@@ -35,7 +35,7 @@ std::string MetricsText(const StatusParts& parts) {
       !status.database_error().empty());
   add("pops", "PoPs in the inventory.", status.pops());
   add("drained_pops", "PoPs that are drained.", status.drained_size());
-  add("suspect_pops", "PoPs whose location is doubted.", status.suspect_pops_size());
+  add("suspect_pops", "PoPs whose location is suspect.", status.suspect_pops_size());
   add("probed_addresses", "Addresses that have samples.", status.probed_addresses());
   add("prefixes", "Prefixes in the range table.", status.prefixes());
   const std::shared_ptr<const Plan> plan = parts.publisher.plan();

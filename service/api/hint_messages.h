@@ -32,7 +32,8 @@ inline absl::Status NoSuchHint(const OriginId& origin) {
 
 inline absl::Status CheckSettingName(string_view name) {
   if (name == kTieredCaching || name == kSmartTopology) return absl::OkStatus();
-  return BadInput(Quote(name), " is not a switch: use ", kTieredCaching, " or ", kSmartTopology);
+  return BadInput(Quote(name), " is not a zone setting: use ", kTieredCaching, " or ",
+                  kSmartTopology);
 }
 
 }  // namespace uptier::api

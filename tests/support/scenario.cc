@@ -67,7 +67,7 @@ Plan Scenario::Build() const {
   Overrides overrides = {
       ReadHints(File("zone,origin_ip,vendor,region\n" + hints), ranges->catalogue()).value()};
   for (const std::string& name : down) overrides.down.push_back(inventory->Require(name).value());
-  if (direct) direct(overrides, *inventory);
+  if (add_overrides) add_overrides(overrides, *inventory);
   return {std::make_shared<const Measurements>(inventory, ranges, window.Summarize(now)),
           overrides};
 }

@@ -24,7 +24,7 @@ struct Scenario {
       probes;  // Rows of pop, target, rtt_ms, time, zone, ttfb_ms. The last three are optional.
   std::string hints;  // Rows of zone, origin_ip, vendor, region.
   std::vector<std::string> down;
-  std::function<void(Overrides&, const Inventory&)> direct;  // Adds any other overrides.
+  std::function<void(Overrides&, const Inventory&)> add_overrides;  // Adds any other overrides.
 
   // Adds a row for each "POP=RTT" in `round_trips`. `rest` holds the optional fields.
   Scenario& Probe(string_view target, string_view round_trips, string_view rest = "");

@@ -20,7 +20,7 @@ class LargeFleet : public testing::Test {
     scenario.pops = "pop,latitude,longitude\n";
     for (int i = 0; i < 300; ++i)
       absl::StrAppend(&scenario.pops, "p", i, ",", i / 30 * 10 - 40, ",", i % 30 * 12 - 174, "\n");
-    scenario.direct = [](Overrides& overrides, const Inventory& pops) {
+    scenario.add_overrides = [](Overrides& overrides, const Inventory& pops) {
       Deployment deployment;
       for (uint32_t i = 0; i < 600; ++i)
         deployment.nodes[absl::StrCat("n", i)] = {absl::StrCat("n", i), pops[i / 2].name,

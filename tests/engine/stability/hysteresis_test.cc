@@ -141,7 +141,7 @@ TEST(Hysteresis, ARestartDuringADrainKeepsTheChoice) {
 
 TEST(Hysteresis, APoolsChoiceUnderOtherHintsIsNotDefended) {
   Rounds rounds;
-  rounds.scenario.direct = [](Overrides& overrides, const Inventory&) {
+  rounds.scenario.add_overrides = [](Overrides& overrides, const Inventory&) {
     overrides.origins.SetZone({},
                               {ShopOrigin({{.name = "192.0.2.1", .weight = 3}, {"192.0.2.2"}})});
   };

@@ -51,12 +51,12 @@ TEST_F(SetupTest, ADamagedCopyOfAFeedIsLeftOutWithAWarning) {
   config.feeds = {{"aws", {"https://mirror.example/aws.json"}}};
   const Path folder = StateFolder{config.state}.feeds();
   ASSERT_OK(MakeFolder(folder, Access::kOwner));
-  const auto copies_with = [&](string_view text) {
+  const auto has_copy_with = [&](string_view text) {
     EXPECT_TRUE(WriteFile(FeedFolder(folder).FileOf(config.feeds[0]), text, Access::kOwner).ok());
-    return MergeRanges(*Load().value(), warnings).copies.size();
+    return MergeRanges(*Load().value(), warnings).CopyOf("aws") != nullptr;
   };
-  EXPECT_EQ(copies_with(kTestRanges), 1);
-  EXPECT_EQ(copies_with("{"), 0);
+  EXPECT_TRUE(has_copy_with(kTestRanges));
+  EXPECT_FALSE(has_copy_with("{"));
   EXPECT_THAT(warnings.Lines(), Contains(HasSubstr("left out")));
 }
 

@@ -18,7 +18,7 @@ const MOST_RADIUS = 13;
 const HEALTH_KEYS: LegendKey[] = [
   { shape: "marker", look: "good", text: "Up" },
   { shape: "marker", look: "warn", text: "Drained" },
-  { shape: "marker", look: "bad", text: "Down or unfit" },
+  { shape: "marker", look: "bad", text: "Down or cut off" },
   { shape: "marker", look: "neutral", text: "No node, or unproven" },
 ];
 const NO_CONTOUR_KEY: LegendKey = { shape: "marker", look: "plain", text: "No contour" };

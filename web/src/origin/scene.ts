@@ -20,7 +20,7 @@ export const LEGEND: LegendKey[] = [
   { shape: "marker", look: "member", text: "Shares the spread" },
   { shape: "marker", look: "plain", text: "Other PoP" },
   { shape: "disc", look: "proof", text: "Proves anycast" },
-  { shape: "disc", look: "site", text: "Another site" },
+  { shape: "disc", look: "site", text: "Another instance" },
 ];
 
 type Places = Map<string, Place | undefined>;
