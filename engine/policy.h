@@ -68,17 +68,24 @@ struct Policy {
   // A distant PoP ties with the fastest if its extra wait is under this share of that round trip.
   double tie_wait_share = 0.25;
 
-  // Up to this share of the distant PoPs may tie, if they are far from each other.
+  // Up to this share of the distant PoPs may tie, unless their neighbours bear them out.
   double most_ties_share = 0.25;
 
   // The correlation that the logarithms of extra wait and of round trip must reach. It is low since
   // real paths detour. It turns away waits that repeat but have nothing to do with distance.
-  double least_rise = 0.25;
+  double least_rise = 0.4;
+
+  // With fewer timed PoPs than this, one detour sways that correlation, so it may be lower.
+  size_t pops_for_firm_rise = 8;
+  double least_rise_among_few = 0.25;
+
+  // With fewer timed PoPs than this, front ends that are steadily slow look too like distance for
+  // repeated timings to count as evidence.
+  size_t least_pops_for_repeats = 5;
 
   // The greatest estimated chance that noise gave a placement. The estimate is too low, since the
   // fastest PoP is chosen by the same timings: this bound lets through under 1% of pure noise.
   double most_chance_of_noise = 2e-4;
-  double chance_for_high_confidence = 1e-7;
 
   // Two small chances multiply to a small product more often than one chance is that small, so a
   // product is scaled up by this.

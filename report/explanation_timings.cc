@@ -52,8 +52,9 @@ Paragraphs TimingReasons(const Explanation& why, const Inventory& pops) {
   } else {
     reasons = {WhyPlaced(*why.timings, backend, pops), HowConfident(*why.timings, backend)};
     if (backend.rival != kNoPop) {
-      reasons.push_back(absl::StrCat(pops.NameOf(backend.rival),
-                                     " is far away and nearly as fast, but no PoP near it is."));
+      reasons.push_back(
+          absl::StrCat(pops.NameOf(backend.rival),
+                       " is far away and nearly as fast, but no PoP near it bears that out."));
     }
   }
   if (why.decision.basis == Basis::kBackendProbe && !backend.placed()) {

@@ -52,7 +52,8 @@ double Correlation(std::span<const Lag> lags) {
 bool RisesWithDistance(std::vector<Lag> lags, const Policy& policy) {
   for (Lag& lag : lags)
     lag = {std::log(lag.round_trip_ms + kTimingJitterMs), std::log(lag.extra_ms + kTimingJitterMs)};
-  return Correlation(lags) >= policy.least_rise;
+  const bool few = lags.size() + 1 < policy.pops_for_firm_rise;
+  return Correlation(lags) >= (few ? policy.least_rise_among_few : policy.least_rise);
 }
 
 // Returns the chance that a normal variable lies over `deviations` above its mean.
@@ -63,26 +64,45 @@ double ChanceAbove(double deviations) { return std::erfc(deviations / std::numbe
 Confidence ConfidenceOf(double correlation, size_t pops, float repeatability,
                         const Policy& policy) {
   // Fisher's transformation makes a correlation nearly normal.
-  double chance = ChanceAbove(std::atanh(correlation) * std::sqrt(static_cast<double>(pops) - 3));
-  if (repeatability != 0) chance *= policy.product_penalty * ChanceAbove(repeatability);
-  if (chance <= policy.chance_for_high_confidence) return Confidence::kHigh;
-  return chance <= policy.most_chance_of_noise ? Confidence::kModerate : Confidence::kLow;
+  const double chance_of_fit =
+      ChanceAbove(std::atanh(correlation) * std::sqrt(static_cast<double>(pops) - 3));
+  double chance = chance_of_fit;
+  if (repeatability != 0 && pops >= policy.least_pops_for_repeats)
+    chance *= policy.product_penalty * ChanceAbove(repeatability);
+  if (chance > policy.most_chance_of_noise) return Confidence::kLow;
+  return chance_of_fit <= policy.most_chance_of_noise ? Confidence::kHigh : Confidence::kModerate;
 }
 
-// Returns whether the `ties` are more than odd paths: too many, or two that are neighbours, and so
-// bear each other out.
-bool ShowAnotherBackend(std::span<const PopId> ties, size_t distant_pops,
+// A PoP that is distant from the fastest, with its extra wait per round trip.
+struct DistantPop {
+  PopId pop;
+  float wait;
+};
+
+// Returns whether the PoPs that tie are more than odd paths: there are too many, or one's
+// neighbours bear it out. They do if half of them wait far less than the `median_wait` would have
+// it.
+bool ShowAnotherBackend(std::span<const DistantPop> distant, double median_wait,
                         const Measurements& measurements) {
   const Policy& policy = measurements.policy();
-  if (static_cast<double>(ties.size()) > policy.most_ties_share * static_cast<double>(distant_pops))
+  const auto ties = [&](const DistantPop& one) { return one.wait < policy.tie_wait_share; };
+  if (static_cast<double>(std::ranges::count_if(distant, ties)) >
+      policy.most_ties_share * static_cast<double>(distant.size())) {
     return true;
-  for (size_t i = 0; i < ties.size(); ++i) {
-    for (const PopId other : ties.first(i)) {
-      const std::optional<double> apart_ms = LeastDistanceMs(ties[i], other, measurements);
-      if (apart_ms && *apart_ms <= policy.neighbour_ms) return true;
-    }
   }
-  return false;
+  const auto is_borne_out = [&](const DistantPop& tie) {
+    int neighbours = 0;
+    int quick = 0;
+    for (const DistantPop& other : distant) {
+      const std::optional<double> apart_ms = LeastDistanceMs(tie.pop, other.pop, measurements);
+      if (&other == &tie || !apart_ms || *apart_ms > policy.neighbour_ms) continue;
+      ++neighbours;
+      quick += other.wait < policy.least_wait_share * std::max(median_wait, 1.0) ? 1 : 0;
+    }
+    return quick > 0 && 2 * quick >= neighbours;
+  };
+  return std::ranges::any_of(distant,
+                             [&](const DistantPop& one) { return ties(one) && is_borne_out(one); });
 }
 
 }  // namespace
@@ -107,9 +127,8 @@ BackendResult LocateBackend(const Timings& timings, const Measurements& measurem
   BackendResult result = {.verdict = BackendVerdict::kTooFew, .best = best.pop};
 
   std::vector<Lag> lags;
-  std::vector<PopId> distant;
-  std::vector<float> waits;  // For each of `distant`, the extra wait per round trip.
-  std::vector<PopId> ties;
+  std::vector<DistantPop> distant;
+  std::vector<float> waits;
   for (const ProbeSummary& other : timings.summaries) {
     const std::optional<double> apart_ms = LeastDistanceMs(best.pop, other.pop, measurements);
     if (&other == &best || !apart_ms) continue;
@@ -118,21 +137,20 @@ BackendResult LocateBackend(const Timings& timings, const Measurements& measurem
     if (*apart_ms <= policy.neighbour_ms) continue;
     // Two times that together are too short for light cannot have come from one backend.
     const bool too_short = other.least_ms + best.least_ms < *apart_ms / kPathStretch;
-    distant.push_back(other.pop);
     waits.push_back(too_short ? 0 : static_cast<float>(extra_ms / *apart_ms));
-    if (waits.back() < policy.tie_wait_share) ties.push_back(other.pop);
+    distant.push_back({other.pop, waits.back()});
   }
   if (distant.empty()) return result;
 
-  result.distant_pops = distant.size();
-  result.rival = distant[std::ranges::min_element(waits) - waits.begin()];
+  const DistantPop rival = std::ranges::min(distant, {}, &DistantPop::wait);
+  result.rival = rival.pop;
   result.wait_per_round_trip = Median(waits);
   if (result.wait_per_round_trip < policy.least_wait_share ||
-      ShowAnotherBackend(ties, distant.size(), measurements)) {
+      ShowAnotherBackend(distant, result.wait_per_round_trip, measurements)) {
     result.verdict = BackendVerdict::kSeveralPlaces;
     return result;
   }
-  if (ties.empty()) result.rival = kNoPop;
+  if (rival.wait >= policy.tie_wait_share) result.rival = kNoPop;
   if (lags.size() + 1 < policy.least_timed_pops) return result;
 
   const bool rises = RisesWithDistance(lags, policy);

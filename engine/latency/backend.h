@@ -26,7 +26,8 @@ enum class BackendVerdict : uint8_t {
   kOnePlace,
 };
 
-// How unlikely it is that noise produced a placement.
+// How surely timings place a backend. It is moderate if repeated timings rule out noise, and high
+// if their fit to the distances does so by itself.
 enum class Confidence : uint8_t { kLow, kModerate, kHigh };
 
 // Returns "low", "moderate" or "high".
@@ -39,7 +40,6 @@ struct BackendResult {
   // The distant PoP that would lose most by going through `best`. With kOnePlace, it is set only if
   // that PoP ties.
   PopId rival = kNoPop;
-  uint16_t distant_pops = 0;
   // The median, over the distant PoPs, of the extra wait divided by the round trip to `best`.
   float wait_per_round_trip = 0;
   float correlation = 0;  // Between all the PoPs' extra waits and their round trips to `best`.

@@ -89,18 +89,24 @@ TEST(Backend, UnevenRelaysArePlacedOnceTheTimingsRepeat) {
                                                    {"HKG", 340},
                                                    {"SIN", 500}});
   EXPECT_TRUE(result.placed());
-  EXPECT_EQ(result.confidence, Confidence::kHigh);
+  EXPECT_EQ(result.confidence, Confidence::kModerate);
   EXPECT_EQ(result.rival, kNoPop);
 }
 
-TEST(Backend, OneOddPopVetoesNothingButTwoNeighboursDo) {
-  std::map<std::string, int> times = {{"FRA", 140}, {"IAD", 150}, {"ORD", 400}, {"HKG", 370},
-                                      {"NRT", 420}, {"SIN", 640}, {"JNB", 800}, {"IAD2", 300}};
+TEST(Backend, OneOddPopVetoesNothingUnlessItsNeighboursBearItOut) {
+  std::map<std::string, int> times = {{"FRA", 140}, {"IAD", 150}, {"ORD", 400}, {"HKG", 470},
+                                      {"NRT", 520}, {"SIN", 640}, {"JNB", 600}};
   const BackendResult odd = BackendAfterRounds(times);
   EXPECT_TRUE(odd.placed());
   EXPECT_NE(odd.rival, kNoPop);
-  times["ORD"] = 155;
+  times["ORD"] = 200;  // Three round trips from a second backend at IAD.
   EXPECT_EQ(BackendAfterRounds(times).verdict, BackendVerdict::kSeveralPlaces);
+}
+
+TEST(Backend, FourPopsMustFitTheDistancesEvenIfTheirTimingsRepeat) {
+  EXPECT_FALSE(
+      BackendAfterRounds({{"IAD", 90}, {"ORD", 130}, {"FRA", 400}, {"SIN", 450}}).placed());
+  EXPECT_TRUE(BackendAfterRounds({{"IAD", 90}, {"ORD", 117}, {"FRA", 283}, {"SIN", 546}}).placed());
 }
 
 TEST(Backend, WaitsThatRepeatButFallWithDistancePlaceNothing) {
