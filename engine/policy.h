@@ -146,6 +146,10 @@ struct WitnessPolicy {
 // remember where the target used to be. That holds only while such PoPs are a minority.
 inline constexpr absl::Duration kStragglerAge = absl::Hours(2);
 
+// Where either of two PoPs may have wrong coordinates, both still win by geography if light falls
+// short by no more than this, which costs a few milliseconds.
+inline constexpr double kHarmlessErrorKm = 500;
+
 // The most anycast instances that are counted. The count is a lower bound, so stopping early keeps
 // it true and bounds the work.
 inline constexpr size_t kMostInstancesCounted = 1000;

@@ -58,8 +58,8 @@ std::string Describe(const Suspect& suspect, const Inventory& pops) {
   const std::string target =
       suspect.target ? suspect.target->ToString() : pops[suspect.evidence.b].name;
   return absl::StrCat(pops.NameOf(suspect.pop),
-                      " may not be where the inventory says, so it gives no anycast evidence and "
-                      "wins nothing by geography. ",
+                      " may not be where the inventory says, so it gives no anycast evidence",
+                      suspect.mislocated ? " and wins nothing by geography. " : ". ",
                       Describe(suspect.evidence, target, pops));
 }
 

@@ -16,9 +16,12 @@ void AddSuspects(std::span<const PopId> covering, std::span<const Conflict> conf
   for (const Conflict& conflict : conflicts) {
     for (const PopId pop : {conflict.a, conflict.b}) {
       if (!std::ranges::binary_search(covering, pop)) continue;
-      const Suspect found = {pop, conflict, target};
-      Suspect& known = suspects.try_emplace(pop, found).first->second;
-      if (conflict.gap_km() > known.evidence.gap_km()) known = found;
+      Suspect& known = suspects.try_emplace(pop, Suspect{pop, conflict, target}).first->second;
+      if (conflict.gap_km() > known.evidence.gap_km())
+        known = {pop, conflict, target, known.mislocated};
+      const PopId other = pop == conflict.a ? conflict.b : conflict.a;
+      known.mislocated |=
+          !std::ranges::binary_search(covering, other) || conflict.gap_km() > kHarmlessErrorKm;
     }
   }
 }

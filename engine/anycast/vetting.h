@@ -21,6 +21,9 @@ struct Suspect {
   PopId pop;
   Conflict evidence;                // The PoP's conflict with the widest gap.
   std::optional<IpAddress> target;  // What the two PoPs probed, unless one probed the other.
+  // False if the other PoP of each conflict may be the wrong one, and the error is small. Geography
+  // then goes on using the location, since it is probably right and cannot be far off.
+  bool mislocated = false;
 };
 
 struct Vetting {

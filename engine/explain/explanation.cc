@@ -39,8 +39,8 @@ std::vector<PopId> SuspectsListedNearer(RegionId region, const Plan& plan) {
   std::vector<PopId> nearer;
   for (const Suspect& suspect : plan.measurements().vetting().suspects) {
     const Pop& pop = plan.pops()[suspect.pop];
-    if (place && chosen && pop.tier == 1 && plan.general().Allows(suspect.pop) &&
-        place->KmTo(*pop.location) < place->KmTo(*chosen)) {
+    if (suspect.mislocated && place && chosen && pop.tier == 1 &&
+        plan.general().Allows(suspect.pop) && place->KmTo(*pop.location) < place->KmTo(*chosen)) {
       nearer.push_back(suspect.pop);
     }
   }

@@ -18,8 +18,9 @@ Measurements::Measurements(std::shared_ptr<const Inventory> pops,
       vetting_(VetPops(*pops_, probes_, policy_)),
       locations_(pops_->size()),
       contours_(pops_->contours()) {
-  for (PopId pop = 0; pop < pops_->size(); ++pop) {
-    if (!vetting_.is_suspect[pop]) locations_[pop] = (*pops_)[pop].location;
+  for (PopId pop = 0; pop < pops_->size(); ++pop) locations_[pop] = (*pops_)[pop].location;
+  for (const Suspect& suspect : vetting_.suspects) {
+    if (suspect.mislocated) locations_[suspect.pop].reset();
   }
   std::vector<std::vector<const ProbedAddress*>> voters(catalogue().size());
   results_.resize(probes_.addresses.size());

@@ -71,8 +71,8 @@ class Measurements {
   const Policy& policy() const { return policy_; }
   const Vetting& vetting() const { return vetting_; }
 
-  // Returns the PoP's location, or nullopt if it has none or is suspect. Use this for any choice by
-  // geography, and not the inventory's.
+  // Returns the PoP's location, or nullopt if it has none or is mislocated (see Suspect). Use this
+  // for any choice by geography, and not the inventory's.
   const std::optional<Location>& LocationOf(PopId pop) const { return locations_[pop]; }
 
   const Vote& vote(RegionId region, ContourId contour) const {

@@ -167,6 +167,7 @@ void VantagePoints::Fill(uint64_t key, std::span<const PopId> candidates,
 }
 
 double VantagePoints::Merit(PopId pop, uint64_t key) const {
+  if (measurements_.vetting().is_suspect[pop]) return 0;
   return hub_weights_[pop] * (1 + std::ldexp(static_cast<double>(Scramble(key ^ keys_[pop])), -64));
 }
 

@@ -35,6 +35,17 @@ TEST(Vetting, OneFalselyLowSampleMakesNoSuspect) {
   EXPECT_THAT(SuspectNames(Scenario().Probe("SIN", "IAD=220 IAD=1 IAD=221").Build()), IsEmpty());
 }
 
+TEST(Vetting, ALocationIsKeptOnlyIfItsErrorIsSmallAndMayBeAnothers) {
+  const auto keeps_ord = [](string_view round_trips) {
+    const Plan plan = Scenario().Probe("ORD", round_trips).Build();
+    EXPECT_THAT(SuspectNames(plan), testing::Contains("ORD"));
+    return plan.measurements().LocationOf(plan.pops().Find("ORD")).has_value();
+  };
+  EXPECT_TRUE(keeps_ord("IAD=7"));
+  EXPECT_FALSE(keeps_ord("IAD=1"));
+  EXPECT_FALSE(keeps_ord("IAD=7 IAD2=7"));
+}
+
 TEST(Vetting, SuspectsBothEndsWhereItCouldBeEither) {
   EXPECT_THAT(SuspectNames(Scenario().Probe("SIN", "IAD=1").Build()), ElementsAre("IAD", "SIN"));
 }
