@@ -89,6 +89,10 @@ void PingLines::ReadReply(string_view line) {
   // writes to the same file.
   if (!run->from_start() && current_ != nullptr && current_->from_start()) run = current_;
   current_ = run;
+  if (absl::StrContains(line, "(DIFFERENT ADDRESS!)")) {
+    log_.SkipLine(BadInput("the reply is from another address than the target"));
+    return AddProbe(line, std::nullopt, *run);
+  }
   AddProbe(line, log_.RoundTrip(TextBetween(line, " time=", " ms")), *run);
 }
 

@@ -51,7 +51,8 @@ string_view PingLog::StartLine(string_view text, size_t line) {
 PingRun* PingLog::RunOf(string_view host) {
   const absl::StatusOr<Target> target = ParseTarget(WithoutName(host), pops_);
   if (target.ok())
-    return &runs_.try_emplace(*target, Sample{.pop = pop_, .target = *target}, take_).first->second;
+    return &runs_.try_emplace(*target, Sample{.pop = pop_, .target = *target}, take_, tally_)
+                .first->second;
   SkipLine(target.status());
   return nullptr;
 }

@@ -3,9 +3,14 @@
 #include <algorithm>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "base/text.h"
 
 namespace uptier {
 namespace {
+
+// With no summary to confirm it, a gap this long may be an outage or a damaged log.
+constexpr int64_t kGapToReport = 100;
 
 // Scales the counts down to kMaxSamplesPerCount.
 void LimitCounts(PingSummary& summary) {
@@ -94,6 +99,11 @@ int64_t PingRun::Flush(int64_t most_losses, std::optional<absl::Time>& time) {
   for (const auto& [sequence, probe] : probes_) {
     if (probe.time) time = probe.time;
     const int64_t missing = std::min({sequence - next, most_losses - losses, kMaxSamplesPerCount});
+    if (most_losses == INT64_MAX && missing >= kGapToReport) {
+      tally_->Warn(probe.line, absl::StrCat(Count(missing, "probe"),
+                                            " before this have no line, and are taken as lost: "
+                                            "check that no part of the log is missing"));
+    }
     for (int64_t i = 0; i < missing; ++i, ++losses) Take({kLost, time, probe.line});
     Take({probe.rtt_ms, time, probe.line});
     next = sequence + 1;

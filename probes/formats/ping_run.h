@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "probes/formats/probe_file.h"
+#include "probes/formats/probe_formats.h"
 
 namespace uptier {
 
@@ -17,7 +18,7 @@ namespace uptier {
 inline constexpr float kLost = 0;
 
 // The most samples that one count in a file may stand for, which bounds the memory for a line.
-inline constexpr int64_t kMaxSamplesPerCount = 10'000;
+inline constexpr int64_t kMaxSamplesPerCount = 1000;
 
 // Returns the value of a count or a sequence number, or nullopt if `text` is not one.
 std::optional<int64_t> ParseCount(string_view text);
@@ -44,11 +45,12 @@ class PingRun {
     size_t line = 0;
   };
 
-  // `pair` gives the PoP and the target.
-  PingRun(Sample pair, SampleSink take) : pair_(std::move(pair)), take_(take) {}
+  // `pair` gives the PoP and the target. `tally` must outlive the run.
+  PingRun(Sample pair, SampleSink take, RowTally& tally)
+      : pair_(std::move(pair)), take_(take), tally_(&tally) {}
 
   // Returns an empty run for the same PoP and target.
-  PingRun Another() const { return {pair_, take_}; }
+  PingRun Another() const { return {pair_, take_, *tally_}; }
 
   // Adds a probe. A late reply replaces a loss, and anything else for a known number is ignored.
   void Add(int64_t sequence, const Probe& probe);
@@ -83,6 +85,7 @@ class PingRun {
 
   Sample pair_;
   SampleSink take_;
+  RowTally* tally_;
   std::map<int64_t, Probe> probes_;
   int64_t replies_ = 0;
   bool from_start_ = false;

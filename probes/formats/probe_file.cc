@@ -49,21 +49,24 @@ absl::Status ReadAny(TextStream stream, const Inventory& pops, Warnings& warning
   RETURN_IF_ERROR(Annotate(CheckFormat(start), stream.name()));
   const absl::Status csv = CheckCsvHeader(stream.name(), start);
   if (csv.ok()) return ReadCsvProbes(std::move(stream), pops, warnings, take, bulk);
-  // The first line that only one format has decides. The limit keeps a wrong file out of memory.
+  // A line of ping decides, since other programs' JSON logs may be mixed in with it. The limit
+  // keeps a wrong file out of memory.
   constexpr size_t kMaxNoiseBytes = size_t{1} << 20;
   ASSIGN_OR_RETURN(string_view rest, stream.Peek(kMaxNoiseBytes));
+  bool has_json = false;
   for (rest = rest.substr(0, kMaxNoiseBytes); !rest.empty();) {
     const string_view from_here = rest;
     const string_view line = TakeLine(rest);
     if (Trim(line).empty() || absl::StartsWith(line, "#")) continue;
-    if (LooksLikeJson(from_here)) return ReadJsonProbes(std::move(stream), pops, warnings, take);
+    has_json = has_json || LooksLikeJson(from_here);
     if (IdentifiesPingLog(line, pops)) return ReadPingLog(std::move(stream), pops, warnings, take);
   }
-  return WithAcceptedFormats(csv);
+  return has_json ? ReadJsonProbes(std::move(stream), pops, warnings, take)
+                  : WithAcceptedFormats(csv);
 }
 
 // Returns whether the file has at most comments and a header, as when its prober or recorder has
-// only just opened it.
+// only just opened it, or the error of a ping that could not start.
 bool HasNoRowsYet(const std::filesystem::directory_entry& file) {
   constexpr size_t kLongestHeader = 256;
   if (std::error_code error; file.file_size(error) > kLongestHeader) return false;
@@ -74,7 +77,7 @@ bool HasNoRowsYet(const std::filesystem::directory_entry& file) {
   const std::vector<std::string> lines = absl::StrSplit(read.str(), '\n', absl::SkipWhitespace());
   return std::ranges::all_of(lines, [](string_view line) {
     return absl::StartsWith(line, "#") || absl::StartsWith(line, "PING ") ||
-           absl::StrContains(line, "rtt_ms");
+           absl::StrContains(line, "ping: ") || absl::StrContains(line, "rtt_ms");
   });
 }
 

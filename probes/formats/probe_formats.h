@@ -30,6 +30,11 @@ class RowTally {
     warnings_.Skipped(source_, "value", placed.message());
   }
 
+  // Warns of something doubtful at `line`, which is used all the same.
+  void Warn(size_t line, string_view message) {
+    warnings_.Add(absl::StrCat(source_, ":", line, ": ", message));
+  }
+
   // Counts the row at `line` as used if `outcome` is OK, and otherwise as skipped.
   void Count(size_t line, const absl::Status& outcome) {
     outcome.ok() ? Used() : Skipped(Annotate(outcome, absl::StrCat(source_, ":", line)));

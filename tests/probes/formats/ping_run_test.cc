@@ -16,7 +16,7 @@ TEST(RoundTripsOf, KeepsTheFiguresAndGivesTheLeastOnce) {
 }
 
 TEST(RoundTripsOf, ScalesHugeCountsDownAndKeepsALoneLoss) {
-  for (const auto& [received, losses] : {std::pair(750'000, 2500), {999'999, 1}, {1, 9999}}) {
+  for (const auto& [received, losses] : {std::pair(750'000, 250), {999'999, 1}, {1, 999}}) {
     const std::vector<float> all = RoundTripsOf({1'000'000, received, 1, 2, 3});
     EXPECT_EQ(all.size(), kMaxSamplesPerCount);
     EXPECT_EQ(std::ranges::count(all, kLost), losses);

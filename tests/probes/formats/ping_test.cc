@@ -42,8 +42,15 @@ TEST_F(PingTest, CountsEachProbeOnceWithItsLosses) {
   });
 }
 
+TEST_F(PingTest, ALongGapWithNoSummaryIsReported) {
+  Samples(kHeading + Reply(1, "2") + Reply(502, "2"), "A.txt");
+  EXPECT_THAT(Warned(), testing::HasSubstr("A.txt:3: 500 probes"));
+}
+
 TEST_F(PingTest, ABadValueCostsOnlyItself) {
   ExpectCases({
+      {kHeading + Reply(1, "0.3", " (DIFFERENT ADDRESS!)") + Reply(2, "9"), "9", "another address"},
+      {absl::StrCat("{\"level\": \"info\"}\n", kHeading, Reply(1, "2")), "2", "skipped 1 row"},
       {kHeading + Reply(1, "x") + Reply(3, "2") + Statistics(3, 2, "1/2/2/0"), "0 2",
        "skipped 1 value"},
       {kHeading + Reply(1, "2") + "64 byt\n" + Statistics(2, 2, "2/3/4/1"), "2 3", "skipped 1 row"},
