@@ -81,11 +81,11 @@ std::vector<JsonPop> ListPops(const JsonValue& root) {
 bool IsAtlasList(std::span<const JsonPop> pops) {
   const auto any = [pops](const auto& test) { return std::ranges::any_of(pops, test); };
   if (!any([](const JsonPop& pop) { return pop.HasAny({"id"}); })) return false;
-  if (any([](const JsonPop& pop) { return pop.HasAny({"is_anchor"}); })) return true;
+  if (any([](const JsonPop& pop) { return pop.HasAny({"asn_v4", "is_anchor"}); })) return true;
   if (any([](const JsonPop& pop) { return pop.named() || pop.HasAny({"lat", "city"}); }))
     return false;
   return any([](const JsonPop& pop) {
-    return pop.keys.size() == 1 || pop.HasAny({"asn_v4", "geometry", "country_code"}) ||
+    return pop.keys.size() == 1 || pop.HasAny({"geometry", "country_code"}) ||
            FindMember(*pop.object, "latitude") != nullptr;
   });
 }

@@ -70,6 +70,7 @@ TEST_F(ProbeFileTest, AFolderMayMixFormatsAndHoldFilesWithNoRowsYet) {
   const TestFolder folder;
   folder.Write(".hidden", "text");
   folder.Write("new.csv", "pop,target,rtt_ms\n");
+  folder.Write("B.txt", "ping: connect: Network is unreachable\n");
   EXPECT_ERROR(ReadAllSamples(folder.path(), pops, {}, warnings), "no file of probes");
   folder.Write("A.txt", "192.0.2.1 : 1.5\n");
   folder.Write("old.csv", "pop,target,rtt_ms,time\nB,A,2,0\nB,A,3,900000\n");

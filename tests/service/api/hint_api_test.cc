@@ -72,7 +72,7 @@ TEST_F(HintApi, AZonesSettingsTurnOffItsChoiceOfTierAndThenItsTiers) {
   ASSERT_OK(set(kTieredCaching, true));
   ASSERT_OK(set(kSmartTopology, true));
   EXPECT_EQ(Tiers(kAnycast, "shop"), "hint SIN HKG");
-  EXPECT_ERROR(set("turbo", true), "not a switch");
+  EXPECT_ERROR(set("turbo", true), "not a zone setting");
 }
 
 TEST_F(HintApi, AZoneListsItsOriginsWithSuggestions) {

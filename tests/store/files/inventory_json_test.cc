@@ -59,6 +59,7 @@ TEST(InventoryJson, ABadEntryOrAnUnknownShapeIsAnError) {
       {good, "truncated"},
       {R"([{"id": 1, "site": "FRA", "lat": 1, "lon": 2}])", "CSV or JSON"},
       {R"([{"name": "FRA", "coordinates": [8, 50]}])", "CSV or JSON"},
+      {R"([{"id": 1, "city": "Oslo", "latitude": 1, "longitude": 2}])", "CSV or JSON"},
       {R"({"msg": "Forbidden"})", "CSV or JSON"},
   };
   for (const auto& [text, message] : cases) EXPECT_ERROR(ReadJsonInventory("f", text), message);
