@@ -72,16 +72,12 @@ def test_real_backends_are_placed_and_services_that_run_everywhere_are_not():
     outcomes = Counter()
     for row in rows_of(PROBES / "front-ends/truth.csv"):
         primary = origin_in(listing, row["ip"])["primary"]
-        if not row["backend"]:
-            outcomes["everywhere, " + ("placed" if primary else "spread")] += 1
-        elif not primary:
-            outcomes["single, spread"] += 1
-        else:
-            near = km_between(places[primary], places[row["backend"]]) <= 1000
-            outcomes["single, " + ("near" if near else "far")] += 1
+        backend = places.get(row["backend"])
+        near = primary and backend and km_between(places[primary], backend) <= 1000
+        outcomes[row["service"], "near" if near else "far" if primary else "spread"] += 1
     print(f"\nfront-ends: {dict(outcomes)}")
-    assert outcomes["single, near"] >= 0.75 * 45
-    assert outcomes["everywhere, spread"] == 15
+    assert sum(count for (_, kind), count in outcomes.items() if kind == "near") >= 0.75 * 45
+    assert outcomes["cloudflare", "spread"] == 15
 
 
 def test_small_fleets_keep_the_plain_rules_recall():

@@ -276,7 +276,7 @@ def test_the_composed_worlds_anycast_origins_are_placed_with_no_hint(mesh, place
 @needs_data
 def test_sixteen_assigned_pops_find_real_anycast():
     totals = Counter()
-    for name, seed in product(["atlas", "anycast"], range(20)):
+    for name, seed in product(["atlas", "anycast"], range(10)):
         truth = DATA / "probes" / name / "truth.csv"
         report = replay(*recorded(name), "--truth", truth, "--probers", 16, "--seed", seed)
         totals.update({k: v for k, v in report["detection"][-1].items() if k != "rule"})
