@@ -12,6 +12,7 @@
 #include "bench/replay/cache_simulation.h"
 #include "bench/replay/recording.h"
 #include "engine/latency/measurements.h"
+#include "engine/plan/decision.h"
 
 namespace uptier::replay {
 

@@ -80,8 +80,8 @@ TEST(Plan, ADownPopIsReplacedEverywhere) {
 
 TEST(Plan, APinComesFirstButIsPassedOverLikeAnyChoice) {
   Scenario scenario = {.hints = "shop,192.0.2.1,aws,ap-southeast-1\n"};
-  scenario.Probe("192.0.2.1", "IAD=1 ORD=20").direct = [](Overrides& overrides,
-                                                          const Inventory& pops) {
+  scenario.Probe("192.0.2.1", "IAD=1 ORD=20").add_overrides = [](Overrides& overrides,
+                                                                 const Inventory& pops) {
     overrides.origin_pins[{Ip("192.0.2.1")}] = {pops.Find("FRA")};
     overrides.region_pins["aws:us-east-1"] = {pops.Find("SIN"), pops.Find("HKG")};
   };

@@ -31,7 +31,8 @@ class VantagePointsTest : public testing::Test {
 
   // Returns what `pops` would measure to the nearest of `instances`, by a path that is twice the
   // great circle.
-  std::vector<ProbeSummary> Probe(std::vector<PopId> pops, std::vector<Location> instances) const {
+  std::vector<ProbeSummary> Probe(std::vector<PopId> pops,
+                                  const std::vector<Location>& instances) const {
     std::ranges::sort(pops);
     std::vector<ProbeSummary> summaries;
     for (const PopId pop : pops) {

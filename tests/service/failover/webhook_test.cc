@@ -24,7 +24,7 @@ class WebhookTest : public WitnessedTest {
     return Register(WithStandby(R"("webhook": ")" + url + '"'))["/result/webhook_secret"];
   }
 
-  absl::Status Send(const WebhookCall& call, std::optional<AddressGuard> guard = {}) const {
+  absl::Status Send(const WebhookCall& call, const std::optional<AddressGuard>& guard = {}) const {
     const std::shared_ptr<const Plan> plan = service.service().plan();
     return CallWebhook(*plan->overrides().origins.Find({.hostname = kSite}), call,
                        *service.service().setup(), guard.value_or(plan->deployment().Guard()),

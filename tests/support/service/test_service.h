@@ -133,7 +133,7 @@ class TestService {
 // Expects a JsonReply to be a refusal with this HTTP status, whose message has the key words.
 #define EXPECT_REFUSED(reply, http_status, words)              \
   do {                                                         \
-    const ::uptier::JsonReply refusal = (reply);               \
+    const ::uptier::JsonReply& refusal = (reply);              \
     EXPECT_EQ(refusal.status, http_status) << refusal;         \
     EXPECT_THAT(refusal.error(), ::testing::HasSubstr(words)); \
   } while (false)
