@@ -97,25 +97,4 @@ std::string DnsLabel(string_view name) {
   return absl::StrFormat("%s-%012x", label.empty() ? "pop" : label, hash >> 16);
 }
 
-absl::StatusOr<Endpoint> ServerOfUrl(string_view url) {
-  constexpr size_t kMaxUrlBytes = 1024;
-  string_view rest = url;
-  const bool https = absl::ConsumePrefix(&rest, "https://");
-  const auto plain = [](char c) { return absl::ascii_isgraph(c) && c != '#' && c != '\\'; };
-  if ((!https && !absl::ConsumePrefix(&rest, "http://")) || url.size() > kMaxUrlBytes ||
-      !std::ranges::all_of(url, plain)) {
-    return BadInput(Quote(url), " is not an http or https URL");
-  }
-  const string_view authority = rest.substr(0, rest.find_first_of("/?"));
-  if (absl::StrContains(authority, '@')) return BadInput("a URL may not hold a user or a password");
-  const bool has_port = absl::StrContains(authority, ':') && !absl::EndsWith(authority, "]");
-  ASSIGN_OR_RETURN(Endpoint server, Endpoint::Parse(absl::StrCat(authority, has_port ? ""
-                                                                            : https  ? ":443"
-                                                                                     : ":80")));
-  if (!IpAddress::TryParse(server.host)) {
-    ASSIGN_OR_RETURN(server.host, ParseHostname(server.host));
-  }
-  return server;
-}
-
 }  // namespace uptier

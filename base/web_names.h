@@ -6,7 +6,6 @@
 
 #include <string>
 
-#include "base/endpoint.h"
 #include "base/status.h"
 
 namespace uptier {
@@ -34,9 +33,6 @@ struct Url {
   // URLs as they were sent.
   static absl::StatusOr<Url> Parse(string_view text);
 };
-
-// Returns the host and port of an http or https URL. The URL must have no user, fragment or space.
-absl::StatusOr<Endpoint> ServerOfUrl(string_view url);
 
 // Returns `name` as one DNS label in lower case. Names that differ in more than case get different
 // labels.

@@ -8,6 +8,7 @@
 #include "cli/config_flags.h"
 #include "service/config/readiness.h"
 #include "service/config/setup.h"
+#include "service/config/shrink_guard.h"
 
 namespace uptier {
 namespace {
@@ -46,6 +47,7 @@ struct CheckOptions : ConfigFlags {
     ASSIGN_OR_RETURN(const Config config, Read());
     ASSIGN_OR_RETURN(const std::shared_ptr<const Setup> setup,
                      Setup::Load(config, Clock::Real().Now(), warnings));
+    RETURN_IF_ERROR(CheckOrAcceptShrink(*setup, accept_shrink, warnings));
     ASSIGN_OR_RETURN(const FleetContents contents, FleetContents::Of(*setup));
     CheckFailover(*setup, contents, warnings);
     if (!contour.empty()) return ListDependencies(*setup, contents);

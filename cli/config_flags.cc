@@ -35,6 +35,8 @@ std::vector<Flag> ConfigFlags::Flags() {
              {"--tls-key", &tls_private_key, "FILE", "Its private key"},
              {"--behind-tls-proxy", &behind_tls_proxy, "",
               "Allow a non-loopback address without TLS"},
+             {"--accept-shrink", &accept_shrink, "",
+              "Accept the files' present sizes, although one has lost most of its rows"},
          };
 }
 

@@ -22,6 +22,7 @@ struct ConfigFlags {
   std::string tls_certificate;
   std::string tls_private_key;
   bool behind_tls_proxy = false;
+  bool accept_shrink = false;
 
   std::vector<Flag> Flags();
 

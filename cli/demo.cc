@@ -63,7 +63,7 @@ struct DemoOptions {
 
     SetLogLevel(config.log_level);
     return RunDaemon(
-        [&] { return config; },
+        [&] { return config; }, /*accept_shrink=*/false,
         [&](const Endpoint& /*grpc*/, const Endpoint& page) {
           const std::string link = absl::StrCat("http://", page.ToString(), "/#token=");
           std::cout << "Serving a synthetic fleet. It sends no probe, and downloads nothing.\n\n"

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
+#include "absl/synchronization/mutex.h"
 #include "cli/command.h"
 
 namespace uptier {
@@ -88,9 +89,14 @@ std::vector<Command> AllCommands() {
 
 int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
+  // Debian's Abseil records the order of all locks, which slows each. The tests keep that check.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   try {
     return uptier::Main(argc, argv);
-  } catch (const std::exception& error) {  // Our code throws nothing, but memory can run out.
+  } catch (const std::bad_alloc&) {
+    std::cerr << "error: the input needs more memory than this process may use\n";
+    return uptier::kFailure;
+  } catch (const std::exception& error) {  // Our code throws nothing, but a library may.
     std::cerr << "error: " << error.what() << '\n';
     return uptier::kFailure;
   }

@@ -8,7 +8,7 @@ namespace {
 
 struct ServeOptions : ConfigFlags {
   absl::Status Run(Warnings& /*warnings*/) const {
-    return RunDaemon([this] { return Read(); },
+    return RunDaemon([this] { return Read(); }, accept_shrink,
                      [](const Endpoint& rpc_port, const Endpoint& http_port) {
                        std::cout << "ready grpc=" << rpc_port.ToString()
                                  << " http=" << http_port.ToString() << std::endl;

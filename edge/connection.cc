@@ -38,7 +38,7 @@ std::string MethodFor(const Message& request) {
 }
 
 absl::StatusOr<std::string> ReadIfNamed(const std::string& path) {
-  return path.empty() ? "" : ReadFile(path);
+  return path.empty() ? "" : ReadSmallFile(path);
 }
 
 absl::StatusOr<std::string> FindToken(const ConnectionOptions& options) {

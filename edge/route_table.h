@@ -19,6 +19,14 @@ namespace uptier::edge {
 // The PoPs to try for a miss, in order, before the origin itself. Often there are none.
 using Hops = std::span<const std::string>;
 
+// Where one miss goes.
+struct MissRoute {
+  Hops via;
+  // The PoP is in a sealed contour that has no copy of the origin. The miss must then go nowhere,
+  // not even to the origin.
+  bool refused = false;
+};
+
 // A map from a zone and an origin to the hops for a miss. Zones and hostnames match in any case. An
 // empty table sends everything to the origin. A look-up never allocates. Immutable, so any number
 // of threads may share one.
@@ -43,8 +51,14 @@ class RouteTable {
   // text.
   Hops Route(string_view zone, string_view origin) const;
 
-  // Returns true if the PoP is in a sealed contour that has no copy of this named origin. The miss
-  // must then go nowhere, although its route is as empty as one that leads straight to the origin.
+  // Like Route, but tells a refused miss from one that goes straight to the origin.
+  MissRoute Find(string_view zone, IpAddress origin) const { return {Route(zone, origin)}; }
+  MissRoute Find(string_view zone, string_view origin) const {
+    const Hops via = Route(zone, origin);
+    return {via, via.empty() && Refuses(origin)};
+  }
+
+  // Returns MissRoute::refused for a named origin.
   bool Refuses(string_view hostname) const { return refused_.contains(hostname); }
 
  private:

@@ -3,7 +3,9 @@
 //   ASSIGN_OR_RETURN(const auto router, edge::Router::Start({.pop = "FRA", .saved_plan = "plan"}));
 //
 //   edge::Router::Reader reader(*router);  // One for each thread.
-//   for (const std::string& pop : reader.Route("shop", "www.shop.example")) {
+//   const edge::MissRoute route = reader.Find("shop", "www.shop.example");
+//   if (route.refused) return AnswerWithError();
+//   for (const std::string& pop : route.via) {
 //     if (FetchThrough(pop)) return;
 //   }
 //   FetchFromOrigin();
@@ -44,9 +46,12 @@ class Router {
    public:
     explicit Reader(const Router& router) : router_(router), table_(router.table_.Get()) {}
 
-    // Returns the PoPs to try for a miss, in order, before the origin. `origin` is an IpAddress, an
-    // address as text, or a hostname. The result lasts until this reader's next call. The call
-    // never allocates, and never waits for the service.
+    // Returns where a miss goes. `origin` is an IpAddress, an address as text, or a hostname. The
+    // result lasts until this reader's next call. The call never allocates, and never waits for the
+    // service.
+    MissRoute Find(string_view zone, const auto& origin) { return table().Find(zone, origin); }
+
+    // Returns only MissRoute::via, which is not enough in a sealed contour.
     Hops Route(string_view zone, const auto& origin) { return table().Route(zone, origin); }
 
     // Returns the newest table, which lasts until this reader's next call.

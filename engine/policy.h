@@ -121,8 +121,14 @@ struct WitnessPolicy {
   // than kChecksToConfirm, so that a PoP which is dead for all goes in one step, not edge by edge.
   static constexpr int kChecksToCut = 3;
 
-  // How many witnesses check one origin.
-  static constexpr size_t kCheckersPerOrigin = 7;
+  // How many witnesses check one origin. As many check a PoP that no edge routes through.
+  static constexpr size_t kCheckersPerTarget = 7;
+
+  // How many other PoPs every node checks, so that it can tell whether it is isolated.
+  static constexpr size_t kPeersPerNode = 7;
+
+  // How many of an edge's nodes check each further PoP.
+  static constexpr size_t kNodesPerCheck = 2;
 
   // The time between one witness's checks.
   absl::Duration interval = absl::Seconds(15);

@@ -19,8 +19,9 @@ int Run(const edge::RouterOptions& options) {
   }
   edge::Router::Reader reader(**router);
   for (std::string zone, origin; std::cin >> zone >> origin;) {
-    for (const std::string& pop : reader.Route(zone, origin)) std::cout << pop << ' ';
-    std::cout << "origin" << std::endl;
+    const edge::MissRoute route = reader.Find(zone, origin);
+    for (const std::string& pop : route.via) std::cout << pop << ' ';
+    std::cout << (route.refused ? "refused" : "origin") << std::endl;
   }
   return 0;
 }

@@ -49,9 +49,11 @@ std::vector<IpPrefix> Outermost(std::vector<IpPrefix> prefixes) {
   return outermost;
 }
 
-bool Covers(const std::vector<IpPrefix>& outermost, IpAddress address) {
+// Returns the prefix that has `address`, or null.
+const IpPrefix* Covering(const std::vector<IpPrefix>& outermost, IpAddress address) {
   const auto after = std::ranges::upper_bound(outermost, address, {}, &IpPrefix::first);
-  return after != outermost.begin() && std::prev(after)->Contains(address);
+  return after != outermost.begin() && std::prev(after)->Contains(address) ? &*std::prev(after)
+                                                                           : nullptr;
 }
 
 }  // namespace
@@ -60,13 +62,26 @@ AddressGuard::AddressGuard(std::vector<IpPrefix> allowed, std::vector<IpPrefix> 
     : allowed_(Outermost(std::move(allowed))), own_(Outermost(std::move(own))) {}
 
 string_view AddressGuard::KindRefused(IpAddress address) const {
-  if (Covers(allowed_, address)) return "";
-  if (Covers(own_, address)) return "one of the fleet's own addresses";
+  if (Covering(allowed_, address) != nullptr) return "";
+  if (Covering(own_, address) != nullptr) return "one of the fleet's own addresses";
   for (const Block& block : RefusedBlocks()) {
     if (block.prefix.Contains(address)) return block.kind;
   }
   const std::optional<IpAddress> carried = CarriedAddress(address);
   return carried ? KindRefused(*carried) : "";
+}
+
+AddressGuard AddressGuard::NarrowedTo(std::span<const IpAddress> addresses) const {
+  const auto narrow = [&](const std::vector<IpPrefix>& prefixes) {
+    std::vector<IpPrefix> needed;
+    for (const IpAddress address : addresses) {
+      for (const IpAddress judged : {address, CarriedAddress(address).value_or(address)}) {
+        if (const IpPrefix* prefix = Covering(prefixes, judged)) needed.push_back(*prefix);
+      }
+    }
+    return needed;
+  };
+  return {narrow(allowed_), narrow(own_)};
 }
 
 absl::Status AddressGuard::Check(IpAddress address) const {

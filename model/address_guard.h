@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "base/ip.h"
@@ -21,6 +22,9 @@ class AddressGuard {
   // the fleet's own, also where an IPv6 address carries one.
   absl::Status Check(IpAddress address) const;
   bool Allows(IpAddress address) const { return KindRefused(address).empty(); }
+
+  // Returns a guard with only the ranges that matter to `addresses`, which it judges as this does.
+  AddressGuard NarrowedTo(std::span<const IpAddress> addresses) const;
 
   const std::vector<IpPrefix>& allowed() const { return allowed_; }
   const std::vector<IpPrefix>& own() const { return own_; }

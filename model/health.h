@@ -44,6 +44,10 @@ struct Health {
   // Contours with enough witnesses to verify a new PoP or server.
   std::set<std::string> witnessed;
 
+  // PoPs that no witness has reached since their first node was enrolled. Such a PoP may have no
+  // listener for peers yet, so a failed check makes it unproven, and not down.
+  std::set<std::string> unreached;
+
   // Removes the outage of `pop`, and every cut to it.
   void Forget(const std::string& pop) {
     pops.erase(pop);

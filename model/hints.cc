@@ -1,37 +1,41 @@
 #include "model/hints.h"
 
-#include <algorithm>
-
 namespace uptier {
 
-void Hints::SetZone(const Zone& zone, ByOrigin regions) {
-  if (regions.empty()) {
-    zones_.erase(zone);
-  } else {
-    zones_[zone] = std::make_shared<const ByOrigin>(std::move(regions));
-  }
+void Hints::Set(const OriginId& origin, const std::string& region) {
+  if (Find(origin) == region) return;
+  ByOrigin regions = InZone(origin.zone);
+  size_ -= regions.size();
+  region.empty() ? regions.Erase(Key(origin)) : regions.Set(Key(origin), region);
+  size_ += regions.size();
+  regions.empty() ? zones_.Erase(origin.zone) : zones_.Set(origin.zone, regions);
+  if (!origin.named()) region.empty() ? addresses_.Erase(origin) : addresses_.Set(origin);
 }
 
 const Hints::ByOrigin& Hints::InZone(const Zone& zone) const {
   static const ByOrigin kNone;
-  const auto found = zones_.find(zone);
-  return found == zones_.end() ? kNone : *found->second;
+  const ByOrigin* found = zones_.Find(zone);
+  return found == nullptr ? kNone : *found;
 }
 
 string_view Hints::Find(const OriginId& origin) const {
   const ByOrigin& regions = InZone(origin.zone);
-  const auto found = regions.find(Key(origin));
-  return found == regions.end() ? string_view() : found->second;
+  const std::string* found = regions.empty() ? nullptr : regions.Find(Key(origin));
+  return found == nullptr ? string_view() : *found;
 }
 
-size_t Hints::CountZonesWith(IpAddress address) const {
-  return std::ranges::count_if(zones_,
-                               [&](const auto& zone) { return zone.second->contains({address}); });
+std::vector<OriginId> Hints::IdsAt(IpAddress address) const {
+  std::vector<OriginId> ids;
+  for (const auto& [id, none] : addresses_.From({address})) {
+    if (id.address != address) break;
+    ids.push_back(id);
+  }
+  return ids;
 }
 
 void Hints::ForEach(absl::FunctionRef<void(const OriginId&, const std::string&)> visit) const {
   for (const auto& [zone, regions] : zones_) {
-    for (const auto& [key, region] : *regions) visit({key.address, zone, key.hostname}, region);
+    for (const auto& [key, region] : regions) visit({key.address, zone, key.hostname}, region);
   }
 }
 

@@ -2,26 +2,26 @@
 
 #pragma once
 
-#include <map>
-#include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "base/persistent_map.h"
 #include "model/origin_id.h"
 
 namespace uptier {
 
 // The region of each hinted origin. Regions are kept by name, since hints outlive any one
-// catalogue. Copies share the zones that they have not changed, so a plan with one more hint is
-// cheap to make.
+// catalogue. Copies share what they have not changed, so a plan with one more hint is cheap to
+// make.
 class Hints {
  public:
   // One zone's hinted regions. The keys have no zone: see Key.
-  using ByOrigin = std::map<OriginId, std::string>;
+  using ByOrigin = PersistentMap<OriginId, std::string>;
   static OriginId Key(const OriginId& origin) { return {origin.address, {}, origin.hostname}; }
 
-  // Replaces all of a zone's hints.
-  void SetZone(const Zone& zone, ByOrigin regions);
+  // Sets the origin's hint, or deletes it if `region` is empty.
+  void Set(const OriginId& origin, const std::string& region);
 
   // Returns a zone's hints, which may be none.
   const ByOrigin& InZone(const Zone& zone) const;
@@ -29,13 +29,18 @@ class Hints {
   // Returns the name of the origin's hinted region, or "" if it has no hint.
   string_view Find(const OriginId& origin) const;
 
-  size_t CountZonesWith(IpAddress address) const;
+  // Returns, sorted, the ids under which zones have hinted `address`.
+  std::vector<OriginId> IdsAt(IpAddress address) const;
 
   // Calls `visit` on every hint, in order of zone and then of origin.
   void ForEach(absl::FunctionRef<void(const OriginId&, const std::string& region)> visit) const;
 
+  size_t size() const { return size_; }
+
  private:
-  std::map<Zone, std::shared_ptr<const ByOrigin>> zones_;
+  PersistentMap<Zone, ByOrigin> zones_;
+  PersistentSet<OriginId> addresses_;  // The hinted origins that are not named.
+  size_t size_ = 0;
 };
 
 }  // namespace uptier

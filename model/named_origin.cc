@@ -11,7 +11,18 @@ uint64_t NextGeneration(const Purges& purges, absl::Time now) {
   return std::max<uint64_t>(purges.newest() + 1, absl::ToUnixSeconds(now));
 }
 
-const std::string& HostnameOf(const Registry::Entry& entry) { return entry->registration.hostname; }
+// Returns the origin's keys in Registry::by_address_.
+std::vector<OriginId> AddressKeys(const NamedOrigin& origin) {
+  std::vector<OriginId> keys;
+  const auto add = [&](IpAddress address) {
+    keys.push_back({address, origin.registration.zone, origin.registration.hostname});
+  };
+  for (const Server& server : origin.Servers()) add(server.address);
+  for (const Member& member : origin.outgoing) {
+    if (const std::optional<IpAddress> address = IpAddress::TryParse(member.name)) add(*address);
+  }
+  return keys;
+}
 
 }  // namespace
 
@@ -82,32 +93,52 @@ std::vector<Server> NamedOrigin::Servers() const {
   return servers;
 }
 
-void Registry::SetZone(const Zone& zone, std::vector<NamedOrigin> origins) {
-  std::vector<Entry> entries;
-  for (const Entry& entry : all()) {
-    if (!zone.empty() && entry->registration.zone != zone) entries.push_back(entry);
-  }
-  const auto kept = std::ssize(entries);
-  for (NamedOrigin& origin : origins)
-    entries.push_back(std::make_shared<const NamedOrigin>(std::move(origin)));
-  std::ranges::sort(entries.begin() + kept, entries.end(), {}, HostnameOf);
-  std::ranges::inplace_merge(entries, entries.begin() + kept, {}, HostnameOf);
-  entries_ = std::make_shared<const std::vector<Entry>>(std::move(entries));
+void Registry::Put(NamedOrigin origin) {
+  const Entry entry = std::make_shared<const NamedOrigin>(std::move(origin));
+  const std::string& hostname = entry->registration.hostname;
+  Erase(hostname);
+  by_hostname_.Set(hostname, entry);
+  if (entry->registration.has_standby() || !entry->unproven.empty()) checked_.Set(hostname, entry);
+  ids_.Set(entry->id());
+  for (const OriginId& key : AddressKeys(*entry)) by_address_.Set(key);
+}
+
+void Registry::Erase(const std::string& hostname) {
+  const Entry* found = by_hostname_.Find(hostname);
+  if (found == nullptr) return;
+  for (const OriginId& key : AddressKeys(**found)) by_address_.Erase(key);
+  ids_.Erase((*found)->id());
+  checked_.Erase(hostname);
+  by_hostname_.Erase(hostname);
 }
 
 const NamedOrigin* Registry::Find(const OriginId& id) const {
-  const auto found = std::ranges::lower_bound(*entries_, id.hostname, {}, HostnameOf);
-  if (found == entries_->end() || HostnameOf(*found) != id.hostname) return nullptr;
+  const Entry* found = by_hostname_.Find(id.hostname);
+  if (found == nullptr) return nullptr;
   return id.zone.empty() || (*found)->registration.zone == id.zone ? found->get() : nullptr;
 }
 
 std::vector<OriginId> Registry::IdsIn(const Zone& zone) const {
   std::vector<OriginId> ids;
-  for (const Entry& entry : all()) {
-    if (zone.empty() || entry->registration.zone == zone) ids.push_back(entry->id());
+  for (const auto& [id, none] : ids_.From({.zone = zone})) {
+    if (!zone.empty() && id.zone != zone) break;
+    ids.push_back(id);
   }
-  std::ranges::sort(ids);
   return ids;
+}
+
+std::vector<OriginId> Registry::IdsAt(IpAddress address, const Zone& zone) const {
+  std::vector<OriginId> ids;
+  for (const auto& [key, none] : by_address_.From({address, zone})) {
+    if (key.address != address || (!zone.empty() && key.zone != zone)) break;
+    ids.push_back({.zone = key.zone, .hostname = key.hostname});
+  }
+  return ids;
+}
+
+bool Registry::HasServerAt(IpAddress address) const {
+  const auto rest = by_address_.From({address});
+  return !rest.empty() && rest.front().first.address == address;
 }
 
 absl::Status NoSuchOrigin(const OriginId& id) {

@@ -6,13 +6,14 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <ranges>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/time/time.h"
 #include "base/endpoint.h"
+#include "base/persistent_map.h"
 #include "model/origin_id.h"
 #include "model/registration.h"
 
@@ -98,16 +99,23 @@ struct NamedOrigin {
   bool operator==(const NamedOrigin&) const = default;
 };
 
-// All named origins. Copies share them, so a plan that changes none costs nothing more.
+// All named origins. Copies share what they have not changed, so a plan with one more is cheap to
+// make.
 class Registry {
  public:
   using Entry = std::shared_ptr<const NamedOrigin>;
 
-  // Replaces all of a zone's origins, or with no zone, every origin.
-  void SetZone(const Zone& zone, std::vector<NamedOrigin> origins);
+  // Adds `origin`, in place of any that has its hostname.
+  void Put(NamedOrigin origin);
+  void Erase(const std::string& hostname);
 
-  // Returns every origin, sorted by hostname.
-  std::span<const Entry> all() const { return *entries_; }
+  size_t size() const { return by_hostname_.size(); }
+
+  // Returns every origin's Entry, sorted by hostname.
+  auto all() const { return std::views::values(by_hostname_); }
+
+  // Like all(), for the origins that witnesses check: those with a standby or an unproven server.
+  auto checked() const { return std::views::values(checked_); }
 
   // Returns the origin with the id's hostname. Returns null if there is none, or if the id names a
   // zone that is not the origin's.
@@ -116,8 +124,16 @@ class Registry {
   // Returns the ids of a zone's origins, sorted. With no zone, returns those of every zone.
   std::vector<OriginId> IdsIn(const Zone& zone) const;
 
+  // Returns the ids of the origins in `zone`, or with no zone of all, that have a server at
+  // `address`.
+  std::vector<OriginId> IdsAt(IpAddress address, const Zone& zone) const;
+  bool HasServerAt(IpAddress address) const;
+
  private:
-  std::shared_ptr<const std::vector<Entry>> entries_ = std::make_shared<std::vector<Entry>>();
+  PersistentMap<std::string, Entry> by_hostname_;
+  PersistentMap<std::string, Entry> checked_;
+  PersistentSet<OriginId> ids_;
+  PersistentSet<OriginId> by_address_;  // Each id again for each server, with the address set.
 };
 
 // Returns the NotFound error for a hostname that is not registered.

@@ -112,8 +112,7 @@ absl::Status NormalizeFailover(Registration& origin) {
       return BadInput(member.name, " cannot be its own standby");
   }
   if (FoldCase(origin.webhook) == kNoWebhook) origin.webhook = std::string(kNoWebhook);
-  return origin.has_webhook_url() ? Annotate(ServerOfUrl(origin.webhook).status(), "webhook")
-                                  : absl::OkStatus();
+  return absl::OkStatus();
 }
 
 absl::Status NormalizePaths(Registration& origin) {

@@ -65,4 +65,19 @@ Aggregate Overlay(const Aggregate& base, Aggregate newer) {
   return newer;
 }
 
+Aggregate RoundTripsFrom(Aggregate probes, absl::FunctionRef<bool(PopId)> wanted) {
+  const auto filter = [&](std::vector<ProbeSummary>& summaries) {
+    std::erase_if(summaries, [&](const ProbeSummary& summary) { return !wanted(summary.pop); });
+  };
+  std::ranges::for_each(probes.mesh, filter);
+  for (ProbedAddress& probed : probes.addresses) {
+    filter(probed.summaries);
+    probed.zones.clear();
+    probed.timings.clear();
+  }
+  std::erase_if(probes.addresses,
+                [](const ProbedAddress& probed) { return probed.summaries.empty(); });
+  return probes;
+}
+
 }  // namespace uptier

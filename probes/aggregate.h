@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/time/time.h"
 #include "base/ip.h"
 #include "model/inventory.h"
@@ -87,5 +88,8 @@ struct Aggregate {
 // Returns the union of two aggregates. Where both have a summary for a PoP and target, the one in
 // `newer` is kept.
 Aggregate Overlay(const Aggregate& base, Aggregate newer);
+
+// Returns the round trips in `probes` that were measured by the PoPs that `wanted` accepts.
+Aggregate RoundTripsFrom(Aggregate probes, absl::FunctionRef<bool(PopId)> wanted);
 
 }  // namespace uptier

@@ -228,25 +228,14 @@ void SampleWindow::Absorb(SampleWindow other) {
   }
 }
 
-bool SampleWindow::HasRoomFor(const Target& target, size_t max_addresses) const {
-  const IpAddress* address = std::get_if<IpAddress>(&target);
-  return address == nullptr || addresses_.size() < max_addresses || addresses_.contains(*address);
-}
-
-size_t SampleWindow::Merge(const SampleWindow& other, size_t max_addresses) {
-  size_t dropped = 0;
+void SampleWindow::Merge(const SampleWindow& other) {
   other.ForEach([&](const Target& target, const Series& series) {
-    if (HasRoomFor(target, max_addresses)) {
-      // Doubling would leave room for eight rounds where five are ever held.
-      std::vector<Entry>& own = SeriesOf(target).entries;
-      if (const size_t needed = own.size() + series.entries.size(); needed > own.capacity())
-        own.reserve(std::max(needed, own.size() + own.size() / 4));
-      Add(target, series);
-    } else {
-      dropped += series.entries.size();
-    }
+    // Doubling would leave room for eight rounds where five are ever held.
+    std::vector<Entry>& own = SeriesOf(target).entries;
+    if (const size_t needed = own.size() + series.entries.size(); needed > own.capacity())
+      own.reserve(std::max(needed, own.size() + own.size() / 4));
+    Add(target, series);
   });
-  return dropped;
 }
 
 void SampleWindow::ForEach(absl::FunctionRef<void(const Target&, const Series&)> visit) const {

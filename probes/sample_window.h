@@ -65,14 +65,13 @@ class SampleWindow {
 
   // Returns the number of entries of all kinds, to which memory use is proportional.
   size_t size() const { return size_; }
-  // Returns false if `target` is a new address, and the window already has `max_addresses`.
-  bool HasRoomFor(const Target& target, size_t max_addresses) const;
+  size_t addresses() const { return addresses_.size(); }
 
   void Add(const Sample& sample);
   void Add(const Target& target, const Series& series);
 
-  // Adds the samples of `other`. Returns how many were dropped for lack of room: see HasRoomFor.
-  size_t Merge(const SampleWindow& other, size_t max_addresses);
+  // Adds the samples of `other`.
+  void Merge(const SampleWindow& other);
 
   void ForEach(absl::FunctionRef<void(const Target&, const Series&)> visit) const;
 

@@ -77,6 +77,7 @@ std::string WhyThisRule(const Explanation& why, const Plan& plan) {
       decision.anycast.proof || decision.front_door
           ? "Its round trips do not show where the server behind it is, and it has no hint"
           : absl::StrCat(WhyProbesCannotDecide(why), ", and no range file lists it");
+  if (decision.tiers.none()) return absl::StrCat(cause, ". No tier 1 PoP is in use for it.");
   return absl::StrCat(cause,
                       ". One upper tier could be an ocean away from it, so each edge uses a "
                       "tier 1 PoP near itself.");

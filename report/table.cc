@@ -6,16 +6,18 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "base/format/csv_record.h"
 
 namespace uptier {
 namespace {
 
 void AppendCsvField(std::string* out, string_view field) {
+  const string_view guard = LooksLikeFormula(field) ? "'" : "";
   if (std::ranges::none_of(field,
                            [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; })) {
-    out->append(field.data(), field.size());
+    out->append(guard.data(), guard.size()).append(field.data(), field.size());
   } else {
-    absl::StrAppend(out, "\"", absl::StrReplaceAll(field, {{"\"", "\"\""}}), "\"");
+    absl::StrAppend(out, "\"", guard, absl::StrReplaceAll(field, {{"\"", "\"\""}}), "\"");
   }
 }
 

@@ -12,7 +12,8 @@ namespace uptier {
 
 enum class Format { kTable, kJson, kCsv };
 
-// Returns `fields` as one line of CSV, with its line break.
+// Returns `fields` as one line of CSV, with its line break. A field that a spreadsheet would run as
+// a formula gets an apostrophe before it.
 std::string CsvLine(const std::vector<string_view>& fields);
 
 // Prints a header and rows to a stream. CSV rows are written as they are added. Aligned rows are

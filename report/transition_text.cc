@@ -55,6 +55,8 @@ TransitionText Describe(const HealthTransition& transition, const Inventory& pop
       return {"pop.unfit", pop, "promote its fallbacks", "it has lost all its peers"};
     case kRestored:
       return {"pop.restored", pop, "use it again", evidence};
+    case kNotYetInUse:
+      return {"pop.waiting", pop, "leave it out until it listens for peers", evidence};
     case kAdmitted:
       return {"pop.admitted", pop, "begin to use it", evidence};
     case kCut:
@@ -74,6 +76,7 @@ TransitionText Describe(const HealthTransition& transition, const Inventory& pop
       return {"standby.down", transition.subject, "raise an alert", evidence};
     case kWitnessed:
     case kUnwitnessed:
+    case kReached:
     case kGone:
       break;
   }

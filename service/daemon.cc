@@ -10,6 +10,7 @@
 #include "base/os/systemd.h"
 #include "service/app/service.h"
 #include "service/backup/restore.h"
+#include "service/config/shrink_guard.h"
 #include "service/http/router.h"
 #include "service/rpc/rpc_server.h"
 
@@ -25,7 +26,12 @@ constexpr absl::Duration kTick = absl::Milliseconds(200);
 absl::StatusOr<SetupPtr> LoadSetup(const ConfigReader& read_config) {
   ASSIGN_OR_RETURN(Config config, read_config());
   Warnings warnings;
-  absl::StatusOr<SetupPtr> setup = Setup::Load(std::move(config), Clock::Real().Now(), warnings);
+  absl::StatusOr<SetupPtr> setup;
+  try {
+    setup = Setup::Load(std::move(config), Clock::Real().Now(), warnings);
+  } catch (const std::bad_alloc&) {  // A reload of a huge file must not end the service.
+    setup = BadInput("the files need more memory than this process may use");
+  }
   LogWarnings(warnings);
   return setup;
 }
@@ -106,9 +112,10 @@ class Daemon {
                                  .request_timeout = listen.request_timeout,
                                  .certificate = setup.tls.certificate,
                                  .private_key = setup.tls.private_key};
-    ASSIGN_OR_RETURN(http_, HttpServer::Start(options, [this](const HttpRequest& request) {
-                       return router_.Handle(request);
-                     }));
+    ASSIGN_OR_RETURN(
+        http_, HttpServer::Start(
+                   options, [this](const HttpRequest& request) { return router_.Handle(request); },
+                   [this](const HttpRequest& request) { return router_.Screen(request); }));
     ASSIGN_OR_RETURN(
         rpc_, RpcServer::Start(listen, setup.tls, service_.api_parts(), service_.authorizer()));
     bound_grpc_ = rpc_->endpoint();
@@ -156,6 +163,7 @@ class Daemon {
     rpc_.reset();
     http_.reset();
     jobs_.reset();
+    service_.moves().RecordAll();
     if (const absl::Status saved = service_.planner().SavePendingSamples(); !saved.ok()) {
       Log(Level::kWarning, "samples.not_saved", {{"error", saved.message()}});
     }
@@ -174,11 +182,15 @@ class Daemon {
 
 }  // namespace
 
-absl::Status RunDaemon(const ConfigReader& read_config, OnReady on_ready) {
+absl::Status RunDaemon(const ConfigReader& read_config, bool accept_shrink, OnReady on_ready) {
   const Signals signals;
   RaiseFileLimit();
   ASSIGN_OR_RETURN(const SetupPtr setup, LoadSetup(read_config));
   SetLogLevel(setup->config.log_level);
+  if (Warnings accepted; accept_shrink) {
+    RETURN_IF_ERROR(CheckOrAcceptShrink(*setup, /*accept=*/true, accepted));
+    LogWarnings(accepted);
+  }
   ASSIGN_OR_RETURN(const std::unique_ptr<Service> service,
                    Service::Open(setup, Clock::Real(), std::random_device()()));
   return Daemon(*service).Run(read_config, signals, on_ready);

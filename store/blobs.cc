@@ -10,6 +10,11 @@ namespace {
 
 absl::Status Swept() { return absl::AbortedError("the leader has just tidied the database"); }
 
+absl::Status PutPart(Database& db, const std::string& digest, const Blob& blob, size_t part) {
+  return db.Run("INSERT INTO blobs VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                {digest, part, Bytes{blob[part]}});
+}
+
 absl::Status CheckOtherParts(Database& db, const std::string& digest, size_t expected) {
   ASSIGN_OR_RETURN(
       const size_t parts,
@@ -33,10 +38,16 @@ absl::StatusOr<std::string> PutBlob(Store& store, const Blob& blob) {
   for (size_t part = present != 0 ? 0 : blob.size(); part-- > 0;) {
     RETURN_IF_ERROR(store.Write([&](Database& db) {
       if (part == 0) RETURN_IF_ERROR(CheckOtherParts(db, digest, blob.size() - 1));
-      return db.Run("INSERT INTO blobs VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                    {digest, part, Bytes{blob[part]}});
+      return PutPart(db, digest, blob, part);
     }));
   }
+  return digest;
+}
+
+absl::StatusOr<std::string> PutBlob(Database& db, const Blob& blob) {
+  std::string digest = Sha256OfParts(blob);
+  for (size_t part = 0; part < blob.size(); ++part)
+    RETURN_IF_ERROR(PutPart(db, digest, blob, part));
   return digest;
 }
 

@@ -18,6 +18,9 @@ namespace uptier {
 // transaction of its own, so that a large blob never keeps a customer's edit waiting.
 absl::StatusOr<std::string> PutBlob(Store& store, const Blob& blob);
 
+// Like the other overload, for a small blob, in the caller's transaction.
+absl::StatusOr<std::string> PutBlob(Database& db, const Blob& blob);
+
 // Returns the blob with this digest, or DataLoss if it is missing or does not match the digest.
 absl::StatusOr<Blob> GetBlob(Database& db, string_view digest);
 inline absl::StatusOr<Blob> GetBlob(Store& store, string_view digest) {

@@ -5,9 +5,29 @@
 namespace uptier {
 namespace {
 
-constexpr int64_t kAuditEntriesKept = 5'000'000;
-constexpr int64_t kMovesKept = 1'000'000;
-constexpr int64_t kVersionsKept = 100'000;
+// Visits the newest rows of `select` that pass `filter`. Only the conditions that are in use are in
+// the statement, since a database uses no index for one that may be switched off by a parameter.
+absl::Status SelectNewest(Database& db, string_view select, const HistoryFilter& filter,
+                          std::optional<string_view> zone,
+                          absl::FunctionRef<void(const Row&)> visit) {
+  std::string sql = absl::StrCat(select, " WHERE id < ?");
+  std::vector<Parameter> values = {filter.before};
+  if (!filter.ip.empty()) {
+    sql += " AND ip = ?";
+    values.emplace_back(filter.ip);
+  }
+  if (zone) {
+    // The || keeps the zone's index out of use where the address's selects far fewer rows.
+    sql += filter.ip.empty() ? " AND zone = ?" : " AND (zone || '') COLLATE NOCASE = ?";
+    values.emplace_back(*zone);
+  }
+  values.emplace_back(filter.limit);
+  return db.Query(sql + " ORDER BY id DESC LIMIT ?", values, visit);
+}
+
+std::optional<string_view> ZoneOf(const HistoryFilter& filter) {
+  return filter.zone.empty() ? std::nullopt : std::optional<string_view>(filter.zone);
+}
 
 }  // namespace
 
@@ -19,13 +39,13 @@ absl::Status AddAudit(Database& db, const AuditEntry& entry) {
 
 absl::StatusOr<std::vector<AuditEntry>> ListAudit(Database& db, const HistoryFilter& filter) {
   std::vector<AuditEntry> entries;
-  RETURN_IF_ERROR(
-      db.Query("SELECT id, time, actor, action, zone, detail FROM audit WHERE id < ?1 AND (?2 = '' "
-               "OR zone = ?2) ORDER BY id DESC LIMIT ?3",
-               {filter.before, filter.zone, filter.limit}, [&](const Row& row) {
-                 entries.push_back(
-                     {row.Int(0), row.Time(1), row.Text(2), row.Text(3), row.Text(4), row.Text(5)});
-               }));
+  const auto add = [&](const Row& row) {
+    entries.push_back(
+        {row.Int(0), row.Time(1), row.Text(2), row.Text(3), row.Text(4), row.Text(5)});
+  };
+  RETURN_IF_ERROR(SelectNewest(db, "SELECT id, time, actor, action, zone, detail FROM audit",
+                               {.before = filter.before, .limit = filter.limit}, ZoneOf(filter),
+                               add));
   return entries;
 }
 
@@ -50,15 +70,18 @@ absl::Status AddMoves(Database& db, absl::Span<const MoveEntry> moves) {
 
 absl::StatusOr<std::vector<MoveEntry>> ListMoves(Database& db, const HistoryFilter& filter) {
   std::vector<MoveEntry> entries;
-  RETURN_IF_ERROR(db.Query(
-      "SELECT id, time, version, zone, ip, region, old_tiers, new_tiers, reason FROM moves "
-      "WHERE id < ?1 AND (?2 = '' OR zone = ?2 OR (?5 = 1 AND zone = '')) AND (?3 = '' OR ip = ?3) "
-      "ORDER BY id DESC LIMIT ?4",
-      {filter.before, filter.zone, filter.ip, filter.limit, filter.shared_too},
-      [&](const Row& row) {
-        entries.push_back({row.Int(0), row.Time(1), static_cast<uint64_t>(row.Int(2)), row.Text(3),
-                           row.Text(4), row.Text(5), row.Text(6), row.Text(7), row.Text(8)});
-      }));
+  const auto add = [&](const Row& row) {
+    entries.push_back({row.Int(0), row.Time(1), static_cast<uint64_t>(row.Int(2)), row.Text(3),
+                       row.Text(4), row.Text(5), row.Text(6), row.Text(7), row.Text(8)});
+  };
+  constexpr string_view kSelect =
+      "SELECT id, time, version, zone, ip, region, old_tiers, new_tiers, reason FROM moves";
+  RETURN_IF_ERROR(SelectNewest(db, kSelect, filter, ZoneOf(filter), add));
+  if (filter.shared_too && !filter.zone.empty()) {
+    RETURN_IF_ERROR(SelectNewest(db, kSelect, filter, "", add));
+    std::ranges::sort(entries, std::greater(), &MoveEntry::id);
+    entries.resize(std::min<size_t>(entries.size(), filter.limit));
+  }
   return entries;
 }
 
@@ -98,26 +121,6 @@ absl::Status RepeatVersion(Database& db, VersionEntry newest, uint64_t highest_k
       std::max<uint64_t>(std::max(newest.version, highest_known) + 1, absl::ToUnixMillis(now));
   newest.time = now;
   return AddVersion(db, newest);
-}
-
-absl::Status PruneHistory(Database& db, int64_t rounds_kept) {
-  // The limits on audit entries and versions spare the operator's actions and the rounds that can
-  // be rolled back to, so that a busy customer cannot push those out.
-  RETURN_IF_ERROR(
-      db.Run("DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ? AND (action LIKE "
-             "'hint.%' OR action LIKE 'switch.%' OR action LIKE 'origin.%' OR action = 'purge')",
-             {kAuditEntriesKept}));
-  RETURN_IF_ERROR(
-      db.Run("DELETE FROM moves WHERE id <= (SELECT max(id) FROM moves) - ?", {kMovesKept}));
-  RETURN_IF_ERROR(
-      db.Run("DELETE FROM versions WHERE version <= (SELECT version FROM versions ORDER BY version "
-             "DESC LIMIT 1 OFFSET ?) AND version NOT IN (SELECT min(version) FROM versions GROUP "
-             "BY fleet, ranges, aggregate, controls)",
-             {kVersionsKept}));
-  return db.Run(
-      "DELETE FROM versions WHERE version <= (SELECT max(version) AS last FROM versions "
-      "GROUP BY fleet, ranges, aggregate ORDER BY last DESC LIMIT 1 OFFSET ?)",
-      {rounds_kept});
 }
 
 absl::StatusOr<std::set<std::string>> BlobsOfVersions(Database& db) {

@@ -88,10 +88,6 @@ inline absl::StatusOr<std::optional<VersionEntry>> NewestVersion(Database& db) {
 absl::Status RepeatVersion(Database& db, VersionEntry newest, uint64_t highest_known,
                            string_view cause, absl::Time now);
 
-// Deletes old rows from all three tables. Versions are kept as far back as the newest `rounds_kept`
-// distinct sets of measurements.
-absl::Status PruneHistory(Database& db, int64_t rounds_kept);
-
 // Returns the digests of all blobs that the stored versions use.
 absl::StatusOr<std::set<std::string>> BlobsOfVersions(Database& db);
 

@@ -83,13 +83,32 @@ absl::Status PutOrigin(Database& db, const NamedOrigin& origin) {
   return Put(db, "origins", origin);
 }
 
-absl::Status RetireOrigin(Database& db, const NamedOrigin& origin) {
+absl::Status RetireOrigin(Database& db, const DeletedOrigin& deleted, absl::Time now) {
+  const NamedOrigin& origin = deleted.origin;
   const std::string& hostname = origin.registration.hostname;
   RETURN_IF_ERROR(db.Run("DELETE FROM origins WHERE hostname = ?", {hostname}));
+  RETURN_IF_ERROR(
+      db.Run("INSERT INTO deleted_origins VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT "
+             "(hostname) DO UPDATE SET zone = ?2, record = ?3, region = ?4, time = ?5",
+             {hostname, origin.registration.zone.name(), Bytes{Serialize(origin)},
+              deleted.hinted_region, now}));
   return db.Run(
-      "INSERT INTO retired_hostnames VALUES (?1, ?2) ON CONFLICT (hostname) DO UPDATE SET "
-      "generation = ?2",
-      {hostname, origin.purges.newest() + 1});
+      "INSERT INTO retired_hostnames VALUES (?1, ?2, ?3) ON CONFLICT (hostname) DO UPDATE SET "
+      "generation = ?2, time = ?3",
+      {hostname, origin.purges.newest() + 1, now});
+}
+
+absl::StatusOr<std::optional<DeletedOrigin>> TakeDeletedOrigin(Database& db, string_view hostname,
+                                                               absl::Time now) {
+  std::optional<DeletedOrigin> deleted;
+  RETURN_IF_ERROR(db.Query(
+      "DELETE FROM deleted_origins WHERE hostname = ? RETURNING zone, record, region, time",
+      {hostname}, [&](const Row& row) {
+        absl::StatusOr<NamedOrigin> origin = Deserialize(row.Text(0), row.Text(1));
+        if (origin.ok() && now - row.Time(3) < kDeletedOriginsKept)
+          deleted = {*std::move(origin), row.Text(2)};
+      }));
+  return deleted;
 }
 
 absl::StatusOr<int64_t> GenerationAfterRetiring(Database& db, string_view hostname) {

@@ -20,9 +20,21 @@ absl::StatusOr<std::optional<NamedOrigin>> FindOrigin(Database& db, string_view 
 absl::StatusOr<int64_t> CountOrigins(Database& db, const Zone& zone);
 absl::Status PutOrigin(Database& db, const NamedOrigin& origin);
 
-// Deletes the origin, but remembers its hostname and generation, since caches may still hold its
-// content.
-absl::Status RetireOrigin(Database& db, const NamedOrigin& origin);
+// How long a deleted origin is kept whole, so that it can return with its cache.
+inline constexpr absl::Duration kDeletedOriginsKept = absl::Hours(24);
+
+struct DeletedOrigin {
+  NamedOrigin origin;
+  std::string hinted_region;  // The hint that is to return with it, if any.
+};
+
+// Deletes the origin. Its hostname and generation are remembered, since caches may still hold its
+// content, and the rest for kDeletedOriginsKept.
+absl::Status RetireOrigin(Database& db, const DeletedOrigin& deleted, absl::Time now);
+
+// Forgets the deleted origin that had this hostname. Returns it if it is still kept at `now`.
+absl::StatusOr<std::optional<DeletedOrigin>> TakeDeletedOrigin(Database& db, string_view hostname,
+                                                               absl::Time now);
 
 // Returns a generation above any that the hostname had when it was retired, or 0 if it never was.
 absl::StatusOr<int64_t> GenerationAfterRetiring(Database& db, string_view hostname);

@@ -18,7 +18,7 @@ constexpr int64_t kChangesKept = 4096;
 constexpr size_t kMostEntriesJournalled = 200'000;
 constexpr int64_t kRelayMessagesKept = 1000;
 
-// Stored in place of a zone or a list of entries, to mean all of them.
+// Stored in place of a list of ids that is too long.
 constexpr string_view kEverything = "*";
 
 // Parses what OriginId::ToString returns.
@@ -62,39 +62,36 @@ absl::Status RevokeLease(Database& db) {
   return db.Run("UPDATE leader SET token = token + 1, expires = 0", {});
 }
 
-absl::Status AddChanges(Database& db, uint64_t version, const std::optional<Zone>& edited,
-                        std::span<const OriginId> changed) {
-  std::string zone;
-  if (edited) zone = edited->empty() ? std::string(kEverything) : edited->name();
-  std::string entries(kEverything);
-  if (changed.size() <= kMostEntriesJournalled) {
-    entries = absl::StrJoin(changed, " ",
-                            [](std::string* out, const OriginId& id) { *out += id.ToString(); });
+absl::Status AddChanges(Database& db, uint64_t version, bool new_inputs,
+                        std::span<const OriginId> edited) {
+  std::string ids(kEverything);
+  if (edited.size() <= kMostEntriesJournalled) {
+    ids = absl::StrJoin(edited, " ",
+                        [](std::string* out, const OriginId& id) { *out += id.ToString(); });
   }
-  RETURN_IF_ERROR(db.Run("INSERT INTO changes VALUES (?, ?, ?)", {version, zone, entries}));
+  RETURN_IF_ERROR(db.Run("INSERT INTO changes VALUES (?, ?, ?)", {version, new_inputs, ids}));
   return db.Run("DELETE FROM changes WHERE version <= ?",
                 {static_cast<int64_t>(version) - kChangesKept});
 }
 
 absl::StatusOr<Changes> ChangesBetween(Database& db, uint64_t from, uint64_t to) {
-  Changes changes = {.entries = std::vector<OriginId>()};
+  Changes changes = {.edited = std::vector<OriginId>()};
   uint64_t versions = 0;
-  RETURN_IF_ERROR(db.Query("SELECT zone, entries FROM changes WHERE version > ? AND version <= ?",
-                           {from, to}, [&](const Row& row) {
-                             ++versions;
-                             if (const std::string zone = row.Text(0); !zone.empty())
-                               changes.zones.push_back(Zone::Parse(zone).value_or(Zone()));
-                             const std::string entries = row.Text(1);
-                             for (const string_view text :
-                                  absl::StrSplit(entries, ' ', absl::SkipEmpty())) {
-                               absl::StatusOr<OriginId> entry = ParseEntry(text);
-                               if (!entry.ok()) changes.entries.reset();
-                               if (changes.entries) changes.entries->push_back(*std::move(entry));
-                             }
-                           }));
-  if (versions != to - from) return Changes{{Zone()}};
-  SortAndDeduplicate(changes.zones);
-  if (!changes.zones.empty() && changes.zones.front().empty()) changes.zones.resize(1);
+  const auto add = [&](const Row& row) {
+    ++versions;
+    changes.new_inputs |= row.Int(0) != 0;
+    const std::string ids = row.Text(1);
+    for (const string_view text : absl::StrSplit(ids, ' ', absl::SkipEmpty())) {
+      absl::StatusOr<OriginId> id = ParseEntry(text);
+      if (!id.ok()) changes.edited.reset();
+      if (changes.edited) changes.edited->push_back(*std::move(id));
+    }
+  };
+  RETURN_IF_ERROR(
+      db.Query("SELECT new_inputs, edited FROM changes WHERE version > ? AND version <= ?",
+               {from, to}, add));
+  if (versions != to - from) return Changes{.new_inputs = true};
+  if (changes.edited) SortAndDeduplicate(*changes.edited);
   return changes;
 }
 
@@ -131,7 +128,8 @@ absl::StatusOr<std::vector<RelayMessage>> ReceiveRelayMessages(Database& db, str
   return messages;
 }
 
-absl::StatusOr<bool> AddSamples(Database& db, const Blob& window, int64_t size, int64_t room) {
+absl::StatusOr<bool> AddSamples(Database& db, const Blob& window, int64_t size,
+                                const SampleCounts& counts, int64_t room) {
   ASSIGN_OR_RETURN(const int64_t waiting,
                    db.QueryInt("SELECT CAST(sum(size) AS BIGINT) FROM samples"));
   if (waiting >= room) return false;
@@ -140,7 +138,23 @@ absl::StatusOr<bool> AddSamples(Database& db, const Blob& window, int64_t size, 
     RETURN_IF_ERROR(db.Run("INSERT INTO samples VALUES (?, ?, ?, ?)",
                            {last + 1, part, part == 0 ? size : 0, Bytes{window[part]}}));
   }
+  if (counts.empty()) return true;
+  std::vector<Parameter> values;
+  for (const auto& [pop, count] : counts) values.insert(values.end(), {pop, count});
+  RETURN_IF_ERROR(
+      db.Run(absl::StrCat("INSERT INTO sample_counts VALUES ",
+                          absl::StrJoin(std::vector<string_view>(counts.size(), "(?, ?)"), ", "),
+                          " ON CONFLICT (pop) DO UPDATE SET samples = sample_counts.samples + "
+                          "excluded.samples"),
+             values));
   return true;
+}
+
+absl::StatusOr<SampleCounts> ReadSampleCounts(Database& db) {
+  SampleCounts counts;
+  RETURN_IF_ERROR(db.Query("SELECT pop, samples FROM sample_counts", {},
+                           [&](const Row& row) { counts[row.Text(0)] = row.Int(1); }));
+  return counts;
 }
 
 absl::Status ForEachSampleBatch(Database& db, int64_t& cursor,
@@ -159,6 +173,7 @@ absl::Status ForEachSampleBatch(Database& db, int64_t& cursor,
 
 absl::Status DeleteSamplesThrough(Database& db, int64_t cursor) {
   RETURN_IF_ERROR(db.Run("DELETE FROM samples WHERE id <= ?", {cursor}));
+  RETURN_IF_ERROR(db.Run("DELETE FROM sample_counts", {}));
   // An empty row stays, so that no id is used twice.
   return db.Run("INSERT INTO samples VALUES (?, -1, 0, ?)", {cursor, Bytes{}});
 }

@@ -38,20 +38,18 @@ absl::Status RevokeLease(Database& db);
 
 // What some versions changed, so that a replica can follow them without comparing whole plans.
 struct Changes {
-  // The zones whose hints, settings or origins were edited. An empty Zone stands for all zones.
-  std::vector<Zone> zones;
+  bool new_inputs = false;  // The measurements, the sticky choices or the operator state changed.
 
-  // The plan entries that may differ, as PlanFeed::Push takes them. Unset if there were too many,
-  // or if they are no longer known.
-  std::optional<std::vector<OriginId>> entries;
+  // What was edited, as EntriesAffectedBy takes it. Unset if it was too much to record, or is no
+  // longer known.
+  std::optional<std::vector<OriginId>> edited;
 };
 
-// Records what `version` changed. `edited` is the zone that it edited, if any. A version that
-// edited several zones passes an empty Zone.
-absl::Status AddChanges(Database& db, uint64_t version, const std::optional<Zone>& edited,
-                        std::span<const OriginId> changed);
+// Records what `version` changed.
+absl::Status AddChanges(Database& db, uint64_t version, bool new_inputs,
+                        std::span<const OriginId> edited);
 
-// Returns the combined changes of the versions after `from`, up to and including `to`.
+// Returns what the versions after `from`, up to and including `to`, changed.
 absl::StatusOr<Changes> ChangesBetween(Database& db, uint64_t from, uint64_t to);
 
 // A report that one replica received, to be passed on to the others. Messages are kept only for a
@@ -69,9 +67,16 @@ absl::Status SendRelayMessages(Database& db, string_view sender,
 absl::StatusOr<std::vector<RelayMessage>> ReceiveRelayMessages(Database& db, string_view receiver,
                                                                std::optional<int64_t>& cursor);
 
+// How many samples each PoP has reported, by the PoP's name.
+using SampleCounts = std::map<std::string, int64_t>;
+
 // Stores an encoded batch of `size` samples for the leader's next round. Returns false, and stores
 // nothing, if `room` or more samples are already waiting.
-absl::StatusOr<bool> AddSamples(Database& db, const Blob& window, int64_t size, int64_t room);
+absl::StatusOr<bool> AddSamples(Database& db, const Blob& window, int64_t size,
+                                const SampleCounts& counts, int64_t room);
+
+// Returns the sum of the counts that AddSamples has had since the last DeleteSamplesThrough.
+absl::StatusOr<SampleCounts> ReadSampleCounts(Database& db);
 
 // Calls `visit` on each batch of samples after `cursor`, and advances `cursor`.
 absl::Status ForEachSampleBatch(Database& db, int64_t& cursor,

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "store/pins.h"
 
 namespace uptier {
 namespace {
@@ -77,7 +78,39 @@ INSERT INTO leader VALUES ('', 0, 0);
 CREATE TABLE mail (id INTEGER PRIMARY KEY, sender TEXT NOT NULL, data BLOB NOT NULL);
 CREATE TABLE samples (id INTEGER, part INTEGER, size INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (id, part));
 CREATE TABLE feed_files (name TEXT PRIMARY KEY, sha256 TEXT NOT NULL, data BLOB NOT NULL);
+)sql",
+                                       R"sql(
+-- pins.h describes this. `versions.controls` no longer has the pins of origins.
+CREATE TABLE pins (
+  zone TEXT COLLATE NOCASE, ip TEXT, version INTEGER, primary_pop TEXT NOT NULL,
+  fallback_pop TEXT NOT NULL, PRIMARY KEY (zone, ip, version)) WITHOUT ROWID;
+
+CREATE INDEX moves_by_zone ON moves (zone, id);
+CREATE INDEX moves_by_ip ON moves (ip, id);
+CREATE INDEX audit_by_zone ON audit (zone, id);
+
+-- When each hostname was retired, or 0 if that is not known.
+ALTER TABLE retired_hostnames ADD COLUMN time INTEGER NOT NULL DEFAULT 0;
+
+-- Origins that were deleted a short while ago, each with the region of its hint.
+CREATE TABLE deleted_origins (
+  hostname TEXT PRIMARY KEY, zone TEXT NOT NULL, record BLOB NOT NULL, region TEXT NOT NULL,
+  time INTEGER NOT NULL);
+
+-- The sizes that the guard against a shrunken file starts from.
+INSERT INTO meta SELECT 'rows origins', CAST(count(*) AS TEXT) FROM file_origins WHERE true
+  ON CONFLICT (key) DO NOTHING;
+INSERT INTO meta SELECT 'rows hints', CAST(count(*) AS TEXT) FROM file_hints WHERE true
+  ON CONFLICT (key) DO NOTHING;
+
+-- The rest is used by replicas only.
+DROP TABLE changes;
+CREATE TABLE changes (version INTEGER PRIMARY KEY, new_inputs INTEGER NOT NULL, edited TEXT NOT NULL);
+CREATE TABLE sample_counts (pop TEXT PRIMARY KEY, samples INTEGER NOT NULL);
 )sql"};
+
+// The schema version that has the pins table.
+constexpr size_t kPinsVersion = 4;
 
 absl::StatusOr<size_t> VersionOf(Database& db, size_t newest) {
   ASSIGN_OR_RETURN(const size_t version, db.SchemaVersion());
@@ -91,7 +124,7 @@ absl::StatusOr<size_t> VersionOf(Database& db, size_t newest) {
 absl::Status CopyState(Database& from, Database& to) {
   for (const string_view table :
        {"meta", "hints", "file_hints", "switches", "tokens", "blobs", "versions", "moves", "audit",
-        "origins", "file_origins", "retired_hostnames", "events"}) {
+        "origins", "file_origins", "retired_hostnames", "events", "pins", "deleted_origins"}) {
     RETURN_IF_ERROR(to.Run(absl::StrCat("DELETE FROM ", table), {}));
     absl::Status copied;
     const auto copy = [&](const Row& row) {
@@ -125,6 +158,8 @@ absl::Status Migrate(Database& db, std::span<const char* const> migrations) {
     // Read again under the lock, in case another process got here first.
     ASSIGN_OR_RETURN(const size_t version, VersionOf(db, migrations.size()));
     for (const char* script : migrations.subspan(version)) RETURN_IF_ERROR(db.RunScript(script));
+    if (version > 0 && version < kPinsVersion && migrations.size() >= kPinsVersion)
+      RETURN_IF_ERROR(MigratePins(db));
     return db.SetSchemaVersion(migrations.size());
   });
 }

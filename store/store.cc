@@ -1,7 +1,5 @@
 #include "store/store.h"
 
-#include <mutex>
-
 #include "base/text.h"
 #include "store/replicas.h"
 #include "store/schema.h"
@@ -13,17 +11,49 @@ namespace {
 
 constexpr size_t kMaxIdleReaders = 16;
 
+// The file appears with its tables or not at all, so an empty one can only be damage.
+absl::Status CreateSqlite(const StateFolder& folder) {
+  ASSIGN_OR_RETURN(const ScratchFolder scratch, ScratchFolder::MakeIn(folder.root));
+  const Path draft = scratch.path() / "draft";
+  ASSIGN_OR_RETURN(const std::unique_ptr<Database> db,
+                   SqliteDatabase::Open(draft, Database::Mode::kCreate));
+  RETURN_IF_ERROR(Migrate(*db));
+  return MoveUnlessPresent(draft, folder.database());
+}
+
 absl::StatusOr<std::unique_ptr<Database>> Connect(const StateFolder& folder, const std::string& url,
                                                   Database::Mode mode) {
-  if (url.empty()) return SqliteDatabase::Open(folder.database(), mode);
-  return OpenPostgres(url);
+  if (!url.empty()) return OpenPostgres(url);
+  const auto lost = [&](string_view how) {
+    return absl::DataLossError(
+        absl::StrCat(folder.database().string(), " has been ", how,
+                     ". Recover with `uptier restore BACKUP --force --state ", folder.root.string(),
+                     "`, or remove the folder to start with nothing"));
+  };
+  // The write-ahead log outlives every connection, so it shows that there was a database.
+  if (Exists(folder.database().string() + "-wal") && !Exists(folder.database()))
+    return lost("deleted");
+  if (mode == Database::Mode::kCreate && !Exists(folder.database()))
+    RETURN_IF_ERROR(CreateSqlite(folder));
+  // SQLite would take a file without a whole header for a new database, and delete its log.
+  constexpr size_t kHeaderBytes = 100;
+  if (std::error_code missing; file_size(folder.database(), missing) < kHeaderBytes)
+    return lost("emptied");
+  return SqliteDatabase::Open(folder.database(), Database::Mode::kExisting);
+}
+
+absl::Status Emptied(const Database& db, const StateFolder& folder) {
+  return BadInput(db.name(),
+                  " held this folder's state, and is empty now. Recover with `uptier restore "
+                  "BACKUP --force --state ",
+                  folder.root.string(), " --database URL`");
 }
 
 }  // namespace
 
 absl::StatusOr<std::string> StateFolder::ReadDatabaseUrl() const {
   if (!Exists(database_url())) return "";
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(database_url()));
+  ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(database_url()));
   std::string url(Trim(text));
   RETURN_IF_ERROR(Annotate(CheckDatabaseUrl(url), database_url().string()));
   return url;
@@ -32,12 +62,17 @@ absl::StatusOr<std::string> StateFolder::ReadDatabaseUrl() const {
 absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(const StateFolder& folder,
                                                        Database::Mode mode) {
   ASSIGN_OR_RETURN(const std::string url, folder.ReadDatabaseUrl());
-  return Connect(folder, url, mode);
+  ASSIGN_OR_RETURN(std::unique_ptr<Database> db, Connect(folder, url, mode));
+  if (url.empty()) return db;
+  ASSIGN_OR_RETURN(const size_t version, db->SchemaVersion());
+  if (version == 0) return Emptied(*db, folder);
+  return db;
 }
 
 absl::Status BindToPostgres(const StateFolder& folder, const std::string& url) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Database> db, OpenPostgres(url));
   ASSIGN_OR_RETURN(const size_t version, db->SchemaVersion());
+  if (version == 0 && Exists(folder.database_url())) return Emptied(*db, folder);
   if (version == 0 && folder.in_use()) {
     return BadInput(
         folder.root.string(), " holds a state, and ", db->name(),
@@ -52,21 +87,14 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, Database:
   StateFolder layout = {folder};
   if (mode == Database::Mode::kCreate) RETURN_IF_ERROR(MakeFolder(folder, Access::kOwner));
   ASSIGN_OR_RETURN(std::string url, layout.ReadDatabaseUrl());
-  ASSIGN_OR_RETURN(std::unique_ptr<Database> writer, Connect(layout, url, mode));
-  if (!url.empty()) {
-    ASSIGN_OR_RETURN(const size_t version, writer->SchemaVersion());
-    if (version == 0)
-      return BadInput(
-          writer->name(),
-          " held this folder's state, and is empty now: use `uptier restore --database`");
-  }
+  ASSIGN_OR_RETURN(std::unique_ptr<Database> writer, OpenDatabase(layout, mode));
   RETURN_IF_ERROR(Migrate(*writer));
   if (url.empty()) RETURN_IF_ERROR(writer->RunScript("PRAGMA journal_mode = WAL"));
   return std::unique_ptr<Store>(new Store(std::move(layout), std::move(url), std::move(writer)));
 }
 
 absl::Status Store::Write(absl::FunctionRef<absl::Status(Database&)> work) {
-  const std::scoped_lock lock(write_mutex_);
+  const FairLock lock(write_mutex_);
   return writer_->Transaction([&] { return work(*writer_); });
 }
 

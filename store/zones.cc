@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/runs.h"
 #include "store/history.h"
-#include "store/origins.h"
 
 namespace uptier {
 namespace {
@@ -27,20 +25,6 @@ absl::StatusOr<std::vector<StoredHint>> SelectHints(Database& db, string_view sq
     return std::tie(hint.origin.zone, hint.origin.address, hint.origin.hostname);
   });
   return hints;
-}
-
-absl::Status LoadSettings(Database& db, const Zone& only,
-                          std::map<Zone, ZoneSettings>& zone_settings) {
-  const auto turn_off = [&](const Row& row) {
-    const absl::StatusOr<Zone> zone = Zone::Parse(row.Text(0));
-    if (zone.ok() && row.Text(1) == kTieredCaching) zone_settings[*zone].tiered_caching = false;
-    if (zone.ok() && row.Text(1) == kSmartTopology) zone_settings[*zone].smart_topology = false;
-  };
-  if (only.empty()) {
-    return db.Query("SELECT zone, name FROM switches WHERE enabled = 0", {}, turn_off);
-  }
-  return db.Query("SELECT zone, name FROM switches WHERE zone = ? AND enabled = 0", {only.name()},
-                  turn_off);
 }
 
 }  // namespace
@@ -115,24 +99,24 @@ absl::Status SetZoneSetting(Database& db, const Zone& zone, string_view name,
       {zone.name(), name, value.enabled, value.modified});
 }
 
-absl::Status LoadZone(Database& db, const Zone& zone, Overrides& overrides) {
-  ASSIGN_OR_RETURN(const std::vector<StoredHint> hints, ListHints(db, zone));
+absl::Status LoadZoneSettings(Database& db, const Zone& zone,
+                              PersistentMap<Zone, ZoneSettings>& zone_settings) {
+  const auto turn_off = [&](const Row& row) {
+    const absl::StatusOr<Zone> stored = Zone::Parse(row.Text(0));
+    if (!stored.ok()) return;
+    const ZoneSettings* known = zone_settings.Find(*stored);
+    ZoneSettings values = known == nullptr ? ZoneSettings() : *known;
+    values.tiered_caching &= row.Text(1) != kTieredCaching;
+    values.smart_topology &= row.Text(1) != kSmartTopology;
+    zone_settings.Set(*stored, values);
+  };
   if (zone.empty()) {
-    overrides.hints = {};
-    overrides.zone_settings.clear();
+    zone_settings = {};
+    return db.Query("SELECT zone, name FROM switches WHERE enabled = 0", {}, turn_off);
   }
-  overrides.hints.SetZone(zone, {});
-  overrides.zone_settings.erase(zone);
-  for (std::span<const StoredHint> rest = hints; !rest.empty();) {
-    const auto in_zone =
-        TakeRun(rest, [](const StoredHint& hint) -> const Zone& { return hint.origin.zone; });
-    Hints::ByOrigin regions;
-    for (const StoredHint& hint : in_zone) regions[Hints::Key(hint.origin)] = hint.region;
-    overrides.hints.SetZone(in_zone.front().origin.zone, std::move(regions));
-  }
-  ASSIGN_OR_RETURN(std::vector<NamedOrigin> origins, ListOrigins(db, zone));
-  overrides.origins.SetZone(zone, std::move(origins));
-  return LoadSettings(db, zone, overrides.zone_settings);
+  zone_settings.Erase(zone);
+  return db.Query("SELECT zone, name FROM switches WHERE zone = ? AND enabled = 0", {zone.name()},
+                  turn_off);
 }
 
 }  // namespace uptier

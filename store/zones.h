@@ -47,8 +47,9 @@ absl::StatusOr<StoredSetting> GetZoneSetting(Database& db, const Zone& zone, str
 absl::Status SetZoneSetting(Database& db, const Zone& zone, string_view name,
                             const StoredSetting& value);
 
-// Replaces the hints, settings and named origins of `zone` in `overrides` with the stored ones. If
-// `zone` is empty, does so for every zone.
-absl::Status LoadZone(Database& db, const Zone& zone, Overrides& overrides);
+// Replaces the settings of `zone` in `zone_settings` with the stored ones. If `zone` is empty, does
+// so for every zone.
+absl::Status LoadZoneSettings(Database& db, const Zone& zone,
+                              PersistentMap<Zone, ZoneSettings>& zone_settings);
 
 }  // namespace uptier

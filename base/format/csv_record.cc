@@ -31,7 +31,18 @@ string_view FirstLine(string_view text) {
   return text.substr(0, end + (absl::StartsWith(text.substr(end), "\r\n") ? 2 : 1));
 }
 
+string_view Unguarded(string_view field) {
+  return absl::StartsWith(field, "'") && LooksLikeFormula(field) ? field.substr(1) : field;
+}
+
 }  // namespace
+
+bool LooksLikeFormula(string_view field) {
+  while (absl::StartsWith(field, "'")) field.remove_prefix(1);
+  if (field.size() < 2 || !absl::StrContains("=+-@\t\r", field.front())) return false;
+  // A negative number is only a number.
+  return field.front() != '-' || field.find_first_not_of("0123456789.", 1) != string_view::npos;
+}
 
 void CsvRecord::Parse(string_view text, char delimiter) {
   fields_.clear();
@@ -62,7 +73,7 @@ void CsvRecord::Parse(string_view text, char delimiter) {
 
 size_t CsvRecord::TakeBare(string_view text, size_t start, char delimiter) {
   const size_t end = FindFieldEnd(text, start, delimiter);
-  fields_.push_back(Trim(text.substr(start, end - start)));
+  fields_.push_back(Unguarded(Trim(text.substr(start, end - start))));
   return end;
 }
 
@@ -86,7 +97,7 @@ size_t CsvRecord::TakeQuoted(string_view text, size_t start, char delimiter) {
   if (absl::StrContains(field, '"')) {
     field = unescaped_.emplace_back(absl::StrReplaceAll(field, {{"\"\"", "\""}}));
   }
-  fields_.push_back(Trim(field));
+  fields_.push_back(Unguarded(Trim(field)));
   return end;
 }
 

@@ -17,6 +17,10 @@ namespace uptier {
 
 inline constexpr size_t kMaxRecordBytes = size_t{64} << 10;
 
+// Returns whether a spreadsheet would take `field` for a formula, but for any apostrophes before
+// it. Such a field is written with one more apostrophe, and read with one less.
+bool LooksLikeFormula(string_view field);
+
 // The delimiters that spreadsheets and databases export.
 inline constexpr string_view kDelimiters = ",;\t|";
 

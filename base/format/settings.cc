@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "base/format/text_stream.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -112,6 +113,31 @@ toml::table ToTable(const std::vector<Setting>& settings) {
   return root;
 }
 
+// toml++ recurses once for each part of a dotted key, and sets no limit. Outside strings and
+// comments, a dot is nearly always a key's.
+absl::Status CheckKeyDepth(string_view source, string_view text) {
+  constexpr int kMostDotsInALine = 32;
+  size_t number = 0;
+  for (const string_view line : absl::StrSplit(text, '\n')) {
+    ++number;
+    int dots = 0;
+    char quote = 0;
+    for (size_t i = 0; i < line.size() && (quote != 0 || line[i] != '#'); ++i) {
+      if (quote == '"' && line[i] == '\\') {
+        ++i;
+      } else if (quote != 0) {
+        if (line[i] == quote) quote = 0;
+      } else if (line[i] == '"' || line[i] == '\'') {
+        quote = line[i];
+      } else if (line[i] == '.' && ++dots > kMostDotsInALine) {
+        return BadInput(source, ":", number, ": a key has over ", kMostDotsInALine,
+                        " dotted parts");
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
 class SettingsReader {
  public:
   SettingsReader(const SettingsFormat& format, string_view source)
@@ -181,6 +207,7 @@ class SettingsReader {
 }  // namespace
 
 absl::Status SettingsFormat::Read(string_view source, string_view text) const {
+  RETURN_IF_ERROR(CheckKeyDepth(source, text));
   try {
     return SettingsReader(*this, source)
         .ReadAll(toml::parse(std::string_view(text.data(), text.size())));

@@ -1,6 +1,7 @@
 #include "base/format/text_stream.h"
 
 #include <iconv.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <cstdio>
 #include <optional>
 #include <system_error>
+#include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/match.h"
@@ -27,6 +29,10 @@ struct FileCloser {
 using File = std::unique_ptr<std::FILE, FileCloser>;
 
 std::string LastSystemError() { return std::generic_category().message(errno); }
+
+absl::Status TooLarge(string_view name, size_t max_bytes) {
+  return BadInput(name, ": it is larger than the limit of ", max_bytes >> 20, " MiB");
+}
 
 // The bytes of a file or a string, unpacked if they are gzip.
 class ByteSource {
@@ -194,6 +200,10 @@ absl::StatusOr<TextStream> TextStream::Open(const std::string& path, size_t max_
   const bool piped = path == "-";
   File file(piped ? stdin : std::fopen(path.c_str(), "rbe"));
   if (file == nullptr) return BadInput(path, ": cannot open it: ", LastSystemError());
+  // Reading as far as the limit could take all the memory there is.
+  if (struct stat status{};
+      fstat(fileno(file.get()), &status) == 0 && std::cmp_greater(status.st_size, max_bytes))
+    return TooLarge(path, max_bytes);
   return TextStream(piped ? "standard input" : path, std::make_unique<Decoder>(std::move(file), ""),
                     max_bytes);
 }
@@ -209,9 +219,7 @@ absl::Status TextStream::Fill(size_t wanted) {
     ASSIGN_OR_RETURN(const bool more, Annotate(decoder_->Read(text_), name_));
     finished_ = !more;
     bytes_read_ += text_.size() - before;
-    if (bytes_read_ > max_bytes_) {
-      return BadInput(name_, ": it is larger than the limit of ", max_bytes_ >> 20, " MiB");
-    }
+    if (bytes_read_ > max_bytes_) return TooLarge(name_, max_bytes_);
   }
   return absl::OkStatus();
 }

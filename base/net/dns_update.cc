@@ -18,6 +18,7 @@ namespace uptier {
 namespace {
 
 constexpr timeval kDnsTimeout = {.tv_sec = 3};
+constexpr char kIsAlias[] = "the name is a CNAME, which can have no addresses: remove that record";
 
 template <typename T, void (*kFree)(T*)>
 using Owned = std::unique_ptr<T, decltype([](T* value) { kFree(value); })>;
@@ -50,7 +51,9 @@ absl::StatusOr<Packet> Exchange(const Client& client, const Packet& request,
         "the reply is not signed with this key: check its name and secret, and the clocks");
   if (status != LDNS_STATUS_OK || reply == nullptr) return failed(ldns_get_errorstr_by_id(status));
   const ldns_pkt_rcode code = ldns_pkt_get_rcode(reply.get());
-  if (code == LDNS_RCODE_NOERROR || code == LDNS_RCODE_NXDOMAIN) return reply;
+  const bool is_query = ldns_pkt_get_opcode(request.get()) == LDNS_PACKET_QUERY;
+  if (code == LDNS_RCODE_NOERROR || (is_query && code == LDNS_RCODE_NXDOMAIN)) return reply;
+  if (code == LDNS_RCODE_YXRRSET) return failed(kIsAlias);
   const ldns_lookup_table* known = ldns_lookup_by_id(ldns_rcodes, code);
   return failed(absl::StrCat("it answered ", known != nullptr ? known->name : "with an error"));
 }
@@ -68,6 +71,17 @@ void AddChange(ldns_pkt* update, const std::string& name, bool v4, const std::st
         record, ldns_rdf_new_frm_str(v4 ? LDNS_RDF_TYPE_A : LDNS_RDF_TYPE_AAAA, address.c_str()));
   // An update carries its changes in the authority section.
   ldns_pkt_push_rr(update, LDNS_SECTION_AUTHORITY, record);
+}
+
+// A server ignores addresses for a name that is a CNAME, and still reports success (RFC 2136,
+// 3.4.2.2). This adds the prerequisite that the name is none (2.4.3).
+void RequireNoAlias(ldns_pkt* update, const std::string& name) {
+  ldns_rr* record = ldns_rr_new();
+  ldns_rr_set_owner(record, ldns_dname_new_frm_str(name.c_str()));
+  ldns_rr_set_type(record, LDNS_RR_TYPE_CNAME);
+  ldns_rr_set_class(record, LDNS_RR_CLASS_NONE);
+  ldns_rr_set_ttl(record, 0);
+  ldns_pkt_push_rr(update, LDNS_SECTION_ANSWER, record);
 }
 
 Packet NewRequest(const std::string& name, ldns_rr_type type) {
@@ -97,6 +111,7 @@ absl::Status ReplaceAddresses(const DnsName& name, const TsigKey& key,
   ASSIGN_OR_RETURN(const Client client, ClientOf(name.server));
   const Packet update = NewRequest(name.zone, LDNS_RR_TYPE_SOA);
   ldns_pkt_set_opcode(update.get(), LDNS_PACKET_UPDATE);
+  RequireNoAlias(update.get(), name.name);
   for (const bool v4 : {true, false}) AddChange(update.get(), name.name, v4, "", 0);
   for (const IpAddress address : addresses)
     AddChange(update.get(), name.name, address.is_v4(), address.ToString(), ttl);
@@ -119,6 +134,8 @@ absl::StatusOr<std::optional<uint32_t>> LongestTtl(const DnsName& name) {
                      Exchange(client, NewRequest(name.name, type), name.server));
     const ldns_rr_list* records = ldns_pkt_answer(reply.get());
     for (size_t i = 0; i < ldns_rr_list_rr_count(records); ++i) {
+      if (ldns_rr_get_type(ldns_rr_list_rr(records, i)) == LDNS_RR_TYPE_CNAME)
+        return BadInput(kIsAlias);
       longest = std::max(longest.value_or(0), ldns_rr_ttl(ldns_rr_list_rr(records, i)));
     }
   }

@@ -19,10 +19,13 @@ namespace {
 constexpr int kTimeoutMs = 1500;
 constexpr int kTries = 2;
 constexpr int kPollMs = 100;
-constexpr size_t kMostInFlight = 128;
+constexpr size_t kMostInFlight = 256;
 
+// One query. The A and AAAA queries are made apart, since c-ares reports success for the pair if
+// either has an answer.
 struct Lookup {
   DnsAnswer* answer;
+  int family;
   size_t* in_flight;
 };
 
@@ -30,22 +33,38 @@ void OnAnswer(void* state, int status, int /*timeouts*/, ares_addrinfo* found) {
   const std::unique_ptr<Lookup> lookup(static_cast<Lookup*>(state));
   --*lookup->in_flight;
   DnsAnswer& answer = *lookup->answer;
+  const auto expire_within = [&](int ttl) {
+    answer.ttl = std::min(answer.ttl, absl::Seconds(ttl));
+  };
   if (found != nullptr) {
-    int ttl = INT_MAX;
     for (const ares_addrinfo_node* node = found->nodes; node != nullptr; node = node->ai_next) {
       answer.addresses.push_back(IpAddressOf(*node->ai_addr));
-      ttl = std::min(ttl, node->ai_ttl);
+      expire_within(node->ai_ttl);
     }
-    for (const ares_addrinfo_cname* alias = found->cnames; alias != nullptr; alias = alias->next) {
-      ttl = std::min(ttl, alias->ttl);
-    }
-    answer.ttl = absl::Seconds(ttl);
-    SortAndDeduplicate(answer.addresses);
+    for (const ares_addrinfo_cname* alias = found->cnames; alias != nullptr; alias = alias->next)
+      expire_within(alias->ttl);
     ares_freeaddrinfo(found);
   }
-  if (answer.addresses.empty()) {
-    answer = {.error = ares_strerror(status == ARES_SUCCESS ? ARES_ENODATA : status)};
-  }
+  const bool failed = status != ARES_SUCCESS && status != ARES_ENODATA && status != ARES_ENOTFOUND;
+  if (failed) (lookup->family == AF_INET ? answer.ipv4_failed : answer.ipv6_failed) = true;
+  if (failed || answer.error.empty())
+    answer.error = ares_strerror(status == ARES_SUCCESS ? ARES_ENODATA : status);
+}
+
+void Finish(DnsAnswer& answer) {
+  SortAndDeduplicate(answer.addresses);
+  if (!answer.addresses.empty()) answer.error.clear();
+  if (answer.addresses.empty() || answer.ipv4_failed || answer.ipv6_failed)
+    answer.ttl = absl::ZeroDuration();
+}
+
+// Returns the families to ask for. The hosts file alone answers for a name that it has.
+std::vector<int> FamiliesOf(const std::string& name, ares_channel channel) {
+  hostent* listed = nullptr;
+  if (ares_gethostbyname_file(channel, name.c_str(), AF_UNSPEC, &listed) != ARES_SUCCESS)
+    return {AF_INET, AF_INET6};
+  ares_free_hostent(listed);
+  return {AF_UNSPEC};
 }
 
 // Waits a moment for replies, and handles them and any time-outs.
@@ -83,14 +102,18 @@ DnsAnswers ResolveAll(const std::set<std::string>& names, const std::string& ser
       answers[name].error = ares_strerror(status);
       continue;
     }
-    while (in_flight == kMostInFlight) Pump(channel);
-    ++in_flight;
-    // Sorting would open a socket towards each address, before anything has checked it.
-    const ares_addrinfo_hints hints = {.ai_flags = ARES_AI_NOSORT, .ai_family = AF_UNSPEC};
-    ares_getaddrinfo(channel, name.c_str(), nullptr, &hints, OnAnswer,
-                     new Lookup{&answers[name], &in_flight});
+    answers[name].ttl = absl::InfiniteDuration();
+    for (const int family : FamiliesOf(name, channel)) {
+      while (in_flight == kMostInFlight) Pump(channel);
+      ++in_flight;
+      // Sorting would open a socket towards each address, before anything has checked it.
+      const ares_addrinfo_hints hints = {.ai_flags = ARES_AI_NOSORT, .ai_family = family};
+      ares_getaddrinfo(channel, name.c_str(), nullptr, &hints, OnAnswer,
+                       new Lookup{&answers[name], family, &in_flight});
+    }
   }
   while (in_flight > 0) Pump(channel);
+  for (auto& [name, answer] : answers) Finish(answer);
   if (channel != nullptr) ares_destroy(channel);
   return answers;
 }

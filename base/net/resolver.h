@@ -17,6 +17,11 @@ struct DnsAnswer {
   std::vector<IpAddress> addresses;  // In ascending order. Empty exactly when `error` is set.
   absl::Duration ttl;
   std::string error;
+
+  // Set if the A or the AAAA query failed, so that nothing is known of that family. `ttl` is then
+  // zero.
+  bool ipv4_failed = false;
+  bool ipv6_failed = false;
 };
 
 // Answers by name. Each name that was asked for has an entry.

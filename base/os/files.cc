@@ -44,9 +44,9 @@ absl::Status Sync(const Path& path) {
   return fd >= 0 && fsync(fd) == 0 ? absl::OkStatus() : SystemError(path, "flush");
 }
 
-}  // namespace
+constexpr size_t kSmallFileBytes = size_t{8} << 20;
 
-absl::StatusOr<std::string> ReadFile(const Path& path) {
+absl::StatusOr<std::string> ReadUpTo(size_t max_bytes, const Path& path) {
   const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (fd < 0) return SystemError(path, "open");
   const absl::Cleanup closer = [fd] { close(fd); };
@@ -55,8 +55,21 @@ absl::StatusOr<std::string> ReadFile(const Path& path) {
   while (const ssize_t size = read(fd, chunk.data(), chunk.size())) {
     if (size < 0 && errno != EINTR) return SystemError(path, "read");
     if (size > 0) bytes.append(chunk.data(), size);
+    if (bytes.size() > max_bytes)
+      return BadInput(path.string(), ": it is larger than the limit of ", max_bytes >> 20, " MiB");
   }
   return bytes;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> ReadFile(const Path& path) {
+  std::error_code ignored;
+  return ReadUpTo(is_other(path, ignored) ? kSmallFileBytes : SIZE_MAX, path);
+}
+
+absl::StatusOr<std::string> ReadSmallFile(const Path& path) {
+  return ReadUpTo(kSmallFileBytes, path);
 }
 
 absl::Status WriteFile(const Path& path, string_view bytes, Access access) {
@@ -83,6 +96,14 @@ absl::Status MoveIntoPlace(const Path& from, const Path& to) {
   RETURN_IF_ERROR(CheckReplaceable(to));
   RETURN_IF_ERROR(Sync(from));
   if (rename(from.c_str(), to.c_str()) != 0) return SystemError(to, "replace");
+  return Sync(FolderOf(to));
+}
+
+absl::Status MoveUnlessPresent(const Path& from, const Path& to) {
+  RETURN_IF_ERROR(Sync(from));
+  if (link(from.c_str(), to.c_str()) != 0)
+    return errno == EEXIST ? absl::OkStatus() : SystemError(to, "create");
+  unlink(from.c_str());
   return Sync(FolderOf(to));
 }
 

@@ -14,8 +14,12 @@ using Path = std::filesystem::path;
 // Who may read a new file or folder.
 enum class Access { kOwner, kEveryone };
 
-// Returns the file's contents, or NotFound if it is missing. Symbolic links are followed.
+// Returns the file's contents, or NotFound if it is missing. Symbolic links are followed. A pipe or
+// a device, which may never end, is read as by ReadSmallFile.
 absl::StatusOr<std::string> ReadFile(const Path& path);
+
+// Like ReadFile, for a token, a key or certificates. Returns an error for a file of over 8 MiB.
+absl::StatusOr<std::string> ReadSmallFile(const Path& path);
 
 // Replaces the file atomically. The new contents are durable once this returns. The folder must
 // exist.
@@ -23,6 +27,9 @@ absl::Status WriteFile(const Path& path, string_view bytes, Access access);
 
 // Renames a finished file or folder into place, durably.
 absl::Status MoveIntoPlace(const Path& from, const Path& to);
+
+// Like MoveIntoPlace, but leaves both files as they are if `to` exists.
+absl::Status MoveUnlessPresent(const Path& from, const Path& to);
 
 // Makes the folder and its parents, if they are missing.
 absl::Status MakeFolder(const Path& path, Access access);

@@ -17,7 +17,7 @@ using Target = v1::GetDutyResponse::Target;
 
 constexpr absl::Duration kAssignmentTimeout = absl::Seconds(5);
 constexpr absl::Duration kAssignmentRetry = absl::Seconds(1);
-constexpr absl::Duration kNewcomerPoll = absl::Milliseconds(500);
+constexpr absl::Duration kIdlePartPoll = absl::Milliseconds(500);
 
 // Two tries fit into half an interval, so the service detects a failure within three intervals.
 constexpr int kTimeoutsPerInterval = 4;
@@ -89,13 +89,13 @@ void Witnessing::AddJobs(Scheduler& scheduler, absl::Time now) {
     return interval.value_or(kAssignmentRetry);
   });
   scheduler.Add(now, [this](const absl::Notification&) {
-    return CheckPart("origins").value_or(kAssignmentRetry);
+    return no_origins_ ? kIdlePartPoll : CheckPart("origins").value_or(kAssignmentRetry);
   });
   scheduler.Add(now, [this, wait = absl::ZeroDuration()](const absl::Notification&) mutable {
-    wait -= kNewcomerPoll;
-    if (newcomers_.exchange(false) || wait <= absl::ZeroDuration())
+    wait -= kIdlePartPoll;
+    if (newcomers_.exchange(false) || (wait <= absl::ZeroDuration() && !no_newcomers_))
       wait = CheckPart("newcomers").value_or(kAssignmentRetry);
-    return kNewcomerPoll;
+    return kIdlePartPoll;
   });
 }
 
@@ -109,6 +109,8 @@ absl::StatusOr<absl::Duration> Witnessing::CheckPart(const char* part) {
   identify(request);
   v1::GetDutyResponse assigned;
   RETURN_IF_ERROR(service_.Call(request, assigned, kAssignmentTimeout));
+  no_origins_ = assigned.no_origins();
+  no_newcomers_ = assigned.no_newcomers();
   const absl::Duration interval =
       std::max(absl::Milliseconds(assigned.interval_ms()), absl::Milliseconds(100));
 

@@ -33,6 +33,10 @@ class Witnessing {
 
   std::atomic<bool> newcomers_ = false;
 
+  // What the service last said of the two parts that are usually empty.
+  std::atomic<bool> no_origins_ = false;
+  std::atomic<bool> no_newcomers_ = false;
+
   std::atomic<uint64_t> turns_ = 0;
   int failures_ = 0;  // Consecutive failures of the part "pops".
 };

@@ -96,7 +96,7 @@ Explanation Explain(const Plan& plan, const OriginId& origin, PopId edge) {
     }
     why.mislocated = SuspectsListedNearer(why.decision.region, plan);
   }
-  const Pin pin = plan.overrides().PinOf(origin);
+  const Pin pin = plan.overrides().origin_pins.For(origin, plan.pops());
   const auto is_out = [&](PopId pop) { return pop == kNoPop || !eligibility.Allows(pop); };
   why.pin_passed_over = pin != Pin() && is_out(pin.primary) && is_out(pin.fallback);
   for (const Suspect& suspect : measurements.vetting().suspects) {
@@ -105,7 +105,7 @@ Explanation Explain(const Plan& plan, const OriginId& origin, PopId edge) {
     }
   }
   if (!origin.named() && plan.overrides().hints.Find(origin).empty()) {
-    why.hinting_zones = plan.overrides().hints.CountZonesWith(origin.address);
+    why.hinting_zones = plan.overrides().hints.IdsAt(origin.address).size();
   }
   return why;
 }

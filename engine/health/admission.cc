@@ -18,13 +18,14 @@ std::set<std::string> PopsOf(const Nodes& nodes) {
 }  // namespace
 
 void HoldNewPops(const Nodes& before, const Nodes& after, const Inventory& pops, Health& health) {
+  if (before == after) return;
   const std::set<std::string> known = PopsOf(before);
   for (const std::string& name : PopsOf(after)) {
     const PopId pop = pops.Find(name);
-    if (pop != kNoPop && !known.contains(name) &&
-        health.witnessed.contains(pops.ContourName(pops.ContourOf(pop)))) {
+    if (pop == kNoPop || known.contains(name)) continue;
+    health.unreached.insert(name);
+    if (health.witnessed.contains(pops.ContourName(pops.ContourOf(pop))))
       health.pops[name] = Outage::kUnproven;
-    }
   }
 }
 

@@ -10,7 +10,8 @@
 
 namespace uptier {
 
-// Marks as unproven, in `health`, the PoPs that have a node in `after` and had none in `before`.
+// Marks the PoPs that have a node in `after`, and had none in `before`, as unreached in `health`,
+// and as unproven if their contour has witnesses.
 void HoldNewPops(const Nodes& before, const Nodes& after, const Inventory& pops, Health& health);
 
 // Marks as unproven the servers of `after` that took no traffic in `before`. A server group that is

@@ -75,6 +75,13 @@ class CheckResults {
   // was set back has left in the future.
   void Expire(absl::Time now);
 
+  // Drops the failed checks of `pop` and its reports of being isolated, including any that were
+  // asked for up to `now` and have yet to arrive.
+  void DropFailuresOf(const std::string& pop, absl::Time now);
+
+  // Returns false only if every result for `subject` is up. Far cheaper than MergedOn.
+  bool MayHaveFailed(const std::string& subject) const;
+
   // Returns each witness's result for `subject`, sorted by witness. The results point into
   // `witness_set`, and witnesses that it lacks are left out.
   std::vector<MergedResult> MergedOn(const std::string& subject,
@@ -100,12 +107,25 @@ class CheckResults {
   };
   using Runs = std::map<Observer, Run>;
 
+  struct Subject {
+    Runs runs;
+    absl::Time last_failure = absl::InfinitePast();
+    absl::Time failures_dropped = absl::InfinitePast();  // See DropFailuresOf.
+  };
+
+  bool IsExpired(absl::Time time) const { return time < now_ - policy_.lifetime(); }
+  bool HasNodeWithPeers(const std::string& witness) const;
   void Extend(Run& run, const CheckResult& result, absl::Time time) const;
   std::vector<MergedResult> Merge(const Runs& runs, const WitnessSet& witness_set) const;
 
   WitnessPolicy policy_;
-  absl::flat_hash_map<std::string, Runs> subjects_;
+  absl::flat_hash_map<std::string, Subject> subjects_;
   Runs self_reports_;
+
+  // A large fleet has many results, so expired ones are passed over until the next sweep.
+  absl::Time now_ = absl::InfinitePast();  // As of the last Expire.
+  absl::Time swept_ = absl::InfinitePast();
+  absl::Time newest_ = absl::InfinitePast();  // No result is dated later.
 };
 
 }  // namespace uptier

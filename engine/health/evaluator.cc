@@ -25,7 +25,17 @@ void HealthTransition::ApplyTo(Health& health) const {
       health.Forget(subject);
       health.pops[subject] = kind == Kind::kDown ? Outage::kDown : Outage::kIsolated;
       break;
+    case Kind::kReached:
+      health.unreached.erase(subject);
+      // No edge waits out the hold for a PoP that only had no listener yet.
+      std::erase_if(health.cuts, [&](const Cut& cut) { return cut.upper_tier == subject; });
+      break;
+    case Kind::kNotYetInUse:
+      health.Forget(subject);
+      health.pops[subject] = Outage::kUnproven;
+      break;
     case Kind::kGone:
+      health.unreached.erase(subject);
       std::erase_if(health.cuts, [&](const Cut& cut) { return cut.edge == subject; });
       [[fallthrough]];
     case Kind::kRestored:

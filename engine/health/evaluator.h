@@ -32,6 +32,8 @@ struct HealthTransition {
     kDown,
     kIsolated,
     kRestored,
+    kReached,      // A witness has reached the PoP for the first time.
+    kNotYetInUse,  // The PoP fails its checks, and has never passed one.
     kAdmitted,
     kGone,  // The PoP has no node any more.
     // The subject is an edge, and the object an upper tier.

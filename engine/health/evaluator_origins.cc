@@ -73,7 +73,7 @@ std::vector<HealthTransition> EvaluateOrigins(const HealthInputs& inputs, const 
                                               Timers& timers) {
   const bool alarmed = health.alarmed.contains(inputs.plan.contour_name());
   std::vector<HealthTransition> transitions;
-  for (const Registry::Entry& origin : inputs.plan.overrides().origins.all()) {
+  for (const Registry::Entry& origin : inputs.plan.overrides().origins.checked()) {
     if (!origin->unproven.empty()) EvaluateNewServers(*origin, inputs, health, transitions);
     if (alarmed || !origin->registration.has_standby()) continue;
     if (std::optional<HealthTransition> transition = EvaluateSwitch(*origin, inputs, timers))

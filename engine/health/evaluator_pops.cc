@@ -16,10 +16,16 @@ struct PopResults {
   std::string pop;
   const Witness* self;
   bool drained;
-  std::vector<MergedResult> merged_results;  // From the other witnesses in its contour.
-  std::vector<MergedResult> independent;     // The results that count towards a quorum.
-  const MergedResult* self_report;           // Null if the PoP is silent.
+  // From the other witnesses in its contour. Left empty if all is well, as it nearly always is.
+  std::vector<MergedResult> merged_results;
+  std::vector<MergedResult> independent;  // The results that count towards a quorum.
+  const MergedResult* self_report;        // Null if the PoP is silent.
 
+  bool fails_an_edge() const {
+    return std::ranges::any_of(merged_results, [](const MergedResult& result) {
+      return result.witness->in_fleet && !result.up();
+    });
+  }
   bool says_isolated() const { return self_report != nullptr && !self_report->up(); }
 };
 
@@ -49,9 +55,16 @@ class PopEvaluator {
       contours[inputs_.witness_set.at(pop).contour].push_back(Gather(pop));
     for (const auto& [contour, checked_pops] : contours) {
       EvaluateCoverage(contour);
+      for (const PopResults& checked : checked_pops) {
+        if (health_.unreached.contains(checked.pop)) EvaluateUnreached(checked);
+      }
       if (EvaluateAlarm(contour, checked_pops)) continue;
       for (const PopResults& checked : checked_pops) {
-        EvaluatePop(checked);
+        // An unreached PoP is never down. It is admitted for lack of witnesses only if no edge
+        // fails to reach it.
+        if (!health_.unreached.contains(checked.pop) ||
+            (health_.pops.contains(checked.pop) && !checked.fails_an_edge()))
+          EvaluatePop(checked);
         if (!health_.pops.contains(checked.pop)) EvaluateCuts(checked);
       }
     }
@@ -67,7 +80,7 @@ class PopEvaluator {
   }
 
   void ForgetRemovedPops() {
-    std::set<std::string> gone;
+    std::set<std::string> gone = health_.unreached;
     for (const auto& [pop, outage] : health_.pops) gone.insert(pop);
     for (const auto& [edge, upper_tier] : health_.cuts) gone.insert({edge, upper_tier});
     if (gone.empty()) return;
@@ -78,13 +91,16 @@ class PopEvaluator {
   PopResults Gather(const std::string& pop) const {
     const Witness& self = inputs_.witness_set.at(pop);
     const auto report = std::ranges::find(self_reports_, &self, &MergedResult::witness);
-    PopResults checked = {
-        .pop = pop,
-        .self = &self,
-        .drained =
-            std::ranges::count(inputs_.plan.overrides().down, inputs_.plan.pops().Find(pop)) > 0,
-        .merged_results = inputs_.check_results.MergedOn(PopSubject(pop), inputs_.witness_set),
-        .self_report = report == self_reports_.end() ? nullptr : &*report};
+    PopResults checked = {.pop = pop,
+                          .self = &self,
+                          .drained = std::ranges::count(inputs_.plan.overrides().down,
+                                                        inputs_.plan.pops().Find(pop)) > 0,
+                          .self_report = report == self_reports_.end() ? nullptr : &*report};
+    if (!inputs_.check_results.MayHaveFailed(PopSubject(pop)) && !health_.pops.contains(pop) &&
+        !health_.unreached.contains(pop) &&
+        std::ranges::count(health_.cuts, pop, &Cut::upper_tier) == 0)
+      return checked;
+    checked.merged_results = inputs_.check_results.MergedOn(PopSubject(pop), inputs_.witness_set);
     std::erase_if(checked.merged_results, [&](const MergedResult& result) {
       return result.witness->contour != self.contour || result.witness == &self;
     });
@@ -125,7 +141,9 @@ class PopEvaluator {
     for (const PopResults& checked : checked_pops) {
       const auto outage = health_.pops.find(checked.pop);
       const bool out = outage != health_.pops.end();
-      if (checked.drained || (out && outage->second == Outage::kUnproven)) continue;
+      if (checked.drained || (out && outage->second == Outage::kUnproven) ||
+          health_.unreached.contains(checked.pop))
+        continue;
       ++in_use;
       const Quorum quorum(checked.merged_results);
       const bool still_out = out && outage->second == Outage::kDown && quorum.up == 0;
@@ -149,6 +167,25 @@ class PopEvaluator {
     return most || health_.alarmed.contains(contour);
   }
 
+  // No alarm guards these PoPs, which may be in use if the checks were off. So lone witnesses
+  // alone, which a firewall may be keeping out, never take one out of use.
+  void EvaluateUnreached(const PopResults& checked) {
+    const std::vector<MergedResult>& results = checked.merged_results;
+    if (std::ranges::any_of(results, &MergedResult::up)) {
+      Emit({Kind::kReached, checked.pop});
+      if (health_.pops.contains(checked.pop) && IsUnprovable(checked))
+        Emit({Kind::kAdmitted, checked.pop, "", results});
+    } else if (!health_.pops.contains(checked.pop) && checked.fails_an_edge() &&
+               Quorum(checked.independent).down()) {
+      Emit({Kind::kNotYetInUse, checked.pop, "", results});
+    }
+  }
+
+  // Returns whether too few witnesses are reporting to make a quorum on the PoP.
+  bool IsUnprovable(const PopResults& checked) const {
+    return DomainsReporting(checked.self->contour, checked.self) < WitnessPolicy::kLeastQuorum;
+  }
+
   void EvaluatePop(const PopResults& checked) {
     const std::string& pop = checked.pop;
     const Quorum quorum(checked.independent);
@@ -160,9 +197,8 @@ class PopEvaluator {
         Emit({Kind::kIsolated, pop});
       }
     } else if (outage->second == Outage::kUnproven) {
-      const bool too_few =
-          DomainsReporting(checked.self->contour, checked.self) < WitnessPolicy::kLeastQuorum;
-      if (quorum.seen() || timers_.Lasted("unprovable " + pop, too_few, policy_.settling_time())) {
+      if (quorum.seen() ||
+          timers_.Lasted("unprovable " + pop, IsUnprovable(checked), policy_.settling_time())) {
         Emit({Kind::kAdmitted, pop, "", checked.independent});
       }
     } else {

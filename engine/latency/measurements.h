@@ -65,6 +65,7 @@ class Measurements {
                Aggregate probes, const Policy& policy = {});
 
   const Inventory& pops() const { return *pops_; }
+  const std::shared_ptr<const Inventory>& shared_pops() const { return pops_; }
   const RangeTable& ranges() const { return *ranges_; }
   const Catalogue& catalogue() const { return ranges_->catalogue(); }
   const Aggregate& probes() const { return probes_; }

@@ -46,40 +46,41 @@ auto Description(const Decision& decision, const Plan& plan) {
                     decision.hint_contradicted);
 }
 
-// Returns whether some edge has a cut to one of `tiers`. That edge has a route of its own, which is
-// sent again to be safe.
-bool CutFromSomeEdge(const UpperTiers& tiers, const Plan& plan) {
+// Returns whether some edge has a cut to one of the decision's upper tiers. That edge has a route
+// of its own, which is sent again to be safe.
+bool CutFromSomeEdge(const Decision& decision, const Plan& plan) {
   return std::ranges::any_of(plan.health().cuts, [&](const Cut& cut) {
     const PopId pop = plan.pops().Find(cut.upper_tier);
-    return pop != kNoPop && tiers.Has(pop);
+    return pop != kNoPop && decision.tiers.Has(pop);
   });
 }
 
 void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId> origins,
                 size_t max_moves, PlanDiff& diff) {
   SpreadRoutes spread_routes(before, after);
-  // Every named origin counts as changed where an edge's own decision may have changed while
-  // DecideAt(kNoPop) has not, as for a PoP that is cut over ahead of the rest.
-  const bool all_named =
-      &before.pops() != &after.pops() || before.overrides().down != after.overrides().down ||
-      before.health() != after.health() || before.deployment() != after.deployment() ||
-      !after.deployment().cutover.pops.empty();
+  // An edge's own decision for a named origin may change while DecideAt(kNoPop) does not: where its
+  // PoP is cut over ahead of the rest, or has hand-picked parents of its own.
+  const bool same_pops = &before.pops() == &after.pops();
+  const bool all_named = !same_pops || before.deployment() != after.deployment() ||
+                         !after.deployment().cutover.pops.empty();
+  const bool all_parents =
+      before.overrides().down != after.overrides().down || before.health() != after.health();
   for (const OriginId& origin : origins) {
     const Decision was = before.DecideAt(kNoPop, origin);
     const Decision is = after.DecideAt(kNoPop, origin);
-    NamedTiers from = NamedTiers::Of(was.tiers, before.pops());
-    NamedTiers to = NamedTiers::Of(is.tiers, after.pops());
-    if (from != to || (origin.named() && all_named) ||
+    const auto from = [&] { return NamedTiers::Of(was.tiers, before.pops()); };
+    const auto to = [&] { return NamedTiers::Of(is.tiers, after.pops()); };
+    const bool moved = same_pops ? was.tiers != is.tiers : from() != to();
+    if (moved || (origin.named() && all_named) || (is.basis == Basis::kParent && all_parents) ||
         Description(was, before) != Description(is, after) ||
         before.Lists(origin) != after.Lists(origin) || spread_routes.Differ(was.tiers, is.tiers) ||
-        CutFromSomeEdge(was.tiers, before) || CutFromSomeEdge(is.tiers, after)) {
+        CutFromSomeEdge(was, before) || CutFromSomeEdge(is, after)) {
       diff.changed.push_back(origin);
     }
     const bool came_or_went = origin.named() && before.Lists(origin) != after.Lists(origin);
-    if (from != to && origin.address != AnyAddress() && !came_or_went &&
-        diff.moves.size() < max_moves) {
-      diff.moves.push_back({origin, "", std::move(from), std::move(to), was.basis, is.basis,
-                            after.general().contour()});
+    if (moved && origin.address != AnyAddress() && !came_or_went && diff.moves.size() < max_moves) {
+      diff.moves.push_back(
+          {origin, "", from(), to(), was.basis, is.basis, after.general().contour()});
     }
   }
 }
@@ -119,6 +120,23 @@ bool AnyPopChangedContour(const Inventory& before, const Inventory& after) {
   return false;
 }
 
+// Compares the entries that are in either list, and the regions too if `with_regions`.
+PlanDiff DiffEntries(const Plan& before, const std::vector<OriginId>& old_entries,
+                     const Plan& after, const std::vector<OriginId>& new_entries, bool with_regions,
+                     size_t max_moves) {
+  std::vector<OriginId> origins;
+  origins.reserve(std::max(old_entries.size(), new_entries.size()));
+  std::ranges::set_union(old_entries, new_entries, std::back_inserter(origins));
+  PlanDiff diff;
+  ForEachSharedContour(before, after, [&](const Plan& was, const Plan& is) {
+    if (with_regions) AddRegions(was, is, max_moves, diff);
+    AddOrigins(was, is, origins, max_moves, diff);
+  });
+  if (AnyPopChangedContour(before.pops(), after.pops())) diff.changed = std::move(origins);
+  if (after.pops().contours() > 1) SortAndDeduplicate(diff.changed);
+  return diff;
+}
+
 }  // namespace
 
 NamedTiers NamedTiers::Of(const UpperTiers& tiers, const Inventory& pops) {
@@ -129,16 +147,49 @@ NamedTiers NamedTiers::Of(const UpperTiers& tiers, const Inventory& pops) {
 }
 
 PlanDiff Diff(const Plan& before, const Plan& after, size_t max_moves) {
-  std::vector<OriginId> origins;
-  std::ranges::set_union(before.Entries(), after.Entries(), std::back_inserter(origins));
-  PlanDiff diff;
-  ForEachSharedContour(before, after, [&](const Plan& was, const Plan& is) {
-    AddRegions(was, is, max_moves, diff);
-    AddOrigins(was, is, origins, max_moves, diff);
-  });
-  if (AnyPopChangedContour(before.pops(), after.pops())) diff.changed = std::move(origins);
-  if (after.pops().contours() > 1) SortAndDeduplicate(diff.changed);
-  return diff;
+  return DiffEntries(before, before.Entries(), after, after.Entries(), /*with_regions=*/true,
+                     max_moves);
+}
+
+PlanDiff DiffNamedOrigins(const Plan& before, const Plan& after, size_t max_moves) {
+  return DiffEntries(before, before.overrides().origins.IdsIn({}), after,
+                     after.overrides().origins.IdsIn({}), /*with_regions=*/true, max_moves);
+}
+
+PlanDiff DiffAddresses(const Plan& before, const Plan& after, size_t max_moves) {
+  const auto addresses = [](const Plan& plan) {
+    std::vector<OriginId> entries = plan.Entries();
+    std::erase_if(entries, std::mem_fn(&OriginId::named));
+    return entries;
+  };
+  return DiffEntries(before, addresses(before), after, addresses(after), /*with_regions=*/false,
+                     max_moves);
+}
+
+std::vector<OriginId> EntriesAffectedBy(std::span<const OriginId> edited, const Plan& plan) {
+  const Overrides& overrides = plan.overrides();
+  std::vector<OriginId> affected(edited.begin(), edited.end());
+  const auto add = [&](std::vector<OriginId> ids) {
+    std::ranges::move(ids, std::back_inserter(affected));
+  };
+  for (const OriginId& id : edited) {
+    if (id.named()) continue;
+    if (id.address == AnyAddress()) {
+      add(plan.OriginsOf(id.zone));
+      continue;
+    }
+    add(overrides.origins.IdsAt(id.address, id.zone));
+    if (!id.zone.empty()) continue;
+    // A pin with no zone holds for every zone that has no pin of its own.
+    add(overrides.hints.IdsAt(id.address));
+    if (const ProbedAddress* probed = plan.measurements().probes().Find(id.address)) {
+      for (const ZoneUse& use : probed->zones) {
+        if (use.timed) affected.push_back({id.address, use.zone});
+      }
+    }
+  }
+  SortAndDeduplicate(affected);
+  return affected;
 }
 
 std::vector<Move> MovesAmong(std::span<const OriginId> origins, const Plan& before,

@@ -42,6 +42,16 @@ struct PlanDiff {
 // Returns what differs between two plans, with at most `max_moves` moves.
 PlanDiff Diff(const Plan& before, const Plan& after, size_t max_moves);
 
+// Diff in two parts, since agents follow only named origins, and must not wait while a million
+// addresses are compared. The regions' moves are in the first part.
+PlanDiff DiffNamedOrigins(const Plan& before, const Plan& after, size_t max_moves);
+PlanDiff DiffAddresses(const Plan& before, const Plan& after, size_t max_moves);
+
+// Returns, sorted, the entries that may differ after an edit. `edited` has each origin whose hint,
+// pin or registration was edited, and AnyAddress() in each zone whose settings were. `plan` has the
+// edit. The work is in proportion to the result, except for a zone's settings.
+std::vector<OriginId> EntriesAffectedBy(std::span<const OriginId> edited, const Plan& plan);
+
 // Returns the moves of `origins` alone, for a caller that knows that nothing else can have moved.
 std::vector<Move> MovesAmong(std::span<const OriginId> origins, const Plan& before,
                              const Plan& after, size_t max_moves);

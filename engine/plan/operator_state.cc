@@ -3,14 +3,8 @@
 namespace uptier {
 
 void OperatorState::ApplyTo(Overrides& overrides, const Inventory& pops) const {
-  const auto resolve = [&](const auto& named, auto& pins) {
-    pins.clear();
-    for (const auto& [target, pin] : named) {
-      pins[target] = {pops.Find(pin.primary), pops.Find(pin.fallback)};
-    }
-  };
-  resolve(origin_pins, overrides.origin_pins);
-  resolve(region_pins, overrides.region_pins);
+  overrides.region_pins.clear();
+  for (const auto& [region, pin] : region_pins) overrides.region_pins[region] = pin.In(pops);
   overrides.deployment = std::make_shared<const Deployment>(deployment.Within(pops));
   overrides.health = std::make_shared<const Health>(health);
   overrides.down.clear();

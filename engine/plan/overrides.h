@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/plan/decision.h"
+#include "engine/plan/pins.h"
 #include "engine/plan/sticky_choices.h"
 #include "model/deployment.h"
 #include "model/health.h"
@@ -17,15 +18,6 @@
 #include "model/named_origin.h"
 
 namespace uptier {
-
-// The operator's choice of upper tiers. A PoP that cannot serve is still passed over, and the usual
-// rules supply what is then missing.
-struct Pin {
-  PopId primary = kNoPop;
-  PopId fallback = kNoPop;
-
-  bool operator==(const Pin&) const = default;
-};
 
 // A customer's settings, which take precedence over every rule, pins included.
 struct ZoneSettings {
@@ -46,13 +38,13 @@ struct Overrides {
   std::shared_ptr<const Health> health = std::make_shared<Health>();
   // The PoPs that the operator has drained, or listed as down.
   std::vector<PopId> down;
-  std::map<Zone, ZoneSettings> zone_settings;  // Only zones that have turned a setting off.
-  std::map<OriginId, Pin> origin_pins;         // A pin with no zone holds for every zone.
+  PersistentMap<Zone, ZoneSettings> zone_settings;  // Only zones that have turned a setting off.
+  OriginPins origin_pins;
   std::map<std::string, Pin> region_pins;
 
   ZoneSettings SettingsOf(const Zone& zone) const {
-    const auto found = zone_settings.find(zone);
-    return found == zone_settings.end() ? ZoneSettings() : found->second;
+    const ZoneSettings* found = zone_settings.Find(zone);
+    return found == nullptr ? ZoneSettings() : *found;
   }
 
   // Returns the zones that have a hint, a named origin, or a setting that is off.
@@ -62,13 +54,6 @@ struct Overrides {
     for (const Registry::Entry& origin : origins.all()) zones.insert(origin->registration.zone);
     for (const auto& [zone, values] : zone_settings) zones.insert(zone);
     return zones;
-  }
-
-  // Returns the origin's own pin, or else its address's pin for every zone, or else an empty pin.
-  Pin PinOf(const OriginId& origin) const {
-    auto found = origin_pins.find(origin);
-    if (found == origin_pins.end() && !origin.named()) found = origin_pins.find({origin.address});
-    return found == origin_pins.end() ? Pin() : found->second;
   }
 };
 

@@ -162,9 +162,17 @@ Decision Plan::DecideWithout(std::span<const PopId> out, const OriginId& origin)
   }
   const AddressFacts facts = choices_->Apply(measurements_->About(origin.address, origin.zone));
   const RegionId hinted = catalogue().Find(overrides_->hints.Find(origin));
-  return DecideByRules(origin, facts, hinted, overrides_->PinOf(origin),
+  return DecideByRules(origin, facts, hinted, overrides_->origin_pins.For(origin, pops()),
                        general().For(origin.address, facts.summaries), out,
                        [&](TierPicker& picker) { return OfferByRules(facts, hinted, picker); });
+}
+
+bool Plan::HasTheRulesOf(const Plan& other) const {
+  const auto rules = [](const Plan& plan) {
+    return std::tie(plan.measurements_, plan.overrides_->choices, plan.overrides_->region_pins,
+                    plan.ineligible_, plan.out_, plan.out_for_edges_);
+  };
+  return rules(*this) == rules(other);
 }
 
 std::vector<OriginId> Plan::Origins() const {
@@ -172,7 +180,7 @@ std::vector<OriginId> Plan::Origins() const {
   overrides_->hints.ForEach([&](const OriginId& origin, const std::string&) {
     if (!origin.named()) origins.push_back(origin);
   });
-  for (const auto& [origin, pin] : overrides_->origin_pins) {
+  for (const auto& [origin, pin] : overrides_->origin_pins.all()) {
     if (!origin.named()) origins.push_back(origin);
   }
   SortAndDeduplicate(origins);
@@ -206,7 +214,7 @@ bool Plan::Lists(const OriginId& origin) const {
   if (origin.address == AnyAddress()) {
     return origin.zone.empty() || overrides_->zone_settings.contains(origin.zone);
   }
-  if (!overrides_->hints.Find(origin).empty() || overrides_->origin_pins.contains(origin)) {
+  if (!overrides_->hints.Find(origin).empty() || overrides_->origin_pins.all().contains(origin)) {
     return true;
   }
   const ProbedAddress* probed = measurements_->probes().Find(origin.address);
@@ -220,7 +228,7 @@ std::vector<OriginId> Plan::OriginsOf(const Zone& zone) const {
   for (const auto& [key, region] : overrides_->hints.InZone(zone)) {
     if (!key.named()) origins.push_back({key.address, zone});
   }
-  for (const auto& [origin, pin] : overrides_->origin_pins) {
+  for (const auto& [origin, pin] : overrides_->origin_pins.all()) {
     if (origin.zone == zone && !origin.named()) origins.push_back({origin.address, zone});
   }
   for (const ProbedAddress& probed : measurements_->probes().addresses) {

@@ -112,6 +112,11 @@ class Plan {
   // names as the zone's.
   std::vector<OriginId> OriginsOf(const Zone& zone) const;
 
+  // Returns whether the two plans share their measurements and sticky choices, and have the same
+  // PoPs in use and the same region pins. An address with the same hint, pin and zone settings then
+  // has the same decision in both, at every edge.
+  bool HasTheRulesOf(const Plan& other) const;
+
   // Calls `visit` on each selection whose ranking is not empty, in a fixed order.
   void ForEachSelection(absl::FunctionRef<void(const Selection&)> visit) const;
   // Returns the selection with this id. If the id is a hostname, it must be registered.

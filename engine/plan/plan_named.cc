@@ -87,9 +87,10 @@ Decision Plan::DecideNamed(std::span<const PopId> out, const NamedOrigin& origin
   const RegionId declared = hinted != kNoRegion ? hinted : bucket;
   const RegionId region = declared != kNoRegion ? declared : representative.declared;
 
-  Pin pin = overrides_->PinOf(id);
+  Pin pin = overrides_->origin_pins.For(id, pops());
   for (const Placement& placement : placements) {
-    if (pin == Pin()) pin = overrides_->PinOf({placement.server.address, id.zone});
+    if (pin == Pin())
+      pin = overrides_->origin_pins.For({placement.server.address, id.zone}, pops());
   }
 
   Decision decision = DecideByRules(

@@ -32,14 +32,14 @@ std::vector<uint16_t> CommonestFirst(const std::map<uint16_t, size_t>& uses, uin
 
 Assigner::Assigner(const Plan& plan) : plan_(plan), nodes_(plan.pops().size()) {
   for (const auto& [name, node] : plan.deployment().nodes)
-    nodes_[plan.pops().Find(node.pop)].push_back(&node);
+    nodes_[plan.pops().Find(node.pop)].push_back({&node, StableHash(name)});
   for (PopId pop = 0; pop < plan.pops().size(); ++pop) {
     keys_.push_back(StableHash(FoldCase(plan.pops()[pop].name)));
     if (nodes_[pop].empty()) continue;
     probers_.push_back(pop);
     // A drained node may be switched off.
-    if (!std::ranges::all_of(nodes_[pop], &Node::drained))
-      std::erase_if(nodes_[pop], std::mem_fn(&Node::drained));
+    const auto drained = [](const KeyedNode& keyed) { return keyed.node->drained; };
+    if (!std::ranges::all_of(nodes_[pop], drained)) std::erase_if(nodes_[pop], drained);
   }
   // Each contour must be able to choose among its own PoPs.
   for (ContourId contour = 0; contour < plan.pops().contours(); ++contour) {
@@ -130,11 +130,11 @@ std::vector<PopId> Assigner::PeersOf(PopId pop) const {
 }
 
 const Node* Assigner::NodeFor(PopId pop, uint64_t key) const {
-  return std::ranges::max(nodes_[pop], {},
-                          [&](const Node* node) { return Scramble(key ^ StableHash(node->name)); });
+  const auto draw = [key](const KeyedNode& keyed) { return Scramble(key ^ keyed.key); };
+  return std::ranges::max(nodes_[pop], {}, draw).node;
 }
 
-Assignment Assigner::For(const Node& node) const {
+std::map<std::string, Assignment> Assigner::ForAllNodes() const {
   struct Use {
     std::map<uint16_t, size_t> ports;
     std::vector<const NamedOrigin*> origins;
@@ -149,21 +149,22 @@ Assignment Assigner::For(const Node& node) const {
     }
   }
 
-  const PopId pop = plan_.pops().Find(node.pop);
+  std::map<std::string, Assignment> assignments;
+  for (const auto& [name, node] : plan_.deployment().nodes) assignments[name];
   const AddressGuard guard = plan_.deployment().Guard();
-  Assignment assignment;
   for (auto& [address, use] : uses) {
-    if (NodeFor(pop, StableHash(address))->name == node.name && guard.Allows(address) &&
-        std::ranges::binary_search(ProbersOf(address, use.origins), pop)) {
-      assignment.addresses.push_back({address, CommonestFirst(use.ports, plan_.version()),
-                                      use.ports.size() > kMostPortsTried, std::move(use.origins)});
-    }
+    if (!guard.Allows(address)) continue;
+    const auto target = std::make_shared<const Assignment::Address>(
+        Assignment::Address{address, CommonestFirst(use.ports, plan_.version()),
+                            use.ports.size() > kMostPortsTried, std::move(use.origins)});
+    for (const PopId pop : ProbersOf(address, target->origins))
+      assignments[NodeFor(pop, StableHash(address))->name].addresses.push_back(target);
   }
-  for (const PopId peer : PeersOf(pop)) {
-    if (NodeFor(pop, keys_[peer])->name == node.name)
-      assignment.peers.push_back(NodeFor(peer, keys_[pop]));
+  for (const PopId pop : probers_) {
+    for (const PopId peer : PeersOf(pop))
+      assignments[NodeFor(pop, keys_[peer])->name].peers.push_back(NodeFor(peer, keys_[pop]));
   }
-  return assignment;
+  return assignments;
 }
 
 }  // namespace uptier

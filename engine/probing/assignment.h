@@ -9,7 +9,9 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "engine/plan/plan.h"
@@ -32,7 +34,8 @@ struct Assignment {
     std::vector<const NamedOrigin*> origins;
   };
 
-  std::vector<Address> addresses;  // Sorted, and all allowed by the address guard.
+  // Sorted, and all allowed by the address guard. The nodes that probe an address share its entry.
+  std::vector<std::shared_ptr<const Address>> addresses;
   std::vector<const Node*> peers;  // One node of each PoP that this node is to measure.
 };
 
@@ -42,8 +45,9 @@ class Assigner {
  public:
   explicit Assigner(const Plan& plan);
 
-  // Returns what `node` is to probe. Each of a PoP's targets goes to one of its nodes.
-  Assignment For(const Node& node) const;
+  // Returns what each node is to probe, by its name. Each of a PoP's targets goes to one of its
+  // nodes. Every node has an entry.
+  std::map<std::string, Assignment> ForAllNodes() const;
 
   // Returns, sorted, the PoPs that probe `address`: its vantage points and its likely winners.
   // `origins` are the named origins that have the address.
@@ -60,9 +64,14 @@ class Assigner {
   std::vector<PopId> PeersOf(PopId pop) const;
   const Node* NodeFor(PopId pop, uint64_t key) const;
 
+  struct KeyedNode {
+    const Node* node;
+    uint64_t key;  // A hash of its name.
+  };
+
   const Plan& plan_;
   // For each PoP, its nodes that are not drained, or all its nodes if every one is.
-  std::vector<std::vector<const Node*>> nodes_;
+  std::vector<std::vector<KeyedNode>> nodes_;
   std::vector<PopId> probers_;                 // The PoPs that have a node.
   std::vector<uint64_t> keys_;                 // For each PoP, a hash of its name.
   std::vector<VantagePoints> vantage_points_;  // For each contour.

@@ -261,11 +261,14 @@ StickyChoices ChooseForContour(const Plan& draft, ReplanReason reason, const Sta
 
 StickyChoices ApplyHysteresis(const Plan& draft, ReplanReason reason, const Stability& stability,
                               const Weights& weights) {
-  StickyChoices choices = ChooseForContour(draft, reason, stability, weights);
+  const auto choose = [&](const Plan& own) {
+    return own.alarmed() ? own.choices() : ChooseForContour(own, reason, stability, weights);
+  };
+  StickyChoices choices = choose(draft);
+  choices.contours.clear();
   for (ContourId contour = kHomeContour + 1; contour < draft.pops().contours(); ++contour) {
-    const Plan& own = draft.In(contour);
-    choices.contours[own.contour_name()] = std::make_shared<const StickyChoices>(
-        own.alarmed() ? own.choices() : ChooseForContour(own, reason, stability, weights));
+    choices.contours[draft.pops().ContourName(contour)] =
+        std::make_shared<const StickyChoices>(choose(draft.In(contour)));
   }
   return choices;
 }

@@ -22,7 +22,7 @@ enum class ReplanReason : uint8_t {
 
 // Returns the next sticky choices. `draft` is a plan with the new measurements and the old choices.
 // A PoP that is no longer eligible is replaced at once, but with kSameEvidence a drained one is
-// only passed over, as it is between rounds.
+// only passed over, as it is between rounds. A contour that is under an alarm keeps its choices.
 StickyChoices ApplyHysteresis(const Plan& draft, ReplanReason reason, const Stability& stability,
                               const Weights& weights);
 

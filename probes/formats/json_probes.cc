@@ -1,6 +1,8 @@
 #include "probes/formats/json_probes.h"
 
+#include <algorithm>
 #include <span>
+#include <tuple>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
@@ -41,6 +43,29 @@ bool HasDocumentsOnLines(string_view text) {
   return true;
 }
 
+// Returns all the text, but stops early at a record that never ends. A record ends where a line
+// opens the next, or where a list that has the records goes on to the next.
+absl::StatusOr<string_view> ReadRecords(TextStream& stream) {
+  constexpr size_t kLongestRecord = size_t{256} << 20;
+  size_t start = 0;  // Of the last record.
+  int objects_open = 0;
+  for (size_t at = 0;;) {
+    ASSIGN_OR_RETURN(const string_view text, stream.Peek(start + kLongestRecord));
+    if (text.size() < start + kLongestRecord) return text;
+    for (; at < text.size(); ++at) {
+      if (text[at] == '}') --objects_open;
+      if (text[at] != '{') continue;
+      if (objects_open <= 0 || text[at - 1] == '\n')
+        std::tie(start, objects_open) = std::pair(at, 0);
+      ++objects_open;
+    }
+    if (text.size() >= start + kLongestRecord) {
+      return BadInput(stream.name(), ":", 1 + std::ranges::count(text.substr(0, start), '\n'),
+                      ": the record is longer than the limit of ", kLongestRecord >> 20, " MiB");
+    }
+  }
+}
+
 void VisitLines(string_view text, RecordSink visit) {
   for (size_t number = 1; !text.empty(); ++number) {
     const string_view line = Trim(TakeLine(text));
@@ -63,7 +88,7 @@ bool LooksLikeJson(string_view start) {
 }
 
 absl::Status ForEachRecord(TextStream& stream, RecordSink visit) {
-  ASSIGN_OR_RETURN(const string_view whole, stream.PeekAll());
+  ASSIGN_OR_RETURN(const string_view whole, ReadRecords(stream));
   string_view json = whole;
   size_t lines_before = 0;
   for (string_view rest = whole; !rest.empty(); json = rest, ++lines_before) {

@@ -11,19 +11,15 @@
 
 namespace uptier {
 
-namespace {
-
 uint64_t OverridesFingerprint(const Plan& plan) {
   uint64_t digest = 0;
   const auto add = [&](const auto&... parts) {
     digest = StableHash(absl::StrCat(digest, " ", parts...));
   };
-  const auto add_pin = [&](const std::string& path, const Pin& pin) {
-    add(path, " ", plan.pops().NameOf(pin.primary), " ", plan.pops().NameOf(pin.fallback));
-  };
   for (const PopId pop : plan.overrides().down) add(plan.pops()[pop].name);
-  for (const auto& [origin, pin] : plan.overrides().origin_pins) add_pin(origin.ToString(), pin);
-  for (const auto& [region, pin] : plan.overrides().region_pins) add_pin(region, pin);
+  if (const uint64_t pins = plan.overrides().origin_pins.fingerprint(); pins != 0) add(pins);
+  for (const auto& [region, pin] : plan.overrides().region_pins)
+    add(region, " ", plan.pops().NameOf(pin.primary), " ", plan.pops().NameOf(pin.fallback));
   for (const auto& [pop, outage] : plan.health().pops) add(pop, Name(outage));
   for (const Cut& cut : plan.health().cuts) add(cut.edge, " ", cut.upper_tier);
   for (const std::string& contour : plan.deployment().sealed_contours) add(contour);
@@ -33,8 +29,6 @@ uint64_t OverridesFingerprint(const Plan& plan) {
   add(cutover.percent);
   return digest;
 }
-
-}  // namespace
 
 absl::StatusOr<Registration> FromProto(const v1::SetOriginRequest& message) {
   Registration registration = ReadRegistrationFields(message);

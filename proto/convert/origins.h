@@ -17,4 +17,8 @@ v1::RegisteredOrigin RegisteredToProto(const NamedOrigin& origin, const Plan& pl
 v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge);
 v1::Fleet FleetToProto(const Plan& plan, PopId edge);
 
+// Returns Fleet.orders: a hash of the drains, pins, health and cut-over. An agent applies a version
+// at once if this has changed.
+uint64_t OverridesFingerprint(const Plan& plan);
+
 }  // namespace uptier

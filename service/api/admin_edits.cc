@@ -8,6 +8,7 @@
 #include "service/api/operator_edit.h"
 #include "service/planning/planner.h"
 #include "service/planning/publisher.h"
+#include "store/pins.h"
 
 namespace uptier::api {
 namespace {
@@ -60,13 +61,31 @@ absl::StatusOr<NamedPin> ParsePin(const v1::PinRequest& request, const Inventory
   return NamedPin{pops[primary].name, pops[fallback].name};
 }
 
-absl::Status SetFrozen(const OperatorParts& parts, const Caller& caller, bool frozen,
-                       auto& response) {
-  return EditOperatorState(parts, caller, frozen ? "freeze" : "unfreeze", "", response,
-                           [&](OperatorState& operator_state, const Measurements&) {
-                             operator_state.frozen = frozen;
-                             return absl::OkStatus();
-                           });
+// Gives `target` the pin that `choose` returns, which is empty to remove it. `choose` gets the
+// current plan and the target's current pin.
+absl::Status ChangePin(
+    const OperatorParts& parts, const PinTarget& target, AuditEntry audit,
+    absl::FunctionRef<absl::StatusOr<NamedPin>(const Plan&, const NamedPin&)> choose) {
+  if (!target.region.empty()) {
+    return parts.planner.EditOperatorState(
+        audit, [&](OperatorState& operator_state, const Measurements&) -> absl::Status {
+          NamedPin& pin = operator_state.region_pins[target.region];
+          ASSIGN_OR_RETURN(pin, choose(*parts.publisher.plan(), pin));
+          if (pin.empty()) operator_state.region_pins.erase(target.region);
+          return absl::OkStatus();
+        });
+  }
+  return parts.publisher.Edit(
+      kUrgentTurn, absl::StrCat(audit.action, " ", audit.detail),
+      [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
+        const NamedPin& current = plan.overrides().origin_pins.Of(target.origin);
+        ASSIGN_OR_RETURN(const NamedPin pin, choose(plan, current));
+        if (pin == current) return std::vector<OriginId>();
+        RETURN_IF_ERROR(SetPin(db, target.origin, pin, plan.version() + 1));
+        audit.time = parts.clock.Now();
+        RETURN_IF_ERROR(AddAudit(db, audit));
+        return std::vector{target.origin};
+      });
 }
 
 }  // namespace
@@ -77,31 +96,30 @@ absl::Status Pin(const OperatorParts& parts, const Caller& caller, const v1::Pin
   const std::string detail =
       absl::StrCat(target.ToString(), " to ", request.primary(),
                    request.fallback().empty() ? "" : ", then ", request.fallback());
-  return EditOperatorState(
-      parts, caller, "pin", detail, response,
-      [&](OperatorState& operator_state, const Measurements& measurements) -> absl::Status {
-        ASSIGN_OR_RETURN(const NamedPin pin, ParsePin(request, measurements.pops()));
-        if (target.region.empty()) {
-          operator_state.origin_pins[target.origin] = pin;
-          return parts.publisher.plan()->Identify(request.ip(), request.zone()).status();
-        }
-        operator_state.region_pins[target.region] = pin;
-        return measurements.catalogue().Require(target.region).status();
-      });
+  const auto choose = [&](const Plan& plan, const NamedPin&) -> absl::StatusOr<NamedPin> {
+    ASSIGN_OR_RETURN(NamedPin pin, ParsePin(request, plan.pops()));
+    RETURN_IF_ERROR(target.region.empty() ? plan.Identify(request.ip(), request.zone()).status()
+                                          : plan.catalogue().Require(target.region).status());
+    return pin;
+  };
+  RETURN_IF_ERROR(
+      ChangePin(parts, target, {.actor = caller.actor, .action = "pin", .detail = detail}, choose));
+  response.set_plan_version(parts.publisher.plan()->version());
+  return absl::OkStatus();
 }
 
 absl::Status Unpin(const OperatorParts& parts, const Caller& caller,
                    const v1::UnpinRequest& request, v1::UnpinResponse& response) {
   ASSIGN_OR_RETURN(const PinTarget target, ParsePinTarget(parts, caller, request));
-  return EditOperatorState(
-      parts, caller, "unpin", target.ToString(), response,
-      [&](OperatorState& operator_state, const Measurements&) {
-        const size_t erased = target.region.empty()
-                                  ? operator_state.origin_pins.erase(target.origin)
-                                  : operator_state.region_pins.erase(target.region);
-        return erased > 0 ? absl::OkStatus()
-                          : absl::NotFoundError(Quote(target.ToString()) + " is not pinned");
-      });
+  const auto choose = [&](const Plan&, const NamedPin& current) -> absl::StatusOr<NamedPin> {
+    if (current.empty()) return absl::NotFoundError(Quote(target.ToString()) + " is not pinned");
+    return NamedPin();
+  };
+  RETURN_IF_ERROR(ChangePin(parts, target,
+                            {.actor = caller.actor, .action = "unpin", .detail = target.ToString()},
+                            choose));
+  response.set_plan_version(parts.publisher.plan()->version());
+  return absl::OkStatus();
 }
 
 absl::Status Drain(const OperatorParts& parts, const Caller& caller,
@@ -127,7 +145,7 @@ absl::Status Undrain(const OperatorParts& parts, const Caller& caller,
     return FoldCase(pop) == FoldCase(request.pop());
   };
   const auto undrain = [&](OperatorState& operator_state, const Measurements& measurements) {
-    // A PoP that is still failing will be marked again by the witnesses.
+    // A PoP that fails its next checks too will be marked again.
     operator_state.health.Forget(FoldCase(request.pop()));
     // A PoP that was drained and then left the inventory can still be undrained.
     if (std::erase_if(operator_state.drained, is_named) > 0) return absl::OkStatus();
@@ -138,12 +156,19 @@ absl::Status Undrain(const OperatorParts& parts, const Caller& caller,
 
 absl::Status Freeze(const OperatorParts& parts, const Caller& caller,
                     const v1::FreezeRequest& /*request*/, v1::FreezeResponse& response) {
-  return SetFrozen(parts, caller, true, response);
+  return EditOperatorState(parts, caller, "freeze", "", response,
+                           [](OperatorState& operator_state, const Measurements&) {
+                             operator_state.frozen = true;
+                             return absl::OkStatus();
+                           });
 }
 
 absl::Status Unfreeze(const OperatorParts& parts, const Caller& caller,
                       const v1::UnfreezeRequest& /*request*/, v1::UnfreezeResponse& response) {
-  return SetFrozen(parts, caller, false, response);
+  RETURN_IF_ERROR(caller.RequireOperator());
+  RETURN_IF_ERROR(parts.planner.Unfreeze(caller.actor));
+  response.set_plan_version(parts.publisher.plan()->version());
+  return absl::OkStatus();
 }
 
 absl::Status Rollback(const OperatorParts& parts, const Caller& caller,

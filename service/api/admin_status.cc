@@ -17,7 +17,8 @@
 namespace uptier::api {
 namespace {
 
-void AddPins(const OperatorState& operator_state, v1::GetStatusResponse& status) {
+void AddPins(const OperatorState& operator_state, const OriginPins& origin_pins,
+             v1::GetStatusResponse& status) {
   const auto add = [&](const NamedPin& pin) -> v1::PinRequest& {
     v1::PinRequest& added = *status.add_pins();
     added.set_primary(pin.primary);
@@ -25,7 +26,7 @@ void AddPins(const OperatorState& operator_state, v1::GetStatusResponse& status)
     return added;
   };
   for (const auto& [region, pin] : operator_state.region_pins) add(pin).set_region(region);
-  for (const auto& [origin, pin] : operator_state.origin_pins) {
+  for (const auto& [origin, pin] : origin_pins.all()) {
     v1::PinRequest& added = add(pin);
     added.set_ip(origin.name());
     added.set_zone(origin.zone.name());
@@ -102,7 +103,7 @@ v1::GetStatusResponse StatusOf(const StatusParts& parts) {
   for (const Suspect& suspect : measurements.vetting().suspects) {
     status.add_suspect_pops(measurements.pops()[suspect.pop].name);
   }
-  AddPins(inputs->operator_state, status);
+  AddPins(inputs->operator_state, parts.publisher.plan()->overrides().origin_pins, status);
   AddFeeds(parts, status);
   AddRangeFiles(*parts.planner.ranges(), parts.clock.Now(), status);
   const absl::Duration since_round = status.has_last_round()

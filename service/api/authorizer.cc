@@ -14,6 +14,7 @@ namespace uptier {
 namespace {
 
 constexpr int64_t kFailedLoginsPerSecond = 50;
+constexpr int64_t kLeastCallsAtOnce = 4;
 
 string_view BearerToken(string_view authorization) {
   constexpr string_view kScheme = "Bearer";
@@ -87,17 +88,36 @@ absl::StatusOr<Caller> Authorizer::IdentifyAndRateLimit(const Credentials& crede
   const std::shared_ptr<const Setup> setup = setup_.Get();
   const int64_t rate = caller->role == Role::kZone ? setup->config.zone_requests_per_second
                                                    : setup->config.pop_requests_per_second;
-  if (limiter_.Allow(absl::StrCat(Name(caller->role), " ", FoldCase(caller->subject)), rate, now)) {
+  if (limiter_.Allow(caller->party(), rate, now)) {
     return caller;
   }
   return TooMany(rate);
 }
 
+absl::Status Authorizer::RunWithinShare(const Caller& caller,
+                                        absl::FunctionRef<absl::Status(const Caller&)> work) {
+  const std::string party = caller.party();
+  if (party.empty()) return work(caller);
+  const int64_t share =
+      std::max(kLeastCallsAtOnce, setup_.Get()->config.listen.max_connections / 4);
+  if (const absl::MutexLock lock(&mutex_); under_way_[party] < share) {
+    ++under_way_[party];
+  } else {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("too many requests: the limit is ", share, " at once"));
+  }
+  absl::Status status = work(caller);
+  const absl::MutexLock lock(&mutex_);
+  if (--under_way_[party] == 0) under_way_.erase(party);
+  return status;
+}
+
 absl::Status Authorizer::Run(string_view port, const Credentials& credentials,
                              absl::FunctionRef<std::string()> peer,
-                             absl::FunctionRef<absl::Status(const Caller&)> work) {
+                             absl::FunctionRef<absl::Status(const Caller&)> work, Call call) {
   const absl::StatusOr<Caller> caller = IdentifyAndRateLimit(credentials, peer);
-  absl::Status status = caller.ok() ? work(*caller) : caller.status();
+  absl::Status status = caller.status();
+  if (status.ok()) status = call == Call::kStream ? work(*caller) : RunWithinShare(*caller, work);
   metrics_.CountRequest(port, status.code());
   if (absl::IsUnavailable(status) || absl::IsDataLoss(status) || absl::IsInternal(status)) {
     Log(Level::kWarning, "request.failed", {{"port", port}, {"error", status.message()}});

@@ -6,7 +6,9 @@
 #include <atomic>
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
+#include "absl/synchronization/mutex.h"
 #include "service/api/caller.h"
 #include "service/api/parts.h"
 #include "service/api/rate_limiter.h"
@@ -22,6 +24,9 @@ struct Credentials {
 // Turns a call's Credentials into a Caller, and applies the rate limits. Thread-safe.
 class Authorizer {
  public:
+  // Streams have a limit of their own, so they do not count among a caller's calls at once.
+  enum class Call : bool { kUnary, kStream };
+
   Authorizer(const Latest<const Setup>& setup, Replica& replica, Metrics& metrics,
              const Clock& clock)
       : setup_(setup), replica_(replica), metrics_(metrics), clock_(clock) {}
@@ -35,7 +40,7 @@ class Authorizer {
   // fails. `port` labels metrics and logs.
   absl::Status Run(string_view port, const Credentials& credentials,
                    absl::FunctionRef<std::string()> peer,
-                   absl::FunctionRef<absl::Status(const Caller&)> work);
+                   absl::FunctionRef<absl::Status(const Caller&)> work, Call call = Call::kUnary);
 
   // Returns the caller, with no rate limiting or counting. A stream repeats this, so that revoking
   // a token ends the stream.
@@ -47,12 +52,18 @@ class Authorizer {
   absl::StatusOr<Caller> IdentifyWithoutToken(const Credentials& credentials,
                                               const Setup& setup) const;
 
+  // Runs `work`, unless the caller has so many calls under way that others might find no thread.
+  absl::Status RunWithinShare(const Caller& caller,
+                              absl::FunctionRef<absl::Status(const Caller&)> work);
+
   const Latest<const Setup>& setup_;
   Replica& replica_;
   Metrics& metrics_;
   const Clock& clock_;
   RateLimiter limiter_;
   std::atomic<bool> local_only_ = false;
+  absl::Mutex mutex_;
+  absl::flat_hash_map<std::string, int64_t> under_way_ ABSL_GUARDED_BY(mutex_);  // By party.
 };
 
 }  // namespace uptier

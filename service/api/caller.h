@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "base/os/fair_mutex.h"
+#include "base/text.h"
 #include "model/zone.h"
 #include "store/tokens.h"
 
@@ -15,6 +17,17 @@ struct Caller {
   Role role;
   std::string subject;  // The zone, PoP, witness or contour. Empty for an operator.
   std::string actor;    // The name in the audit log. Empty for an anonymous local caller.
+
+  // Returns the name under which the caller shares its limits with the other tokens of its subject.
+  // It is empty for an operator, and for an anonymous local caller.
+  std::string party() const {
+    return subject.empty() ? "" : absl::StrCat(Name(role), " ", FoldCase(subject));
+  }
+
+  // Returns the caller's place in the queue of edits.
+  Turn turn() const {
+    return role == Role::kOperator ? Turn{Turn::kAhead} : Turn{Turn::kShared, FoldCase(subject)};
+  }
 
   absl::Status RequireOperator() const;
 

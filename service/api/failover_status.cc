@@ -68,10 +68,10 @@ absl::Status GetHealth(const StatusParts& parts, const Caller& caller,
   for (const auto& [pop, outage] : snapshot->health.pops) add_outage(pop, Name(outage), "");
   for (const Cut& cut : snapshot->health.cuts) add_outage(cut.upper_tier, "cut", cut.edge);
 
-  for (const auto& [name, witness] : snapshot->witness_set) {
+  for (const auto& [name, witness] : snapshot->roster->witness_set) {
     const auto isolated = snapshot->isolated.find(name);
     if (isolated == snapshot->isolated.end() && witness.in_fleet &&
-        !snapshot->assignments.Has(PopSubject(name)))
+        !snapshot->roster->assignments.Has(PopSubject(name)))
       continue;
     v1::GetHealthResponse::Witness& entry = *response.add_witnesses();
     DescribeWitness(witness, entry);
@@ -80,7 +80,7 @@ absl::Status GetHealth(const StatusParts& parts, const Caller& caller,
                                                          : "active");
   }
   for (std::string& alert : Alerts(parts)) response.add_alerts(std::move(alert));
-  for (const Registry::Entry& origin : plan->overrides().origins.all()) {
+  for (const Registry::Entry& origin : plan->overrides().origins.checked()) {
     if (!origin->unproven.empty()) response.add_waiting(origin->registration.hostname);
     if (origin->on_standby) response.add_on_standby(origin->registration.hostname);
   }

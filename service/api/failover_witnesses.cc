@@ -64,7 +64,10 @@ absl::Status GetDuty(const AgentParts& parts, const Caller& caller,
         absl::StrCat("node ", observer.node, " is enrolled in ", plan->pops().NameOf(pop)));
   }
   ASSIGN_OR_RETURN(const std::optional<CheckTarget::Part> part, ParsePart(request.part()));
-  for (const CheckTarget& assigned : parts.health_controller.TargetsFor(observer, part)) {
+  const HealthController::Duty duty = parts.health_controller.DutyOf(observer, part);
+  std::vector<IpAddress> guarded;
+  for (const std::shared_ptr<const CheckTarget>& shared : duty.targets) {
+    const CheckTarget& assigned = *shared;
     v1::GetDutyResponse::Target& target = *response.add_targets();
     target.set_id(assigned.subject);
     target.set_method(NameOf(assigned.method));
@@ -77,12 +80,16 @@ absl::Status GetDuty(const AgentParts& parts, const Caller& caller,
       v1::GetDutyResponse::Server& added = *target.add_servers();
       added.set_ip(server.address.ToString());
       added.set_port(server.port);
+      if (assigned.method != CheckTarget::Method::kPeer) guarded.push_back(server.address);
     }
   }
   response.set_interval_ms(
       absl::ToInt64Milliseconds(parts.setup.Get()->config.failover.policy.interval));
   response.set_stamp(absl::ToUnixMicros(parts.clock.Now()));
-  *response.mutable_address_rules() = ToProto(plan->deployment().Guard());
+  *response.mutable_address_rules() = ToProto(duty.roster->guard.NarrowedTo(guarded));
+  const CheckAssignments& assignments = duty.roster->assignments;
+  response.set_no_origins(!assignments.HasPart(observer, CheckTarget::Part::kOrigins));
+  response.set_no_newcomers(!assignments.HasPart(observer, CheckTarget::Part::kNewcomers));
   return absl::OkStatus();
 }
 
@@ -113,9 +120,10 @@ absl::Status Reach(const AgentParts& parts, const Caller& caller, const v1::Reac
   const HealthController::Answers answers =
       parts.health_controller.AwaitAdHocCheck(subject, parts.stopping);
   std::map<bool, std::vector<const Witness*>> by_outcome;
-  for (const auto& [name, witness] : snapshot->witness_set) {
+  for (const auto& [name, witness] : snapshot->roster->witness_set) {
     const auto answer = answers.find(name);
-    if (answer == answers.end() && witness.in_fleet && !snapshot->assignments.Has(PopSubject(name)))
+    if (answer == answers.end() && witness.in_fleet &&
+        !snapshot->roster->assignments.Has(PopSubject(name)))
       continue;
     v1::ReachResponse::Entry& entry = *response.add_witnesses();
     DescribeWitness(witness, entry);

@@ -26,21 +26,19 @@ void ExportZones(const PlanFeed& plan_feed, uint64_t version, v1::GetZoneDataRes
     for (const OriginId& entry : *update.changed) zones.insert(entry.zone);
     zones.erase(Zone());
   }
-  std::map<Zone, v1::GetZoneDataResponse::Zone*> exported;
   for (const Zone& zone : zones) {
-    auto& data = *(exported[zone] = response.add_zones());
+    v1::GetZoneDataResponse::Zone& data = *response.add_zones();
     data.set_zone(zone.name());
     data.set_tiered_caching(overrides.SettingsOf(zone).tiered_caching);
     data.set_smart_topology(overrides.SettingsOf(zone).smart_topology);
     for (const auto& [origin, name] : overrides.hints.InZone(zone))
       *data.add_hints() = HintToProto(origin, name);
-  }
-  for (const Registry::Entry& origin : overrides.origins.all()) {
-    const auto data = exported.find(origin->registration.zone);
-    if (data == exported.end()) continue;
-    v1::GetZoneDataResponse::Origin& message = *data->second->add_origins();
-    *message.mutable_registration() = ToProto(origin->registration);
-    WriteStateFields(*origin, message);
+    for (const OriginId& id : overrides.origins.IdsIn(zone)) {
+      const NamedOrigin& origin = *overrides.origins.Find(id);
+      v1::GetZoneDataResponse::Origin& message = *data.add_origins();
+      *message.mutable_registration() = ToProto(origin.registration);
+      WriteStateFields(origin, message);
+    }
   }
 }
 

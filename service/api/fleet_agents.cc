@@ -5,9 +5,10 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "base/os/clock.h"
 #include "base/text.h"
-#include "engine/probing/assignment.h"
 #include "proto/convert/model/address_rules.h"
+#include "service/agents/probe_assignments.h"
 #include "service/agents/report_relay.h"
 #include "service/api/agent_calls.h"
 #include "service/api/fleet_api.h"
@@ -40,7 +41,10 @@ absl::Status GetAssignment(const AgentParts& parts, const Caller& caller,
                            v1::GetAssignmentResponse& response) {
   const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   ASSIGN_OR_RETURN(const Node* node, OwnNode(caller, *plan, request.node()));
-  const Assignment assignment = Assigner(*plan).For(*node);
+  const absl::Duration round = parts.setup.Get()->config.round_interval;
+  const std::shared_ptr<const ProbeAssignments::Fleet> fleet =
+      parts.probe_assignments.Under(plan, parts.clock.Now(), round / 2);
+  const Assignment& assignment = fleet->by_node.at(node->name);
 
   for (const Node* peer : assignment.peers) {
     v1::GetAssignmentResponse::Target& target = *response.add_targets();
@@ -48,7 +52,10 @@ absl::Status GetAssignment(const AgentParts& parts, const Caller& caller,
     target.add_ports(peer->port);
     target.set_pop(peer->pop);
   }
-  for (const Assignment::Address& address : assignment.addresses) {
+  std::vector<IpAddress> addresses;
+  for (const std::shared_ptr<const Assignment::Address>& shared : assignment.addresses) {
+    const Assignment::Address& address = *shared;
+    addresses.push_back(address.address);
     v1::GetAssignmentResponse::Target& target = *response.add_targets();
     target.set_ip(address.address.ToString());
     for (const uint16_t port : address.ports) target.add_ports(port);
@@ -60,8 +67,8 @@ absl::Status GetAssignment(const AgentParts& parts, const Caller& caller,
     if (std::ranges::all_of(address.origins, in_zone)) target.set_zone(zone.name());
     AddRequests(address, target);
   }
-  response.set_round_ms(absl::ToInt64Milliseconds(parts.setup.Get()->config.round_interval));
-  *response.mutable_address_rules() = ToProto(plan->deployment().Guard());
+  response.set_round_ms(absl::ToInt64Milliseconds(round));
+  *response.mutable_address_rules() = ToProto(fleet->guard.NarrowedTo(addresses));
   return absl::OkStatus();
 }
 

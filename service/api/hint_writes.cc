@@ -12,7 +12,7 @@
 namespace uptier::api {
 namespace {
 
-// Edits one zone's hints within one transaction, and collects the origins that are affected.
+// Edits one zone's hints within one transaction, and collects the origins whose hints change.
 class HintEditor {
  public:
   HintEditor(const Caller& caller, const Clock& clock, Zone zone, Database& db, const Plan& plan)
@@ -31,7 +31,7 @@ class HintEditor {
                                                 ": delete one first"));
     }
     RETURN_IF_ERROR(ChangeHint(db_, hint, old ? old->region : "", caller_.actor));
-    affected_.push_back(hint.origin);
+    edited_.push_back(hint.origin);
     return HintToProto(hint);
   }
 
@@ -40,11 +40,11 @@ class HintEditor {
     ASSIGN_OR_RETURN(const std::optional<StoredHint> old, FindHint(db_, origin));
     if (!old) return NoSuchHint(origin);
     RETURN_IF_ERROR(ChangeHint(db_, {origin, "", clock_.Now()}, old->region, caller_.actor));
-    affected_.push_back(origin);
+    edited_.push_back(origin);
     return HintToProto(*old);
   }
 
-  std::vector<OriginId> affected() && { return std::move(affected_); }
+  std::vector<OriginId> edited() && { return std::move(edited_); }
 
  private:
   const Caller& caller_;
@@ -52,7 +52,7 @@ class HintEditor {
   const Zone zone_;
   Database& db_;
   const Plan& plan_;
-  std::vector<OriginId> affected_;
+  std::vector<OriginId> edited_;
 };
 
 absl::Status EditHints(const HintParts& parts, const Caller& caller, string_view zone_name,
@@ -60,11 +60,12 @@ absl::Status EditHints(const HintParts& parts, const Caller& caller, string_view
   ASSIGN_OR_RETURN(const Zone zone, caller.RequireZone(zone_name));
   RETURN_IF_ERROR(CheckOwnsZones(parts.setup.Get()->config));
   const std::string cause = absl::StrCat("hint ", verb, " in zone ", zone.name());
-  return parts.publisher.EditZone(
-      zone, cause, [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
+  return parts.publisher.Edit(
+      caller.turn(), cause,
+      [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
         HintEditor editor(caller, parts.clock, zone, db, plan);
         RETURN_IF_ERROR(edit(editor));
-        return std::move(editor).affected();
+        return std::move(editor).edited();
       });
 }
 
@@ -152,7 +153,7 @@ absl::Status SetSwitch(const HintParts& parts, const Caller& caller,
   RETURN_IF_ERROR(CheckOwnsZones(parts.setup.Get()->config));
   RETURN_IF_ERROR(CheckSettingName(request.name()));
   const std::string change = absl::StrCat(request.name(), request.enabled() ? " on" : " off");
-  const auto edit = [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
+  const auto edit = [&](Database& db, const Plan&) -> absl::StatusOr<std::vector<OriginId>> {
     ASSIGN_OR_RETURN(const StoredSetting old, GetZoneSetting(db, zone, request.name()));
     const StoredSetting value = {request.enabled(), parts.clock.Now()};
     RETURN_IF_ERROR(SetZoneSetting(db, zone, request.name(), value));
@@ -163,11 +164,9 @@ absl::Status SetSwitch(const HintParts& parts, const Caller& caller,
                                   .action = "switch.set",
                                   .zone = zone.name(),
                                   .detail = change}));
-    std::vector<OriginId> affected = plan.OriginsOf(zone);
-    affected.push_back({AnyAddress(), zone});
-    return affected;
+    return std::vector<OriginId>{{AnyAddress(), zone}};
   };
-  return parts.publisher.EditZone(zone, absl::StrCat(change, " in zone ", zone.name()), edit);
+  return parts.publisher.Edit(caller.turn(), absl::StrCat(change, " in zone ", zone.name()), edit);
 }
 
 }  // namespace uptier::api

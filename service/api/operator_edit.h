@@ -4,7 +4,6 @@
 
 #include <string>
 
-#include "absl/functional/function_ref.h"
 #include "service/api/caller.h"
 #include "service/api/parts.h"
 #include "service/planning/planner.h"
@@ -12,13 +11,11 @@
 
 namespace uptier::api {
 
-using OperatorEdit = absl::FunctionRef<absl::Status(OperatorState&, const Measurements&)>;
-
 // Checks that the caller is the operator, audits and publishes `edit`, and sets the plan version in
 // `response`.
 absl::Status EditOperatorState(const OperatorParts& parts, const Caller& caller,
                                const std::string& action, const std::string& detail, auto& response,
-                               OperatorEdit edit) {
+                               Planner::OperatorEdit edit) {
   RETURN_IF_ERROR(caller.RequireOperator());
   RETURN_IF_ERROR(parts.planner.EditOperatorState(
       {.actor = caller.actor, .action = action, .detail = detail}, edit));

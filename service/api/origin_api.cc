@@ -1,6 +1,7 @@
 #include "service/api/origin_api.h"
 
 #include <algorithm>
+#include <map>
 
 #include "absl/strings/match.h"
 #include "base/net/resolver.h"
@@ -23,11 +24,15 @@
 namespace uptier::api {
 namespace {
 
+OriginEdit EditBy(const OriginParts& parts, const Caller& caller, const Zone& zone,
+                  string_view what) {
+  return {caller.turn(), absl::StrCat(what, zone.empty() ? "" : " in zone ", zone.name()),
+          caller.actor, parts.clock.Now()};
+}
+
 absl::Status Edit(const OriginParts& parts, const Caller& caller, const Zone& zone,
                   string_view what, absl::FunctionRef<absl::Status(OriginEditor&)> edit) {
-  return EditOrigins(parts.publisher, zone,
-                     absl::StrCat(what, zone.empty() ? "" : " in zone ", zone.name()), caller.actor,
-                     parts.clock.Now(), edit);
+  return EditOrigins(parts.publisher, EditBy(parts, caller, zone, what), edit);
 }
 
 // Returns the named origin, if the caller may see it. With `zone` empty, a zone looks among its own
@@ -125,11 +130,13 @@ absl::Status SwitchOrigin(const OriginParts& parts, const Caller& caller,
   const bool to_standby = request.to() == "standby";
   if (!to_standby && request.to() != "main")
     return BadInput("`to` must be \"standby\" or \"main\"");
-  RETURN_IF_ERROR(Edit(parts, caller, origin->registration.zone,
-                       to_standby ? "origin failover" : "origin failback",
-                       [&](OriginEditor& editor) {
-                         return editor.Switch(origin->id(), to_standby, /*by_witnesses=*/false);
-                       }));
+  OriginEdit about = EditBy(parts, caller, origin->registration.zone,
+                            to_standby ? "origin failover" : "origin failback");
+  // A zone's own switch waits its turn, or switching back and forth would keep the others out.
+  if (caller.role == Role::kOperator) about.turn = kUrgentTurn;
+  RETURN_IF_ERROR(EditOrigins(parts.publisher, about, [&](OriginEditor& editor) {
+    return editor.Switch(origin->id(), to_standby, /*by_witnesses=*/false);
+  }));
   const std::string& hostname = origin->registration.hostname;
   if (parts.health_controller.LooksDown(to_standby ? StandbySubject(hostname)
                                                    : MainSubject(hostname))) {
@@ -204,15 +211,15 @@ absl::Status BatchSetOrigins(const OriginParts& parts, const Caller& caller,
                       : fail(one.hostname(), registration.status());
   }
   const DnsAnswers answers = parts.setup.Get()->resolve(DnsNamesOf(registrations));
-  RETURN_IF_ERROR(Edit(parts, caller, own, "origins set", [&](OriginEditor& editor) {
-    for (const Registration& registration : registrations) {
-      absl::Status status = CheckAndRegister(parts, caller, registration, answers, editor);
-      if (IsStoreFault(status)) return status;
-      status.ok() ? response.set_succeeded(response.succeeded() + 1)
-                  : fail(registration.hostname, status);
-    }
+  const auto set_one = [&](OriginEditor& editor, size_t index) {
+    absl::Status status = CheckAndRegister(parts, caller, registrations[index], answers, editor);
+    if (IsStoreFault(status)) return status;
+    status.ok() ? response.set_succeeded(response.succeeded() + 1)
+                : fail(registrations[index].hostname, status);
     return absl::OkStatus();
-  }));
+  };
+  RETURN_IF_ERROR(EditEachOrigin(parts.publisher, EditBy(parts, caller, own, "origins set"),
+                                 registrations.size(), set_one));
   response.set_plan_version(parts.publisher.plan()->version());
   return absl::OkStatus();
 }
@@ -232,17 +239,30 @@ absl::Status Purge(const OriginParts& parts, const Caller& caller, const v1::Pur
   for (const std::string& hostname : request.hostnames()) {
     ASSIGN_OR_RETURN(urls.emplace_back().hostname, ParseHostname(hostname));
   }
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   if (request.everything()) {
-    for (const OriginId& id : parts.publisher.plan()->overrides().origins.IdsIn(zone))
-      urls.push_back({id.hostname});
+    for (const OriginId& id : plan->overrides().origins.IdsIn(zone)) urls.push_back({id.hostname});
     if (urls.empty())
       return absl::NotFoundError(absl::StrCat("zone ", zone.name(), " has no named origin"));
   }
-  RETURN_IF_ERROR(Edit(parts, caller, zone, "purge", [&](OriginEditor& editor) {
-    for (const Url& url : urls)
-      RETURN_IF_ERROR(editor.Purge({.zone = zone, .hostname = url.hostname}, url.path));
-    return absl::OkStatus();
-  }));
+  std::vector<OriginId> origins;
+  std::map<std::string, std::vector<std::string>> paths;
+  for (const Url& url : urls) {
+    if (paths[url.hostname].empty()) origins.push_back({.zone = zone, .hostname = url.hostname});
+    paths[url.hostname].push_back(url.path);
+  }
+  const auto purge_one = [&](OriginEditor& editor, size_t index) -> absl::Status {
+    // The purge may take several turns, so an unknown hostname must be found in the first.
+    for (size_t other = 0; index == 0 && !request.everything() && other < origins.size(); ++other) {
+      if (editor.plan().overrides().origins.Find(origins[other]) == nullptr)
+        return NoSuchOrigin(origins[other]);
+    }
+    // A hostname that was deleted between two turns is no reason to leave the rest unpurged.
+    const absl::Status status = editor.Purge(origins[index], paths[origins[index].hostname]);
+    return absl::IsNotFound(status) ? absl::OkStatus() : status;
+  };
+  RETURN_IF_ERROR(EditEachOrigin(parts.publisher, EditBy(parts, caller, zone, "purge"),
+                                 origins.size(), purge_one));
   response.set_plan_version(parts.publisher.plan()->version());
   return absl::OkStatus();
 }

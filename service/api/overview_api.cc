@@ -54,7 +54,7 @@ absl::Status ListZones(const QueryParts& parts, const Caller& caller,
   if (own.empty()) {
     const std::shared_ptr<const Plan> plan = parts.plan_feed.current();
     zones = plan->overrides().Zones();
-    for (const auto& [origin, pin] : plan->overrides().origin_pins) zones.insert(origin.zone);
+    for (const auto& [origin, pin] : plan->overrides().origin_pins.all()) zones.insert(origin.zone);
     for (const ProbedAddress& probed : plan->measurements().probes().addresses) {
       for (const ZoneUse& use : probed.zones) zones.insert(use.zone);
     }
@@ -94,15 +94,11 @@ absl::Status PreviewHint(const QueryParts& parts, const Caller& caller,
   }
 
   std::vector<Query> queries;
-  Hints::ByOrigin hints = now->overrides().hints.InZone(zone);
+  Overrides overrides = now->overrides();
   for (const std::string& name : request.origins()) {
     ASSIGN_OR_RETURN(queries.emplace_back(), Query::Parse(name, zone.name(), request.pop(), *now));
-    const OriginId key = Hints::Key(queries.back().origin);
-    hints[key] = region;
-    if (region.empty()) hints.erase(key);
+    overrides.hints.Set(queries.back().origin, region);
   }
-  Overrides overrides = now->overrides();
-  overrides.hints.SetZone(zone, std::move(hints));
   const Plan then = now->With(std::move(overrides), now->version());
   for (const auto& [origin, edge] : queries) {
     v1::PreviewHintResponse::Entry& entry = *response.add_origins();

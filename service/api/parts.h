@@ -23,6 +23,7 @@ class NodeStatusTable;
 class OriginFailoverExecutor;
 class PlanFeed;
 class Planner;
+class ProbeAssignments;
 class Publisher;
 class Replica;
 class ReportRelay;
@@ -69,6 +70,7 @@ struct OperatorParts {
   Planner& planner;
   Publisher& publisher;
   const NodeStatusTable& node_statuses;
+  const Clock& clock;
 };
 
 // Runs one of the leader's jobs ahead of its time.
@@ -100,6 +102,7 @@ struct AgentParts {
   Store& store;
   Publisher& publisher;
   HealthController& health_controller;
+  ProbeAssignments& probe_assignments;
   ReportRelay& relay;
   const Latest<const Setup>& setup;
   const Clock& clock;

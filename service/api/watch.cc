@@ -50,17 +50,22 @@ class UpdateSender {
       chunk.set_state_id(state_id_);
       chunk.set_snapshot(!update.changed);
       chunk.set_complete(next == entries.end());
-      if (chunk.complete() && request_.sites() &&
-          (chunk.snapshot() || deployment_ != plan.overrides().deployment)) {
-        deployment_ = plan.overrides().deployment;
+      if (chunk.complete() && request_.sites() && (NoteFleet(plan) || chunk.snapshot()))
         *chunk.mutable_fleet() = FleetToProto(plan, edge);
-      }
       RETURN_IF_ERROR(stream_.send(chunk));
     } while (next != entries.end());
     return absl::OkStatus();
   }
 
  private:
+  // Remembers what the Fleet message of `plan` is made from, and returns whether that has changed.
+  bool NoteFleet(const Plan& plan) {
+    const uint64_t fingerprint = OverridesFingerprint(plan);
+    const bool new_overrides = std::exchange(overrides_fingerprint_, fingerprint) != fingerprint;
+    const auto last = std::exchange(deployment_, plan.overrides().deployment);
+    return new_overrides || last == nullptr || (last != deployment_ && *last != *deployment_);
+  }
+
   // Returns the entries to send. It empties `update.changed`, to save a copy.
   std::vector<OriginId> EntriesOf(PlanFeed::Update& update) const {
     std::vector<OriginId> entries;
@@ -105,7 +110,9 @@ class UpdateSender {
   const std::string pop_;
   const std::string state_id_;
   const WatchStream& stream_;
-  std::shared_ptr<const Deployment> deployment_;  // As last sent.
+  // These two are as last sent.
+  std::shared_ptr<const Deployment> deployment_;
+  uint64_t overrides_fingerprint_ = 0;
 };
 
 }  // namespace

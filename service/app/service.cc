@@ -5,6 +5,7 @@
 #include "base/os/log.h"
 #include "service/backup/backup.h"
 #include "service/backup/restore.h"
+#include "service/config/shrink_guard.h"
 #include "service/origins/file_sync.h"
 
 namespace uptier {
@@ -23,6 +24,7 @@ absl::StatusOr<std::unique_ptr<Service>> Service::Open(const std::shared_ptr<con
   if (!setup->config.database.empty())
     RETURN_IF_ERROR(BindToPostgres(folder, setup->config.database));
   ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Store::Open(folder.root, Database::Mode::kCreate));
+  RETURN_IF_ERROR(store->Read([&](Database& db) { return CheckNotShrunk(db, *setup); }));
   std::unique_ptr<Service> service(new Service(std::move(lock), std::move(store), clock, seed));
   service->setup_.Set(setup);
   RETURN_IF_ERROR(service->planner_.Resume(setup, [] { return absl::OkStatus(); }));
@@ -41,6 +43,7 @@ absl::StatusOr<std::unique_ptr<Service>> Service::Open(const std::shared_ptr<con
 }
 
 absl::Status Service::Apply(const std::shared_ptr<const Setup>& setup, const std::string& cause) {
+  RETURN_IF_ERROR(store_->Read([&](Database& db) { return CheckNotShrunk(db, *setup); }));
   RETURN_IF_ERROR(planner_.Configure(setup, cause));
   setup_.Set(setup);
   if (!store_->leads()) return absl::OkStatus();
@@ -56,6 +59,7 @@ absl::Status Service::Apply(const std::shared_ptr<const Setup>& setup, const std
   }
   return store_->Write([&](Database& db) {
     RETURN_IF_ERROR(RecordConfig(db, setup->config));
+    RETURN_IF_ERROR(RecordFileSizes(db, *setup));
     return AddAudit(db, {.time = clock_.Now(),
                          .actor = "service",
                          .action = cause,
@@ -102,9 +106,10 @@ absl::Status Service::Reload(const absl::StatusOr<std::shared_ptr<const Setup>>&
 absl::Status Service::AdoptStagedRestore() {
   const Path staged = store_->folder().staged_restore();
   if (!Exists(staged)) return absl::OkStatus();
-  absl::Status status = planner_.Resume(
+  const absl::Status status = planner_.Resume(
       setup(), [&] { return SwapInRestore(*store_, plan()->version(), clock_.Now()); });
-  if (status.ok()) status = Apply(setup(), "restore");
+  // The state is restored by now, so a fault in the service's own files is no refusal of it.
+  if (status.ok()) reload_error_.Note(Apply(setup(), "restore"), "reload.failed").IgnoreError();
   FinishRestore(store_->folder(), status);
   return status;
 }

@@ -15,6 +15,7 @@
 #include "absl/time/time.h"
 #include "base/os/scheduler.h"
 #include "service/agents/node_status_table.h"
+#include "service/agents/probe_assignments.h"
 #include "service/api/authorizer.h"
 #include "service/api/parts.h"
 #include "service/failover/dns_updater.h"
@@ -67,6 +68,7 @@ class Service {
   // The parts that the daemon uses to start and stop.
   Store& store() { return *store_; }
   Planner& planner() { return planner_; }
+  MoveRecorder& moves() { return publisher_.moves(); }
   Replica& replica() { return replica_; }
 
  private:
@@ -82,11 +84,12 @@ class Service {
   const absl::Time started_ = clock_.Now();
   Metrics metrics_;
   PlanFeed plan_feed_;
-  SampleBuffer sample_buffer_;
+  SampleBuffer sample_buffer_{plan_feed_};
   NodeStatusTable node_statuses_;
+  ProbeAssignments probe_assignments_;
   Publisher publisher_{*store_, plan_feed_, metrics_, clock_};
   EventLog events_{*store_, metrics_, clock_};
-  Planner planner_{*store_, publisher_, sample_buffer_, metrics_, events_, clock_};
+  Planner planner_{*store_, publisher_, sample_buffer_, events_, clock_};
   Latest<const Setup> setup_;
   OriginFailoverExecutor origin_failover_{*store_, publisher_, events_, clock_};
   HealthController health_controller_{planner_, publisher_, origin_failover_,
@@ -106,11 +109,12 @@ class Service {
       api::WatchParts{plan_feed_, publisher_, metrics_},
       api::HintParts{*store_, publisher_, setup_, clock_},
       api::OriginParts{*store_, publisher_, health_controller_, node_statuses_, setup_, clock_},
-      api::OperatorParts{planner_, publisher_, node_statuses_},
+      api::OperatorParts{planner_, publisher_, node_statuses_, clock_},
       api::JobParts{*store_, planner_, publisher_, feeds_, setup_, clock_, stopping_},
       api::HistoryParts{*store_},
       api::TokenParts{*store_, replica_, setup_, clock_},
-      api::AgentParts{*store_, publisher_, health_controller_, relay_, setup_, clock_, stopping_},
+      api::AgentParts{*store_, publisher_, health_controller_, probe_assignments_, relay_, setup_,
+                      clock_, stopping_},
       api::ProbeParts{sample_buffer_, metrics_, clock_},
       api::StatusParts{*store_, planner_, publisher_, sample_buffer_, feeds_, replica_,
                        health_controller_, node_statuses_, origin_failover_, dns_, mirror_,

@@ -13,6 +13,7 @@ namespace {
 constexpr absl::Duration kFeedRetryInterval = absl::Minutes(15);
 
 constexpr absl::Duration kNameCheckInterval = absl::Seconds(2);
+constexpr absl::Duration kMovesCheckInterval = absl::Milliseconds(200);
 
 // A health transition waits for the next evaluation, so evaluations are frequent.
 constexpr int kEvaluationsPerInterval = 10;
@@ -55,6 +56,9 @@ void Service::ScheduleFailover(Scheduler& scheduler) {
 std::unique_ptr<Scheduler> Service::MakeScheduler() {
   auto scheduler = std::make_unique<Scheduler>(clock_);
   const std::shared_ptr<const Setup> current = setup();
+  scheduler->Add(clock_.Now(), [this](const absl::Notification&) {
+    return publisher_.moves().RecordOne() ? absl::ZeroDuration() : kMovesCheckInterval;
+  });
   if (!store_->leads()) {
     scheduler->Add(clock_.Now(),
                    [this, pause = EvaluationPause(current->config)](const absl::Notification&) {

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_replace.h"
 #include "base/os/digest.h"
 #include "base/text.h"
 #include "ipranges/feeds/range_files.h"
 #include "service/config/config_file.h"
 #include "service/config/setup.h"
+#include "service/config/shrink_guard.h"
 #include "store/replicas.h"
 #include "store/schema.h"
 #include "store/sql/sqlite_database.h"
@@ -14,11 +16,13 @@
 namespace uptier {
 namespace {
 
-constexpr string_view kBackupFormat = "1";
+constexpr string_view kBackupFormat = "2";
+constexpr string_view kFormatWithoutChecksum = "1";
 constexpr size_t kPartBytes = size_t{8} << 20;
 
 // Keys in the meta table.
 constexpr string_view kFormatKey = "backup_format";
+constexpr string_view kChecksumKey = "backup_sha256";
 constexpr string_view kConfigKey = "config";
 constexpr string_view kConfigSourceKey = "config_source";
 
@@ -50,7 +54,8 @@ absl::Status AddConfiguration(Database& db, absl::Time now) {
   ASSIGN_OR_RETURN(Config config, ParseConfig("the recorded configuration", text));
   // Someone may have broken a file since the service read it.
   Warnings ignored;
-  RETURN_IF_ERROR(Annotate(Setup::Load(config, now, ignored).status(),
+  const absl::StatusOr<std::shared_ptr<const Setup>> setup = Setup::Load(config, now, ignored);
+  RETURN_IF_ERROR(Annotate(setup.ok() ? CheckNotShrunk(db, **setup) : setup.status(),
                            "the service could not start again from its files"));
   const StateFolder layout;
   absl::Status status;
@@ -99,13 +104,48 @@ bool MayReplace(const Path& file) {
   return db.ok() && !GetMeta(**db, kFormatKey).value_or("").empty();
 }
 
+// Returns a SHA-256 of the schema and of every row but the one that holds the checksum. It goes by
+// contents and not by bytes, so that the file can hold it.
+absl::StatusOr<std::string> ChecksumOf(Database& db) {
+  ASSIGN_OR_RETURN(const size_t schema, db.SchemaVersion());
+  std::string checksum = absl::StrCat(schema);
+  const auto add = [&](const Row& row) {
+    for (const auto& [value] : row.values()) {
+      const auto* number = std::get_if<int64_t>(&value);
+      const std::string text = number != nullptr ? absl::StrCat(*number) : "";
+      const auto* bytes = std::get_if<Bytes>(&value);
+      const string_view cell = number != nullptr  ? text
+                               : bytes != nullptr ? bytes->data
+                                                  : std::get<string_view>(value);
+      absl::StrAppend(&checksum, " ", value.index(), " ", cell.size(), " ", cell);
+    }
+    checksum = Sha256(checksum);
+  };
+  std::vector<std::string> tables;
+  RETURN_IF_ERROR(
+      db.Query("SELECT name, type, sql FROM sqlite_schema ORDER BY name", {}, [&](const Row& row) {
+        add(row);
+        if (row.Text(1) == "table") tables.push_back(row.Text(0));
+      }));
+  for (const std::string& table : tables) {
+    // NOT INDEXED gives the order of the table's own key, in any version of SQLite.
+    RETURN_IF_ERROR(
+        db.Query(absl::StrCat("SELECT * FROM \"", absl::StrReplaceAll(table, {{"\"", "\"\""}}),
+                              "\" NOT INDEXED"),
+                 {}, [&](const Row& row) {
+                   if (table != "meta" || row.Text(0) != kChecksumKey) add(row);
+                 }));
+  }
+  return checksum;
+}
+
 absl::Status CheckIsBackup(Database& db) {
   const absl::StatusOr<std::string> format = GetMeta(db, kFormatKey);
   if (absl::IsDataLoss(format.status())) return format.status();
   if (format.value_or("").empty()) {
     return BadInput(db.name(), " is not a backup of uptier");
   }
-  if (*format != kBackupFormat) {
+  if (*format != kBackupFormat && *format != kFormatWithoutChecksum) {
     return BadInput(db.name(), " is a backup of format ", Quote(*format), ": upgrade uptier");
   }
   std::string integrity;
@@ -113,6 +153,15 @@ absl::Status CheckIsBackup(Database& db) {
       db.Query("PRAGMA integrity_check(1)", {}, [&](const Row& row) { integrity = row.Text(0); }));
   if (integrity == "ok") return absl::OkStatus();
   return absl::DataLossError(absl::StrCat(db.name(), " is damaged: ", Quote(integrity)));
+}
+
+absl::Status CheckChecksum(Database& db) {
+  ASSIGN_OR_RETURN(const std::string format, GetMeta(db, kFormatKey));
+  ASSIGN_OR_RETURN(const std::string stated, GetMeta(db, kChecksumKey));
+  if (format == kFormatWithoutChecksum && stated.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::string found, ChecksumOf(db));
+  return found == stated ? absl::OkStatus()
+                         : absl::DataLossError(db.name() + " is damaged: its checksum is wrong");
 }
 
 absl::Status ExtractFile(Database& db, const std::string& name, const StateFolder& folder) {
@@ -159,7 +208,9 @@ absl::Status WriteBackup(const StateFolder& state, const Path& file, absl::Time 
   ASSIGN_OR_RETURN(const std::unique_ptr<Database> live,
                    OpenDatabase(state, Database::Mode::kExisting));
   if (Exists(file) && !MayReplace(file)) {
-    return BadInput(file.string(), " exists and is not a backup, so it is left alone");
+    return BadInput(
+        file.string(),
+        " exists and is not a backup, so it is left alone: remove it, or give another name");
   }
   ASSIGN_OR_RETURN(const ScratchFolder scratch,
                    ScratchFolder::MakeIn(absolute(file).parent_path()));
@@ -171,7 +222,9 @@ absl::Status WriteBackup(const StateFolder& state, const Path& file, absl::Time 
     RETURN_IF_ERROR(copy->RunScript(kFilesTable));
     RETURN_IF_ERROR(SetMeta(*copy, kFormatKey, kBackupFormat));
     RETURN_IF_ERROR(AddConfiguration(*copy, now));
-    return AddFeeds(*copy, state);
+    RETURN_IF_ERROR(AddFeeds(*copy, state));
+    ASSIGN_OR_RETURN(const std::string checksum, ChecksumOf(*copy));
+    return SetMeta(*copy, kChecksumKey, checksum);
   }));
   copy.reset();
   RETURN_IF_ERROR(check(draft));
@@ -186,12 +239,13 @@ absl::Status UnpackBackup(const Path& file, const StateFolder& folder) {
   RETURN_IF_ERROR(backup->Query("SELECT DISTINCT name FROM backup_files", {},
                                 [&](const Row& row) { names.push_back(row.Text(0)); }));
   for (const std::string& name : names) RETURN_IF_ERROR(ExtractFile(*backup, name, folder));
+  RETURN_IF_ERROR(CheckChecksum(*backup));
 
   RETURN_IF_ERROR(backup->CopyTo(folder.database()));
   ASSIGN_OR_RETURN(const std::unique_ptr<SqliteDatabase> state,
                    SqliteDatabase::Open(folder.database(), Database::Mode::kExisting));
   RETURN_IF_ERROR(state->RunScript("DROP TABLE backup_files"));
-  RETURN_IF_ERROR(state->Run("DELETE FROM meta WHERE key = ?", {kFormatKey}));
+  RETURN_IF_ERROR(state->Run("DELETE FROM meta WHERE key IN (?, ?)", {kFormatKey, kChecksumKey}));
   return Migrate(*state);
 }
 

@@ -2,7 +2,7 @@
 //
 // A backup is one SQLite file: a copy of the state database, with one more table that holds the
 // contents of every other file that the service needs. The format cannot hold a symbolic or hard
-// link.
+// link. Format 2 has a checksum of all the tables, and format 1 only of the files.
 
 #pragma once
 

@@ -5,6 +5,8 @@
 
 #include "base/text.h"
 #include "service/backup/backup.h"
+#include "service/config/shrink_guard.h"
+#include "service/planning/planner.h"
 #include "store/history.h"
 #include "store/origins.h"
 #include "store/replicas.h"
@@ -20,6 +22,14 @@ constexpr absl::Duration kServiceTimeout = absl::Minutes(10);
 // Returns the file in which the service leaves the outcome: an error's message, or no text on
 // success.
 Path OutcomeFile(const StateFolder& state) { return state.root / "restore-outcome"; }
+
+// Reads all that a service reads when it starts. In a backup of format 1, only this finds damage to
+// the state.
+absl::Status CheckOpens(const StateFolder& unpacked) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store,
+                   Store::Open(unpacked.root, Database::Mode::kExisting));
+  return Planner::CheckStored(*store);
+}
 
 absl::Status Renumber(const StateFolder& unpacked, uint64_t current_version, absl::Time now) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Database> db,
@@ -105,6 +115,7 @@ absl::Status SwapShared(const StateFolder& unpacked, const StateFolder& state,
     ASSIGN_OR_RETURN(const std::optional<VersionEntry> last, NewestVersion(*live));
     RETURN_IF_ERROR(Renumber(unpacked, last ? last->version : 0, now));
     RETURN_IF_ERROR(KeepSwitchState(*live, *restored));
+    RETURN_IF_ERROR(CopyFileSizes(*live, *restored));
     RETURN_IF_ERROR(CopyState(*restored, *live));
     for (const char* table : {"changes", "samples", "feed_files"})
       RETURN_IF_ERROR(live->Run(absl::StrCat("DELETE FROM ", table), {}));
@@ -166,6 +177,8 @@ absl::StatusOr<bool> Restore(const Path& backup, const StateFolder& state, const
   ASSIGN_OR_RETURN(const ScratchFolder scratch, ScratchFolder::MakeIn(state.root));
   const StateFolder unpacked = {scratch.path()};
   RETURN_IF_ERROR(UnpackBackup(backup, unpacked));
+  RETURN_IF_ERROR(
+      Annotate(CheckOpens(unpacked), backup.string() + " is damaged, so nothing was changed"));
 
   const absl::StatusOr<FileLock> lock = FileLock::Take(state.lock());
   const bool running = absl::IsAlreadyExists(lock.status());
@@ -190,7 +203,10 @@ absl::Status SwapInRestore(Store& store, uint64_t current_version, absl::Time no
   RETURN_IF_ERROR(store.Read([&](Database& db) { return CopyToFile(db, aside.database()); }));
   ASSIGN_OR_RETURN(const std::unique_ptr<Database> restored,
                    SqliteDatabase::Open(staged.database(), Database::Mode::kExisting));
-  RETURN_IF_ERROR(store.Read([&](Database& db) { return KeepSwitchState(db, *restored); }));
+  RETURN_IF_ERROR(store.Read([&](Database& db) {
+    RETURN_IF_ERROR(CopyFileSizes(db, *restored));
+    return KeepSwitchState(db, *restored);
+  }));
 
   // The database is swapped last. The plan in memory must then follow it, so nothing may fail
   // afterwards.

@@ -15,7 +15,7 @@ namespace uptier {
 
 // Restores `backup`, and returns whether a service was running on the folder. Overwriting an
 // existing state needs `replace`. With a `url`, the state goes into that PostgreSQL database, where
-// replicas find it.
+// replicas find it. The backup is checked first, so a refusal changes nothing.
 absl::StatusOr<bool> Restore(const Path& backup, const StateFolder& state, const std::string& url,
                              bool replace, Clock& clock);
 

@@ -44,6 +44,7 @@ struct Config {
   absl::Duration round_interval = absl::Minutes(15);
   absl::Duration window = absl::Hours(24);
   int64_t rounds_kept = 96;
+  int64_t history_bytes = int64_t{2} << 30;
 
   absl::Duration lease = absl::Seconds(10);
   std::string selection_mode = kEnforced;

@@ -37,6 +37,7 @@ std::vector<Setting> SettingsOf(Config& config) {
       {"planning", "interval", &config.round_interval},
       {"planning", "window", &config.window},
       {"planning", "rounds_kept", &config.rounds_kept},
+      {"planning", "history_bytes", LargeCount{&config.history_bytes}},
       {"planning", "mode", &config.selection_mode},
       {"failover", "pops", &config.failover.pops},
       {"failover", "origins", &config.failover.origins},

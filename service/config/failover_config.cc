@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "base/net/url.h"
 #include "base/text.h"
 #include "base/web_names.h"
 
@@ -59,7 +60,7 @@ absl::Status Validate(const ContourConfig& contour) {
   if (contour.follow.empty()) return absl::OkStatus();
   if (contour.name.empty() || contour.token_file.empty())
     return BadInput("contour.follow needs contour.name and contour.token_file");
-  const string_view url = contour.follow;
+  const std::string& url = contour.follow;
   if (absl::StartsWith(url, "https://")) return absl::OkStatus();
   const absl::StatusOr<Endpoint> server = ServerOfUrl(url);
   if (server.ok() && server->is_loopback()) return absl::OkStatus();

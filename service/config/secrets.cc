@@ -36,8 +36,8 @@ std::shared_ptr<T> FromPem(const std::string& pem, T* (*read)(BIO*, T**, pem_pas
 absl::StatusOr<TlsMaterial> LoadTls(const Config& config, absl::Time now, Warnings& warnings) {
   TlsMaterial tls;
   if (config.tls_certificate.empty()) return tls;
-  ASSIGN_OR_RETURN(tls.certificate, ReadFile(config.tls_certificate));
-  ASSIGN_OR_RETURN(tls.private_key, ReadFile(config.tls_private_key));
+  ASSIGN_OR_RETURN(tls.certificate, ReadSmallFile(config.tls_certificate));
+  ASSIGN_OR_RETURN(tls.private_key, ReadSmallFile(config.tls_private_key));
   const auto certificate = FromPem(tls.certificate, PEM_read_bio_X509, X509_free);
   const auto key = FromPem(tls.private_key, PEM_read_bio_PrivateKey, EVP_PKEY_free);
   if (certificate == nullptr) {
@@ -55,7 +55,7 @@ absl::StatusOr<TlsMaterial> LoadTls(const Config& config, absl::Time now, Warnin
                  ": the certificate has expired, or will within two weeks");
   }
   if (!config.tls_pop_ca.empty()) {
-    ASSIGN_OR_RETURN(tls.pop_ca, ReadFile(config.tls_pop_ca));
+    ASSIGN_OR_RETURN(tls.pop_ca, ReadSmallFile(config.tls_pop_ca));
     if (FromPem(tls.pop_ca, PEM_read_bio_X509, X509_free) == nullptr) {
       return BadInput(config.tls_pop_ca, ": this is not a certificate in PEM");
     }
@@ -72,7 +72,7 @@ absl::StatusOr<std::string> LoadAdminTokenHash(const Config& config) {
     return BadInput("auth.admin_token_sha256 must be ", kHexDigits, " hexadecimal digits");
   }
   if (config.admin_token_file.empty()) return "";
-  ASSIGN_OR_RETURN(const std::string token, ReadFile(config.admin_token_file));
+  ASSIGN_OR_RETURN(const std::string token, ReadSmallFile(config.admin_token_file));
   if (Trim(token).empty()) return BadInput(config.admin_token_file, ": the file is empty");
   return Sha256(Trim(token));
 }

@@ -40,15 +40,15 @@ absl::Status LoadKeys(Setup& setup) {
   const Config& config = setup.config;
   for (const std::string& file :
        {config.fetch_ca_file, config.failover.webhook_ca_file, config.contour.ca_file}) {
-    if (!file.empty()) RETURN_IF_ERROR(ReadFile(file).status());
+    if (!file.empty()) RETURN_IF_ERROR(ReadSmallFile(file).status());
   }
   for (const DnsRecord& record : config.failover.dns) {
-    ASSIGN_OR_RETURN(const std::string text, ReadFile(record.key_file));
+    ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(record.key_file));
     ASSIGN_OR_RETURN(setup.dns_keys.emplace_back(),
                      Annotate(TsigKey::Parse(text), record.key_file));
   }
   if (config.contour.token_file.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::string token, ReadFile(config.contour.token_file));
+  ASSIGN_OR_RETURN(const std::string token, ReadSmallFile(config.contour.token_file));
   setup.follow_token = std::string(Trim(token));
   if (setup.follow_token.empty() || HasControlCharacter(setup.follow_token))
     return BadInput(config.contour.token_file, ": a token is one line");

@@ -18,7 +18,9 @@ std::vector<Event> EventsOf(std::span<const HealthTransition> transitions, const
   std::vector<Event> events;
   for (const HealthTransition& transition : transitions) {
     const TransitionText text = Describe(transition, plan.pops());
-    if (!text.kind.empty())
+    const bool expected = transition.kind == HealthTransition::Kind::kCut &&
+                          plan.health().unreached.contains(transition.object);
+    if (!text.kind.empty() && !expected)
       events.push_back({.kind = text.kind,
                         .subject = text.subject,
                         .enforced = enforced,
@@ -46,10 +48,37 @@ std::vector<HealthTransition> Extract(std::vector<HealthTransition>& transitions
 
 bool IsCoverageChange(const HealthTransition& transition) {
   return transition.kind == HealthTransition::Kind::kWitnessed ||
-         transition.kind == HealthTransition::Kind::kUnwitnessed;
+         transition.kind == HealthTransition::Kind::kUnwitnessed ||
+         transition.kind == HealthTransition::Kind::kReached;
 }
 
 }  // namespace
+
+HealthController::Roster::Roster(const Plan& plan, std::shared_ptr<const Setup> current,
+                                 std::vector<Observer> agents, const Roster* earlier)
+    : version(plan.version()),
+      setup(std::move(current)),
+      present(std::move(agents)),
+      witness_set(MakeWitnessSet(plan.pops(), setup->config.failover.witnesses)),
+      assignments(plan, witness_set, present,
+                  earlier != nullptr && earlier->setup == setup && earlier->present == present
+                      ? &earlier->assignments
+                      : nullptr),
+      guard(plan.deployment().Guard()) {}
+
+void HealthController::AdoptHealth(const Health& published) {
+  // The health that shadow mode has found was never in the plan, so nobody has cleared it.
+  if (snapshot_ != nullptr && snapshot_->roster->setup->config.failover.pops == kEnforced) {
+    for (const auto& [pop, outage] : health_.pops) {
+      if (!published.pops.contains(pop)) check_results_.DropFailuresOf(pop, clock_.Now());
+    }
+    for (const Cut& cut : health_.cuts) {
+      if (!published.cuts.contains(cut) && !published.pops.contains(cut.upper_tier))
+        check_results_.DropFailuresOf(cut.upper_tier, clock_.Now());
+    }
+  }
+  health_ = published;
+}
 
 void HealthController::RefreshSnapshot(const Plan& plan) {
   const std::shared_ptr<const Setup> setup = setup_.Get();
@@ -59,27 +88,31 @@ void HealthController::RefreshSnapshot(const Plan& plan) {
   std::erase_if(ad_hoc_checks_, [&](const auto& entry) {
     return entry.second.deadline + config.policy.interval < clock_.Now();
   });
-  if (config.pops == kEnforced) health_ = plan.health();
+  if (config.pops == kEnforced) AdoptHealth(plan.health());
   health_.witnessed = plan.health().witnessed;
+  health_.unreached = plan.health().unreached;
 
-  const WitnessSet witness_set = MakeWitnessSet(plan.pops(), config.witnesses);
-  Snapshot next = {plan.version(), witness_set,
-                   CheckAssignments(plan, witness_set, check_results_.Present()), health_};
-  for (const MergedResult& report : check_results_.SelfReports(witness_set))
+  Snapshot next = {snapshot_ == nullptr ? nullptr : snapshot_->roster, health_};
+  std::vector<Observer> present = check_results_.Present();
+  if (next.roster == nullptr || next.roster->version != plan.version() ||
+      next.roster->setup != setup || next.roster->present != present)
+    next.roster =
+        std::make_shared<const Roster>(plan, setup, std::move(present), next.roster.get());
+  for (const MergedResult& report : check_results_.SelfReports(next.roster->witness_set))
     next.isolated[FoldCase(report.witness->name)] = !report.up();
   snapshot_ = std::make_shared<const Snapshot>(std::move(next));
 }
 
 std::shared_ptr<const HealthController::Snapshot> HealthController::snapshot() {
-  const std::shared_ptr<const Plan> plan = publisher_.plan();
   const absl::MutexLock lock(&mutex_);
-  if (snapshot_ == nullptr || snapshot_->version < plan->version()) RefreshSnapshot(*plan);
+  const std::shared_ptr<const Plan> plan = publisher_.plan();
+  if (snapshot_ == nullptr || snapshot_->roster->version < plan->version()) RefreshSnapshot(*plan);
   return snapshot_;
 }
 
 void HealthController::RefreshAssignments() {
-  const std::shared_ptr<const Plan> plan = publisher_.plan();
   const absl::MutexLock lock(&mutex_);
+  const std::shared_ptr<const Plan> plan = publisher_.plan();
 
   // The evaluator is reset, or its timers would keep running while it sees no results.
   evaluator_ = {};
@@ -89,16 +122,20 @@ void HealthController::RefreshAssignments() {
 
 absl::Status HealthController::Evaluate() {
   const std::shared_ptr<const Setup> setup = setup_.Get();
-  const std::shared_ptr<const Plan> plan = publisher_.plan();
+  std::shared_ptr<const Plan> plan;
   std::shared_ptr<const Snapshot> snapshot;  // The transitions' evidence points into it.
   std::vector<HealthTransition> transitions;
   {
     const absl::MutexLock lock(&mutex_);
+    plan = publisher_.plan();
     RefreshSnapshot(*plan);
     snapshot = snapshot_;
-    transitions =
-        evaluator_.Evaluate({*plan, snapshot->witness_set, check_results_}, health_, clock_.Now());
-    for (const HealthTransition& transition : transitions) transition.ApplyTo(health_);
+    transitions = evaluator_.Evaluate({*plan, snapshot->roster->witness_set, check_results_},
+                                      health_, clock_.Now());
+    // In enforced mode they come back with the plan, once they are published.
+    if (setup->config.failover.pops == kShadow) {
+      for (const HealthTransition& transition : transitions) transition.ApplyTo(health_);
+    }
   }
   const std::vector<HealthTransition> admissions =
       Extract(transitions, [](const HealthTransition& transition) {
@@ -107,11 +144,11 @@ absl::Status HealthController::Evaluate() {
   const std::vector<HealthTransition> origin_transitions =
       Extract(transitions, std::mem_fn(&HealthTransition::concerns_origin));
   absl::Status status = ActOnPops(std::move(transitions), *plan, setup->config.failover);
-  status.Update(AdmitServers(admissions, *plan));
   // A contour's own service takes its switches from the main one. Otherwise the two could disagree,
   // and an origin's main server and standby could both accept writes.
   if (setup->config.contour.follow.empty())
     origin_failover_.SetRequired(origin_transitions, *plan, *setup);
+  status.Update(AdmitServers(admissions, *plan));
   return status;
 }
 
@@ -121,6 +158,7 @@ absl::Status HealthController::ActOnPops(std::vector<HealthTransition> transitio
   std::vector<Event> events = EventsOf(transitions, plan, config.pops == kEnforced);
   if (config.pops == kShadow) std::erase_if(transitions, std::not_fn(IsCoverageChange));
   if (!transitions.empty()) {
+    Health published;
     RETURN_IF_ERROR(planner_.EditOperatorState(
         {.actor = "witnesses",
          .action = "witnesses",
@@ -128,9 +166,12 @@ absl::Status HealthController::ActOnPops(std::vector<HealthTransition> transitio
         [&](OperatorState& operator_state, const Measurements&) {
           for (const HealthTransition& transition : transitions)
             transition.ApplyTo(operator_state.health);
+          published = operator_state.health;
           return absl::OkStatus();
         },
         Author::kLeader));
+    // The operator may clear it again before the next evaluation has seen it.
+    if (const absl::MutexLock lock(&mutex_); config.pops == kEnforced) health_ = published;
   }
   events_.Record(events);
   return absl::OkStatus();
@@ -138,40 +179,41 @@ absl::Status HealthController::ActOnPops(std::vector<HealthTransition> transitio
 
 absl::Status HealthController::AdmitServers(std::span<const HealthTransition> transitions,
                                             const Plan& plan) {
-  if (transitions.empty()) return absl::OkStatus();
-  return EditOriginsAsLeader(
-      publisher_, {}, "origin admitted", "witnesses", clock_.Now(), [&](OriginEditor& editor) {
-        for (const HealthTransition& transition : transitions) {
-          const OriginId id = plan.overrides().origins.Find({.hostname = transition.subject})->id();
-          if (absl::Status status = editor.Admit(id, transition.object);
-              !status.ok() && !absl::IsNotFound(status))
-            return status;
-        }
-        return absl::OkStatus();
+  // This runs between two evaluations, so it must neither queue behind the zones nor take long. The
+  // next evaluation repeats the transitions that are left.
+  constexpr size_t kMostAtOnce = 200;
+  transitions = transitions.first(std::min(transitions.size(), kMostAtOnce));
+  const OriginEdit about = {kOperatorsTurn, "origin admitted", "witnesses", clock_.Now(),
+                            Author::kLeader};
+  return EditEachOrigin(
+      publisher_, about, transitions.size(), [&](OriginEditor& editor, size_t index) {
+        const HealthTransition& transition = transitions[index];
+        const OriginId id = plan.overrides().origins.Find({.hostname = transition.subject})->id();
+        const absl::Status status = editor.Admit(id, transition.object);
+        return absl::IsNotFound(status) ? absl::OkStatus() : status;
       });
 }
 
-std::vector<CheckTarget> HealthController::TargetsFor(const Observer& observer,
-                                                      std::optional<CheckTarget::Part> only) {
-  const std::shared_ptr<const Plan> plan = publisher_.plan();
+HealthController::Duty HealthController::DutyOf(const Observer& observer,
+                                                std::optional<CheckTarget::Part> only) {
   const absl::MutexLock lock(&mutex_);
+  const std::shared_ptr<const Plan> plan = publisher_.plan();
   // Only newcomers need the newest plan. For other parts the last evaluation's snapshot will do,
   // however many hints have been set since.
   if (snapshot_ == nullptr ||
-      (only == CheckTarget::Part::kNewcomers && snapshot_->version < plan->version()))
+      (only == CheckTarget::Part::kNewcomers && snapshot_->roster->version < plan->version()))
     RefreshSnapshot(*plan);
-  std::vector<CheckTarget> targets;
-  const auto witness = snapshot_->witness_set.find(observer.witness);
-  if (witness == snapshot_->witness_set.end()) return targets;
-  for (const CheckTarget* assigned : snapshot_->assignments.For(observer, witness->second)) {
-    if (assigned->part == only.value_or(assigned->part)) targets.push_back(*assigned);
+  Duty duty = {snapshot_->roster};
+  for (const CheckTarget* assigned : snapshot_->roster->assignments.For(observer)) {
+    if (assigned->part == only.value_or(assigned->part))
+      duty.targets.emplace_back(duty.roster, assigned);
   }
   for (const auto& [subject, ad_hoc] : ad_hoc_checks_) {
     if (only.value_or(CheckTarget::Part::kPops) == CheckTarget::Part::kPops &&
         !ad_hoc.answers.contains(observer.witness))
-      targets.push_back(ad_hoc.target);
+      duty.targets.push_back(std::make_shared<const CheckTarget>(ad_hoc.target));
   }
-  return targets;
+  return duty;
 }
 
 void HealthController::RecordResults(const Observer& observer, std::vector<CheckResult> results,
@@ -185,7 +227,7 @@ void HealthController::RecordResults(const Observer& observer, std::vector<Check
     if (const auto ad_hoc = ad_hoc_checks_.find(result.subject); ad_hoc != ad_hoc_checks_.end())
       ad_hoc->second.answers.emplace(observer.witness, result);
   }
-  const CheckAssignments& assigned = snapshot_->assignments;
+  const CheckAssignments& assigned = snapshot_->roster->assignments;
   std::erase_if(results, [&](const CheckResult& result) { return !assigned.Has(result.subject); });
   check_results_.Note(observer, results, isolated, std::min(asked, now));
 }
@@ -193,7 +235,7 @@ void HealthController::RecordResults(const Observer& observer, std::vector<Check
 bool HealthController::LooksDown(const std::string& subject) {
   const absl::MutexLock lock(&mutex_);
   if (snapshot_ == nullptr) return false;
-  const Quorum quorum(check_results_.MergedOn(subject, snapshot_->witness_set));
+  const Quorum quorum(check_results_.MergedOn(subject, snapshot_->roster->witness_set));
   return quorum.not_up > quorum.up;
 }
 

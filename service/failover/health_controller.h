@@ -1,6 +1,6 @@
 // Connects the witnesses to the plan.
 //
-// A witness asks for its check assignments (TargetsFor), and reports its check results
+// A witness asks for its check assignments (DutyOf), and reports its check results
 // (RecordResults). An evaluation (Evaluate) turns the results into health transitions, such as
 // marking a PoP down, and acts on them. An ad hoc check is one that the operator asks every witness
 // to run once.
@@ -27,16 +27,32 @@ namespace uptier {
 // health until there is new evidence.
 class HealthController {
  public:
-  // The controller's view of the fleet at one moment. It is rebuilt at each evaluation.
-  struct Snapshot {
-    uint64_t version = 0;  // The plan version that it was made for.
+  // Who checks what. It is rebuilt when the plan, the configuration or the present agents change.
+  struct Roster {
+    Roster(const Plan& plan, std::shared_ptr<const Setup> current, std::vector<Observer> agents,
+           const Roster* earlier);
+
+    uint64_t version;  // The plan version that it was made for.
+    std::shared_ptr<const Setup> setup;
+    std::vector<Observer> present;
     WitnessSet witness_set;
     CheckAssignments assignments;
+    AddressGuard guard;
+  };
+
+  // The controller's view of the fleet at one moment. It is rebuilt at each evaluation.
+  struct Snapshot {
+    std::shared_ptr<const Roster> roster;
     Health health;  // Includes the transitions of shadow mode.
 
     // Whether each witness is isolated, by name in lower case. Only witnesses that have reported
     // lately have an entry.
     std::map<std::string, bool> isolated;
+  };
+
+  struct Duty {
+    std::shared_ptr<const Roster> roster;
+    std::vector<std::shared_ptr<const CheckTarget>> targets;
   };
 
   using Answers = std::map<std::string, CheckResult>;  // By witness.
@@ -63,8 +79,7 @@ class HealthController {
 
   // Returns what `observer` should check now, including ad hoc checks. `only` limits the result to
   // one part of the assignments.
-  std::vector<CheckTarget> TargetsFor(const Observer& observer,
-                                      std::optional<CheckTarget::Part> only);
+  Duty DutyOf(const Observer& observer, std::optional<CheckTarget::Part> only);
 
   // Records an observer's results, as CheckResults::Note does. Results for subjects that are not
   // assigned are dropped, as are results that are too old.
@@ -91,6 +106,10 @@ class HealthController {
 
   // Rebuilds `snapshot_` from `plan` and from the witnesses that are reporting.
   void RefreshSnapshot(const Plan& plan) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  // Takes the plan's health for the controller's own. What the operator has cleared from it must
+  // not come back on the strength of earlier checks, whichever replica took the call.
+  void AdoptHealth(const Health& published) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   absl::Status ActOnPops(std::vector<HealthTransition> transitions, const Plan& plan,
                          const FailoverConfig& config);

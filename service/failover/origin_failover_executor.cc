@@ -101,8 +101,9 @@ absl::Status OriginFailoverExecutor::Execute(PendingSwitch pending, const Setup&
     return editor.Switch(pending.origin, pending.kind == HealthTransition::Kind::kFailover,
                          /*by_witnesses=*/true);
   };
-  RETURN_IF_ERROR(EditOriginsAsLeader(publisher_, pending.origin.zone, pending.event.kind,
-                                      kWitnessActor, clock_.Now(), edit));
+  RETURN_IF_ERROR(EditOrigins(
+      publisher_, {kUrgentTurn, pending.event.kind, kWitnessActor, clock_.Now(), Author::kLeader},
+      edit));
   if (pending.event.enforced) events_.Enforced(pending.event);
   return absl::OkStatus();
 }

@@ -6,10 +6,10 @@
 #include "absl/strings/strip.h"
 #include "base/format/json_writer.h"
 #include "base/net/pinned_request.h"
+#include "base/net/url.h"
 #include "base/os/digest.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "base/web_names.h"
 #include "store/store.h"
 
 namespace uptier {

@@ -17,6 +17,24 @@ using Reply = absl::StatusOr<std::string>;
 constexpr uint32_t kDefaultPageSize = 20;
 constexpr uint32_t kLargestPage = 100;
 
+// Returns the parsed body. The zone is checked first, so that a caller with no right to it is told
+// so, whatever is wrong with the body.
+absl::StatusOr<JsonDocument> ReadBody(const RoutedRequest& routed) {
+  RETURN_IF_ERROR(routed.caller.RequireZone(routed.path.at("zone")).status());
+  ASSIGN_OR_RETURN(JsonDocument body, JsonDocument::Parse("the body", Trim(routed.http.body)));
+  const JsonValue& root = body.root();
+  for (const JsonValue& item :
+       root.IsArray() ? std::span(root.Begin(), root.End()) : std::span(&root, 1)) {
+    for (const char* key : {"zone", "zone_id"}) {
+      if (const string_view zone = StringMember(item, key);
+          !zone.empty() && FoldCase(zone) != FoldCase(routed.path.at("zone")))
+        return BadInput("the path has zone ", Quote(routed.path.at("zone")), ", but the body has ",
+                        Quote(zone));
+    }
+  }
+  return body;
+}
+
 // Calls `handler` for the zone in the request's path, and returns its response.
 template <typename Request, typename Response>
 absl::StatusOr<Response> ForZone(const RoutedRequest& routed,
@@ -24,16 +42,12 @@ absl::StatusOr<Response> ForZone(const RoutedRequest& routed,
                                                          const Request&, Response&),
                                  Request request = {}) {
   request.set_zone(routed.path.at("zone"));
+  // A DELETE needs no body, but one that names another zone is not ignored.
+  if (routed.http.method == "DELETE" && !Trim(routed.http.body).empty())
+    RETURN_IF_ERROR(ReadBody(routed).status());
   Response response;
   RETURN_IF_ERROR(handler(routed.parts, routed.caller, request, response));
   return response;
-}
-
-// Returns the parsed body. The zone is checked first, so that a caller with no right to it is told
-// so, whatever is wrong with the body.
-absl::StatusOr<JsonDocument> ReadBody(const RoutedRequest& routed) {
-  RETURN_IF_ERROR(routed.caller.RequireZone(routed.path.at("zone")).status());
-  return JsonDocument::Parse("the body", Trim(routed.http.body));
 }
 
 absl::StatusOr<JsonDocument> ReadArray(const RoutedRequest& routed) {

@@ -15,6 +15,9 @@ namespace {
 // The timeout for a client that has stopped reading. SlowClients handles those that stop writing.
 constexpr absl::Duration kLongestStalledReply = absl::Seconds(30);
 
+// Connections beyond the limit, for new clients to use while those that make room are closing.
+constexpr size_t kSpareConnections = 64;
+
 std::string PeerAddress(MHD_Connection* connection) {
   const sockaddr* address =
       MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
@@ -70,6 +73,7 @@ struct HttpServer::Callbacks {
   struct Exchange {
     HttpRequest request;
     size_t received = 0;
+    std::optional<HttpResponse> refusal;
   };
 
   // Called when the headers are in, for each piece of the body, and once more at its end.
@@ -80,7 +84,7 @@ struct HttpServer::Callbacks {
     const size_t limit = server.options_.max_body_bytes;
     const bool first_call = *state == nullptr;
     if (first_call) *state = new Exchange{ReadHead(connection, method, path)};
-    auto& [request, received] = *static_cast<Exchange*>(*state);
+    auto& [request, received, refusal] = *static_cast<Exchange*>(*state);
 
     if (first_call) {
       size_t declared = 0;
@@ -88,25 +92,29 @@ struct HttpServer::Callbacks {
                                declared > kDrainedBodies * limit;
       if (!request.body_too_large) return MHD_YES;
     } else if (const size_t size = std::exchange(*piece_size, 0); size > 0) {
+      if (received == 0 && server.screen_) refusal = server.screen_(request);
       received += size;
       request.body_too_large = received > limit;
-      if (!request.body_too_large) request.body.append(piece, size);
+      if (!request.body_too_large && !refusal) request.body.append(piece, size);
       return received > kDrainedBodies * limit ? MHD_NO : MHD_YES;
     }
-    server.slow_clients_.RequestCame(SocketOf(connection));
-    return Send(connection, server.handler_(request));
+    server.slow_clients_.Enter(SlowClients::Phase::kHandling, SocketOf(connection));
+    HttpResponse response = refusal ? *std::move(refusal) : server.handler_(request);
+    server.slow_clients_.Enter(SlowClients::Phase::kReplying, SocketOf(connection));
+    return Send(connection, std::move(response));
   }
 
   static void OnConnection(void* self, MHD_Connection* connection, void** /*state*/,
                            MHD_ConnectionNotificationCode code) {
     SlowClients& clients = static_cast<HttpServer*>(self)->slow_clients_;
-    code == MHD_CONNECTION_NOTIFY_STARTED ? clients.AwaitRequest(SocketOf(connection))
+    code == MHD_CONNECTION_NOTIFY_STARTED ? clients.Add(SocketOf(connection))
                                           : clients.Forget(SocketOf(connection));
   }
 
   static void OnDone(void* self, MHD_Connection* connection, void** state,
                      MHD_RequestTerminationCode /*code*/) {
-    static_cast<HttpServer*>(self)->slow_clients_.AwaitRequest(SocketOf(connection));
+    static_cast<HttpServer*>(self)->slow_clients_.Enter(SlowClients::Phase::kAwaitingRequest,
+                                                        SocketOf(connection));
     delete static_cast<Exchange*>(std::exchange(*state, nullptr));
   }
 };
@@ -116,17 +124,19 @@ string_view HttpRequest::Parameter(const std::string& name) const {
   return found == query.end() ? string_view() : found->second;
 }
 
-absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(HttpOptions options,
-                                                              Handler handler) {
+absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(HttpOptions options, Handler handler,
+                                                              Screen screen) {
   ASSIGN_OR_RETURN(const Listener listener, OpenListener("HTTP", options.listen));
   options.listen = listener.endpoint;
-  std::unique_ptr<HttpServer> server(new HttpServer(std::move(options), std::move(handler)));
+  std::unique_ptr<HttpServer> server(
+      new HttpServer(std::move(options), std::move(handler), std::move(screen)));
 
   HttpOptions& kept = server->options_;
   unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
   std::vector<MHD_OptionItem> items = {
       {MHD_OPTION_LISTEN_SOCKET, listener.fd},
-      {MHD_OPTION_CONNECTION_LIMIT, static_cast<intptr_t>(kept.max_connections)},
+      {MHD_OPTION_CONNECTION_LIMIT,
+       static_cast<intptr_t>(kept.max_connections + kSpareConnections)},
       {MHD_OPTION_CONNECTION_TIMEOUT,
        absl::ToInt64Seconds(std::max(kept.request_timeout, kLongestStalledReply))},
       {MHD_OPTION_NOTIFY_COMPLETED, reinterpret_cast<intptr_t>(&Callbacks::OnDone), server.get()},

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/time/time.h"
@@ -52,7 +53,12 @@ class HttpServer {
  public:
   using Handler = std::function<HttpResponse(const HttpRequest&)>;
 
-  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(HttpOptions options, Handler handler);
+  // Gets a request that has a body, before the body is read. If it returns a refusal, the body is
+  // not kept and the handler is not called.
+  using Screen = std::function<std::optional<HttpResponse>(const HttpRequest&)>;
+
+  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(HttpOptions options, Handler handler,
+                                                           Screen screen = nullptr);
 
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
@@ -65,12 +71,13 @@ class HttpServer {
  private:
   struct Callbacks;
 
-  HttpServer(HttpOptions options, Handler handler)
-      : options_(std::move(options)), handler_(std::move(handler)) {}
+  HttpServer(HttpOptions options, Handler handler, Screen screen)
+      : options_(std::move(options)), handler_(std::move(handler)), screen_(std::move(screen)) {}
 
   HttpOptions options_;
   SlowClients slow_clients_{options_.request_timeout, options_.max_connections};
   Handler handler_;
+  Screen screen_;
   MHD_Daemon* daemon_ = nullptr;
 };
 

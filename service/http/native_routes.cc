@@ -26,22 +26,48 @@ namespace {
 
 using google::protobuf::Message;
 
-absl::Status MergeJson(string_view source, const std::string& json, Message& message) {
+enum class Source : uint8_t { kBody, kQuery, kPath };
+
+// Returns an error if `later` would change what the request acts on: its zone, or a field that the
+// path names. Case does not count.
+absl::Status CheckAgrees(const Message& earlier, Source source, const Message& later) {
+  const google::protobuf::Reflection& fields = *earlier.GetReflection();
+  std::vector<const google::protobuf::FieldDescriptor*> set;
+  fields.ListFields(later, &set);
+  for (const google::protobuf::FieldDescriptor* field : set) {
+    if ((source != Source::kPath && field->name() != "zone") || field->is_repeated() ||
+        field->type() != google::protobuf::FieldDescriptor::TYPE_STRING ||
+        !fields.HasField(earlier, field))
+      continue;
+    const auto text_in = [&](const Message& message) { return fields.GetString(message, field); };
+    if (FoldCase(text_in(earlier)) != FoldCase(text_in(later))) {
+      return BadInput(field->name(), " is ", Quote(text_in(later)), " in the URL, but ",
+                      Quote(text_in(earlier)), " elsewhere in the request");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status MergeJson(Source from, const std::string& json, Message& message) {
+  const string_view source = from == Source::kBody ? "the body" : "the URL";
   RETURN_IF_ERROR(JsonDocument::Parse(source, json).status());  // For its limits and its messages.
   const std::unique_ptr<Message> parsed(message.New());
   if (const auto status = google::protobuf::util::JsonStringToMessage(json, parsed.get());
       !status.ok()) {
     return BadInput(source, ": ", status.message().as_string());
   }
+  RETURN_IF_ERROR(CheckAgrees(message, from, *parsed));
   message.MergeFrom(*parsed);
   return absl::OkStatus();
 }
 
-// Fills in `message` from the body, then the query, then the path. A later source overrides an
-// earlier one.
+// Fills in `message` from the body, then the query, then the path.
 absl::Status ReadRequest(const RoutedRequest& request, Message& message) {
+  // A caller with no right to the zone is told so, whatever else is wrong.
+  if (const auto zone = request.path.find("zone"); zone != request.path.end())
+    RETURN_IF_ERROR(request.caller.RequireZone(zone->second).status());
   if (!Trim(request.http.body).empty()) {
-    RETURN_IF_ERROR(MergeJson("the body", request.http.body, message));
+    RETURN_IF_ERROR(MergeJson(Source::kBody, request.http.body, message));
   }
   for (const auto* parameters : {&request.http.query, &request.path}) {
     JsonWriter json;
@@ -50,7 +76,8 @@ absl::Status ReadRequest(const RoutedRequest& request, Message& message) {
         if (!value.empty()) json.Field(name, value);
       }
     });
-    RETURN_IF_ERROR(MergeJson("the URL", json.text(), message));
+    RETURN_IF_ERROR(MergeJson(parameters == &request.path ? Source::kPath : Source::kQuery,
+                              json.text(), message));
   }
   return absl::OkStatus();
 }

@@ -8,6 +8,7 @@
 #include "service/api/admin_api.h"
 #include "service/config/setup.h"
 #include "service/http/dashboard.h"
+#include "service/replication/replica.h"
 
 namespace uptier {
 namespace {
@@ -110,11 +111,22 @@ HttpResponse Router::Handle(const HttpRequest& request) const {
     if (request.path == "/metrics") return PlainText(200, api::MetricsText(status));
     if (request.path == "/healthz") return PlainText(200, "ok\n");
     if (request.path == "/readyz") {
-      return status.stopping.HasBeenNotified() ? PlainText(503, "stopping\n")
-                                               : PlainText(200, "ready\n");
+      if (status.stopping.HasBeenNotified()) return PlainText(503, "stopping\n");
+      // A database that is down is down for every replica, and they must go on answering queries.
+      return status.replica.state().turned_away ? PlainText(503, "the database takes no writes\n")
+                                                : PlainText(200, "ready\n");
     }
   }
   return Dispatch(request);
+}
+
+std::optional<HttpResponse> Router::Screen(const HttpRequest& request) const {
+  if (authorizer_.Identify({request.authorization}).ok()) return std::nullopt;
+  // Run counts the failure, and limits its rate.
+  const absl::Status status = authorizer_.Run(
+      "http", {request.authorization}, [&] { return request.peer; },
+      [](const Caller&) { return absl::OkStatus(); });
+  return status.ok() ? std::nullopt : std::optional(Failure(status));
 }
 
 HttpResponse Router::Dispatch(const HttpRequest& request) const {

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,9 @@ class Router {
   Router(const api::Parts& parts, Authorizer& authorizer);
 
   HttpResponse Handle(const HttpRequest& request) const;
+
+  // Returns the refusal of a request whose token is missing or bad. It needs no body.
+  std::optional<HttpResponse> Screen(const HttpRequest& request) const;
 
  private:
   HttpResponse Dispatch(const HttpRequest& request) const;

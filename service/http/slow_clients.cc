@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/time/clock.h"
 
@@ -10,7 +11,6 @@ namespace uptier {
 namespace {
 
 constexpr absl::Duration kSweepInterval = absl::Milliseconds(250);
-constexpr absl::Duration kTimeoutWhenCrowded = absl::Seconds(2);
 
 }  // namespace
 
@@ -24,28 +24,37 @@ SlowClients::~SlowClients() {
   thread_.join();
 }
 
-void SlowClients::AwaitRequest(int socket) {
+void SlowClients::Add(int socket) {
   const absl::MutexLock lock(&mutex_);
-  waiting_since_[socket] = absl::Now();
+  if (clients_.size() >= max_connections_) {
+    const auto slowest = std::ranges::min_element(clients_, {}, [](const auto& entry) {
+      return std::pair(entry.second.phase == Phase::kHandling, entry.second.since);
+    });
+    if (slowest != clients_.end() && slowest->second.phase != Phase::kHandling) {
+      shutdown(slowest->first, SHUT_RDWR);
+      clients_.erase(slowest);
+    }
+  }
+  clients_[socket] = {Phase::kAwaitingRequest, absl::Now()};
 }
 
-void SlowClients::RequestCame(int socket) {
+void SlowClients::Enter(Phase phase, int socket) {
   const absl::MutexLock lock(&mutex_);
-  waiting_since_[socket] = absl::InfiniteFuture();
+  if (const auto found = clients_.find(socket); found != clients_.end())
+    found->second = {phase, absl::Now()};
 }
 
 void SlowClients::Forget(int socket) {
   const absl::MutexLock lock(&mutex_);
-  waiting_since_.erase(socket);
+  clients_.erase(socket);
 }
 
 void SlowClients::Sweep() {
   const absl::MutexLock lock(&mutex_);
-  const bool crowded = 4 * waiting_since_.size() > 3 * max_connections_;
-  const absl::Time limit =
-      absl::Now() - (crowded ? std::min(timeout_, kTimeoutWhenCrowded) : timeout_);
-  for (const auto& [socket, since] : waiting_since_) {
-    if (since < limit) shutdown(socket, SHUT_RDWR);
+  const absl::Time limit = absl::Now() - timeout_;
+  for (const auto& [socket, client] : clients_) {
+    if (client.phase == Phase::kAwaitingRequest && client.since < limit)
+      shutdown(socket, SHUT_RDWR);
   }
 }
 

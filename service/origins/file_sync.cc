@@ -25,18 +25,19 @@ absl::StatusOr<bool> Apply(Database& db, const OriginId& origin, const RowEdit& 
 }
 
 // A hostname's registration when the file was last read, and now.
-struct OriginEdit {
+struct RegistrationEdit {
   std::optional<Registration> was;
   std::optional<Registration> is;
 };
 
-absl::Status Apply(const std::string& hostname, const OriginEdit& edit, const DnsAnswers& answers,
-                   OriginEditor& editor) {
+absl::Status Apply(const std::string& hostname, const RegistrationEdit& edit,
+                   const DnsAnswers& answers, OriginEditor& editor) {
   RETURN_IF_ERROR(SetFileOrigin(editor.db(), hostname, edit.is ? &*edit.is : nullptr));
   if (edit.is) return editor.Register(*edit.is, answers);
   ASSIGN_OR_RETURN(const std::optional<NamedOrigin> stored, FindOrigin(editor.db(), hostname));
-  return stored && stored->registration == edit.was ? editor.Unregister(stored->id())
-                                                    : absl::OkStatus();
+  return stored && stored->registration == edit.was
+             ? editor.Unregister(stored->id(), /*hint_returns=*/true)
+             : absl::OkStatus();
 }
 
 }  // namespace
@@ -48,23 +49,26 @@ absl::Status SyncHintsFile(const Hints& file, Store& store, Publisher& publisher
   ASSIGN_OR_RETURN(const std::vector<StoredHint> last_read, store.Read(ListFileHints));
   for (const StoredHint& row : last_read) edits[row.origin].was = row.region;
   std::erase_if(edits, [](const auto& entry) { return entry.second.was == entry.second.is; });
-  if (edits.empty()) return absl::OkStatus();
 
-  return publisher.EditZone(
-      {}, "hints file", [&](Database& db, const Plan&) -> absl::StatusOr<std::vector<OriginId>> {
-        RETURN_IF_ERROR(store.CheckFence(db));
-        std::vector<OriginId> affected;
-        for (const auto& [origin, edit] : edits) {
-          ASSIGN_OR_RETURN(const bool changed, Apply(db, origin, edit, now));
-          if (changed) affected.push_back(origin);
-        }
-        return affected;
-      });
+  for (auto first = edits.begin(), end = first; first != edits.end(); first = end) {
+    const auto apply = [&](Database& db, const Plan&) -> absl::StatusOr<std::vector<OriginId>> {
+      RETURN_IF_ERROR(store.CheckFence(db));
+      std::vector<OriginId> edited;
+      size_t rows = 0;
+      for (end = first; end != edits.end() && !publisher.ShouldYield(rows++); ++end) {
+        ASSIGN_OR_RETURN(const bool changed, Apply(db, end->first, end->second, now));
+        if (changed) edited.push_back(end->first);
+      }
+      return edited;
+    };
+    RETURN_IF_ERROR(publisher.Edit(kUpkeepTurn, "hints file", apply));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status SyncOriginsFile(std::span<const Registration> file, const Resolver& resolve,
                              Store& store, Publisher& publisher, absl::Time now) {
-  std::map<std::string, OriginEdit> edits;
+  std::map<std::string, RegistrationEdit> edits;
   for (const Registration& row : file) edits[row.hostname].is = row;
   ASSIGN_OR_RETURN(const std::vector<NamedOrigin> last_read, store.Read(ListFileOrigins));
   for (const NamedOrigin& row : last_read) edits[row.registration.hostname].was = row.registration;
@@ -76,12 +80,12 @@ absl::Status SyncOriginsFile(std::span<const Registration> file, const Resolver&
     if (edit.is) names.merge(edit.is->DnsNames());
   }
   const DnsAnswers answers = resolve(names);
-  return EditOriginsAsLeader(publisher, {}, "origins file", "origins file", now,
-                             [&](OriginEditor& editor) {
-                               for (const auto& [hostname, edit] : edits)
-                                 RETURN_IF_ERROR(Apply(hostname, edit, answers, editor));
-                               return absl::OkStatus();
-                             });
+  const std::vector<std::pair<std::string, RegistrationEdit>> rows(edits.begin(), edits.end());
+  return EditEachOrigin(publisher,
+                        {kUpkeepTurn, "origins file", "origins file", now, Author::kLeader},
+                        rows.size(), [&](OriginEditor& editor, size_t row) {
+                          return Apply(rows[row].first, rows[row].second, answers, editor);
+                        });
 }
 
 }  // namespace uptier

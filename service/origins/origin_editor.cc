@@ -42,8 +42,25 @@ absl::StatusOr<std::optional<NamedOrigin>> OriginEditor::Claim(const Registratio
   return std::nullopt;
 }
 
+absl::StatusOr<std::optional<NamedOrigin>> OriginEditor::Reinstate(
+    const Registration& registration) {
+  ASSIGN_OR_RETURN(std::optional<DeletedOrigin> deleted,
+                   TakeDeletedOrigin(db_, registration.hostname, now_));
+  if (!deleted || deleted->origin.registration != registration) return std::nullopt;
+  const OriginId id = deleted->origin.id();
+  RETURN_IF_ERROR(PutOrigin(db_, deleted->origin));
+  if (!deleted->hinted_region.empty())
+    RETURN_IF_ERROR(ChangeHint(db_, {id, deleted->hinted_region, now_}, "", actor_));
+  RETURN_IF_ERROR(Audit(id, "origin.set", " at " + DescribeMembers(registration)));
+  edited_.push_back(id);
+  return std::move(deleted->origin);
+}
+
 absl::Status OriginEditor::Register(const Registration& registration, const DnsAnswers& answers) {
-  ASSIGN_OR_RETURN(const std::optional<NamedOrigin> before, Claim(registration));
+  ASSIGN_OR_RETURN(std::optional<NamedOrigin> before, Claim(registration));
+  if (!before) {
+    ASSIGN_OR_RETURN(before, Reinstate(registration));
+  }
   NamedOrigin after = before.value_or(NamedOrigin());
   if (StandbyIsReplaced(after.registration, registration)) after.on_standby = false;
   after.registration = registration;
@@ -59,12 +76,12 @@ absl::Status OriginEditor::Register(const Registration& registration, const DnsA
               " at " + DescribeMembers(registration));
 }
 
-absl::Status OriginEditor::Unregister(const OriginId& id) {
+absl::Status OriginEditor::Unregister(const OriginId& id, bool hint_returns) {
   ASSIGN_OR_RETURN(const NamedOrigin origin, Require(id));
   ASSIGN_OR_RETURN(const std::optional<StoredHint> hint, FindHint(db_, id));
   if (hint) RETURN_IF_ERROR(ChangeHint(db_, {id, "", now_}, hint->region, actor_));
-  RETURN_IF_ERROR(RetireOrigin(db_, origin));
-  affected_.push_back(id);
+  RETURN_IF_ERROR(RetireOrigin(db_, {origin, hint && hint_returns ? hint->region : ""}, now_));
+  edited_.push_back(id);
   return Audit(id, "origin.delete", "");
 }
 
@@ -75,11 +92,14 @@ absl::Status OriginEditor::Resolve(const OriginId& id, const DnsAnswers& answers
   return Save(before, std::move(after), "", "");
 }
 
-absl::Status OriginEditor::Purge(const OriginId& id, const std::string& path) {
+absl::Status OriginEditor::Purge(const OriginId& id, std::span<const std::string> paths) {
   ASSIGN_OR_RETURN(const NamedOrigin before, Require(id));
   NamedOrigin after = before;
-  path.empty() ? after.purges.PurgeAll(now_) : after.purges.PurgeUrl(path, now_);
-  return Save(before, std::move(after), "purge", path);
+  for (const std::string& path : paths) {
+    path.empty() ? after.purges.PurgeAll(now_) : after.purges.PurgeUrl(path, now_);
+    RETURN_IF_ERROR(Audit(after.id(), "purge", path));
+  }
+  return Save(before, std::move(after), "", "");
 }
 
 absl::Status OriginEditor::Switch(const OriginId& id, bool to_standby, bool by_witnesses) {
@@ -124,7 +144,7 @@ absl::Status OriginEditor::Save(const NamedOrigin& before, NamedOrigin after,
   HoldNewServers(before, plan_, after);
   RememberFormerAddresses(before, plan_.measurements(), after);
   RETURN_IF_ERROR(PutOrigin(db_, after));
-  affected_.push_back(after.id());
+  edited_.push_back(after.id());
   return action.empty() ? absl::OkStatus() : Audit(after.id(), action, detail);
 }
 
@@ -137,24 +157,28 @@ absl::Status OriginEditor::Audit(const OriginId& id, const std::string& action,
                         .detail = id.hostname + detail});
 }
 
-absl::Status EditOrigins(Publisher& publisher, const Zone& zone, const std::string& cause,
-                         const std::string& actor, absl::Time now,
+absl::Status EditOrigins(Publisher& publisher, const OriginEdit& about,
                          absl::FunctionRef<absl::Status(OriginEditor&)> edit) {
-  return publisher.EditZone(
-      zone, cause, [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
-        OriginEditor editor(db, plan, actor, now);
+  return publisher.Edit(
+      about.turn, about.cause,
+      [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
+        if (about.author == Author::kLeader) RETURN_IF_ERROR(publisher.store().CheckFence(db));
+        OriginEditor editor(db, plan, about.actor, about.now);
         RETURN_IF_ERROR(edit(editor));
-        return std::move(editor).affected();
+        return std::move(editor).edited();
       });
 }
 
-absl::Status EditOriginsAsLeader(Publisher& publisher, const Zone& zone, const std::string& cause,
-                                 const std::string& actor, absl::Time now,
-                                 absl::FunctionRef<absl::Status(OriginEditor&)> edit) {
-  return EditOrigins(publisher, zone, cause, actor, now, [&](OriginEditor& editor) {
-    RETURN_IF_ERROR(publisher.store().CheckFence(editor.db()));
-    return edit(editor);
-  });
+absl::Status EditEachOrigin(Publisher& publisher, const OriginEdit& about, size_t count,
+                            absl::FunctionRef<absl::Status(OriginEditor&, size_t)> edit) {
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    RETURN_IF_ERROR(EditOrigins(publisher, about, [&](OriginEditor& editor) {
+      for (end = first; end < count && !publisher.ShouldYield(end - first); ++end)
+        RETURN_IF_ERROR(edit(editor, end));
+      return absl::OkStatus();
+    }));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace uptier

@@ -1,7 +1,8 @@
 // Changes named origins. The API, the origins file, DNS look-ups and failover all go through here:
 //
-//   RETURN_IF_ERROR(EditOrigins(publisher, zone, "purge", actor, now, [&](OriginEditor& editor) {
-//     return editor.Purge(id, "/logo.png");
+//   const OriginEdit purge = {caller.turn(), "purge", actor, now};
+//   RETURN_IF_ERROR(EditOrigins(publisher, purge, [&](OriginEditor& editor) {
+//     return editor.Purge(id, paths);
 //   }));
 
 #pragma once
@@ -31,22 +32,24 @@ class OriginEditor {
 
   const AddressGuard& guard() const { return guard_; }
   Database& db() const { return db_; }
+  const Plan& plan() const { return plan_; }
 
   // Returns the stored origin, or NotFound unless the id's zone has the hostname.
   absl::StatusOr<NamedOrigin> Require(const OriginId& id) const;
 
   // Creates or replaces an origin. If another zone has the hostname, its origin is deleted, so the
-  // caller must check ownership first.
+  // caller must check ownership first. An origin that was deleted a short while ago, and returns
+  // unchanged, goes on as it was, and so keeps its cache.
   absl::Status Register(const Registration& registration, const DnsAnswers& answers);
 
-  // Deletes the origin and its hint.
-  absl::Status Unregister(const OriginId& id);
+  // Deletes the origin and its hint. With `hint_returns`, the hint is restored if the origin is.
+  absl::Status Unregister(const OriginId& id, bool hint_returns = false);
 
   // Updates the origin's addresses from new DNS answers.
   absl::Status Resolve(const OriginId& id, const DnsAnswers& answers);
 
-  // Purges one path, or the whole hostname if `path` is empty.
-  absl::Status Purge(const OriginId& id, const std::string& path);
+  // Purges each path. An empty one stands for the whole hostname.
+  absl::Status Purge(const OriginId& id, std::span<const std::string> paths);
 
   // Switches the origin to its standby, or back. If it is there already, no switch is counted, and
   // only `by_witnesses` is recorded.
@@ -59,12 +62,15 @@ class OriginEditor {
   // purges and DNS answers are kept.
   absl::Status Mirror(const NamedOrigin& theirs);
 
-  std::vector<OriginId> affected() && { return std::move(affected_); }
+  std::vector<OriginId> edited() && { return std::move(edited_); }
 
  private:
   // Returns the stored origin with this hostname, or nullopt if the hostname is new to the zone.
   // Another zone's origin with the hostname is deleted.
   absl::StatusOr<std::optional<NamedOrigin>> Claim(const Registration& registration);
+
+  // Stores again, and returns, the origin that was lately deleted with this very registration.
+  absl::StatusOr<std::optional<NamedOrigin>> Reinstate(const Registration& registration);
 
   // Stores `after` if it differs from `before`, and then audits `action` unless that is empty.
   absl::Status Save(const NamedOrigin& before, NamedOrigin after, const std::string& action,
@@ -77,18 +83,25 @@ class OriginEditor {
   const AddressGuard guard_;
   const std::string actor_;
   const absl::Time now_;
-  std::vector<OriginId> affected_;
+  std::vector<OriginId> edited_;
 };
 
-// Runs `edit` in a transaction, and publishes what it changes as one version. If `zone` is empty,
-// the edit may touch any zone.
-absl::Status EditOrigins(Publisher& publisher, const Zone& zone, const std::string& cause,
-                         const std::string& actor, absl::Time now,
+// Who edits named origins, and why.
+struct OriginEdit {
+  Turn turn;
+  std::string cause;
+  std::string actor;
+  absl::Time now;
+  Author author = Author::kAnyReplica;
+};
+
+// Runs `edit` in a transaction, and publishes what it changes as one version.
+absl::Status EditOrigins(Publisher& publisher, const OriginEdit& about,
                          absl::FunctionRef<absl::Status(OriginEditor&)> edit);
 
-// Like EditOrigins, but returns Unavailable unless this replica leads.
-absl::Status EditOriginsAsLeader(Publisher& publisher, const Zone& zone, const std::string& cause,
-                                 const std::string& actor, absl::Time now,
-                                 absl::FunctionRef<absl::Status(OriginEditor&)> edit);
+// Calls `edit` with each number below `count`. That makes one version, unless the list is long or
+// others are waiting: it then takes several turns, and a failure leaves the earlier ones done.
+absl::Status EditEachOrigin(Publisher& publisher, const OriginEdit& about, size_t count,
+                            absl::FunctionRef<absl::Status(OriginEditor&, size_t)> edit);
 
 }  // namespace uptier

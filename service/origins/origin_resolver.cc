@@ -24,26 +24,33 @@ absl::Duration OriginResolver::Lifetime(const NamedOrigin& origin,
   absl::Duration lifetime = kLongestTtl;
   for (const std::string& name : origin.registration.DnsNames()) {
     const DnsAnswer& answer = answers.at(name);
-    const bool bucket = answer.error.empty() && RecogniseBucket(name);
+    const bool bucket = answer.error.empty() && !answer.ipv4_failed && RecogniseBucket(name);
     lifetime = std::min(lifetime, bucket ? std::max(answer.ttl, kLeastTtlOfBucket) : answer.ttl);
   }
   return std::max(lifetime, least_ttl_);
 }
 
 absl::Status OriginResolver::Refresh() {
-  const std::shared_ptr<const Plan> plan = plan_feed_.current();
+  const PlanFeed::Update update = plan_feed_.Since(version_, PlanFeed::Scope::kNamedOrigins);
+  const std::shared_ptr<const Plan>& plan = update.plan;
   const Registry& registry = plan->overrides().origins;
   const absl::Time now = clock_.Now();
-  absl::erase_if(next_lookups_, [&](const auto& entry) {
-    return registry.Find({.hostname = entry.first}) == nullptr;
-  });
+  // Only the origins that changed since the last pass are looked at, beside those that are due.
+  for (const OriginId& id : update.changed&& version_ != 0 ? *update.changed : registry.IdsIn({})) {
+    const NamedOrigin* origin = registry.Find({.hostname = id.hostname});
+    if (origin == nullptr) continue;
+    NextLookup& lookup = next_lookups_[id.hostname];
+    if (lookup.members != origin->registration.members) lookup = {origin->registration.members};
+  }
+  version_ = plan->version();
 
   std::vector<std::pair<absl::Time, const NamedOrigin*>> expired;
-  for (const Registry::Entry& origin : registry.all()) {
-    NextLookup& lookup = next_lookups_[origin->registration.hostname];
-    if (lookup.members != origin->registration.members) lookup = {origin->registration.members};
-    if (lookup.due <= now) expired.emplace_back(lookup.due, origin.get());
-  }
+  absl::erase_if(next_lookups_, [&](const auto& entry) {
+    if (entry.second.due > now) return false;
+    const NamedOrigin* origin = registry.Find({.hostname = entry.first});
+    if (origin != nullptr) expired.emplace_back(entry.second.due, origin);
+    return origin == nullptr;
+  });
   std::ranges::sort(expired);
   std::set<std::string> names;
   size_t taken = 0;
@@ -60,17 +67,13 @@ absl::Status OriginResolver::Refresh() {
     AdoptAnswers(answers, guard, fresh);
     if (fresh != *origin) changed.push_back(origin);
   }
-  if (changed.empty()) return absl::OkStatus();
-  return EditOriginsAsLeader(publisher_, {}, "new DNS answers", "service", now,
-                             [&](OriginEditor& editor) {
-                               for (const NamedOrigin* origin : changed) {
-                                 // The origin may have been deleted during the look-ups.
-                                 if (absl::Status status = editor.Resolve(origin->id(), answers);
-                                     !status.ok() && !absl::IsNotFound(status))
-                                   return status;
-                               }
-                               return absl::OkStatus();
-                             });
+  return EditEachOrigin(publisher_,
+                        {kUpkeepTurn, "new DNS answers", "service", now, Author::kLeader},
+                        changed.size(), [&](OriginEditor& editor, size_t index) {
+                          // The origin may have been deleted during the look-ups.
+                          const absl::Status status = editor.Resolve(changed[index]->id(), answers);
+                          return absl::IsNotFound(status) ? absl::OkStatus() : status;
+                        });
 }
 
 }  // namespace uptier

@@ -23,7 +23,7 @@ class OriginResolver {
         resolve_(std::move(resolve)),
         least_ttl_(least_ttl) {}
 
-  // Looks up the names whose time to live has run out, and publishes what changed as one version.
+  // Looks up the names whose time to live has run out, and publishes what changed.
   absl::Status Refresh();
 
  private:
@@ -42,6 +42,7 @@ class OriginResolver {
     absl::Time due;
   };
   absl::flat_hash_map<std::string, NextLookup> next_lookups_;  // By hostname.
+  uint64_t version_ = 0;                                       // That of the plan at the last pass.
 };
 
 }  // namespace uptier

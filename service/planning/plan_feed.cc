@@ -6,24 +6,21 @@
 
 namespace uptier {
 
-void PlanFeed::Push(std::shared_ptr<const Plan> plan,
-                    std::optional<std::vector<OriginId>> changed) {
-  std::vector<OriginId> named;
-  if (changed) std::ranges::copy_if(*changed, std::back_inserter(named), &OriginId::named);
+void PlanFeed::Push(std::shared_ptr<const Plan> plan, std::shared_ptr<PlanChanges> changes) {
+  // These two are destroyed after the lock is released.
+  std::shared_ptr<const Plan> previous;
+  std::vector<Step> forgotten;
 
-  std::shared_ptr<const Plan> previous;  // Destroyed after the lock is released.
   const absl::MutexLock lock(&mutex_);
-  const bool continues = changed.has_value();
-  if (continues) {
-    changes_ += changed->size();
-    steps_.push_back({version_, std::make_shared<const std::vector<OriginId>>(*std::move(changed)),
-                      std::make_shared<const std::vector<OriginId>>(std::move(named))});
+  const bool continues = changes != nullptr;
+  if (continues) steps_.push_back({version_, std::move(changes)});
+  size_t entries = 0;
+  size_t kept = 0;
+  for (; continues && kept < std::min(steps_.size(), kVersionsRemembered); ++kept) {
+    entries += steps_[steps_.size() - 1 - kept].changes->size();
+    if (entries > kChangesRemembered) break;
   }
-  while (!steps_.empty() &&
-         (!continues || steps_.size() > kVersionsRemembered || changes_ > kChangesRemembered)) {
-    changes_ -= steps_.front().changed->size();
-    steps_.pop_front();
-  }
+  for (; steps_.size() > kept; steps_.pop_front()) forgotten.push_back(std::move(steps_.front()));
   version_ = plan->version();
   previous = current_.Set(std::move(plan));
 }
@@ -40,14 +37,17 @@ PlanFeed::Update PlanFeed::Since(uint64_t version, Scope scope) const {
       const auto after = std::ranges::upper_bound(steps_, version, {}, &Step::from_version);
       if (version > version_ || after == steps_.begin()) return update;
       missed.assign(std::prev(after), steps_.end());
+      if (missed[0].from_version != version && missed[0].changes->compares()) return update;
     }
   }
-  std::vector<OriginId>& changed = update.changed.emplace();
+  std::vector<OriginId> changed;
   for (const Step& step : missed) {
-    const std::vector<OriginId>& entries = scope == Scope::kAll ? *step.changed : *step.named;
-    changed.insert(changed.end(), entries.begin(), entries.end());
+    if (!step.changes->AppendTo(changed, PlanChanges::Part::kNamedOrigins)) return update;
+    if (scope == Scope::kAll && !step.changes->AppendTo(changed, PlanChanges::Part::kAddresses))
+      return update;
   }
   SortAndDeduplicate(changed);
+  update.changed = std::move(changed);
   return update;
 }
 

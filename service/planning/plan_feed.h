@@ -17,6 +17,7 @@
 #include "absl/synchronization/mutex.h"
 #include "base/latest.h"
 #include "engine/plan/plan.h"
+#include "service/planning/plan_changes.h"
 
 namespace uptier {
 
@@ -39,15 +40,16 @@ class PlanFeed {
   // Returns the current plan, or null before the first Push. It never waits for planning.
   std::shared_ptr<const Plan> current() const { return current_.Get(); }
 
-  // Makes `plan` the current plan. `changed` lists the entries that may differ from the previous
-  // one. If it is unset, every reader must read the whole plan again.
-  void Push(std::shared_ptr<const Plan> plan, std::optional<std::vector<OriginId>> changed);
+  // Makes `plan` the current plan. `changes` are those since the previous one. If they are null,
+  // every reader must read the whole plan again.
+  void Push(std::shared_ptr<const Plan> plan, std::shared_ptr<PlanChanges> changes);
 
   // Which changes a reader wants. A round may change a million addresses, and agents follow only
-  // named origins, so they must not each get a copy of that list.
+  // named origins, so they must neither wait for that list nor each get a copy of it.
   enum class Scope : bool { kAll, kNamedOrigins };
 
-  // Returns the current plan, with the entries that may have changed since `version`.
+  // Returns the current plan, with the entries that may have changed since `version`. It may
+  // have to compare plans: see PlanChanges.
   Update Since(uint64_t version, Scope scope = Scope::kAll) const;
 
   // Waits until the current version is not `version`. Returns false if `timeout` passes first.
@@ -57,15 +59,13 @@ class PlanFeed {
   // The changes of one Push.
   struct Step {
     uint64_t from_version;
-    std::shared_ptr<const std::vector<OriginId>> changed;
-    std::shared_ptr<const std::vector<OriginId>> named;  // The named origins in `changed`.
+    std::shared_ptr<PlanChanges> changes;
   };
 
   Latest<const Plan> current_;  // Not under `mutex_`, so that watchers never delay a query.
   mutable absl::Mutex mutex_;
   uint64_t version_ ABSL_GUARDED_BY(mutex_) = 0;
   std::deque<Step> steps_ ABSL_GUARDED_BY(mutex_);
-  size_t changes_ ABSL_GUARDED_BY(mutex_) = 0;  // The total size of `changed` in `steps_`.
 };
 
 }  // namespace uptier

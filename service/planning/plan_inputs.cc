@@ -5,6 +5,12 @@
 
 namespace uptier {
 
+Plan PlanInputs::PlanWith(Overrides overrides, uint64_t version) const {
+  operator_state.ApplyTo(overrides, measurements->pops());
+  overrides.choices = choices;
+  return {measurements, std::move(overrides), version};
+}
+
 absl::StatusOr<PlanInputs> SaveMeasurements(Store& store,
                                             std::shared_ptr<const Measurements> measurements) {
   InputDigests digests;
@@ -13,13 +19,6 @@ absl::StatusOr<PlanInputs> SaveMeasurements(Store& store,
   ASSIGN_OR_RETURN(digests.aggregate,
                    PutBlob(store, Encode(measurements->probes(), measurements->pops())));
   return PlanInputs{std::move(measurements), std::move(digests)};
-}
-
-absl::StatusOr<PlanInputs> WithOperatorState(Store& store, PlanInputs inputs,
-                                             OperatorState operator_state) {
-  ASSIGN_OR_RETURN(inputs.operator_state_digest, PutBlob(store, Encode(operator_state)));
-  inputs.operator_state = std::move(operator_state);
-  return inputs;
 }
 
 absl::StatusOr<std::shared_ptr<const Measurements>> LoadMeasurements(
@@ -62,7 +61,9 @@ absl::StatusOr<PlanInputs> LoadPlanInputs(Store& store, const VersionEntry& vers
   const InputDigests& wanted = version.digests;
   if (std::tie(had.fleet, had.ranges, had.aggregate) !=
       std::tie(wanted.fleet, wanted.ranges, wanted.aggregate)) {
-    ASSIGN_OR_RETURN(known.measurements, LoadMeasurements(store, wanted));
+    // Plans that share their inventory are compared by id, and differ in far fewer entries.
+    const auto pops = had.fleet == wanted.fleet ? known.measurements->shared_pops() : nullptr;
+    ASSIGN_OR_RETURN(known.measurements, LoadMeasurements(store, wanted, pops));
   }
   if (had.choices != wanted.choices || had.fleet != wanted.fleet) {
     ASSIGN_OR_RETURN(StickyChoices choices,

@@ -1,21 +1,40 @@
-// Saves the parts of a PlanInputs as blobs, and loads them again.
+// The *plan inputs*, which are saved as blobs and loaded again.
 
 #pragma once
 
 #include <memory>
+#include <string>
 
-#include "service/planning/publisher.h"
+#include "engine/plan/operator_state.h"
+#include "engine/plan/plan.h"
+#include "store/history.h"
+#include "store/store.h"
 
 namespace uptier {
+
+// Everything that a plan is made from, except hints, zone settings, named origins and their pins.
+// The digests name its blobs in the store.
+struct PlanInputs {
+  std::shared_ptr<const Measurements> measurements;
+  InputDigests digests;
+  OperatorState operator_state;
+  std::string operator_state_digest;
+  std::shared_ptr<const StickyChoices> choices = std::make_shared<StickyChoices>();
+
+  // Returns whether `version` was made from these inputs.
+  bool IsThatOf(const VersionEntry& version) const {
+    return digests == version.digests && operator_state_digest == version.operator_state;
+  }
+
+  // Returns the plan of these inputs, with the rest from `overrides`. The operator state and the
+  // sticky choices replace those in `overrides`.
+  Plan PlanWith(Overrides overrides, uint64_t version) const;
+};
 
 // Stores the inventory, ranges and aggregate of `measurements`. Returns inputs that have no
 // operator state or sticky choices yet.
 absl::StatusOr<PlanInputs> SaveMeasurements(Store& store,
                                             std::shared_ptr<const Measurements> measurements);
-
-// Stores `operator_state`, and returns `inputs` with it in place.
-absl::StatusOr<PlanInputs> WithOperatorState(Store& store, PlanInputs inputs,
-                                             OperatorState operator_state);
 
 // Stores `choices`, and returns `inputs` with them in place.
 absl::StatusOr<PlanInputs> WithChoices(Store& store, PlanInputs inputs, StickyChoices choices);

@@ -11,6 +11,7 @@
 #include "service/planning/plan_inputs.h"
 #include "store/blobs.h"
 #include "store/codec/codec.h"
+#include "store/pins.h"
 
 namespace uptier {
 namespace {
@@ -20,12 +21,18 @@ namespace {
 void ApplyFailoverModes(const Setup& setup, const OperatorState& before,
                         OperatorState& operator_state) {
   Health& health = operator_state.health;
+  HoldNewPops(before.deployment.nodes, operator_state.deployment.nodes, *setup.pops, health);
   if (!setup.config.failover.admission) {
     health.witnessed.clear();
+    health.unreached.clear();
     std::erase_if(health.pops, [](const auto& entry) { return entry.second == Outage::kUnproven; });
   }
-  HoldNewPops(before.deployment.nodes, operator_state.deployment.nodes, *setup.pops, health);
-  if (setup.config.failover.pops == kShadow) health = {.witnessed = health.witnessed};
+  if (setup.config.failover.pops == kShadow)
+    health = {.witnessed = health.witnessed, .unreached = health.unreached};
+}
+
+bool IsAlarmed(PopId pop, const Inventory& pops, const Health& health) {
+  return health.alarmed.contains(pops.ContourName(pops.ContourOf(pop)));
 }
 
 // Returns the inputs of version 0, which is the plan before anything has been published.
@@ -40,21 +47,20 @@ PlanInputs Empty(const Setup& setup) {
 absl::Status Planner::Resume(std::shared_ptr<const Setup> setup,
                              absl::FunctionRef<absl::Status()> prepare) {
   const absl::MutexLock lock(&mutex_);
-  setup_ = std::move(setup);
+  setup_.Set(setup);
   shadow_.reset();
-  sample_buffer_.Configure(setup_);
+  sample_buffer_.Configure(setup);
   RETURN_IF_ERROR(publisher_.Resume([&]() -> absl::StatusOr<std::pair<PlanInputs, uint64_t>> {
-    mutex_.AssertHeld();
     RETURN_IF_ERROR(prepare());
     // A replica reads the plan by catching up, since the others may be writing.
-    if (store_.shared()) return std::pair(Empty(*setup_), 0);
+    if (store_.shared()) return std::pair(Empty(*setup), 0);
     ASSIGN_OR_RETURN(const std::optional<VersionEntry> newest, store_.Read(NewestVersion));
-    if (!newest) return std::pair(Empty(*setup_), 0);
+    if (!newest) return std::pair(Empty(*setup), 0);
     ASSIGN_OR_RETURN(PlanInputs inputs, LoadPlanInputs(store_, *newest));
     return std::pair(std::move(inputs), newest->version);
   }));
   Warnings reported_by_setup;
-  ranges_.Set(std::make_shared<const MergedRanges>(MergeRanges(*setup_, reported_by_setup)));
+  ranges_.Set(std::make_shared<const MergedRanges>(MergeRanges(*setup, reported_by_setup)));
   if (store_.shared()) return publisher_.Sync();
   sample_buffer_.Take();  // After a restore, only the backup's samples count.
   return LoadSamples();
@@ -70,50 +76,64 @@ absl::Status Planner::TakeOver(int64_t token) {
   return absl::OkStatus();
 }
 
-absl::Status Planner::Attempt(absl::FunctionRef<absl::Status()> job) {
-  return RetryRaces([&] {
-    mutex_.AssertHeld();
+absl::Status Planner::Attempt(Job job) {
+  const absl::Status status = RetryRaces([&] {
     RETURN_IF_ERROR(publisher_.Sync());
-    base_ = publisher_.inputs();
-    absl::Status status = job();
-    base_.reset();
-    return status;
+    return job(*publisher_.inputs());
   });
+  // The plan from before the job is freed only once it has been compared.
+  publisher_.moves().RecordAll();
+  return status;
 }
 
 bool Planner::IsHeld(const Setup& setup, const OperatorState& operator_state) const {
-  return operator_state.frozen ||
-         operator_state.health.alarmed.contains(setup.pops->ContourName(kHomeContour)) ||
+  const Inventory& pops = *setup.pops;
+  bool all_alarmed = !operator_state.health.alarmed.empty();
+  for (PopId pop = 0; pop < pops.size(); ++pop)
+    all_alarmed &= IsAlarmed(pop, pops, operator_state.health);
+  return operator_state.frozen || all_alarmed ||
          (setup.config.selection_mode == kShadow && publisher_.plan()->version() > 0);
 }
 
 // Samples are always summarized as of the last round, so that only a round can age a sample, and a
 // restart or a reload cannot.
-absl::StatusOr<PlanInputs> Planner::MakePlanInputs(const Setup& setup, const MergedRanges& ranges,
-                                                   SampleWindow& window,
-                                                   OperatorState operator_state, bool ends_round) {
-  const std::shared_ptr<const PlanInputs> current = base_;
+absl::StatusOr<Aggregate> Planner::ProbesFor(const PlanInputs& base, const Setup& setup,
+                                             SampleWindow& window, const Health& health) {
+  Aggregate probes = Overlay(setup.recorded_probes, window.Summarize(last_round()));
+  if (health.alarmed.empty()) return probes;
+  // What a contour measures under an alarm is not to be trusted, so it keeps what it had.
+  ASSIGN_OR_RETURN(const Blob blob, GetBlob(store_, base.digests.aggregate));
+  ASSIGN_OR_RETURN(Aggregate before, DecodeAggregate(blob, *setup.pops));
+  return Overlay(probes, RoundTripsFrom(std::move(before), [&](PopId pop) {
+                   return IsAlarmed(pop, *setup.pops, health);
+                 }));
+}
+
+absl::StatusOr<PlanInputs> Planner::Replan(const PlanInputs& base, const Setup& setup,
+                                           const MergedRanges& ranges, SampleWindow& window,
+                                           const OperatorState& operator_state, bool ends_round) {
   window.set_options(setup.config.window_options());
   std::shared_ptr<const Measurements> measurements;
   if (IsHeld(setup, operator_state)) {
-    ASSIGN_OR_RETURN(measurements, LoadMeasurements(store_, current->digests, setup.pops,
-                                                    ranges.table->catalogue()));
+    ASSIGN_OR_RETURN(measurements,
+                     LoadMeasurements(store_, base.digests, setup.pops, ranges.table->catalogue()));
   } else {
-    measurements = std::make_shared<const Measurements>(
-        setup.pops, ranges.table, Overlay(setup.recorded_probes, window.Summarize(last_round())));
+    ASSIGN_OR_RETURN(Aggregate probes, ProbesFor(base, setup, window, operator_state.health));
+    measurements =
+        std::make_shared<const Measurements>(setup.pops, ranges.table, std::move(probes));
   }
   ASSIGN_OR_RETURN(PlanInputs inputs, SaveMeasurements(store_, std::move(measurements)));
-  ASSIGN_OR_RETURN(inputs, WithOperatorState(store_, std::move(inputs), std::move(operator_state)));
+  inputs.operator_state = operator_state;
 
-  inputs.choices = current->choices;
-  const bool same_fleet = inputs.digests.fleet == current->digests.fleet;
+  inputs.choices = base.choices;
+  const bool same_fleet = inputs.digests.fleet == base.digests.fleet;
   if (!same_fleet) {
     ASSIGN_OR_RETURN(StickyChoices renumbered,
-                     LoadChoices(store_, current->digests.choices, *setup.pops));
+                     LoadChoices(store_, base.digests.choices, *setup.pops));
     inputs.choices = std::make_shared<const StickyChoices>(std::move(renumbered));
   }
   // Under another inventory the same samples have another digest.
-  const bool new_evidence = same_fleet && inputs.digests.aggregate != current->digests.aggregate;
+  const bool new_evidence = same_fleet && inputs.digests.aggregate != base.digests.aggregate;
   ReplanReason reason = new_evidence ? ReplanReason::kNewEvidence : ReplanReason::kSameEvidence;
   if (ends_round) reason = ReplanReason::kRound;
   StickyChoices choices = ApplyHysteresis(inputs.PlanWith(publisher_.plan()->overrides(), 0),
@@ -121,64 +141,89 @@ absl::StatusOr<PlanInputs> Planner::MakePlanInputs(const Setup& setup, const Mer
   return WithChoices(store_, std::move(inputs), std::move(choices));
 }
 
-absl::Status Planner::Publish(PlanInputs inputs, const std::string& cause,
-                              std::optional<AuditEntry> audit, Author author) {
-  const std::shared_ptr<const PlanInputs> current = base_;
-  if (inputs.digests == current->digests && inputs.operator_state == current->operator_state) {
-    return absl::OkStatus();
-  }
-  if (audit) audit->time = clock_.Now();
-  return publisher_.Replace(*base_, std::move(inputs), cause, [&](Database& db) {
-    if (author == Author::kLeader) RETURN_IF_ERROR(store_.CheckFence(db));
-    return audit ? AddAudit(db, *audit) : absl::OkStatus();
-  });
+absl::Status Planner::Publish(const Draft& draft, Publisher::Reviser also) {
+  return publisher_.Revise(draft.cause,
+                           [&](Database& db, const Plan& plan, Publisher::Revision& revision) {
+                             PlanInputs& next = revision.inputs;
+                             const auto holds = [](const OperatorState& state) {
+                               return std::tie(state.frozen, state.health.alarmed);
+                             };
+                             if (next.digests != draft.base.digests ||
+                                 holds(next.operator_state) != holds(draft.base.operator_state))
+                               return absl::AbortedError("the plan keeps changing: try again");
+                             if (next.digests != draft.inputs.digests) {
+                               revision.publish = true;
+                               next.measurements = draft.inputs.measurements;
+                               next.digests = draft.inputs.digests;
+                               next.choices = draft.inputs.choices;
+                             }
+                             return also(db, plan, revision);
+                           });
+}
+
+absl::Status Planner::ApplyEdit(const Setup& setup, OperatorEdit edit,
+                                std::optional<AuditEntry> audit, Database& db,
+                                Publisher::Revision& revision) const {
+  OperatorState& operator_state = revision.inputs.operator_state;
+  const OperatorState before = operator_state;
+  RETURN_IF_ERROR(edit(operator_state, *revision.inputs.measurements));
+  ApplyFailoverModes(setup, before, operator_state);
+  revision.publish |= operator_state != before;
+  if (!audit || !revision.publish) return absl::OkStatus();
+  audit->time = clock_.Now();
+  return AddAudit(db, *audit);
 }
 
 absl::Status Planner::Configure(std::shared_ptr<const Setup> setup, const std::string& cause) {
   const absl::MutexLock lock(&mutex_);
   Warnings reported_by_setup;
   auto ranges = std::make_shared<const MergedRanges>(MergeRanges(*setup, reported_by_setup));
-  SampleWindow window = Renumber(window_, *setup_->pops, *setup->pops);
-  const auto replan = [&]() -> absl::Status {
-    mutex_.AssertHeld();
-    const OperatorState before = base_->operator_state;
-    OperatorState operator_state = before;
+  SampleWindow window = Renumber(window_, *setup_.Get()->pops, *setup->pops);
+  const auto adopt = [&](OperatorState& operator_state, const Measurements&) {
     operator_state.deployment.AdoptFileNodes(setup->deployment.nodes);
     operator_state.deployment.allowed_ranges = setup->deployment.allowed_ranges;
     operator_state.deployment.fleet_ranges = setup->deployment.fleet_ranges;
     operator_state.deployment.sealed_contours = setup->deployment.sealed_contours;
-    ApplyFailoverModes(*setup, before, operator_state);
-    ASSIGN_OR_RETURN(PlanInputs inputs,
-                     MakePlanInputs(*setup, *ranges, window, std::move(operator_state)));
-    return Publish(std::move(inputs), cause, std::nullopt, Author::kLeader);
+    return absl::OkStatus();
+  };
+  const auto replan = [&](const PlanInputs& base) -> absl::Status {
+    OperatorState expected = base.operator_state;
+    RETURN_IF_ERROR(adopt(expected, *base.measurements));
+    ApplyFailoverModes(*setup, base.operator_state, expected);
+    ASSIGN_OR_RETURN(PlanInputs inputs, Replan(base, *setup, *ranges, window, expected));
+    return Publish({base, std::move(inputs), cause},
+                   [&](Database& db, const Plan&, Publisher::Revision& revision) {
+                     RETURN_IF_ERROR(store_.CheckFence(db));
+                     return ApplyEdit(*setup, adopt, std::nullopt, db, revision);
+                   });
   };
   if (store_.leads()) RETURN_IF_ERROR(Attempt(replan));
   shadow_.reset();
   window_ = std::move(window);
   ranges_.Set(std::move(ranges));
-  setup_ = std::move(setup);
-  sample_buffer_.Configure(setup_);
+  setup_.Set(setup);
+  sample_buffer_.Configure(std::move(setup));
   return absl::OkStatus();
 }
 
-void Planner::RunShadowRound() {
-  const Config& config = setup_->config;
+void Planner::RunShadowRound(const PlanInputs& base) {
+  const std::shared_ptr<const Setup> setup = setup_.Get();
   const std::shared_ptr<const Plan> live = publisher_.plan();
-  PlanInputs last = *base_;
+  PlanInputs last = base;
   if (shadow_)
     std::tie(last.measurements, last.choices) = std::tie(shadow_->measurements, shadow_->choices);
   PlanInputs next = last;
   next.measurements = std::make_shared<const Measurements>(
-      setup_->pops, ranges()->table,
-      Overlay(setup_->recorded_probes, window_.Summarize(last_round())));
+      setup->pops, ranges()->table,
+      Overlay(setup->recorded_probes, window_.Summarize(last_round())));
   next.choices = std::make_shared<const StickyChoices>(
-      ApplyHysteresis(next.PlanWith(live->overrides(), 0), ReplanReason::kRound, config.stability,
-                      setup_->weights));
+      ApplyHysteresis(next.PlanWith(live->overrides(), 0), ReplanReason::kRound,
+                      setup->config.stability, setup->weights));
 
   const Plan after = next.PlanWith(live->overrides(), 0);
   std::vector<Event> events;
   for (const Move& move :
-       Diff(last.PlanWith(live->overrides(), 0), after, Publisher::kMaxMovesPerVersion).moves) {
+       Diff(last.PlanWith(live->overrides(), 0), after, kMaxMovesPerVersion).moves) {
     events.push_back(
         {.kind = "tier.move",
          .subject = move.region.empty() ? move.origin.ToString() : move.region,
@@ -198,42 +243,44 @@ absl::Status Planner::EndRound() {
 
 absl::Status Planner::TryEndRound() {
   const absl::MutexLock lock(&mutex_);
-  const Config& config = setup_->config;
   RETURN_IF_ERROR(GatherSamples());
-  last_round_micros_ = absl::ToUnixMicros(clock_.Now());
-  window_.DropOldest(config.max_samples);
+  window_.DropOldest(setup_.Get()->config.max_samples);
   // Pruning comes before writing, so that on a full disk this round can use the room that it frees.
   if (const absl::Status pruned = PruneStore(); !pruned.ok()) {
     Log(Level::kWarning, "state.not_tidied", {{"error", pruned.message()}});
   }
-
-  return Attempt([&] {
+  const absl::Status status = Attempt([&](const PlanInputs& base) {
     mutex_.AssertHeld();
-    return PublishRound();
+    return PublishRound(base);
   });
+  sample_buffer_.SetWindow(window_);
+  return status;
 }
 
-absl::Status Planner::PublishRound() {
-  const Config& config = setup_->config;
-  const OperatorState operator_state = base_->operator_state;
+absl::Status Planner::PublishRound(const PlanInputs& base) {
+  const std::shared_ptr<const Setup> setup = setup_.Get();
+  last_round_micros_ = absl::ToUnixMicros(clock_.Now());
   std::optional<PlanInputs> inputs;
-  if (config.selection_mode == kShadow) {
-    RunShadowRound();
-  } else if (IsHeld(*setup_, operator_state)) {
+  if (setup->config.selection_mode == kShadow) {
+    RunShadowRound(base);
+  } else if (IsHeld(*setup, base.operator_state)) {
     window_.Summarize(last_round());  // Drops the samples that no longer count.
   } else {
-    ASSIGN_OR_RETURN(
-        inputs, MakePlanInputs(*setup_, *ranges(), window_, operator_state, /*ends_round=*/true));
+    ASSIGN_OR_RETURN(inputs, Replan(base, *setup, *ranges(), window_, base.operator_state,
+                                    /*ends_round=*/true));
   }
-  ASSIGN_OR_RETURN(const std::string window_digest,
-                   PutBlob(store_, Encode(window_, *setup_->pops)));
+  ASSIGN_OR_RETURN(const std::string window_digest, PutBlob(store_, Encode(window_, *setup->pops)));
   const auto save_round = [&](Database& db) {
     mutex_.AssertHeld();
     return SaveRound(db, window_digest);
   };
   if (!inputs) return store_.Write(save_round);
-  RETURN_IF_ERROR(publisher_.Replace(*base_, *std::move(inputs), "round of probes", save_round));
-  for (const std::string& line : CapacityWarnings(*publisher_.plan(), setup_->weights)) {
+  RETURN_IF_ERROR(Publish({base, *std::move(inputs), "round of probes"},
+                          [&](Database& db, const Plan&, Publisher::Revision& revision) {
+                            revision.publish = true;
+                            return save_round(db);
+                          }));
+  for (const std::string& line : CapacityWarnings(*publisher_.plan(), setup->weights)) {
     Log(Level::kWarning, "capacity.exceeded", {{"message", line}});
   }
   return absl::OkStatus();
@@ -241,75 +288,91 @@ absl::Status Planner::PublishRound() {
 
 absl::Status Planner::AdoptFeed(const std::string& vendor) {
   const absl::MutexLock lock(&mutex_);
+  const std::shared_ptr<const Setup> setup = setup_.Get();
   Warnings warnings;
-  ranges_.Set(std::make_shared<const MergedRanges>(MergeRanges(*setup_, warnings)));
+  ranges_.Set(std::make_shared<const MergedRanges>(MergeRanges(*setup, warnings)));
   LogWarnings(warnings);
   if (!store_.leads()) return absl::OkStatus();
-  return Attempt([&]() -> absl::Status {
+  return Attempt([&](const PlanInputs& base) -> absl::Status {
     mutex_.AssertHeld();
     ASSIGN_OR_RETURN(PlanInputs inputs,
-                     MakePlanInputs(*setup_, *ranges(), window_, base_->operator_state));
-    return Publish(std::move(inputs), "new ranges from " + vendor, std::nullopt, Author::kLeader);
+                     Replan(base, *setup, *ranges(), window_, base.operator_state));
+    return Publish(
+        {base, std::move(inputs), "new ranges from " + vendor},
+        [&](Database& db, const Plan&, Publisher::Revision&) { return store_.CheckFence(db); });
   });
 }
 
-absl::Status Planner::EditOperatorState(
-    const AuditEntry& audit,
-    absl::FunctionRef<absl::Status(OperatorState&, const Measurements&)> edit, Author author) {
+absl::Status Planner::EditOperatorState(const AuditEntry& audit, OperatorEdit edit, Author author) {
+  return publisher_.Revise(
+      absl::StrCat(audit.action, audit.detail.empty() ? "" : " ", audit.detail),
+      [&](Database& db, const Plan&, Publisher::Revision& revision) {
+        if (author == Author::kLeader) RETURN_IF_ERROR(store_.CheckFence(db));
+        return ApplyEdit(*setup_.Get(), edit, audit, db, revision);
+      });
+}
+
+absl::Status Planner::Unfreeze(const std::string& actor) {
+  const AuditEntry audit = {.actor = actor, .action = "unfreeze"};
+  const auto unfreeze = [](OperatorState& operator_state, const Measurements&) {
+    operator_state.frozen = false;
+    return absl::OkStatus();
+  };
+  if (!store_.leads()) return EditOperatorState(audit, unfreeze);
   const absl::MutexLock lock(&mutex_);
-  return Attempt([&]() -> absl::Status {
+  const std::shared_ptr<const Setup> setup = setup_.Get();
+  return Attempt([&](const PlanInputs& base) -> absl::Status {
     mutex_.AssertHeld();
-    const std::shared_ptr<const PlanInputs> current = base_;
-    OperatorState operator_state = current->operator_state;
-    RETURN_IF_ERROR(edit(operator_state, *current->measurements));
-    ApplyFailoverModes(*setup_, current->operator_state, operator_state);
-    // Only the leader has the samples. On another replica, unfreezing takes effect at the next
-    // round.
-    const bool unfrozen =
-        current->operator_state.frozen && !operator_state.frozen && store_.leads();
-    ASSIGN_OR_RETURN(PlanInputs inputs,
-                     unfrozen
-                         ? MakePlanInputs(*setup_, *ranges(), window_, std::move(operator_state))
-                         : WithOperatorState(store_, *current, std::move(operator_state)));
-    const std::string cause =
-        absl::StrCat(audit.action, audit.detail.empty() ? "" : " ", audit.detail);
-    return Publish(std::move(inputs), cause, audit, unfrozen ? Author::kLeader : author);
+    if (!base.operator_state.frozen) return absl::OkStatus();
+    OperatorState expected = base.operator_state;
+    expected.frozen = false;
+    ASSIGN_OR_RETURN(PlanInputs inputs, Replan(base, *setup, *ranges(), window_, expected));
+    return Publish({base, std::move(inputs), audit.action},
+                   [&](Database& db, const Plan&, Publisher::Revision& revision) {
+                     RETURN_IF_ERROR(store_.CheckFence(db));
+                     return ApplyEdit(*setup, unfreeze, audit, db, revision);
+                   });
   });
 }
 
 absl::Status Planner::Rollback(uint64_t version, const std::string& actor) {
-  const absl::MutexLock lock(&mutex_);
-  return Attempt([&] {
-    mutex_.AssertHeld();
-    return TryRollback(version, actor);
-  });
+  return Attempt([&](const PlanInputs& base) { return TryRollback(base, version, actor); });
 }
 
-absl::Status Planner::TryRollback(uint64_t version, const std::string& actor) {
+absl::Status Planner::TryRollback(const PlanInputs& base, uint64_t version,
+                                  const std::string& actor) {
   ASSIGN_OR_RETURN(const std::optional<VersionEntry> found,
                    store_.Read([&](Database& db) { return VersionAtMost(db, version); }));
   if (!found || found->version != version) {
     return absl::NotFoundError(absl::StrCat(
         "version ", version, " is not kept: `uptier history versions` lists those that are"));
   }
-  ASSIGN_OR_RETURN(OperatorState operator_state, LoadOperatorState(store_, found->operator_state));
-  // Undoing a drain could send traffic to a PoP that is still dead.
-  operator_state.drained = base_->operator_state.drained;
-  operator_state.deployment = base_->operator_state.deployment;
-  operator_state.health = base_->operator_state.health;
-  operator_state.frozen = true;
-  ASSIGN_OR_RETURN(
-      std::shared_ptr<const Measurements> measurements,
-      LoadMeasurements(store_, found->digests, setup_->pops, ranges()->table->catalogue()));
+  ASSIGN_OR_RETURN(const OperatorState then, LoadOperatorState(store_, found->operator_state));
+  ASSIGN_OR_RETURN(const OriginPins pins,
+                   store_.Read([&](Database& db) { return LoadPins(db, version); }));
+  const std::shared_ptr<const Inventory>& pops = base.measurements->shared_pops();
+  ASSIGN_OR_RETURN(std::shared_ptr<const Measurements> measurements,
+                   LoadMeasurements(store_, found->digests, pops, ranges()->table->catalogue()));
   ASSIGN_OR_RETURN(PlanInputs inputs, SaveMeasurements(store_, std::move(measurements)));
-  ASSIGN_OR_RETURN(inputs, WithOperatorState(store_, std::move(inputs), std::move(operator_state)));
-  ASSIGN_OR_RETURN(StickyChoices choices,
-                   LoadChoices(store_, found->digests.choices, *setup_->pops));
+  ASSIGN_OR_RETURN(StickyChoices choices, LoadChoices(store_, found->digests.choices, *pops));
   ASSIGN_OR_RETURN(inputs, WithChoices(store_, std::move(inputs), std::move(choices)));
-  const std::string detail = absl::StrCat("to version ", version);
-  return Publish(std::move(inputs), "rollback " + detail,
-                 AuditEntry{.actor = actor, .action = "rollback", .detail = detail},
-                 Author::kAnyReplica);
+
+  // The drains stay as they are, since undoing one could send traffic to a PoP that is still dead.
+  const auto go_back = [&](OperatorState& operator_state, const Measurements&) {
+    operator_state.region_pins = then.region_pins;
+    operator_state.frozen = true;
+    return absl::OkStatus();
+  };
+  const AuditEntry audit = {
+      .actor = actor, .action = "rollback", .detail = absl::StrCat("to version ", version)};
+  return Publish(
+      {base, std::move(inputs), "rollback " + audit.detail},
+      [&](Database& db, const Plan& plan, Publisher::Revision& revision) -> absl::Status {
+        ASSIGN_OR_RETURN(revision.edited,
+                         ReplacePins(db, plan.overrides().origin_pins, pins, plan.version() + 1));
+        revision.publish |= !revision.edited.empty();
+        return ApplyEdit(*setup_.Get(), go_back, audit, db, revision);
+      });
 }
 
 }  // namespace uptier

@@ -2,7 +2,8 @@
 //
 // The planner owns the sample window. At the end of each round it moves the reported samples into
 // the window, computes new PlanInputs, and hands them to the Publisher. The plan is "held" while it
-// is frozen, under an alarm or in shadow mode: it then keeps its probes and ranges.
+// is frozen, in shadow mode, or under an alarm in every contour: it then keeps its probes and
+// ranges.
 //
 //   RETURN_IF_ERROR(planner.Resume(setup, [] { return absl::OkStatus(); }));
 //   RETURN_IF_ERROR(planner.Configure(setup, "start"));
@@ -27,22 +28,25 @@
 
 namespace uptier {
 
-// Which replicas may publish an edit.
-enum class Author : bool { kAnyReplica, kLeader };
-
 // Computes the inputs of new plan versions.
 //
-// Thread-safe. One of its jobs runs at a time, and none holds up a query, a report or a hint.
+// Thread-safe. Of the jobs that need the sample window, one runs at a time, and each may take
+// seconds. None holds up a query, a report, a hint, EditOperatorState or Rollback: a job computes
+// from the plan as it was, and its result is then combined with the operator state as it is.
 class Planner {
  public:
-  Planner(Store& store, Publisher& publisher, SampleBuffer& sample_buffer, Metrics& metrics,
-          EventLog& events, const Clock& clock)
+  using OperatorEdit = absl::FunctionRef<absl::Status(OperatorState&, const Measurements&)>;
+
+  Planner(Store& store, Publisher& publisher, SampleBuffer& sample_buffer, EventLog& events,
+          const Clock& clock)
       : store_(store),
         publisher_(publisher),
         sample_buffer_(sample_buffer),
-        metrics_(metrics),
         events_(events),
         clock_(clock) {}
+
+  // Returns the error that Resume would meet in `store`, if any.
+  static absl::Status CheckStored(Store& store);
 
   // Loads the stored state, and serves the same plan under the same version. `prepare` runs first,
   // while nothing else in this process can publish. Configure must follow.
@@ -58,7 +62,8 @@ class Planner {
   // round.
   absl::Status ShareSamples();
 
-  // Updates last_round() from the database, for a replica that does not lead.
+  // Updates last_round() from the database, and starts the sample buffer's next round if that has
+  // changed. For a replica that does not lead.
   absl::Status ReadLastRound();
 
   // Adopts `setup`, and replans if it changes anything. After a failure the old setup stays.
@@ -72,11 +77,13 @@ class Planner {
   absl::Status AdoptFeed(const std::string& vendor);
 
   // Applies `edit` to the operator state, and publishes the result with `audit`, whose time is
-  // filled in. An edit that changes nothing publishes nothing.
-  absl::Status EditOperatorState(
-      const AuditEntry& audit,
-      absl::FunctionRef<absl::Status(OperatorState&, const Measurements&)> edit,
-      Author author = Author::kAnyReplica);
+  // filled in. An edit that changes nothing publishes nothing. `edit` may run more than once.
+  absl::Status EditOperatorState(const AuditEntry& audit, OperatorEdit edit,
+                                 Author author = Author::kAnyReplica);
+
+  // Ends a freeze. The leader replans at once. Another replica has no samples, so there it takes
+  // effect at the next round.
+  absl::Status Unfreeze(const std::string& actor);
 
   // Publishes the measurements, pins and sticky choices of `version` as a new version, and freezes
   // the plan. The current drains, deployment and health are kept.
@@ -91,30 +98,44 @@ class Planner {
   std::string round_error() const { return round_error_.message(); }
 
  private:
-  // Runs `job` with `base_` set to the newest plan inputs, and runs it again if another replica
-  // publishes first.
-  absl::Status Attempt(absl::FunctionRef<absl::Status()> job) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // What a job has computed from `base`, to be published.
+  struct Draft {
+    const PlanInputs& base;
+    PlanInputs inputs;  // Its operator state is not used.
+    std::string cause;
+  };
+  using Job = absl::FunctionRef<absl::Status(const PlanInputs& base)>;
+
+  // Runs `job` on the newest plan inputs, and again if what it computed is outdated by then.
+  absl::Status Attempt(Job job);
+
+  // Publishes the draft's measurements and choices, after `also` has had the revision. Returns
+  // Aborted if the base's have been replaced meanwhile, or the plan has come to be held.
+  absl::Status Publish(const Draft& draft, Publisher::Reviser also);
+
+  // Applies `edit` to the revision's operator state, as far as the failover settings allow. Adds
+  // `audit`, if there is one and the revision changes anything.
+  absl::Status ApplyEdit(const Setup& setup, OperatorEdit edit, std::optional<AuditEntry> audit,
+                         Database& db, Publisher::Revision& revision) const;
 
   absl::Status TryEndRound();
-  absl::Status PublishRound() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::Status TryRollback(uint64_t version, const std::string& actor)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status PublishRound(const PlanInputs& base) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status TryRollback(const PlanInputs& base, uint64_t version, const std::string& actor);
 
   // Returns whether the plan must keep its probes and ranges.
   bool IsHeld(const Setup& setup, const OperatorState& operator_state) const;
 
   // Records the moves that a round would have made.
-  void RunShadowRound() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void RunShadowRound(const PlanInputs& base) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  absl::StatusOr<PlanInputs> MakePlanInputs(const Setup& setup, const MergedRanges& ranges,
-                                            SampleWindow& window, OperatorState operator_state,
-                                            bool ends_round = false)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::Status Publish(PlanInputs inputs, const std::string& cause, std::optional<AuditEntry> audit,
-                       Author author) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Returns new measurements and sticky choices, which are saved, for use with `operator_state`.
+  absl::StatusOr<PlanInputs> Replan(const PlanInputs& base, const Setup& setup,
+                                    const MergedRanges& ranges, SampleWindow& window,
+                                    const OperatorState& operator_state, bool ends_round = false);
+  absl::StatusOr<Aggregate> ProbesFor(const PlanInputs& base, const Setup& setup,
+                                      SampleWindow& window, const Health& health);
 
   // In planner_samples.cc.
-  absl::StatusOr<SampleWindow> LoadWindow(string_view key) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status LoadSamples() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status GatherSamples() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status SaveRound(Database& db, const std::string& window_digest)
@@ -126,15 +147,10 @@ class Planner {
   Store& store_;
   Publisher& publisher_;
   SampleBuffer& sample_buffer_;
-  Metrics& metrics_;
   EventLog& events_;
   const Clock& clock_;
 
-  absl::Mutex mutex_;
-  std::shared_ptr<const Setup> setup_ ABSL_GUARDED_BY(mutex_);
-
-  // The inputs that the running job started from. Null outside Attempt.
-  std::shared_ptr<const PlanInputs> base_ ABSL_GUARDED_BY(mutex_);
+  absl::Mutex mutex_;  // Held by the job that is using the window.
 
   // The id of the last batch of shared samples that was merged into `window_`.
   int64_t samples_gathered_ ABSL_GUARDED_BY(mutex_) = 0;
@@ -144,6 +160,7 @@ class Planner {
   // The result of the last shadow round, from which the next one starts.
   std::optional<PlanInputs> shadow_ ABSL_GUARDED_BY(mutex_);
 
+  Latest<const Setup> setup_;  // Like `ranges_`, it is set only under `mutex_`.
   Latest<const MergedRanges> ranges_;
   LastError round_error_;
   std::atomic<int64_t> last_round_micros_ = 0;

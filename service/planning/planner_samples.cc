@@ -4,6 +4,11 @@
 #include "service/planning/planner.h"
 #include "store/blobs.h"
 #include "store/codec/codec.h"
+#include "store/origins.h"
+#include "store/overrides.h"
+#include "store/pruning.h"
+#include "store/replicas.h"
+#include "store/zones.h"
 
 namespace uptier {
 namespace {
@@ -12,76 +17,101 @@ namespace {
 constexpr string_view kWindowKey = "window";
 constexpr string_view kPendingKey = "pending";
 constexpr string_view kLastRoundKey = "last_round";
+constexpr string_view kWindowAddressesKey = "window_addresses";
 
 absl::StatusOr<std::string> ReadMeta(Store& store, string_view key) {
   return store.Read([&](Database& db) { return GetMeta(db, key); });
 }
 
+// A missing key reads as 0.
+absl::StatusOr<int64_t> ReadNumber(Store& store, string_view key) {
+  ASSIGN_OR_RETURN(const std::string text, ReadMeta(store, key));
+  int64_t number = 0;
+  return absl::SimpleAtoi(text, &number) ? number : 0;
+}
+
+absl::StatusOr<SampleWindow> LoadWindow(Store& store, string_view key, const Inventory& pops) {
+  ASSIGN_OR_RETURN(const std::string digest, ReadMeta(store, key));
+  if (digest.empty()) return SampleWindow();
+  ASSIGN_OR_RETURN(const Blob blob, GetBlob(store, digest));
+  return DecodeWindow(blob, pops);
+}
+
 }  // namespace
 
-absl::StatusOr<SampleWindow> Planner::LoadWindow(string_view key) {
-  ASSIGN_OR_RETURN(const std::string digest, ReadMeta(store_, key));
-  if (digest.empty()) return SampleWindow();
-  ASSIGN_OR_RETURN(const Blob blob, GetBlob(store_, digest));
-  return DecodeWindow(blob, *setup_->pops);
+absl::Status Planner::CheckStored(Store& store) {
+  ASSIGN_OR_RETURN(const std::optional<VersionEntry> newest, store.Read(NewestVersion));
+  if (!newest) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const PlanInputs inputs, LoadPlanInputs(store, *newest));
+  for (const string_view key : {kWindowKey, kPendingKey})
+    RETURN_IF_ERROR(LoadWindow(store, key, inputs.measurements->pops()).status());
+  RETURN_IF_ERROR(store.Read(ListFileOrigins).status());
+  RETURN_IF_ERROR(store.Read(ListFileHints).status());
+  Overrides overrides;
+  return store.Read([&](Database& db) { return LoadOverrides(db, overrides); });
 }
 
 absl::Status Planner::LoadSamples() {
-  ASSIGN_OR_RETURN(window_, LoadWindow(kWindowKey));
-  window_.set_options(setup_->config.window_options());
-  ASSIGN_OR_RETURN(const SampleWindow pending, LoadWindow(kPendingKey));
-  sample_buffer_.PutBack(pending);
-  return ReadLastRound();
+  ASSIGN_OR_RETURN(window_, LoadWindow(store_, kWindowKey, *setup_.Get()->pops));
+  window_.set_options(setup_.Get()->config.window_options());
+  ASSIGN_OR_RETURN(const SampleWindow pending,
+                   LoadWindow(store_, kPendingKey, *setup_.Get()->pops));
+  RETURN_IF_ERROR(ReadLastRound());
+  sample_buffer_.PutBack({pending, setup_.Get()->pops});
+  sample_buffer_.SetWindow(window_);
+  return absl::OkStatus();
 }
 
 absl::Status Planner::ReadLastRound() {
-  ASSIGN_OR_RETURN(const std::string last_round, ReadMeta(store_, kLastRoundKey));
-  int64_t micros = 0;
-  last_round_micros_ = absl::SimpleAtoi(last_round, &micros) ? micros : 0;
+  ASSIGN_OR_RETURN(const int64_t micros, ReadNumber(store_, kLastRoundKey));
+  if (micros == last_round_micros_) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const int64_t addresses, ReadNumber(store_, kWindowAddressesKey));
+  sample_buffer_.SetWindowSize(addresses);
+  last_round_micros_ = micros;
   return absl::OkStatus();
 }
 
 absl::Status Planner::ShareSamples() {
   // Without the lock, a round could end while samples are in neither the buffer nor the database.
   const absl::MutexLock lock(&mutex_);
-  std::shared_ptr<const Setup> setup;
-  const SampleWindow samples = sample_buffer_.Take(&setup);
-  if (samples.size() == 0) return absl::OkStatus();
-  const Blob blob = Encode(samples, *setup->pops);
-  const absl::StatusOr<bool> added = store_.WriteAndGet([&](Database& db) {
-    return AddSamples(db, blob, static_cast<int64_t>(samples.size()),
-                      SampleBuffer::RoomIn(setup->config));
-  });
-  // Samples that were not stored go back into the buffer, which refuses more once it is full.
-  if (!added.value_or(false)) sample_buffer_.PutBack(samples, setup->pops.get());
-  return added.status();
+  const SampleBuffer::Batch batch = sample_buffer_.TakeToShare();
+  if (batch.samples.size() > 0) {
+    const Blob blob = Encode(batch.samples, *batch.pops);
+    const absl::StatusOr<bool> added = store_.WriteAndGet([&](Database& db) {
+      return AddSamples(db, blob, static_cast<int64_t>(batch.samples.size()), batch.counts,
+                        SampleBuffer::RoomIn(setup_.Get()->config));
+    });
+    // Samples that were not stored go back into the buffer, which refuses more once it is full.
+    if (!added.value_or(false)) sample_buffer_.PutBack(batch);
+    RETURN_IF_ERROR(added.status());
+  }
+  ASSIGN_OR_RETURN(const SampleCounts shared, store_.Read(ReadSampleCounts));
+  sample_buffer_.SetShared(shared);
+  return absl::OkStatus();
 }
 
 absl::Status Planner::GatherSamples() {
-  const auto merge = [&](const SampleWindow& samples) {
-    mutex_.AssertHeld();
-    if (const size_t dropped = window_.Merge(samples, setup_->config.max_origins))
-      metrics_.CountSamples(kOverLimit, dropped);
-  };
   RETURN_IF_ERROR(store_.Read([&](Database& db) {
     mutex_.AssertHeld();
     RETURN_IF_ERROR(store_.CheckFence(db));
     if (!store_.shared()) return absl::OkStatus();
     return ForEachSampleBatch(db, samples_gathered_, [&](const Blob& batch) -> absl::Status {
       mutex_.AssertHeld();
-      ASSIGN_OR_RETURN(const SampleWindow samples, DecodeWindow(batch, *setup_->pops));
-      merge(samples);
+      ASSIGN_OR_RETURN(const SampleWindow samples, DecodeWindow(batch, *setup_.Get()->pops));
+      window_.Merge(samples);
       return absl::OkStatus();
     });
   }));
-  merge(sample_buffer_.Take());
+  window_.Merge(sample_buffer_.Take());
   return absl::OkStatus();
 }
 
 absl::Status Planner::SaveRound(Database& db, const std::string& window_digest) {
   RETURN_IF_ERROR(store_.CheckFence(db));
+  RETURN_IF_ERROR(CheckBlob(db, window_digest));
   if (store_.shared()) RETURN_IF_ERROR(DeleteSamplesThrough(db, samples_gathered_));
   RETURN_IF_ERROR(SetMeta(db, kWindowKey, window_digest));
+  RETURN_IF_ERROR(SetMeta(db, kWindowAddressesKey, absl::StrCat(window_.addresses())));
   RETURN_IF_ERROR(SetMeta(db, kPendingKey, ""));
   return SetMeta(db, kLastRoundKey, absl::StrCat(last_round_micros_.load()));
 }
@@ -91,16 +121,14 @@ absl::Status Planner::SavePendingSamples() {
   const absl::MutexLock lock(&mutex_);
   const SampleWindow pending = sample_buffer_.Take();
   if (pending.size() == 0) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::string digest, PutBlob(store_, Encode(pending, *setup_->pops)));
+  ASSIGN_OR_RETURN(const std::string digest, PutBlob(store_, Encode(pending, *setup_.Get()->pops)));
   return store_.Write([&](Database& db) { return SetMeta(db, kPendingKey, digest); });
 }
 
 absl::Status Planner::PruneStore() {
-  RETURN_IF_ERROR(store_.Write([&](Database& db) {
-    mutex_.AssertHeld();
-    RETURN_IF_ERROR(store_.CheckFence(db));
-    return PruneHistory(db, setup_->config.rounds_kept);
-  }));
+  const std::shared_ptr<const Setup> setup = setup_.Get();
+  RETURN_IF_ERROR(
+      Prune(store_, {setup->config.rounds_kept, setup->config.history_bytes}, clock_.Now()));
   ASSIGN_OR_RETURN(std::set<std::string> in_use, store_.Read(BlobsOfVersions));
   for (const string_view key : {kWindowKey, kPendingKey}) {
     ASSIGN_OR_RETURN(const std::string digest, ReadMeta(store_, key));

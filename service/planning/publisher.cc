@@ -1,36 +1,35 @@
 #include "service/planning/publisher.h"
 
-#include <algorithm>
-#include <iterator>
-
-#include "base/os/log.h"
 #include "base/runs.h"
-#include "report/move_text.h"
-#include "service/planning/plan_inputs.h"
 #include "store/blobs.h"
-#include "store/zones.h"
+#include "store/codec/codec.h"
+#include "store/overrides.h"
+#include "store/replicas.h"
 
 namespace uptier {
 namespace {
 
+// A long edit does at least this many items in a turn, or syncing to disk would be all its work.
+constexpr size_t kLeastItemsPerTurn = 4;
+// And at most this many, since all that it wrote is read back before its turn ends.
+constexpr size_t kMostItemsPerTurn = 500;
+// Fewer on PostgreSQL, where another replica may be waiting unseen.
+constexpr size_t kMostItemsPerSharedTurn = 50;
+
+// A plan with up to this many entries is compared in a few milliseconds. That is done before Revise
+// returns, so that the moves are in the history by then.
+constexpr size_t kMostEntriesComparedAtOnce = 2000;
+
+bool IsSmall(const Plan& plan) {
+  const Overrides& overrides = plan.overrides();
+  return plan.measurements().probes().addresses.size() + overrides.origins.size() +
+             overrides.hints.size() + overrides.origin_pins.all().size() <=
+         kMostEntriesComparedAtOnce;
+}
+
 std::shared_ptr<const Plan> MakePlan(const PlanInputs& inputs, Overrides overrides,
                                      uint64_t version) {
   return std::make_shared<const Plan>(inputs.PlanWith(std::move(overrides), version));
-}
-
-std::vector<MoveEntry> MoveEntries(const PlanDiff& diff, const Plan& after,
-                                   const std::string& cause) {
-  std::vector<MoveEntry> entries;
-  entries.reserve(diff.moves.size());
-  for (const Move& move : diff.moves) {
-    entries.push_back({.zone = move.origin.zone.name(),
-                       .ip = move.region.empty() ? move.origin.name() : "",
-                       .region = move.region,
-                       .from = Describe(move.from),
-                       .to = Describe(move.to),
-                       .reason = absl::StrCat(cause, "; ", WhyMoved(move, after))});
-  }
-  return entries;
 }
 
 }  // namespace
@@ -42,22 +41,17 @@ absl::Status RetryRaces(absl::FunctionRef<absl::Status()> attempt) {
   return status;
 }
 
-Plan PlanInputs::PlanWith(Overrides overrides, uint64_t version) const {
-  operator_state.ApplyTo(overrides, measurements->pops());
-  overrides.choices = choices;
-  return {measurements, std::move(overrides), version};
-}
-
 absl::Status Publisher::Resume(
     absl::FunctionRef<absl::StatusOr<std::pair<PlanInputs, uint64_t>>()> read) {
-  const absl::MutexLock lock(&mutex_);
+  moves_.RecordAll();  // Before `read` puts another history in place.
+  const FairLock lock(mutex_);
   ASSIGN_OR_RETURN(auto stored, read());
   Overrides overrides;
   RETURN_IF_ERROR(store_.Read([&](Database& db) {
     RETURN_IF_ERROR(ReadStateId(db));
-    return LoadZone(db, {}, overrides);
+    return LoadOverrides(db, overrides);
   }));
-  plan_feed_.Push(MakePlan(stored.first, std::move(overrides), stored.second), std::nullopt);
+  plan_feed_.Push(MakePlan(stored.first, std::move(overrides), stored.second), nullptr);
   inputs_.Set(std::make_shared<const PlanInputs>(std::move(stored.first)));
   return absl::OkStatus();
 }
@@ -68,29 +62,37 @@ absl::Status Publisher::ReadStateId(Database& db) {
   return absl::OkStatus();
 }
 
-absl::Status Publisher::CatchUp(Database& db, const PlanInputs& inputs) {
+absl::Status Publisher::CatchUp(Database& db, std::shared_ptr<const PlanInputs> inputs) {
   if (!store_.shared()) return absl::OkStatus();
-  const std::shared_ptr<const Plan> before = plan_feed_.current();
+  const std::shared_ptr<const Plan> before = plan();
   ASSIGN_OR_RETURN(const std::optional<VersionEntry> found, NewestVersion(db));
   const VersionEntry newest = found.value_or(VersionEntry());
-  if (!inputs.IsThatOf(newest) || newest.version < before->version())
+  if (!inputs->IsThatOf(newest) || newest.version < before->version())
     return absl::AbortedError("other replicas keep changing the plan: try again");
   if (newest.version == before->version()) return absl::OkStatus();
 
   ASSIGN_OR_RETURN(Changes changes, ChangesBetween(db, before->version(), newest.version));
-  if (before->version() == 0) changes = {{Zone()}};
+  if (before->version() == 0) changes = {.new_inputs = true};
   Overrides overrides = before->overrides();
-  for (const Zone& zone : changes.zones) RETURN_IF_ERROR(LoadZone(db, zone, overrides));
-  if (!changes.entries) RETURN_IF_ERROR(ReadStateId(db));
-  if (inputs_.Get()->IsThatOf(newest)) {
-    plan_feed_.Push(
-        std::make_shared<const Plan>(before->With(std::move(overrides), newest.version)),
-        std::move(changes.entries));
+  if (changes.edited) {
+    RETURN_IF_ERROR(LoadEdited(db, *changes.edited, overrides));
   } else {
-    inputs_.Set(std::make_shared<const PlanInputs>(inputs));
-    plan_feed_.Push(MakePlan(inputs, std::move(overrides), newest.version),
-                    std::move(changes.entries));
+    RETURN_IF_ERROR(LoadOverrides(db, overrides));
+    RETURN_IF_ERROR(ReadStateId(db));
   }
+  const auto after =
+      changes.new_inputs
+          ? MakePlan(*inputs, std::move(overrides), newest.version)
+          : std::make_shared<const Plan>(before->With(std::move(overrides), newest.version));
+  std::shared_ptr<PlanChanges> step;
+  if (changes.edited) {
+    const std::vector<OriginId> affected = EntriesAffectedBy(*changes.edited, *after);
+    step = changes.new_inputs ? std::make_shared<PlanChanges>(affected, before, after)
+                              : std::make_shared<PlanChanges>(affected);
+    if (changes.new_inputs) moves_.Add(step, std::nullopt);
+  }
+  inputs_.Set(std::move(inputs));
+  plan_feed_.Push(after, std::move(step));
   return absl::OkStatus();
 }
 
@@ -109,7 +111,7 @@ absl::Status Publisher::SkipPast(uint64_t version) {
 absl::Status Publisher::Sync() {
   if (!store_.shared()) return absl::OkStatus();
   const absl::MutexLock sync_lock(&syncing_);
-  PlanInputs next = *inputs();
+  std::shared_ptr<const PlanInputs> loaded;
   return RetryRaces([&]() -> absl::Status {
     const uint64_t ours = plan()->version();
     ASSIGN_OR_RETURN(const std::optional<VersionEntry> found, store_.Read(NewestVersion));
@@ -119,107 +121,120 @@ absl::Status Publisher::Sync() {
       RETURN_IF_ERROR(SkipPast(ours));
       return absl::AbortedError("the database keeps losing versions");
     }
-    // Loading may take seconds, so `mutex_`, which a hint needs, is not held yet.
-    ASSIGN_OR_RETURN(next, LoadPlanInputs(store_, newest, next));
-    const absl::MutexLock lock(&mutex_);
+    if (loaded == nullptr) {
+      // The version may be this replica's own, and about to be pushed.
+      const FairLock lock(mutex_);
+      if (plan()->version() >= newest.version) return absl::OkStatus();
+      loaded = inputs();
+    }
+    // Loading may take seconds, so `mutex_`, which a drain needs, is not held.
+    if (!loaded->IsThatOf(newest)) {
+      ASSIGN_OR_RETURN(PlanInputs next, LoadPlanInputs(store_, newest, *loaded));
+      loaded = std::make_shared<const PlanInputs>(std::move(next));
+    }
+    const FairLock lock(mutex_);
     return store_.Read([&](Database& db) {
-      return db.Snapshot([&] {
-        mutex_.AssertHeld();
-        return CatchUp(db, next);
-      });
+      return db.Snapshot([&]() ABSL_NO_THREAD_SAFETY_ANALYSIS { return CatchUp(db, loaded); });
     });
   });
 }
 
-absl::Status Publisher::Replace(const PlanInputs& base, PlanInputs inputs, const std::string& cause,
-                                absl::FunctionRef<absl::Status(Database&)> also) {
-  const std::shared_ptr<const Plan> before = plan_feed_.current();
-  const std::shared_ptr<const Plan> draft = MakePlan(inputs, before->overrides(), 0);
-  PlanDiff diff = Diff(*before, *draft, kMaxMovesPerVersion);
-  std::vector<MoveEntry> moves = MoveEntries(diff, *draft, cause);
-
-  const absl::MutexLock lock(&mutex_);
-  std::shared_ptr<const Plan> plan;
-  RETURN_IF_ERROR(store_.Write([&](Database& db) {
-    mutex_.AssertHeld();
-    RETURN_IF_ERROR(CatchUp(db, base));
-    // Customers may have edited since the draft. Their edits are kept, and their entries sent
-    // again.
-    const PlanFeed::Update meanwhile = plan_feed_.Since(before->version());
-    const std::vector<OriginId> edited =
-        meanwhile.changed ? *meanwhile.changed : meanwhile.plan->Entries();
-    diff.changed.insert(diff.changed.end(), edited.begin(), edited.end());
-    plan = MakePlan(inputs, meanwhile.plan->overrides(), meanwhile.plan->version() + 1);
-
-    const InputDigests& digests = inputs.digests;
-    for (const std::string& digest : {digests.fleet, digests.ranges, digests.aggregate,
-                                      digests.choices, inputs.operator_state_digest})
-      RETURN_IF_ERROR(CheckBlob(db, digest));
-    RETURN_IF_ERROR(also(db));
-    return Record(db, plan->version(), inputs, cause, std::move(moves), std::nullopt, diff.changed);
-  }));
-  inputs_.Set(std::make_shared<const PlanInputs>(std::move(inputs)));
-  Push(std::move(plan), std::move(diff), cause);
-  return absl::OkStatus();
+absl::Status Publisher::InTurn(const Turn& turn,
+                               absl::FunctionRef<absl::Status(Database&, const Plan&)> write,
+                               absl::FunctionRef<void()> push) {
+  bool behind = false;
+  const auto attempt = [&]() -> absl::Status {
+    if (behind) RETURN_IF_ERROR(Sync());
+    const FairLock lock(mutex_, turn);
+    RETURN_IF_ERROR(store_.Write([&](Database& db) ABSL_NO_THREAD_SAFETY_ANALYSIS {
+      behind = true;
+      RETURN_IF_ERROR(CatchUp(db, inputs()));
+      return write(db, *plan());
+    }));
+    push();
+    return absl::OkStatus();
+  };
+  return RetryRaces(attempt);
 }
 
-absl::Status Publisher::EditZone(const Zone& zone, const std::string& cause, Edit edit) {
-  return RetryRaces([&] {
-    absl::Status status = TryEditZone(zone, cause, edit);
-    if (absl::IsAborted(status)) RETURN_IF_ERROR(Sync());
-    return status;
+absl::Status Publisher::Edit(const Turn& turn, const std::string& cause, Editor editor) {
+  std::shared_ptr<const Plan> after;
+  std::vector<OriginId> affected;
+  std::vector<MoveEntry> moves;
+  VersionEntry version;
+  const auto write = [&](Database& db, const Plan& before) -> absl::Status {
+    after = nullptr;
+    ASSIGN_OR_RETURN(std::vector<OriginId> edited, editor(db, before));
+    if (edited.empty()) return absl::OkStatus();
+    SortAndDeduplicate(edited);
+    Overrides overrides = before.overrides();
+    RETURN_IF_ERROR(LoadEdited(db, edited, overrides));
+    ASSIGN_OR_RETURN(version, Record(db, before, *inputs(), cause, /*new_inputs=*/false, edited));
+    after = std::make_shared<const Plan>(before.With(std::move(overrides), version.version));
+    affected = EntriesAffectedBy(edited, *after);
+    moves = MoveEntries(MovesAmong(affected, before, *after, kMaxMovesPerVersion), *after);
+    MoveRecorder::Attribute(version, moves);
+    return AddMoves(db, moves);
+  };
+  return InTurn(turn, write, [&] {
+    if (after == nullptr) return;
+    plan_feed_.Push(after, std::make_shared<PlanChanges>(affected));
+    moves_.Announce(version, moves.size());
   });
 }
 
-absl::Status Publisher::TryEditZone(const Zone& zone, const std::string& cause, Edit edit) {
-  const absl::MutexLock lock(&mutex_);
-  std::shared_ptr<const Plan> plan;
-  PlanDiff diff;
-  RETURN_IF_ERROR(store_.Write([&](Database& db) -> absl::Status {
-    mutex_.AssertHeld();
-    RETURN_IF_ERROR(CatchUp(db, *inputs()));
-    const std::shared_ptr<const Plan> before = plan_feed_.current();
-    ASSIGN_OR_RETURN(std::vector<OriginId> affected, edit(db, *before));
-    if (affected.empty()) return absl::OkStatus();
-    Overrides overrides = before->overrides();
-    RETURN_IF_ERROR(LoadZone(db, zone, overrides));
-    // A hint on an address, or a zone setting, affects the zone's named origins too.
-    if (!std::ranges::all_of(affected, &OriginId::named)) {
-      std::ranges::copy(overrides.origins.IdsIn(zone), std::back_inserter(affected));
-    }
-    SortAndDeduplicate(affected);
-    plan = std::make_shared<const Plan>(before->With(std::move(overrides), before->version() + 1));
-    diff.moves = MovesAmong(affected, *before, *plan, kMaxMovesPerVersion);
-    // Every affected entry counts as changed, since an edit with no effect now may have one under
-    // the inputs that Replace is preparing.
-    diff.changed = std::move(affected);
-    return Record(db, plan->version(), *inputs(), cause, MoveEntries(diff, *plan, cause), zone,
-                  diff.changed);
+bool Publisher::ShouldYield(size_t items) const {
+  return items >= (store_.shared() ? kMostItemsPerSharedTurn : kMostItemsPerTurn) ||
+         (items >= kLeastItemsPerTurn && waiting() > 0);
+}
+
+absl::Status Publisher::Revise(const std::string& cause, Reviser reviser) {
+  // These outlive the turn, since freeing a round's measurements takes a while.
+  std::shared_ptr<const Plan> before;
+  std::shared_ptr<const PlanInputs> replaced;
+
+  std::shared_ptr<const Plan> after;
+  Revision revision;
+  VersionEntry version;
+  const auto write = [&](Database& db, const Plan& current) -> absl::Status {
+    revision = {*inputs()};
+    RETURN_IF_ERROR(reviser(db, current, revision));
+    if (!revision.publish) return absl::OkStatus();
+    PlanInputs& next = revision.inputs;
+    const InputDigests& digests = next.digests;
+    for (const std::string& digest :
+         {digests.fleet, digests.ranges, digests.aggregate, digests.choices})
+      RETURN_IF_ERROR(CheckBlob(db, digest));
+    ASSIGN_OR_RETURN(next.operator_state_digest, PutBlob(db, Encode(next.operator_state)));
+    Overrides overrides = current.overrides();
+    RETURN_IF_ERROR(LoadEdited(db, revision.edited, overrides));
+    ASSIGN_OR_RETURN(version,
+                     Record(db, current, next, cause, /*new_inputs=*/true, revision.edited));
+    after = MakePlan(next, std::move(overrides), version.version);
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(InTurn(kUrgentTurn, write, [&] {
+    if (!revision.publish) return;
+    before = plan();
+    const auto changes =
+        std::make_shared<PlanChanges>(EntriesAffectedBy(revision.edited, *after), before, after);
+    replaced = inputs_.Set(std::make_shared<const PlanInputs>(std::move(revision.inputs)));
+    plan_feed_.Push(after, changes);
+    moves_.Add(changes, version);
   }));
-  if (plan != nullptr) Push(std::move(plan), std::move(diff), cause);
+  if (before != nullptr && IsSmall(*before) && IsSmall(*after)) moves_.RecordAll();
   return absl::OkStatus();
 }
 
-absl::Status Publisher::Record(Database& db, uint64_t version, const PlanInputs& inputs,
-                               const std::string& cause, std::vector<MoveEntry> moves,
-                               const std::optional<Zone>& edited,
-                               std::span<const OriginId> changed) const {
-  if (store_.shared()) RETURN_IF_ERROR(AddChanges(db, version, edited, changed));
-  const absl::Time now = clock_.Now();
-  for (MoveEntry& move : moves) {
-    move.time = now;
-    move.version = version;
-  }
-  RETURN_IF_ERROR(AddMoves(db, moves));
-  return AddVersion(db, {version, now, cause, inputs.digests, inputs.operator_state_digest});
-}
-
-void Publisher::Push(std::shared_ptr<const Plan> plan, PlanDiff diff, const std::string& cause) {
-  const uint64_t version = plan->version();
-  plan_feed_.Push(std::move(plan), std::move(diff.changed));
-  metrics_.CountMoves(diff.moves.size());
-  Log(Level::kInfo, "plan.published",
-      {{"version", version}, {"cause", cause}, {"moves", diff.moves.size()}});
+absl::StatusOr<VersionEntry> Publisher::Record(Database& db, const Plan& before,
+                                               const PlanInputs& inputs, const std::string& cause,
+                                               bool new_inputs,
+                                               std::span<const OriginId> edited) const {
+  VersionEntry entry = {before.version() + 1, clock_.Now(), cause, inputs.digests,
+                        inputs.operator_state_digest};
+  if (store_.shared()) RETURN_IF_ERROR(AddChanges(db, entry.version, new_inputs, edited));
+  RETURN_IF_ERROR(AddVersion(db, entry));
+  return entry;
 }
 
 }  // namespace uptier

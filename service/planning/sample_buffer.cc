@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "store/codec/codec.h"
 
@@ -17,17 +19,47 @@ constexpr int64_t kEvenSharesPerPop = 4;
 
 bool IsPlausibleMs(float ms) { return std::abs(ms) <= kMaxProbeMs; }  // Also false for NaN.
 
+SampleCounts ByName(const std::vector<int64_t>& counts, const Inventory& pops) {
+  SampleCounts by_name;
+  for (PopId pop = 0; pop < pops.size(); ++pop) {
+    if (counts[pop] > 0) by_name[pops[pop].name] = counts[pop];
+  }
+  return by_name;
+}
+
+std::vector<int64_t> ById(const SampleCounts& counts, const Inventory& pops) {
+  std::vector<int64_t> by_id(pops.size());
+  for (const auto& [name, count] : counts) {
+    if (const PopId pop = pops.Find(name); pop != kNoPop) by_id[pop] += count;
+  }
+  return by_id;
+}
+
 }  // namespace
 
 void SampleBuffer::Configure(std::shared_ptr<const Setup> setup) {
   const absl::MutexLock lock(&mutex_);
   if (setup_ != nullptr) pending_ = Renumber(pending_, *setup_->pops, *setup->pops);
+  for (std::vector<int64_t>* counts : {&reported_by_, &shared_by_})
+    *counts =
+        ById(setup_ == nullptr ? SampleCounts() : ByName(*counts, *setup_->pops), *setup->pops);
   setup_ = std::move(setup);
-  reported_by_.assign(setup_->pops->size(), 0);
   recorder_.Configure(setup_->config.record_folder, setup_->config.record_keep);
 }
 
-const char* SampleBuffer::AddOne(const RawSample& raw, absl::Time now,
+bool SampleBuffer::Admit(IpAddress address, const Plan& plan) {
+  if (unplanned_.contains(address) || plan.measurements().probes().Find(address) != nullptr)
+    return true;
+  // A registered origin's address is always let in, so that no PoP can crowd it out.
+  if (std::cmp_greater_equal(addresses_, setup_->config.max_origins) &&
+      !plan.overrides().origins.HasServerAt(address))
+    return false;
+  unplanned_.insert(address);
+  ++addresses_;
+  return true;
+}
+
+const char* SampleBuffer::AddOne(const RawSample& raw, const Plan& plan, absl::Time now,
                                  std::vector<Sample>& accepted) {
   const Config& config = setup_->config;
   const Inventory& pops = *setup_->pops;
@@ -46,8 +78,9 @@ const char* SampleBuffer::AddOne(const RawSample& raw, absl::Time now,
   const int64_t room = RoomIn(config);
   const int64_t share =
       room * kEvenSharesPerPop / std::max<int64_t>(pops.size(), 2 * kEvenSharesPerPop);
-  if (std::ssize(pending_) >= room || reported_by_[pop] >= share ||
-      !pending_.HasRoomFor(*target, config.max_origins)) {
+  const IpAddress* address = std::get_if<IpAddress>(&*target);
+  if (std::ssize(pending_) + shared_ >= room || reported_by_[pop] + shared_by_[pop] >= share ||
+      (address != nullptr && !Admit(*address, plan))) {
     return kOverLimit;
   }
   ++reported_by_[pop];
@@ -65,9 +98,10 @@ SampleOutcomes SampleBuffer::Add(std::span<const RawSample> samples, absl::Time 
   SampleOutcomes outcomes;
   std::vector<Sample> accepted;
   std::shared_ptr<const Inventory> pops;
+  const std::shared_ptr<const Plan> plan = plan_feed_.current();
   {
     const absl::MutexLock lock(&mutex_);
-    for (const RawSample& sample : samples) ++outcomes[AddOne(sample, now, accepted)];
+    for (const RawSample& sample : samples) ++outcomes[AddOne(sample, *plan, now, accepted)];
     pops = setup_->pops;
   }
   recorder_.Record(accepted, *pops, now);
@@ -76,18 +110,64 @@ SampleOutcomes SampleBuffer::Add(std::span<const RawSample> samples, absl::Time 
 
 int64_t SampleBuffer::RoomIn(const Config& config) { return config.max_samples / kRoundsInMemory; }
 
-SampleWindow SampleBuffer::Take(std::shared_ptr<const Setup>* setup) {
+SampleWindow SampleBuffer::Take() {
   const absl::MutexLock lock(&mutex_);
-  if (setup != nullptr) *setup = setup_;
-  reported_by_.assign(reported_by_.size(), 0);
+  std::ranges::fill(reported_by_, 0);
+  std::ranges::fill(shared_by_, shared_ = 0);
   return std::exchange(pending_, SampleWindow());
 }
 
-void SampleBuffer::PutBack(const SampleWindow& samples, const Inventory* pops) {
+SampleBuffer::Batch SampleBuffer::TakeToShare() {
   const absl::MutexLock lock(&mutex_);
-  const bool same = pops == nullptr || pops == setup_->pops.get();
-  pending_.Merge(same ? samples : Renumber(samples, *pops, *setup_->pops),
-                 setup_->config.max_origins);
+  Batch batch = {std::exchange(pending_, SampleWindow()), setup_->pops,
+                 ByName(reported_by_, *setup_->pops)};
+  for (size_t pop = 0; pop < reported_by_.size(); ++pop) {
+    shared_ += reported_by_[pop];
+    shared_by_[pop] += std::exchange(reported_by_[pop], 0);
+  }
+  return batch;
+}
+
+void SampleBuffer::PutBack(const Batch& batch) {
+  const absl::MutexLock lock(&mutex_);
+  const Inventory& pops = *setup_->pops;
+  pending_.Merge(batch.pops.get() == &pops ? batch.samples
+                                           : Renumber(batch.samples, *batch.pops, pops));
+  const std::vector<int64_t> counts = ById(batch.counts, pops);
+  for (size_t pop = 0; pop < counts.size(); ++pop) {
+    reported_by_[pop] += counts[pop];
+    shared_by_[pop] -= counts[pop];
+    shared_ -= counts[pop];
+  }
+}
+
+void SampleBuffer::SetShared(const SampleCounts& counts) {
+  const absl::MutexLock lock(&mutex_);
+  shared_by_ = ById(counts, *setup_->pops);
+  shared_ = std::reduce(shared_by_.begin(), shared_by_.end());
+}
+
+void SampleBuffer::SetWindow(const SampleWindow& window) {
+  const std::shared_ptr<const Plan> plan = plan_feed_.current();
+  absl::flat_hash_set<IpAddress> unplanned;
+  const auto add_unplanned = [&](const Target& target, const SampleWindow::Series&) {
+    const IpAddress* address = std::get_if<IpAddress>(&target);
+    if (address != nullptr && plan->measurements().probes().Find(*address) == nullptr)
+      unplanned.insert(*address);
+  };
+  window.ForEach(add_unplanned);
+  const size_t planned = window.addresses() - unplanned.size();
+
+  const absl::MutexLock lock(&mutex_);
+  pending_.ForEach(add_unplanned);
+  addresses_ = planned + unplanned.size();
+  unplanned_.swap(unplanned);
+}
+
+void SampleBuffer::SetWindowSize(size_t addresses) {
+  const absl::MutexLock lock(&mutex_);
+  addresses_ = addresses;
+  unplanned_ = {};
 }
 
 size_t SampleBuffer::size() const {

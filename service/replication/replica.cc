@@ -7,6 +7,7 @@
 #include "base/os/digest.h"
 #include "base/os/log.h"
 #include "ipranges/fetch/folder.h"
+#include "store/sql/postgres_database.h"
 
 namespace uptier {
 namespace {
@@ -53,7 +54,8 @@ Replica::Replica(Store& store, Publisher& publisher, Planner& planner, ReportRel
 void Replica::AddJobs(Scheduler& scheduler, absl::Time now) {
   scheduler.Add(now, [this](const absl::Notification&) {
     const absl::StatusOr<std::string> leader = RenewOrTakeLease();
-    const State next = {leader.value_or(""), std::string(leader.status().message())};
+    const State next = {leader.value_or(""), std::string(leader.status().message()),
+                        IsTurnedAway(leader.status())};
     if (const State before = state(); before.error.empty() != next.error.empty()) {
       leader.ok() ? Log(Level::kInfo, "database.back")
                   : Log(Level::kError, "database.lost", {{"error", next.error}});

@@ -53,8 +53,9 @@ class Replica {
 
   // What the last attempt to renew or take the lease found.
   struct State {
-    std::string leader;  // Empty if there is none.
-    std::string error;   // Why the database cannot be used, or empty.
+    std::string leader;        // Empty if there is none.
+    std::string error;         // Why the database cannot be used, or empty.
+    bool turned_away = false;  // See IsTurnedAway.
   };
   State state() const { return *state_.Get(); }
   const std::string& name() const { return name_; }

@@ -33,8 +33,26 @@ ZoneData EmptyZone(const Zone& zone) {
   return data;
 }
 
-absl::Status MirrorOrigins(const Zone& zone, const ZoneData& data, const Plan& plan,
-                           OriginEditor& editor) {
+// What must be written for this service's origins to be the main service's.
+struct OriginChanges {
+  std::vector<OriginId> gone;
+  std::vector<NamedOrigin> changed;
+};
+
+bool IsMirrored(const NamedOrigin& theirs, const NamedOrigin* ours) {
+  if (ours == nullptr || ours->registration != theirs.registration ||
+      ours->on_standby != theirs.on_standby || !ours->resolve_error.empty())
+    return false;
+  Purges merged = ours->purges;
+  merged.Merge(theirs.purges);
+  return merged == ours->purges && std::ranges::all_of(theirs.resolved, [&](const auto& name) {
+           return ours->resolved.contains(name.first);
+         });
+}
+
+absl::Status CompareOrigins(const Zone& zone, const ZoneData& data, const Plan& plan,
+                            OriginChanges& changes) {
+  const Registry& ours = plan.overrides().origins;
   std::set<std::string> kept;
   for (const v1::GetZoneDataResponse::Origin& message : data.origins()) {
     ASSIGN_OR_RETURN(Registration registration, FromProto(message.registration()));
@@ -44,19 +62,17 @@ absl::Status MirrorOrigins(const Zone& zone, const ZoneData& data, const Plan& p
     ASSIGN_OR_RETURN(theirs.registration, Normalize(std::move(registration), plan.catalogue()));
     theirs.registration.bucket_region = bucket_region;
     RETURN_IF_ERROR(ReadStateFields(message, theirs));
-    RETURN_IF_ERROR(editor.Mirror(theirs));
     kept.insert(theirs.registration.hostname);
+    if (!IsMirrored(theirs, ours.Find(theirs.id()))) changes.changed.push_back(std::move(theirs));
   }
-  ASSIGN_OR_RETURN(const std::vector<NamedOrigin> ours, ListOrigins(editor.db(), zone));
-  for (const NamedOrigin& origin : ours) {
-    if (!kept.contains(origin.registration.hostname))
-      RETURN_IF_ERROR(editor.Unregister(origin.id()));
+  for (const OriginId& id : ours.IdsIn(zone)) {
+    if (!kept.contains(id.hostname)) changes.gone.push_back(id);
   }
   return absl::OkStatus();
 }
 
 absl::Status MirrorHints(const Zone& zone, const ZoneData& data, Database& db, absl::Time now,
-                         std::vector<OriginId>& affected) {
+                         std::vector<OriginId>& edited) {
   std::map<OriginId, std::pair<std::string, std::string>> regions;  // Ours, and theirs.
   ASSIGN_OR_RETURN(const std::vector<StoredHint> ours, ListHints(db, zone));
   for (const StoredHint& hint : ours) regions[hint.origin].first = hint.region;
@@ -67,18 +83,17 @@ absl::Status MirrorHints(const Zone& zone, const ZoneData& data, Database& db, a
   for (const auto& [origin, both] : regions) {
     if (both.first == both.second) continue;
     RETURN_IF_ERROR(ChangeHint(db, {origin, both.second, now}, both.first, kMirrorActor));
-    affected.push_back(origin);
+    edited.push_back(origin);
   }
   return absl::OkStatus();
 }
 
 absl::Status MirrorSettings(const Zone& zone, const ZoneData& data, const Plan& plan, Database& db,
-                            absl::Time now, std::vector<OriginId>& affected) {
+                            absl::Time now, std::vector<OriginId>& edited) {
   if (plan.overrides().SettingsOf(zone) ==
       ZoneSettings{data.tiered_caching(), data.smart_topology()})
     return absl::OkStatus();
-  std::ranges::copy(plan.OriginsOf(zone), std::back_inserter(affected));
-  affected.push_back({AnyAddress(), zone});
+  edited.push_back({AnyAddress(), zone});
   RETURN_IF_ERROR(SetZoneSetting(db, zone, kTieredCaching, {data.tiered_caching(), now}));
   return SetZoneSetting(db, zone, kSmartTopology, {data.smart_topology(), now});
 }
@@ -135,28 +150,48 @@ absl::Status ZoneMirror::Adopt(const v1::GetZoneDataResponse& data) {
     zones[id] = zone;
     origins += zone.origins_size();
   }
-  const auto edit = [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
+  RETURN_IF_ERROR(store_.Write([&](Database& db) -> absl::Status {
     RETURN_IF_ERROR(store_.CheckFence(db));
     // A main service that was started on an empty folder by mistake must not remove every site.
     ASSIGN_OR_RETURN(const std::string followed, GetMeta(db, kFollowedStateKey));
-    if (const size_t ours = plan.overrides().origins.all().size();
+    if (const size_t ours = publisher_.plan()->overrides().origins.size();
         followed != data.state_id() && 2 * origins < ours) {
       return absl::FailedPreconditionError(absl::StrCat("it has a new state with ", origins, " of ",
                                                         Count(ours, "named origin"),
                                                         ": restore its backup"));
     }
-    RETURN_IF_ERROR(SetMeta(db, kFollowedStateKey, data.state_id()));
-    OriginEditor editor(db, plan, kMirrorActor, clock_.Now());
-    std::vector<OriginId> affected;
-    for (const auto& [zone, theirs] : zones) {
-      RETURN_IF_ERROR(MirrorOrigins(zone, theirs, plan, editor));
-      RETURN_IF_ERROR(MirrorHints(zone, theirs, db, clock_.Now(), affected));
-      RETURN_IF_ERROR(MirrorSettings(zone, theirs, plan, db, clock_.Now(), affected));
-    }
-    std::ranges::move(std::move(editor).affected(), std::back_inserter(affected));
-    return affected;
-  };
-  return publisher_.EditZone({}, "the main service's zones", edit);
+    return SetMeta(db, kFollowedStateKey, data.state_id());
+  }));
+  // The origins are compared outside any turn, since a zone's may be large and few of them differ.
+  OriginChanges changes;
+  const std::shared_ptr<const Plan> before = publisher_.plan();
+  for (const auto& [zone, theirs] : zones)
+    RETURN_IF_ERROR(CompareOrigins(zone, theirs, *before, changes));
+  const OriginEdit about = {kUpkeepTurn, "the main service's zones", kMirrorActor, clock_.Now(),
+                            Author::kLeader};
+  RETURN_IF_ERROR(EditEachOrigin(publisher_, about, changes.gone.size() + changes.changed.size(),
+                                 [&](OriginEditor& editor, size_t index) {
+                                   return index < changes.gone.size()
+                                              ? editor.Unregister(changes.gone[index])
+                                              : editor.Mirror(
+                                                    changes.changed[index - changes.gone.size()]);
+                                 }));
+  for (auto first = zones.begin(), end = first; first != zones.end(); first = end) {
+    const auto edit = [&](Database& db, const Plan& plan) -> absl::StatusOr<std::vector<OriginId>> {
+      RETURN_IF_ERROR(store_.CheckFence(db));
+      std::vector<OriginId> edited;
+      size_t items = 0;
+      for (end = first; end != zones.end() && !publisher_.ShouldYield(items); ++end) {
+        const auto& [zone, theirs] = *end;
+        RETURN_IF_ERROR(MirrorHints(zone, theirs, db, clock_.Now(), edited));
+        RETURN_IF_ERROR(MirrorSettings(zone, theirs, plan, db, clock_.Now(), edited));
+        items += 1 + theirs.hints_size();
+      }
+      return edited;
+    };
+    RETURN_IF_ERROR(publisher_.Edit(about.turn, about.cause, edit));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace uptier

@@ -8,7 +8,6 @@
 #include "absl/time/clock.h"
 #include "base/net/listener.h"
 #include "base/os/log.h"
-#include "service/rpc/acceptor.h"
 #include "service/rpc/health_rpc.h"
 #include "service/rpc/rpc_services.h"
 
@@ -64,7 +63,7 @@ class RunningRpcServer final : public RpcServer {
   ~RunningRpcServer() override {
     port_.closing.Notify();
     health_.Stop();
-    acceptor_.reset();
+    if (port_.acceptor) port_.acceptor->Stop();
     if (server_ != nullptr) server_->Shutdown(absl::ToChronoTime(absl::Now() + kGracePeriod));
     if (watchdog_.joinable()) watchdog_.join();
   }
@@ -91,11 +90,14 @@ class RunningRpcServer final : public RpcServer {
     if (server_ == nullptr) return absl::InternalError("cannot start the gRPC server");
     ASSIGN_OR_RETURN(const Listener listener, OpenListener("gRPC", listen.grpc));
     endpoint_ = listener.endpoint;
-    acceptor_.emplace(listener.fd, CallLimit(listen), [this, listener_fd = listener.fd](int fd) {
-      grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection = {
-          listener_fd, fd};
-      handover_->HandleNewConnection(&connection);
-    });
+    port_.acceptor.emplace(
+        listener.fd, CallLimit(listen), [this, listener_fd = listener.fd](int fd) {
+          accepting_.WaitForNotification();
+          grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection = {
+              listener_fd, fd};
+          handover_->HandleNewConnection(&connection);
+        });
+    accepting_.Notify();
     watchdog_ = std::thread([this] {
       while (!port_.closing.WaitForNotificationWithTimeout(kStallCheckInterval)) {
         port_.streams.CheckAll();
@@ -125,7 +127,7 @@ class RunningRpcServer final : public RpcServer {
        v1::FailoverService::service_full_name(), v1::OverviewService::service_full_name()}};
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> handover_;
-  std::optional<Acceptor> acceptor_;
+  absl::Notification accepting_;  // No call may begin until `port_` has its acceptor.
   std::thread watchdog_;
 };
 

@@ -4,10 +4,14 @@
 
 #include <grpcpp/grpcpp.h>
 
+#include <optional>
 #include <string>
 
 #include "absl/functional/function_ref.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "absl/synchronization/notification.h"
+#include "base/endpoint.h"
 #include "service/api/admin_api.h"
 #include "service/api/authorizer.h"
 #include "service/api/failover_api.h"
@@ -17,6 +21,7 @@
 #include "service/api/overview_api.h"
 #include "service/api/probe_api.h"
 #include "service/api/upstream_api.h"
+#include "service/rpc/acceptor.h"
 #include "service/rpc/grpc_status.h"
 #include "service/rpc/streams.h"
 #include "uptier/v1/admin.grpc.pb.h"
@@ -36,6 +41,7 @@ struct RpcPort {
   Authorizer& authorizer;
   Streams streams;
   absl::Notification closing;
+  std::optional<Acceptor> acceptor;
 
   static Credentials CredentialsOf(const grpc::ServerContext& context) {
     Credentials credentials;
@@ -51,30 +57,46 @@ struct RpcPort {
     return credentials;
   }
 
+  // Returns the client, which gRPC spells as in "ipv6:%5B::1%5D:50000".
+  static Acceptor::Client ClientOf(const grpc::ServerContext& context) {
+    const std::string peer = context.peer();
+    const Endpoint client = Endpoint::Parse(absl::StrReplaceAll(peer.substr(peer.find(':') + 1),
+                                                                {{"%5B", "["}, {"%5D", "]"}}))
+                                .value_or(Endpoint());
+    return {IpAddress::TryParse(client.host).value_or(IpAddress()), client.port};
+  }
+
   // Runs `work` through the Authorizer.
   grpc::Status Run(const grpc::ServerContext& context,
-                   absl::FunctionRef<absl::Status(const Caller&)> work) const {
-    const auto address = [&] {
-      const std::string peer = context.peer();
-      return peer.substr(0, peer.rfind(':'));
+                   absl::FunctionRef<absl::Status(const Caller&)> work,
+                   Authorizer::Call call = Authorizer::Call::kUnary) {
+    const Acceptor::Client client = ClientOf(context);
+    const auto claim_and_work = [&](const Caller& caller) {
+      if (acceptor) acceptor->Claim(client, caller.party());
+      return work(caller);
     };
-    return ToGrpc(authorizer.Run("grpc", CredentialsOf(context), address, work));
+    return ToGrpc(authorizer.Run(
+        "grpc", CredentialsOf(context), [&] { return client.first.ToString(); }, claim_and_work,
+        call));
   }
 
   // Like Run, but also counts the call as an open stream, which is cancelled if it stalls or its
   // token is revoked.
   grpc::Status RunStream(grpc::ServerContext& context,
                          absl::FunctionRef<absl::Status(const Caller&, Streams::Writer)> work) {
-    return Run(context, [&](const Caller& caller) {
-      // The token is checked here too, since a reporter that sends nothing never reaches Check.
-      const auto inspect = [&, credentials = CredentialsOf(context)](bool stalled) {
-        if (stalled || absl::IsUnauthenticated(authorizer.Identify(credentials).status())) {
-          context.TryCancel();
-        }
-      };
-      return streams.Run(caller.subject, inspect,
-                         [&](Streams::Writer writer) { return work(caller, writer); });
-    });
+    return Run(
+        context,
+        [&](const Caller& caller) {
+          // The token is checked here too, since a reporter that sends nothing never reaches Check.
+          const auto inspect = [&, credentials = CredentialsOf(context)](bool stalled) {
+            if (stalled || absl::IsUnauthenticated(authorizer.Identify(credentials).status())) {
+              context.TryCancel();
+            }
+          };
+          return streams.Run(caller.subject, inspect,
+                             [&](Streams::Writer writer) { return work(caller, writer); });
+        },
+        Authorizer::Call::kStream);
   }
 
   // Returns an error if a stream must end: it is cancelled, the port is closing, or its credentials
@@ -88,40 +110,62 @@ struct RpcPort {
   }
 };
 
-template <typename Generated>
-class RpcService : public Generated::Service {
- public:
-  explicit RpcService(RpcPort& port) : port_(port) {}
-
+template <typename Generated, typename Base = typename Generated::Service>
+class RpcService : public Base {
  protected:
+  // Each of the `handlers` serves the unary method that its request is named after.
+  explicit RpcService(RpcPort& port, auto... handlers) : port_(port) { (Serve(handlers), ...); }
+
   RpcPort& port_;
+
+ private:
+  // gRPC reads an ordinary unary method's request before it calls any code of ours. A streamed one
+  // is the same on the wire, and lets the caller be authenticated first.
+  template <typename Group, typename Request, typename Response>
+  void Serve(absl::Status (*handler)(const Group&, const Caller&, const Request&, Response&)) {
+    const google::protobuf::Descriptor& type = *Request::descriptor();
+    const int method =
+        type.file()
+            ->pool()
+            ->FindServiceByName(Generated::service_full_name())
+            ->FindMethodByName(std::string(absl::StripSuffix(type.name(), "Request")))
+            ->index();
+    const auto serve = [this, handler](grpc::ServerContext* context,
+                                       grpc::ServerUnaryStreamer<Request, Response>* stream) {
+      google::protobuf::Arena arena;
+      Request& request = *google::protobuf::Arena::CreateMessage<Request>(&arena);
+      Response& response = *google::protobuf::Arena::CreateMessage<Response>(&arena);
+      grpc::Status status = port_.Run(*context, [&](const Caller& caller) -> absl::Status {
+        if (!stream->Read(&request)) return BadInput("the request is missing or malformed");
+        return handler(port_.parts, caller, request, response);
+      });
+      if (status.ok()) stream->WriteLast(response, {});
+      return status;
+    };
+    this->MarkMethodStreamed(method,
+                             new grpc::internal::StreamedUnaryHandler<Request, Response>(serve));
+  }
 };
 
-// Defines a unary method that calls the handler of the same name.
-#define UPTIER_UNARY(Method)                                                            \
-  grpc::Status Method(grpc::ServerContext* context, const v1::Method##Request* request, \
-                      v1::Method##Response* response) override {                        \
-    return port_.Run(*context, [&](const Caller& caller) {                              \
-      return api::Method(port_.parts, caller, *request, *response);                     \
-    });                                                                                 \
-  }
-
-class UpstreamRpc final : public RpcService<v1::UpstreamService> {
+class UpstreamRpc final
+    : public RpcService<v1::UpstreamService, v1::UpstreamService::WithSplitStreamingMethod_Watch<
+                                                 v1::UpstreamService::Service>> {
  public:
-  using RpcService::RpcService;
+  explicit UpstreamRpc(RpcPort& port)
+      : RpcService(port, api::GetUpstream, api::BatchGetUpstream, api::Explain) {}
 
-  UPTIER_UNARY(GetUpstream)
-  UPTIER_UNARY(BatchGetUpstream)
-  UPTIER_UNARY(Explain)
-
-  grpc::Status Watch(grpc::ServerContext* context, const v1::WatchRequest* request,
-                     grpc::ServerWriter<v1::WatchResponse>* reader) override {
+  // As with the unary methods, the request is read only once the caller is known.
+  grpc::Status StreamedWatch(
+      grpc::ServerContext* context,
+      grpc::ServerSplitStreamer<v1::WatchRequest, v1::WatchResponse>* reader) override {
     return port_.RunStream(*context, [&](const Caller& caller, Streams::Writer watched) {
+      v1::WatchRequest request;
+      if (!reader->Read(&request)) return BadInput("the request is missing or malformed");
       const auto send = [&](const v1::WatchResponse& chunk) {
         return watched([&] { return reader->Write(chunk); }) ? absl::OkStatus()
                                                              : absl::CancelledError();
       };
-      return api::Watch(port_.parts, caller, *request,
+      return api::Watch(port_.parts, caller, request,
                         {send, [&] { return port_.Check(*context); }});
     });
   }
@@ -129,7 +173,7 @@ class UpstreamRpc final : public RpcService<v1::UpstreamService> {
 
 class ProbeRpc final : public RpcService<v1::ProbeService> {
  public:
-  using RpcService::RpcService;
+  explicit ProbeRpc(RpcPort& port) : RpcService(port) {}
 
   grpc::Status ReportProbes(grpc::ServerContext* context,
                             grpc::ServerReader<v1::ReportProbesRequest>* reporter,
@@ -147,96 +191,47 @@ class ProbeRpc final : public RpcService<v1::ProbeService> {
 
 class HintRpc final : public RpcService<v1::HintService> {
  public:
-  using RpcService::RpcService;
-
-  UPTIER_UNARY(SetHint)
-  UPTIER_UNARY(GetHint)
-  UPTIER_UNARY(DeleteHint)
-  UPTIER_UNARY(ListHints)
-  UPTIER_UNARY(BatchSetHints)
-  UPTIER_UNARY(BatchDeleteHints)
-  UPTIER_UNARY(ListOrigins)
-  UPTIER_UNARY(ListRegions)
-  UPTIER_UNARY(GetSwitch)
-  UPTIER_UNARY(SetSwitch)
+  explicit HintRpc(RpcPort& port)
+      : RpcService(port, api::SetHint, api::GetHint, api::DeleteHint, api::ListHints,
+                   api::BatchSetHints, api::BatchDeleteHints, api::ListOrigins, api::ListRegions,
+                   api::GetSwitch, api::SetSwitch) {}
 };
 
 class AdminRpc final : public RpcService<v1::AdminService> {
  public:
-  using RpcService::RpcService;
-
-  UPTIER_UNARY(GetStatus)
-  UPTIER_UNARY(Pin)
-  UPTIER_UNARY(Unpin)
-  UPTIER_UNARY(Drain)
-  UPTIER_UNARY(Undrain)
-  UPTIER_UNARY(Freeze)
-  UPTIER_UNARY(Unfreeze)
-  UPTIER_UNARY(Rollback)
-  UPTIER_UNARY(Replan)
-  UPTIER_UNARY(RefreshFeed)
-  UPTIER_UNARY(ListVersions)
-  UPTIER_UNARY(ListMoves)
-  UPTIER_UNARY(ListAudit)
-  UPTIER_UNARY(CreateToken)
-  UPTIER_UNARY(RevokeToken)
-  UPTIER_UNARY(ListTokens)
+  explicit AdminRpc(RpcPort& port)
+      : RpcService(port, api::GetStatus, api::Pin, api::Unpin, api::Drain, api::Undrain,
+                   api::Freeze, api::Unfreeze, api::Rollback, api::Replan, api::RefreshFeed,
+                   api::ListVersions, api::ListMoves, api::ListAudit, api::CreateToken,
+                   api::RevokeToken, api::ListTokens) {}
 };
 
 class OriginRpc final : public RpcService<v1::OriginService> {
  public:
-  using RpcService::RpcService;
-
-  UPTIER_UNARY(SetOrigin)
-  UPTIER_UNARY(GetOrigin)
-  UPTIER_UNARY(DeleteOrigin)
-  UPTIER_UNARY(ListRegistrations)
-  UPTIER_UNARY(BatchSetOrigins)
-  UPTIER_UNARY(Purge)
-  UPTIER_UNARY(GetProgress)
+  explicit OriginRpc(RpcPort& port)
+      : RpcService(port, api::SetOrigin, api::GetOrigin, api::DeleteOrigin, api::ListRegistrations,
+                   api::BatchSetOrigins, api::Purge, api::GetProgress) {}
 };
 
 class FleetRpc final : public RpcService<v1::FleetService> {
  public:
-  using RpcService::RpcService;
-
-  UPTIER_UNARY(EnrolNode)
-  UPTIER_UNARY(DrainNode)
-  UPTIER_UNARY(UndrainNode)
-  UPTIER_UNARY(RemoveNode)
-  UPTIER_UNARY(ListNodes)
-  UPTIER_UNARY(ImportParents)
-  UPTIER_UNARY(SetCutover)
-  UPTIER_UNARY(GetCutover)
-  UPTIER_UNARY(PreviewCutover)
-  UPTIER_UNARY(GetAssignment)
-  UPTIER_UNARY(ReportNode)
+  explicit FleetRpc(RpcPort& port)
+      : RpcService(port, api::EnrolNode, api::DrainNode, api::UndrainNode, api::RemoveNode,
+                   api::ListNodes, api::ImportParents, api::SetCutover, api::GetCutover,
+                   api::PreviewCutover, api::GetAssignment, api::ReportNode) {}
 };
 
 class FailoverRpc final : public RpcService<v1::FailoverService> {
  public:
-  using RpcService::RpcService;
-
-  UPTIER_UNARY(GetDuty)
-  UPTIER_UNARY(Testify)
-  UPTIER_UNARY(SwitchOrigin)
-  UPTIER_UNARY(GetHealth)
-  UPTIER_UNARY(AdmitOrigin)
-  UPTIER_UNARY(Reach)
-  UPTIER_UNARY(ListEvents)
-  UPTIER_UNARY(GetZoneData)
+  explicit FailoverRpc(RpcPort& port)
+      : RpcService(port, api::GetDuty, api::Testify, api::SwitchOrigin, api::GetHealth,
+                   api::AdmitOrigin, api::Reach, api::ListEvents, api::GetZoneData) {}
 };
 
 class OverviewRpc final : public RpcService<v1::OverviewService> {
  public:
-  using RpcService::RpcService;
-
-  UPTIER_UNARY(GetCaller)
-  UPTIER_UNARY(ListZones)
-  UPTIER_UNARY(ListPops)
-  UPTIER_UNARY(PreviewHint)
+  explicit OverviewRpc(RpcPort& port)
+      : RpcService(port, api::GetCaller, api::ListZones, api::ListPops, api::PreviewHint) {}
 };
-
-#undef UPTIER_UNARY
 
 }  // namespace uptier

@@ -103,18 +103,12 @@ absl::StatusOr<RangeTable> DecodeRanges(const Blob& blob, const Catalogue& more)
 
 Blob Encode(const OperatorState& operator_state) {
   stored::Controls message;
-  const auto add_pin = [&](const NamedPin& pin) -> stored::Controls::Pin& {
+  for (const auto& [region, pin] : operator_state.region_pins) {
     stored::Controls::Pin& out = *message.add_pins();
     out.set_primary(pin.primary);
     out.set_fallback(pin.fallback);
-    return out;
-  };
-  for (const auto& [origin, pin] : operator_state.origin_pins) {
-    stored::Controls::Pin& out = add_pin(pin);
-    out.set_ip(origin.name());
-    out.set_zone(origin.zone.name());
+    out.set_region(region);
   }
-  for (const auto& [region, pin] : operator_state.region_pins) add_pin(pin).set_region(region);
   for (const std::string& pop : operator_state.drained) message.add_drained(pop);
   message.set_frozen(operator_state.frozen);
   if (operator_state.health != Health())
@@ -131,14 +125,21 @@ absl::StatusOr<OperatorState> DecodeOperatorState(const Blob& blob) {
   ASSIGN_OR_RETURN(operator_state.deployment, FromStored(message.deployment()));
   operator_state.health = FromStored(message.health());
   for (const stored::Controls::Pin& pin : message.pins()) {
-    if (!pin.region().empty()) {
+    if (!pin.region().empty())
       operator_state.region_pins[pin.region()] = {pin.primary(), pin.fallback()};
-      continue;
-    }
-    ASSIGN_OR_RETURN(const OriginId origin, OriginId::Parse(pin.ip(), pin.zone()));
-    operator_state.origin_pins[origin] = {pin.primary(), pin.fallback()};
   }
   return operator_state;
+}
+
+absl::StatusOr<OriginPins> DecodeSchema3Pins(const Blob& blob) {
+  ASSIGN_OR_RETURN(const auto message, Parse<stored::Controls>(blob));
+  OriginPins pins;
+  for (const stored::Controls::Pin& pin : message.pins()) {
+    if (!pin.region().empty()) continue;
+    ASSIGN_OR_RETURN(const OriginId origin, OriginId::Parse(pin.ip(), pin.zone()));
+    pins.Set(origin, {pin.primary(), pin.fallback()});
+  }
+  return pins;
 }
 
 }  // namespace uptier

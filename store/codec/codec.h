@@ -27,6 +27,9 @@ absl::StatusOr<Inventory> DecodeInventory(const Blob& blob);
 absl::StatusOr<RangeTable> DecodeRanges(const Blob& blob, const Catalogue& more);
 absl::StatusOr<OperatorState> DecodeOperatorState(const Blob& blob);
 
+// Returns the pins of origins, which an operator state's blob held up to schema version 3.
+absl::StatusOr<OriginPins> DecodeSchema3Pins(const Blob& blob);
+
 // Decode values that refer to PoPs. `pops` need not be the inventory that the value was encoded
 // with: PoPs that it lacks are left out.
 absl::StatusOr<Aggregate> DecodeAggregate(const Blob& blob, const Inventory& pops);

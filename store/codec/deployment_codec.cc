@@ -87,6 +87,7 @@ stored::Health ToStored(const Health& health) {
   }
   message.mutable_alarmed_contours()->Add(health.alarmed.begin(), health.alarmed.end());
   message.mutable_witnessed_contours()->Add(health.witnessed.begin(), health.witnessed.end());
+  message.mutable_unreached()->Add(health.unreached.begin(), health.unreached.end());
   return message;
 }
 
@@ -94,6 +95,7 @@ Health FromStored(const stored::Health& message) {
   Health health = {
       .alarmed = {message.alarmed_contours().begin(), message.alarmed_contours().end()},
       .witnessed = {message.witnessed_contours().begin(), message.witnessed_contours().end()}};
+  health.unreached.insert(message.unreached().begin(), message.unreached().end());
   for (const std::string& pop : message.down()) health.pops[pop] = Outage::kDown;
   for (const std::string& pop : message.unfit()) health.pops[pop] = Outage::kIsolated;
   for (const std::string& pop : message.unproven()) health.pops[pop] = Outage::kUnproven;

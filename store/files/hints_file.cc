@@ -13,7 +13,7 @@ constexpr CsvColumn kHintColumns[] = {
 
 struct ZoneRows {
   Zone spelling;
-  Hints::ByOrigin regions;
+  std::map<OriginId, std::string> regions;
   std::map<OriginId, size_t> lines;
 };
 
@@ -37,7 +37,10 @@ absl::StatusOr<Hints> ReadHints(TextStream stream, const Catalogue& catalogue) {
     return absl::OkStatus();
   }));
   Hints hints;
-  for (auto& [zone, rows] : zones) hints.SetZone(rows.spelling, std::move(rows.regions));
+  for (const auto& [zone, rows] : zones) {
+    for (const auto& [key, region] : rows.regions)
+      hints.Set({key.address, rows.spelling, key.hostname}, region);
+  }
   return hints;
 }
 

@@ -31,13 +31,12 @@ absl::StatusOr<Registry> LoadRegistry(const InputFiles& files, const Inventory& 
   ASSIGN_OR_RETURN(const Resolver resolve, MakeResolver(files.resolvers));
   const DnsAnswers answers = resolve(DnsNamesOf(registrations));
   const AddressGuard allow_all({IpPrefix()}, {});
-  std::vector<NamedOrigin> origins;
-  origins.reserve(registrations.size());
-  for (const Registration& registration : registrations) {
-    AdoptAnswers(answers, allow_all, origins.emplace_back(NamedOrigin{registration}));
-  }
   Registry registry;
-  registry.SetZone({}, std::move(origins));
+  for (const Registration& registration : registrations) {
+    NamedOrigin origin = {registration};
+    AdoptAnswers(answers, allow_all, origin);
+    registry.Put(std::move(origin));
+  }
   return registry;
 }
 

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
-#include "base/web_names.h"
+#include "base/net/url.h"
 
 namespace uptier {
 
 absl::Status CheckAddresses(const Registration& registration, const DnsAnswers& answers,
                             const AddressGuard& guard) {
-  if (const absl::StatusOr<Endpoint> server = ServerOfUrl(registration.webhook); server.ok()) {
-    if (const std::optional<IpAddress> address = IpAddress::TryParse(server->host))
+  if (registration.has_webhook_url()) {
+    ASSIGN_OR_RETURN(const Endpoint server, Annotate(ServerOfUrl(registration.webhook), "webhook"));
+    if (const std::optional<IpAddress> address = IpAddress::TryParse(server.host))
       RETURN_IF_ERROR(Annotate(guard.Check(*address), "webhook"));
   }
   for (const Member& member : registration.members) {
@@ -32,7 +33,16 @@ void AdoptAnswers(const DnsAnswers& answers, const AddressGuard& guard, NamedOri
   for (const std::string& name : names) {
     const auto found = answers.find(name);
     if (found == answers.end()) continue;
-    std::vector<IpAddress> usable = found->second.addresses;
+    const DnsAnswer& answer = found->second;
+    std::vector<IpAddress> usable = answer.addresses;
+    // A family whose query failed keeps the addresses that it had.
+    if (const auto known = origin.resolved.find(name);
+        known != origin.resolved.end() && !usable.empty()) {
+      std::ranges::copy_if(known->second, std::back_inserter(usable), [&](IpAddress address) {
+        return address.is_v4() ? answer.ipv4_failed : answer.ipv6_failed;
+      });
+      std::ranges::sort(usable);
+    }
     std::erase_if(usable, [&](IpAddress address) { return !guard.Allows(address); });
     usable.resize(std::min(usable.size(), NamedOrigin::kMaxAddressesPerName));
     if (!usable.empty()) origin.resolved[name] = std::move(usable);

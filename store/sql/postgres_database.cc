@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/cord.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
@@ -22,6 +23,8 @@ constexpr absl::Duration kPingInterval = absl::Seconds(2);
 // After the server has failed to answer, calls fail at once for this long, so that queued callers
 // do not each wait for a timeout.
 constexpr absl::Duration kPauseAfterSilence = absl::Seconds(1);
+
+constexpr char kTurnedAway[] = "uptier/turned-away";  // The key of a status payload.
 
 // Type ids from the server's pg_type catalogue, where they never change.
 constexpr Oid kByteaType = 17;
@@ -99,8 +102,12 @@ class PostgresDatabase final : public Database {
     connection_.reset(WithSettings(PQconnectdbParams));
     name_ = absl::StrCat("PostgreSQL at ", absl::NullSafeStringView(PQhost(connection_.get())), ":",
                          absl::NullSafeStringView(PQport(connection_.get())));
-    if (PQstatus(connection_.get()) != CONNECTION_OK)
-      return absl::Now() - began > kPingInterval ? Silent() : Lost();
+    if (PQstatus(connection_.get()) != CONNECTION_OK) {
+      if (absl::Now() - began > kPingInterval) return Silent();
+      absl::Status lost = Lost();
+      if (WithSettings(PQpingParams) == PQPING_OK) lost.SetPayload(kTurnedAway, absl::Cord());
+      return lost;
+    }
     PQsetnonblocking(connection_.get(), 1);
     PQsetNoticeProcessor(
         connection_.get(), [](void*, const char*) {}, nullptr);
@@ -161,12 +168,23 @@ class PostgresDatabase final : public Database {
   absl::Status Preserve(size_t /*version*/) override { return absl::OkStatus(); }
 
  private:
+  // Calls `connect` on the URL, or with a `host` and `port` on that one of its servers.
   template <typename Result>
-  Result WithSettings(Result (*connect)(const char* const*, const char* const*, int)) const {
-    // The URL comes last, so that it can override the other settings.
-    const char* const keys[] = {"connect_timeout", "tcp_user_timeout", "application_name",
-                                "client_encoding", "dbname",           nullptr};
-    const char* const values[] = {"3", "10000", "uptier", "UTF8", url_.c_str(), nullptr};
+  Result WithSettings(Result (*connect)(const char* const*, const char* const*, int),
+                      const char* host = nullptr, const char* port = nullptr) const {
+    // The URL can override the settings that come before it. Of several servers, only the primary
+    // will do, since a connection stays where it is.
+    const char* const keys[] = {"connect_timeout",
+                                "tcp_user_timeout",
+                                "application_name",
+                                "client_encoding",
+                                "target_session_attrs",
+                                "dbname",
+                                "host",
+                                "port",
+                                nullptr};
+    const char* const values[] = {"3",          "10000", "uptier", "UTF8", "read-write",
+                                  url_.c_str(), host,    port,     nullptr};
     return connect(keys, values, /*expand_dbname=*/1);
   }
 
@@ -223,7 +241,9 @@ class PostgresDatabase final : public Database {
         } else if (absl::Now() > next_ping) {
           // TCP cannot detect a server that hangs, since its kernel still acknowledges every
           // packet.
-          if (WithSettings(PQpingParams) == PQPING_NO_RESPONSE && poll(&socket, 1, 0) == 0)
+          if (WithSettings(PQpingParams, PQhost(connection), PQport(connection)) ==
+                  PQPING_NO_RESPONSE &&
+              poll(&socket, 1, 0) == 0)
             return Silent();
           next_ping = absl::Now() + kPingInterval;
         }
@@ -237,9 +257,11 @@ class PostgresDatabase final : public Database {
     const string_view message =
         absl::NullSafeStringView(PQresultErrorField(last.get(), PG_DIAG_MESSAGE_PRIMARY));
     // SQLSTATE class 22 is a value that the server cannot store, such as text with a NUL.
-    if (absl::StartsWith(absl::NullSafeStringView(PQresultErrorField(last.get(), PG_DIAG_SQLSTATE)),
-                         "22"))
-      return BadInput(message);
+    const string_view state =
+        absl::NullSafeStringView(PQresultErrorField(last.get(), PG_DIAG_SQLSTATE));
+    if (absl::StartsWith(state, "22")) return BadInput(message);
+    // The server has become read-only. The next call looks for the primary again.
+    if (state == "25006") return Lost();
     return absl::UnavailableError(absl::StrCat(name_, ": ", message));
   }
 
@@ -265,6 +287,8 @@ class PostgresDatabase final : public Database {
 };
 
 }  // namespace
+
+bool IsTurnedAway(const absl::Status& status) { return status.GetPayload(kTurnedAway).has_value(); }
 
 absl::Status CheckDatabaseUrl(const std::string& url) {
   // libpq's error message is not used, since it may quote the password.

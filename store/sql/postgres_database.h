@@ -13,6 +13,10 @@ namespace uptier {
 // the other writers can go on.
 inline constexpr absl::Duration kLongestWriterPause = absl::Seconds(10);
 
+// Returns whether `status` says that a server runs but cannot be written to, as when it is a
+// standby.
+bool IsTurnedAway(const absl::Status& status);
+
 // Checks the form of a PostgreSQL URL, without connecting.
 absl::Status CheckDatabaseUrl(const std::string& url);
 

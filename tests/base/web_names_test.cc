@@ -41,13 +41,6 @@ TEST(Url, KeepsOnlyWhatACacheKeyHas) {
   }
 }
 
-TEST(ServerOfUrl, FillsInTheSchemesPortAndRefusesAUser) {
-  EXPECT_EQ(ServerOfUrl("https://A.example/p:1").value().ToString(), "a.example:443");
-  EXPECT_EQ(ServerOfUrl("http://[2001:db8::1]?q").value().ToString(), "[2001:db8::1]:80");
-  EXPECT_ERROR(ServerOfUrl("http://a.example@b.example/"), "user");
-  EXPECT_ERROR(ServerOfUrl("ftp://a.example/"), "http");
-}
-
 TEST(DnsLabel, IsPlainAndDistinct) {
   EXPECT_EQ(DnsLabel("FRA-2"), "fra-2");
   std::set<std::string> labels;

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from binary import ANYCAST_IP, example
+from binary import ANYCAST_IP, EXAMPLE, UPTIER, error_of, example
 from service import Service, hints_path, wait_for
 
 BODY_ROUTES = [("PUT", hints_path("shop", "batch")), ("POST", "/v1/probes"), ("PUT", "/v1/pins")]
@@ -47,3 +47,17 @@ def test_clients_that_drip_are_cut_off(tmp_path):
             return len(select.select(clients, [], [], 0)[0]) == len(clients)
 
         wait_for(all_are_closed)
+
+
+def test_input_that_would_fill_the_memory_is_refused(tmp_path):
+    with open(tmp_path / "origins.csv", "w") as origins:
+        origins.write("zone,hostname,origin\n")
+        origins.truncate(300 << 20)
+    endless_record = """(echo '{"type": "ping", "result": ['; yes ' {"rtt": 1},') |"""
+    plan = f"{UPTIER} plan --pops {EXAMPLE}/pops.csv"
+    for command, words in [
+        (f"{plan} --origins {tmp_path}/origins.csv", "larger than the limit of 256 MiB"),
+        (f"{endless_record} {plan} --probes -", ":1: the record is longer than the limit"),
+        (f"{UPTIER} status --server 127.0.0.1:1 --token-file /dev/zero", "larger than the limit"),
+    ]:
+        assert words in error_of("-c", f"ulimit -v 2000000; {command}", uptier="/bin/bash")

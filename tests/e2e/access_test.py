@@ -1,5 +1,6 @@
 """Tokens, TLS and limits."""
 
+import contextlib
 import socket
 import ssl
 import subprocess
@@ -7,7 +8,7 @@ import subprocess
 import pytest
 
 from binary import ANYCAST_IP, error_of, example, run
-from service import RpcError, Service, hints_path, mapping, wait_for
+from service import RpcError, Service, hints_path, mapping
 from tools import GRPCURL, needs
 
 SAMPLE = {"pop": "ORD", "target": "192.0.2.1", "rtt_ms": 5}
@@ -177,20 +178,13 @@ def test_the_body_limit(limited):
 
 
 @pytest.mark.parametrize("port", ["http", pytest.param("grpc", marks=needs(GRPCURL))])
-def test_the_connection_limit(limited, port):
-    def is_served():
-        try:
-            if port == "http":
-                return limited.ok("GET", "/healthz")
-            return limited.rpc("Check", flags=["-connect-timeout=1"])
-        except (ConnectionError, RpcError):
-            return False
-
-    held = [socket.create_connection(getattr(limited, port).split(":")) for _ in range(12)]
-    assert not is_served()
-    for connection in held:
-        connection.close()
-    wait_for(is_served)
+def test_idle_connections_shut_nobody_out(limited, port):
+    address = getattr(limited, port).split(":")
+    with contextlib.ExitStack() as stack:
+        held = [stack.enter_context(socket.create_connection(address, 30)) for _ in range(100)]
+        assert limited.ok("GET", "/healthz") if port == "http" else limited.rpc("GetStatus")
+        while held[0].recv(1000):  # The oldest has made room, so this ends.
+            pass
 
 
 @needs(GRPCURL)

@@ -1,44 +1,63 @@
-"""What is acknowledged stays, whenever the service is killed."""
+"""What is acknowledged stays, whenever the service is killed.
+
+UPTIER_KILLS sets the number of kills. `scripts/crash` sets it to 1,000.
+"""
 
 import http.client
 import itertools
+import os
 import random
 import threading
 
 from binary import example
 from service import Service, hints_path, mapping
 
-
-def stored_hints(service):
-    rows = service.cli("hint", "export").stdout.splitlines()[1:]
-    return {tuple(row.split(",")[:2]) for row in rows}
+KILLS = int(os.environ.get("UPTIER_KILLS", "40"))
 
 
-def write_until_killed(service, zone, acknowledged, progress):
+def set_hint(service, zone, ip):
+    service.ok("PUT", hints_path(zone, ip), mapping(ip))
+    return lambda later: later.tiers(ip, zone).startswith("hint")
+
+
+def set_pin(service, zone, ip):
+    service.ok("PUT", "/v1/pins", {"zone": zone, "ip": ip, "primary": "SIN"})
+    return lambda later: later.tiers(ip, zone).startswith("pin SIN")
+
+
+def register(service, zone, ip):
+    path = f"/v1/zones/{zone}/origins/{ip.replace('.', '-')}.{zone}.example"
+    service.ok("PUT", path, {"members": [{"name": ip}]})
+    return lambda later: later.request("GET", path)[0] == 200
+
+
+def write_until_killed(service, write, zone, acknowledged, progress):
+    """Appends to `acknowledged` a function for each write, which says if a service has it."""
     try:
         for host in itertools.count(1):
-            ip = f"10.0.{host // 250}.{host % 250}"
-            service.ok("PUT", hints_path(zone, ip), mapping(ip))
-            acknowledged.add((zone, ip))
+            acknowledged.append(write(service, zone, f"198.19.{host // 250}.{host % 250}"))
             progress.release()
     except (OSError, http.client.HTTPException, ValueError):
         pass
 
 
-def test_no_acknowledged_hint_is_lost_over_100_kills(tmp_path):
-    chance, acknowledged, version = random.Random(1), set(), 0
-    for round_number in range(100):
+def test_no_acknowledged_write_is_lost(tmp_path):
+    chance, acknowledged, checked, version = random.Random(1), [], 0, 0
+    # With a short lease, the next replica on PostgreSQL soon leads.
+    (tmp_path / "uptier.toml").write_text('replicas.lease = "1s"\nplanning.rounds_kept = 2')
+    flags = [tmp_path / "state", *example(), "--config", tmp_path / "uptier.toml"]
+    for kill in range(KILLS):
         # Rounds of probes are being saved all the while too.
-        service = Service(tmp_path, *example(), "--interval", "20ms")
-        assert acknowledged <= stored_hints(service)
+        service = Service(*flags, "--interval", "20ms")
+        assert all(is_kept(service) for is_kept in acknowledged[checked:])
         assert service.version() >= version
-        progress = threading.Semaphore(0)
+        checked, progress = len(acknowledged), threading.Semaphore(0)
         writers = [
             threading.Thread(
                 target=write_until_killed,
-                args=(service, f"z{round_number}-{writer}", acknowledged, progress),
+                args=(service, write, f"z{kill}-{index}", acknowledged, progress),
             )
-            for writer in range(3)
+            for index, write in enumerate([set_hint, set_pin, register])
         ]
         for writer in writers:
             writer.start()
@@ -48,7 +67,6 @@ def test_no_acknowledged_hint_is_lost_over_100_kills(tmp_path):
         service.kill()
         for writer in writers:
             writer.join()
-    with Service(tmp_path, *example()) as service:
-        assert acknowledged <= stored_hints(service)
-        assert all(service.tiers(ip, zone).startswith("hint") for zone, ip in acknowledged)
-    print(f"\n{len(acknowledged)} acknowledged hints, none lost")
+    with Service(*flags) as service:
+        assert all(is_kept(service) for is_kept in acknowledged)
+    print(f"\n{KILLS} kills, {len(acknowledged)} acknowledged writes, none lost")

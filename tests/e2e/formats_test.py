@@ -80,19 +80,31 @@ def expect_as_recorded(service, name):
     expect_usable(service, recorded["secrets"])
 
 
-def test_a_sqlite_database_with_schema_3(tmp_path):
-    (tmp_path / "state").mkdir()
-    unpack("synthetic-v3.state.db", tmp_path / "state/state.db")
+def test_a_backup_with_format_2(tmp_path):
+    run(
+        "restore", unpack("synthetic-v4.backup", tmp_path / "backup"), "--state", tmp_path / "state"
+    )
     with serve(tmp_path) as service:
-        expect_as_recorded(service, "synthetic-v3.state.db")
+        assert service.tiers("192.0.2.7", "shop") == "pin FRA LHR"
 
 
-def test_a_postgresql_database_with_schema_3(tmp_path):
+@pytest.mark.parametrize("schema", [3, 4])
+def test_a_sqlite_database(tmp_path, schema):
+    name = f"synthetic-v{schema}.state.db"
+    (tmp_path / "state").mkdir()
+    unpack(name, tmp_path / "state/state.db")
+    with serve(tmp_path) as service:
+        expect_as_recorded(service, name)
+
+
+@pytest.mark.parametrize("schema", [3, 4])
+def test_a_postgresql_database(tmp_path, schema):
+    name = f"synthetic-v{schema}.postgresql.sql"
     with Postgres() as postgres:
-        url, dump = postgres.new_database(), (SAMPLES / "synthetic-v3.postgresql.sql").read_text()
-        postgres.run("psql", url, "--set=ON_ERROR_STOP=1", stdin=dump)
+        url = postgres.new_database()
+        postgres.run("psql", url, "--set=ON_ERROR_STOP=1", stdin=(SAMPLES / name).read_text())
         with serve(tmp_path, "--database", url) as service:
-            expect_as_recorded(service, "synthetic-v3.postgresql.sql")
+            expect_as_recorded(service, name)
 
 
 @pytest.fixture

@@ -22,7 +22,8 @@ def stop(pid):
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, primary=None):
+        """With a `primary`, it is a read-only standby of that server."""
         # It refuses to run as root, and its own user cannot reach the test's folder.
         self.user = "postgres" if os.geteuid() == 0 else None
         self.folder = tempfile.mkdtemp(prefix="uptier-postgres-", dir="/tmp")
@@ -30,7 +31,11 @@ class Postgres:
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         self.databases = 0
-        self.run("initdb", "--no-sync", "--auth=trust", "--username=uptier", "--encoding=UTF8")
+        if primary:
+            copy = ["--no-sync", "--checkpoint=fast", "--write-recovery-conf"]
+            primary.run("pg_basebackup", *copy, "--pgdata", self.folder)
+        else:
+            self.run("initdb", "--no-sync", "--auth=trust", "--username=uptier", "--encoding=UTF8")
         self.start()
 
     def __enter__(self):

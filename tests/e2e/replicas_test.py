@@ -229,3 +229,23 @@ def test_a_database_that_has_been_emptied_is_not_served(start, postgres):
 def test_a_restore_as_the_wrong_user_is_refused(tmp_path):
     os.chown(tmp_path, 1, 1)
     assert "that user" in error_of("restore", "backup", "--state", tmp_path)
+
+
+def test_a_replica_never_settles_on_a_read_only_standby(tmp_path):
+    def writes(replica):
+        return replica.request("PUT", hints_path("shop", "::1"), mapping("::1"))[0] == 200
+
+    with Postgres() as primary:
+        url = primary.new_database()
+        with Postgres(primary) as standby:
+            url = url.replace("/test", f",127.0.0.1:{standby.port}/test")
+            with Service(tmp_path, *example(), "--database", url) as replica:
+                primary.crash()
+                wait_for(lambda: replica.request("GET", "/readyz")[0] == 503)
+                assert not writes(replica)
+                primary.start()
+                wait_for(lambda: writes(replica))
+
+                primary.crash()
+                standby.run("pg_ctl", "promote")
+                wait_for(lambda: writes(replica) and replica.request("GET", "/readyz")[0] == 200)

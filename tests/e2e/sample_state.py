@@ -25,7 +25,7 @@ LISTS = ["cutover", "nodes", "pops", "registrations", "tokens", "zone-data", "zo
 HISTORY = {"audit": "id", "events": "id", "moves": "id", "versions": "version"}
 
 # These fields describe the process or are prose, and are not stored.
-NOT_STORED = {"text", "replica", "leader", "last_round", "probe_ages"}
+NOT_STORED = {"range_files", "text", "replica", "leader", "last_round", "probe_ages"}
 
 
 def serve(folder, *flags, **options):

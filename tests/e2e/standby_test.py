@@ -26,6 +26,7 @@ class Knot:
         (folder / "shop.example.zone").write_text(
             "@ 3600 SOA ns admin 1 3600 600 86400 60\n@ 3600 NS ns\nns 3600 A 192.0.2.53\n"
             "direct 3600 A 192.0.2.7\ndirect 3600 AAAA 2001:db8::7\ndirect 3600 TXT kept\n"
+            "alias 3600 CNAME direct\n"
         )
         (folder / "knot.conf").write_text(f"""server:
   listen: 127.0.0.1@{self.port}
@@ -128,3 +129,10 @@ def test_a_dns_record_follows_each_switch(fleet, tmp_path):
     assert run(*check).stderr == ""
     fleet.service.cli("failback", SITE)
     wait_for(lambda: knot.records("A") == [(60, fleet.main.address)])
+
+    record |= {"name": "alias.shop.example", "server": f"127.0.0.1:{knot.port}"}
+    fleet.configure({"dns": [record]})
+    assert "is a CNAME" in run(*check).stderr
+    fleet.restart_service()
+    fleet.service.cli("failover", SITE)
+    wait_for(lambda: "is a CNAME" in alerts(fleet))

@@ -1,4 +1,4 @@
-"""Writes a schema's sample databases into formats/, with what the binary answers from each.
+"""Writes a schema's sample databases and backup into formats/, with what the binary answers from each.
 
 Run it from the repository's root, once for each released schema, with that release's binary:
 
@@ -13,6 +13,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from binary import run
 from postgres import Postgres
 from sample_state import SAMPLES, answers_of, populate, serve
 
@@ -35,6 +36,9 @@ def main(schema):
         with closing(sqlite3.connect(folder / "state/state.db")) as database:
             database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         write(f"{name}.gz", (folder / "state/state.db").read_bytes())
+
+        run("backup", folder / "backup", "--state", folder / "state")
+        write(f"synthetic-v{schema}.backup.gz", (folder / "backup").read_bytes())
 
         name, url = f"synthetic-v{schema}.postgresql.sql", postgres.new_database()
         write_state(name, Path(scratch, "postgresql"), "--database", url)

@@ -103,8 +103,9 @@ TEST_F(RouteTableTest, ASavedPlanGivesTheSameRoutesAndTakesTheSameDeltas) {
 TEST_F(RouteTableTest, RefusesASiteOnlyForAsLongAsThePlanDoes) {
   Apply(R"(sites { hostname: "www.shop.example" refused: true })");
   EXPECT_TRUE(table.Refuses("WWW.shop.example"));
+  EXPECT_TRUE(table.Find("shop", "www.shop.example").refused);
   Apply(R"(sites { hostname: "www.shop.example" })");
-  EXPECT_FALSE(table.Refuses("www.shop.example"));
+  EXPECT_FALSE(table.Find("shop", "www.shop.example").refused);
 }
 
 }  // namespace

@@ -32,5 +32,19 @@ TEST(AddressGuard, AllowsOnlyWhatTheOperatorListed) {
   EXPECT_ERROR(guard.Check(Ip("192.0.2.77")), "fleet's own");
 }
 
+TEST(AddressGuard, ANarrowedOneJudgesItsAddressesAlikeWithFewerRanges) {
+  const auto prefixes = [](const std::vector<std::string>& texts) {
+    return ParseEach(texts, IpPrefix::Parse).value();
+  };
+  const AddressGuard guard(prefixes({"10.1.0.0/16", "10.2.0.0/16"}),
+                           prefixes({"192.0.2.1", "192.0.2.2", "192.0.2.3"}));
+  const std::vector addresses = {Ip("10.1.0.1"), Ip("10.3.0.1"), Ip("192.0.2.1"),
+                                 Ip("64:ff9b::c000:202")};
+  const AddressGuard narrowed = guard.NarrowedTo(addresses);
+  for (const IpAddress address : addresses)
+    EXPECT_EQ(narrowed.Allows(address), guard.Allows(address));
+  EXPECT_EQ(narrowed.allowed().size() + narrowed.own().size(), 3);
+}
+
 }  // namespace
 }  // namespace uptier

@@ -8,8 +8,8 @@ namespace {
 class HintsTest : public testing::Test {
  protected:
   HintsTest() {
-    hints.SetZone(shop.zone, {{Hints::Key(shop), "aws:us-east-1"}});
-    hints.SetZone(blog.zone, {{Hints::Key(blog), "gcp:us-east4"}});
+    hints.Set(shop, "aws:us-east-1");
+    hints.Set(blog, "gcp:us-east4");
   }
 
   const OriginId shop = OriginId::Parse("192.0.2.1", "shop").value();
@@ -21,16 +21,16 @@ TEST_F(HintsTest, AHintHoldsOnlyInItsZone) {
   EXPECT_EQ(hints.Find(shop), "aws:us-east-1");
   EXPECT_EQ(hints.Find(blog), "gcp:us-east4");
   EXPECT_EQ(hints.Find({shop.address}), "");
-  EXPECT_EQ(hints.CountZonesWith(shop.address), 2);
-  EXPECT_EQ(hints.CountZonesWith(Ip("192.0.2.2")), 0);
+  EXPECT_TRUE(hints.IdsAt(shop.address) == (std::vector{blog, shop}));
+  EXPECT_EQ(hints.IdsAt(Ip("192.0.2.2")).size(), 0);
 }
 
-TEST_F(HintsTest, ACopySharesOnlyTheZonesThatItHasNotChanged) {
+TEST_F(HintsTest, ADeletionFromACopyLeavesTheOriginal) {
   Hints copy = hints;
-  copy.SetZone(shop.zone, {});
+  copy.Set(shop, "");
   EXPECT_EQ(copy.Find(shop), "");
   EXPECT_EQ(hints.Find(shop), "aws:us-east-1");
-  EXPECT_TRUE(&copy.InZone(blog.zone) == &hints.InZone(blog.zone));
+  EXPECT_EQ(copy.size(), 1);
 }
 
 TEST_F(HintsTest, AreVisitedByZone) {

@@ -63,14 +63,14 @@ TEST(NamedOrigin, OutgoingServersServeOnlyWhileEveryNewOneIsUnproven) {
   EXPECT_EQ(origin.MemberOf(origin.ServersFor("")[0]).name, "192.0.2.9");
 }
 
-TEST(Registry, ReplacesOneZoneAndHidesItsOriginsFromAnother) {
+TEST(Registry, KeepsACopyAsItWasAndHidesAZonesOriginsFromAnother) {
   const Zone blog = Zone::Parse("blog").value();
   Registry registry;
-  registry.SetZone(blog, {NamedOrigin{{blog, "b.example"}}});
-  registry.SetZone(ShopZone(), {NamedOrigin{{ShopZone(), "old.example"}}});
+  registry.Put({{blog, "b.example"}});
+  registry.Put({{ShopZone(), "old.example"}});
   const Registry before = registry;
-  registry.SetZone(
-      ShopZone(), {NamedOrigin{{ShopZone(), "c.example"}}, NamedOrigin{{ShopZone(), "a.example"}}});
+  registry.Erase("old.example");
+  for (const char* hostname : {"c.example", "a.example"}) registry.Put({{ShopZone(), hostname}});
   for (const char* hostname : {"a.example", "b.example", "c.example"})
     EXPECT_NE(registry.Find({.hostname = hostname}), nullptr) << hostname;
   EXPECT_EQ(registry.Find({.hostname = "old.example"}), nullptr);
@@ -78,6 +78,18 @@ TEST(Registry, ReplacesOneZoneAndHidesItsOriginsFromAnother) {
   EXPECT_EQ(registry.Find({.zone = blog, .hostname = "a.example"}), nullptr);
   EXPECT_EQ(registry.IdsIn(ShopZone()).size(), 2);
   EXPECT_EQ(registry.IdsIn({}).size(), 3);
+}
+
+TEST(Registry, ItsIndexesFollowAReplacedOrigin) {
+  Registry registry;
+  registry.Put(ShopOrigin({{"192.0.2.1"}, {.name = "192.0.2.2", .group = kStandbyGroup}}));
+  EXPECT_EQ(std::ranges::distance(registry.checked()), 1);
+  EXPECT_TRUE(registry.HasServerAt(Ip("192.0.2.2")));
+  registry.Put(ShopOrigin({{"192.0.2.3"}}));
+  EXPECT_TRUE(registry.checked().empty());
+  EXPECT_FALSE(registry.HasServerAt(Ip("192.0.2.2")));
+  EXPECT_EQ(registry.IdsAt(Ip("192.0.2.3"), ShopZone()).size(), 1);
+  EXPECT_EQ(registry.IdsAt(Ip("192.0.2.3"), Zone::Parse("blog").value()).size(), 0);
 }
 
 }  // namespace

@@ -63,7 +63,6 @@ TEST(Registration, NormalizeSaysWhatIsWrong) {
       {{.members = {main}, .bypass = {"/api/*"}}, "prefix"},
       {{.members = {main}, .bypass = {"/$$$$$"}}, "dollar"},
       {{.members = {main}, .auto_failback = true}, "need a standby"},
-      {{.members = {main, standby}, .webhook = "not a url"}, "webhook"},
   };
   for (const auto& [registration, words] : cases)
     EXPECT_ERROR(NormalizedRegistration(registration), words);

@@ -78,13 +78,14 @@ TEST_F(SampleWindowTest, OneRoundOfCachedRepliesDoesNotLowerAZonesTiming) {
   EXPECT_EQ(probed.timings.at(0).summaries.at(0).least_ms, 80);
 }
 
-TEST_F(SampleWindowTest, AFullWindowStillTakesKnownAddressesAndPops) {
+TEST_F(SampleWindowTest, AMergeTakesTheSamplesOfAddressesAndOfPops) {
   Add({{1, 0}});
   SampleWindow full = window;
   Add({{1, 0}, {1, 1}, {1, 2}}, "192.0.2.2");
   window.Add({0, PopId{1}, 1});
-  EXPECT_EQ(full.Merge(window, 1), 3);
-  EXPECT_EQ(full.size(), 3);
+  full.Merge(window);
+  EXPECT_EQ(full.size(), 6);
+  EXPECT_EQ(full.addresses(), 2);
 }
 
 TEST_F(SampleWindowTest, AbsorbsAnotherWindowWhole) {

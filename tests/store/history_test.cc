@@ -44,14 +44,6 @@ TEST_F(HistoryTest, FindsTheNewestVersionThatIsNotAboveANumber) {
   EXPECT_EQ(BlobsOfVersions(*db).value().size(), 5);
 }
 
-TEST_F(HistoryTest, PruningKeepsEveryVersionOfTheNewestRounds) {
-  uint64_t version = 0;
-  for (const char* round : {"a", "a", "b", "b", "c"})
-    ASSERT_OK(AddVersion(*db, {.version = ++version, .digests = {.aggregate = round}}));
-  ASSERT_OK(PruneHistory(*db, 2));
-  EXPECT_EQ(ListVersions(*db, {}).value().back().version, 3);
-}
-
 TEST_F(HistoryTest, ARepeatedVersionPassesAllThatEdgesMayHold) {
   const auto repeat = [&](uint64_t highest_known, absl::Time time) {
     EXPECT_EQ(RepeatVersion(*db, {.version = 7}, highest_known, "restore of", time),

@@ -48,7 +48,7 @@ TEST_F(OriginsTest, KeepsEveryFieldAndListsByZone) {
 TEST_F(OriginsTest, ARetiredHostnameComesBackWithANewGeneration) {
   ASSERT_OK(PutOrigin(*db, OriginWithEveryField(shop)));
   EXPECT_EQ(GenerationAfterRetiring(*db, "www.shop.example").value(), 0);
-  ASSERT_OK(RetireOrigin(*db, OriginWithEveryField(shop)));
+  ASSERT_OK(RetireOrigin(*db, {OriginWithEveryField(shop)}, now));
   EXPECT_FALSE(FindOrigin(*db, "www.shop.example").value().has_value());
   EXPECT_EQ(GenerationAfterRetiring(*db, "www.shop.example").value(), 8);
 }
@@ -60,6 +60,17 @@ TEST_F(OriginsTest, TheCopyOfTheFileRegistersNothing) {
   EXPECT_EQ(CountOrigins(*db, shop).value(), 0);
   ASSERT_OK(SetFileOrigin(*db, registration.hostname, nullptr));
   EXPECT_EQ(ListFileOrigins(*db).value().size(), 0);
+}
+
+TEST_F(OriginsTest, ADeletedOriginCanBeTakenBackOnceAndOnlyForAWhile) {
+  const auto take = [&](absl::Duration later) {
+    return TakeDeletedOrigin(*db, "www.shop.example", now + later).value();
+  };
+  ASSERT_OK(RetireOrigin(*db, {OriginWithEveryField(shop), "lab:a"}, now));
+  EXPECT_EQ(take(absl::Hours(1)).value_or(DeletedOrigin()).hinted_region, "lab:a");
+  EXPECT_FALSE(take(absl::Hours(1)).has_value());
+  ASSERT_OK(RetireOrigin(*db, {OriginWithEveryField(shop)}, now));
+  EXPECT_FALSE(take(2 * kDeletedOriginsKept).has_value());
 }
 
 }  // namespace

@@ -25,12 +25,11 @@ TEST_F(SharedTablesTest, ALeaseHasOneHolderAndEachGetsAHigherToken) {
 
 TEST_F(ReplicasTest, AGapInTheChangesMeansEverything) {
   const OriginId origin = {Ip("192.0.2.1"), shop};
-  ASSERT_OK(AddChanges(*db, 2, shop, {&origin, 1}));
+  ASSERT_OK(AddChanges(*db, 2, /*new_inputs=*/false, {&origin, 1}));
   const auto since = [&](uint64_t version) { return ChangesBetween(*db, version, 2).value(); };
-  EXPECT_TRUE(since(1).zones == std::vector{shop});
-  EXPECT_TRUE(since(1).entries == std::vector{origin});
-  EXPECT_TRUE(since(0).zones == std::vector{Zone()});
-  EXPECT_FALSE(since(0).entries.has_value());
+  EXPECT_TRUE(since(1).edited == std::vector{origin});
+  EXPECT_FALSE(since(1).new_inputs);
+  EXPECT_FALSE(since(0).edited.has_value());
 }
 
 TEST_F(ReplicasTest, AReplicaReceivesOthersNewMessagesOnce) {
@@ -56,11 +55,11 @@ TEST_F(ReplicasTest, SamplesWaitWhileThereIsRoomAndNoneIsMissedAfterADeletion) {
     batches.push_back(batch);
     return absl::OkStatus();
   };
-  EXPECT_TRUE(AddSamples(*db, {"a", "b"}, 10, 10).value());
-  EXPECT_FALSE(AddSamples(*db, {"refused"}, 1, 10).value());
+  EXPECT_TRUE(AddSamples(*db, {"a", "b"}, 10, {}, 10).value());
+  EXPECT_FALSE(AddSamples(*db, {"refused"}, 1, {}, 10).value());
   ASSERT_OK(ForEachSampleBatch(*db, cursor, keep));
   ASSERT_OK(DeleteSamplesThrough(*db, cursor));
-  EXPECT_TRUE(AddSamples(*db, {"c"}, 1, 10).value());
+  EXPECT_TRUE(AddSamples(*db, {"c"}, 1, {}, 10).value());
   ASSERT_OK(ForEachSampleBatch(*db, cursor, keep));
   EXPECT_EQ(batches, (std::vector<Blob>{Blob({"a", "b"}), Blob({"c"})}));
 }

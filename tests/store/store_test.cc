@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "store/sql/sqlite_database.h"
 #include "tests/store/tables_fixture.h"
 #include "tests/support/matchers.h"
 
@@ -13,7 +14,7 @@ using StoreTest = TablesTest;
 TEST(Store, RefusesAMissingDatabaseAndAnotherProgramsOne) {
   const TestFolder folder;
   EXPECT_TRUE(absl::IsNotFound(Store::Open(folder.path(), Database::Mode::kExisting).status()));
-  ASSERT_OK(OpenDatabase({folder.path()}, Database::Mode::kCreate)
+  ASSERT_OK(SqliteDatabase::Open(folder.path() / "state.db", Database::Mode::kCreate)
                 .value()
                 ->RunScript("CREATE TABLE theirs (a)"));
   EXPECT_ERROR(Store::Open(folder.path(), Database::Mode::kCreate), "not uptier's");
@@ -39,7 +40,7 @@ TEST_F(StoreTest, AReaderNeitherWaitsForAWriteNorSeesItEarly) {
 }
 
 TEST_F(SharedTablesTest, AFolderThatHoldsAStateIsNotBoundToAnEmptyDatabase) {
-  EXPECT_ERROR(BindToPostgres({scratch.path()}, NewTestDatabase()), "holds a state");
+  EXPECT_ERROR(BindToPostgres({scratch.path()}, NewTestDatabase()), "empty now");
   scratch.Write("database-url", NewTestDatabase());
   EXPECT_ERROR(Store::Open(scratch.path(), Database::Mode::kCreate), "empty now");
 }

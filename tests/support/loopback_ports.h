@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 #include "base/ip.h"
-#include "base/web_names.h"
+#include "base/net/url.h"
 #include "tests/support/scripted_server.h"
 
 namespace uptier {

@@ -24,7 +24,7 @@ NamedOrigin ShopOrigin(std::vector<Member> members, const std::string& hostname)
 
 Plan PlanWithOrigin(const Plan& plan, const NamedOrigin& origin) {
   Overrides overrides = plan.overrides();
-  overrides.origins.SetZone(origin.registration.zone, {origin});
+  overrides.origins.Put(origin);
   return plan.With(std::move(overrides), plan.version() + 1);
 }
 

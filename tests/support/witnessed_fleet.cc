@@ -16,7 +16,7 @@ WitnessedFleet::WitnessedFleet(const Plan& plan, const std::vector<Witness>& out
     deployment.nodes[name] = {name, name, IpAddress::V4(0x0A000001 + pop)};
   }
   plan_ = PlanWithDeployment(plan_, deployment);
-  assignments_.emplace(plan_, witness_set_, present_);
+  assignments_ = std::make_shared<const CheckAssignments>(plan_, witness_set_, present_);
 }
 
 WitnessedFleet::Report WitnessedFleet::Check(const std::string& witness,
@@ -24,7 +24,7 @@ WitnessedFleet::Report WitnessedFleet::Check(const std::string& witness,
   Report report = {.observer = {witness}, .asked = now};
   int peers = 0;
   int peers_lost = 0;
-  for (const CheckTarget* target : assignments_->For(report.observer, witness_set_.at(witness))) {
+  for (const CheckTarget* target : assignments_->For(report.observer)) {
     report.results.push_back({target->subject, check(witness, target->subject)});
     if (!target->own_peer) continue;
     ++peers;
@@ -58,7 +58,7 @@ std::vector<HealthTransition> WitnessedFleet::Evaluate() {
   if (health != plan_.health()) SetHealth(health);
   if (std::vector<Observer> present = check_results_.Present(); present != present_) {
     present_ = std::move(present);
-    assignments_.emplace(plan_, witness_set_, present_);
+    assignments_ = std::make_shared<const CheckAssignments>(plan_, witness_set_, present_);
   }
   return transitions;
 }
@@ -76,12 +76,12 @@ void WitnessedFleet::Pass(int intervals, const CheckFunction& check,
 
 void WitnessedFleet::SetHealth(const Health& health) {
   plan_ = PlanWithHealth(plan_, health);
-  assignments_.emplace(plan_, witness_set_, present_);
+  assignments_ = std::make_shared<const CheckAssignments>(plan_, witness_set_, present_);
 }
 
 void WitnessedFleet::SetOrigin(const NamedOrigin& origin) {
   plan_ = PlanWithOrigin(plan_, origin);
-  assignments_.emplace(plan_, witness_set_, present_);
+  assignments_ = std::make_shared<const CheckAssignments>(plan_, witness_set_, present_);
 }
 
 }  // namespace uptier

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -52,7 +52,7 @@ class WitnessedFleet {
   CheckResults check_results_;
   HealthEvaluator evaluator_;
   std::vector<Observer> present_;
-  std::optional<CheckAssignments> assignments_;
+  std::shared_ptr<const CheckAssignments> assignments_;
 };
 
 }  // namespace uptier

@@ -57,5 +57,13 @@ TEST_F(SettingsFormatTest, NamesLineAndCause) {
   }
 }
 
+TEST_F(SettingsFormatTest, RefusesAKeyOfEndlessPartsButNotAsManyDotsInAString) {
+  std::string key = "a";
+  for (int i = 0; i < 100'000; ++i) key += ".a";
+  EXPECT_ERROR(format.Read("f", "count = 1\n" + key + " = 1"), "f:2: a key has over");
+  EXPECT_ERROR(format.Read("f", "[\"#\"." + key + "]"), "dotted parts");
+  ASSERT_OK(format.Read("f", "poll.names = '" + key + "' # " + key));
+}
+
 }  // namespace
 }  // namespace uptier

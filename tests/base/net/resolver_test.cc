@@ -10,7 +10,8 @@
 namespace uptier {
 namespace {
 
-// A name server for which "www..." has two synthetic IPv4 addresses, and no other name exists.
+// A name server for which "www..." has two synthetic IPv4 addresses, and no other name exists. It
+// fails an AAAA query for "www.half...".
 class FakeNameServer {
  public:
   ~FakeNameServer() { shutdown(socket_.fd(), SHUT_RDWR); }
@@ -23,8 +24,13 @@ class FakeNameServer {
     message.resize(type_at + 3);  // The header and the question.
     const bool exists = message.substr(13, 3) == "www";
     const bool has_records = exists && message[type_at] == 1;
-    message.replace(
-        2, 10, {'\x81', exists ? '\x80' : '\x83', 0, 1, 0, has_records ? '\2' : '\0', 0, 0, 0, 0});
+    const bool fails = !has_records && message.substr(17, 4) == "half";
+    message.replace(2, 10,
+                    {'\x81',
+                     fails    ? '\x82'
+                     : exists ? '\x80'
+                              : '\x83',
+                     0, 1, 0, has_records ? '\2' : '\0', 0, 0, 0, 0});
     if (!has_records) return message;
     for (const auto& [ttl, host] : {std::pair<char, char>(30, 9), {60, 1}}) {
       message += {'\xC0', 12, 0, 1, 0, 1, 0, 0, 0, ttl, 0, 4, '\xC0', 0, 2, host};
@@ -63,6 +69,17 @@ TEST(Resolver, GivesEachNameItsSortedAddressesAndShortestTtlOrAnError) {
 TEST(Resolver, ANameServerIsGivenByAddress) {
   for (const char* server : {"ns.example", "ns.example:53", ""})
     EXPECT_ERROR(MakeResolver({server}), "ADDRESS") << server;
+}
+
+TEST(Resolver, TellsAFailedQueryFromAFamilyThatHasNoAddress) {
+  const FakeNameServer server;
+  const DnsAnswers answers =
+      MakeResolver({server.address()}).value()({"www.shop.example", "www.half.example"});
+  EXPECT_FALSE(answers.at("www.shop.example").ipv6_failed);
+  const DnsAnswer& half = answers.at("www.half.example");
+  EXPECT_EQ(half.addresses.size(), 2);
+  EXPECT_TRUE(half.ipv6_failed && !half.ipv4_failed);
+  EXPECT_EQ(half.ttl, absl::ZeroDuration());
 }
 
 }  // namespace

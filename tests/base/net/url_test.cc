@@ -24,5 +24,17 @@ TEST(PrintableUrl, LeavesOutWhatMayBeASecret) {
             "https://a.example:8443/b");
 }
 
+TEST(ServerOfUrl, FillsInTheSchemesPortAndRefusesAUser) {
+  EXPECT_EQ(ServerOfUrl("https://A.example/p:1").value().ToString(), "a.example:443");
+  EXPECT_EQ(ServerOfUrl("http://[2001:db8::1]?q").value().ToString(), "[2001:db8::1]:80");
+  EXPECT_ERROR(ServerOfUrl("http://a.example@b.example/"), "user");
+  EXPECT_ERROR(ServerOfUrl("ftp://a.example/"), "http");
+}
+
+TEST(ServerOfUrl, FindsTheHostThatLibcurlWouldAskFor) {
+  EXPECT_EQ(ServerOfUrl("http://0x7f.1/").value().ToString(), "127.0.0.1:80");
+  EXPECT_EQ(ServerOfUrl("http://%61.example:81").value().ToString(), "a.example:81");
+}
+
 }  // namespace
 }  // namespace uptier

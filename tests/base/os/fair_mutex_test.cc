@@ -1,6 +1,6 @@
 #include "base/os/fair_mutex.h"
 
-#include <mutex>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -16,7 +16,7 @@ TEST(FairMutex, HasOneHolderAtATime) {
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       for (int i = 0; i < 25; ++i) {
-        const std::scoped_lock lock(mutex);
+        const FairLock lock(mutex);
         const int before = count;
         std::this_thread::yield();
         count = before + 1;
@@ -25,6 +25,28 @@ TEST(FairMutex, HasOneHolderAtATime) {
   }
   threads.clear();
   EXPECT_EQ(count, 100);
+}
+
+TEST(FairMutex, ServesByPriorityAndThenEachPartyInTurn) {
+  FairMutex mutex;
+  std::string order;
+  {
+    std::vector<std::jthread> threads;
+    const FairLock held(mutex);
+    for (const Turn& turn : std::vector<Turn>{{Turn::kShared, "a"},
+                                              {Turn::kShared, "a"},
+                                              {Turn::kShared, "a"},
+                                              {Turn::kShared, "b"},
+                                              {Turn::kAhead, "2"},
+                                              {Turn::kUrgent, "1"}}) {
+      threads.emplace_back([&, turn] {
+        const FairLock lock(mutex, turn);
+        order += turn.party;
+      });
+      while (mutex.waiting() < threads.size()) std::this_thread::yield();
+    }
+  }
+  EXPECT_EQ(order, "12abaa");
 }
 
 }  // namespace

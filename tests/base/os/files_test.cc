@@ -60,5 +60,9 @@ TEST_F(FilesTest, ALockHasOneHolderAtATime) {
   ASSERT_OK(FileLock::Take(file));
 }
 
+TEST(ReadFile, StopsReadingADeviceThatNeverEnds) {
+  EXPECT_ERROR(ReadFile("/dev/zero"), "/dev/zero: it is larger than the limit");
+}
+
 }  // namespace
 }  // namespace uptier

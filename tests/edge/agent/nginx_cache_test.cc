@@ -1,7 +1,7 @@
 #include <memory>
 #include <string>
 
-#include "base/web_names.h"
+#include "base/net/url.h"
 #include "edge/agent/cache.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scripted_server.h"

@@ -37,15 +37,33 @@ TEST(CheckAssignments, AWitnessChecksEveryOtherPopOfItsOwnContour) {
   EXPECT_THAT(subjects, ElementsAre("pop chc", "pop wlg"));
 }
 
-TEST(CheckTarget, IsAboutAPopAHostnameOrAnAddressThatTheGuardAllows) {
-  const Plan plan = RunningFleet().plan();
-  for (const auto& [target, endpoint] : {std::pair("fra", "10.0.0.1:7443"),
-                                         {"WWW.shop.example", "192.0.2.1:443"},
-                                         {"192.0.2.7:81", "192.0.2.7:81"}}) {
-    EXPECT_EQ(CheckTarget::About(target, plan).value().servers.at(0).endpoint(), endpoint);
+TEST(CheckAssignments, InALargeFleetAnEdgeChecksItsUpperTiersAndEachOtherPopHasAFewWitnesses) {
+  std::string pops = "pop,lat,lon,tier\nfra,50,9,1\niad,39,-77,1\n";
+  for (int i = 0; i < 98; ++i) absl::StrAppend(&pops, "p", i, ",0,", i, ",2\n");
+  const Plan bare = Scenario{.pops = pops}.Build();
+  Deployment deployment;
+  std::vector<Observer> present;
+  for (uint32_t i = 0; i < 500; ++i) {
+    const Observer& node =
+        present.emplace_back(Observer{bare.pops()[i / 5].name, absl::StrCat("n", i)});
+    deployment.nodes[node.node] = {node.node, node.witness, IpAddress::V4(0x0A000001 + i)};
   }
-  EXPECT_ERROR(CheckTarget::About("127.0.0.1", plan), "loopback");
-  EXPECT_TRUE(absl::IsNotFound(CheckTarget::About("unknown.example", plan).status()));
+  std::ranges::sort(present);
+  const CheckAssignments assignments(PlanWithDeployment(bare, deployment),
+                                     MakeWitnessSet(bare.pops(), {}), present);
+  std::map<std::string, std::map<std::string, int>> nodes_checking;  // By subject and witness.
+  for (const Observer& node : present) {
+    const std::vector<const CheckTarget*> targets = assignments.For(node);
+    EXPECT_THAT(targets, testing::SizeIs(testing::AllOf(testing::Ge(7), testing::Le(20))));
+    for (const CheckTarget* target : targets) ++nodes_checking[target->subject][node.witness];
+  }
+  ASSERT_EQ(nodes_checking.size(), 100);
+  for (const auto& [subject, witnesses] : nodes_checking) {
+    const bool upper_tier = subject == "pop fra" || subject == "pop iad";
+    EXPECT_GE(witnesses.size(), upper_tier ? 99 : 7) << subject;
+    EXPECT_LE(witnesses.size(), upper_tier ? 99 : 33) << subject;
+    EXPECT_THAT(witnesses, testing::Each(testing::Pair(testing::_, testing::Ge(2))));
+  }
 }
 
 }  // namespace

@@ -58,5 +58,15 @@ TEST_F(CheckResultsTest, ExpiresWhatIsTooOldOrInTheFuture) {
   }
 }
 
+TEST(CheckResults, AnIsolatedNodeDoesNotSpeakForAPopThatHasOthers) {
+  const WitnessSet witnesses = {{"fra", {"FRA"}}};
+  CheckResults results;
+  results.Note({"fra", "a"}, std::vector<CheckResult>{{"pop iad", CheckStatus::kDown}}, true,
+               absl::UnixEpoch());
+  EXPECT_EQ(results.MergedOn("pop iad", witnesses).size(), 1);
+  results.Note({"fra", "b"}, {}, false, absl::UnixEpoch());
+  EXPECT_EQ(results.MergedOn("pop iad", witnesses).size(), 0);
+}
+
 }  // namespace
 }  // namespace uptier

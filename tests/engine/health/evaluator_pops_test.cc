@@ -138,5 +138,15 @@ TEST(Witnesses, AReportThatWasHeldUpIsNoEvidence) {
   EXPECT_THAT(witnessed.plan().health().pops, IsEmpty());
 }
 
+TEST(Witnesses, InALargeFleetAFewOfThemTakeADeadPopOutAsQuickly) {
+  std::string pops = "pop,lat,lon,tier\nFRA,50,9,1\nIAD,39,-77,1\nORD,42,-88,1\n";
+  for (int i = 0; i < 60; ++i) absl::StrAppend(&pops, "P", i, ",0,", i, ",2\n");
+  WitnessedFleet witnessed = RunningFleet(pops);
+  witnessed.Pass(2, Failing("*>pop p7"), {"p7"});
+  EXPECT_THAT(witnessed.plan().health().pops, ElementsAre(testing::Pair("p7", Outage::kDown)));
+  witnessed.Pass(3, Failing("*>pop p7,p9>pop iad"), {"p7"});
+  EXPECT_EQ(RouteAt(witnessed, "P9"), "ORD FRA origin");
+}
+
 }  // namespace
 }  // namespace uptier

@@ -25,8 +25,8 @@ std::string Inside(const Plan& plan, string_view origin, string_view zone = "") 
 TEST(Contours, EachSideUsesItsOwnPopsUnderEveryBasis) {
   Scenario scenario = {.pops = kWithIsle, .hints = "shop,203.0.113.1,aws,ap-southeast-2\n"};
   scenario.Probe("192.0.2.1", "FRA=300 SIN=200 AKL=12 WLG=8 CHC=1");
-  scenario.add_overrides = [](Overrides& overrides, const Inventory& pops) {
-    overrides.origin_pins[{Ip("192.0.2.2")}] = {pops.Find("FRA"), pops.Find("WLG")};
+  scenario.add_overrides = [](Overrides& overrides, const Inventory&) {
+    overrides.origin_pins.Set({Ip("192.0.2.2")}, {"FRA", "WLG"});
   };
   const Plan plan = scenario.Build();
   EXPECT_EQ(Summary(plan, "192.0.2.1"), "probe SIN FRA");

@@ -19,11 +19,11 @@ TEST(OperatorState, PassesOverPopsThatTheInventoryNoLongerHas) {
 }
 
 TEST(OperatorState, ReplacesWhatAnEarlierStateApplied) {
-  Overrides overrides = {.down = {0}, .origin_pins = {{{Ip("192.0.2.1")}, {0}}}};
+  Overrides overrides = {.down = {0}, .region_pins = {{"aws:us-east-1", {0}}}};
   const OperatorState state = {.health = {.alarmed = {"isle"}}};
   state.ApplyTo(overrides, Inventory({Pop{"FRA"}, Pop{"SIN"}}));
   EXPECT_TRUE(overrides.down.empty());
-  EXPECT_TRUE(overrides.origin_pins.empty());
+  EXPECT_TRUE(overrides.region_pins.empty());
   EXPECT_TRUE(overrides.health->alarmed.contains("isle"));
 }
 

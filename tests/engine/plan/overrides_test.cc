@@ -12,19 +12,10 @@ namespace {
 
 using testing::ElementsAre;
 
-TEST(Overrides, AZonesOwnPinComesBeforeThePinForEveryZone) {
-  const IpAddress address = Ip("192.0.2.1");
-  Overrides overrides = {.origin_pins = {{{address}, {1}}}};
-  EXPECT_EQ(overrides.PinOf({address, ShopZone()}).primary, 1);
-  overrides.origin_pins[{address, ShopZone()}] = {2};
-  EXPECT_EQ(overrides.PinOf({address, ShopZone()}).primary, 2);
-  EXPECT_EQ(overrides.PinOf({Ip("192.0.2.2")}).primary, kNoPop);
-}
-
 TEST(Overrides, ListsEachZoneWithAHintAnOriginOrASetting) {
   Overrides overrides = Scenario{.hints = "blog,192.0.2.1,aws,us-east-1\n"}.Build().overrides();
-  overrides.origins.SetZone(ShopZone(), {ShopOrigin({{"192.0.2.1"}})});
-  overrides.zone_settings[Zone::Parse("news").value()].tiered_caching = false;
+  overrides.origins.Put(ShopOrigin({{"192.0.2.1"}}));
+  overrides.zone_settings.Set(Zone::Parse("news").value(), {.tiered_caching = false});
   std::vector<std::string> names;
   for (const Zone& zone : overrides.Zones()) names.push_back(zone.name());
   EXPECT_THAT(names, ElementsAre("blog", "news", "shop"));

@@ -82,7 +82,7 @@ TEST(Plan, APinComesFirstButIsPassedOverLikeAnyChoice) {
   Scenario scenario = {.hints = "shop,192.0.2.1,aws,ap-southeast-1\n"};
   scenario.Probe("192.0.2.1", "IAD=1 ORD=20").add_overrides = [](Overrides& overrides,
                                                                  const Inventory& pops) {
-    overrides.origin_pins[{Ip("192.0.2.1")}] = {pops.Find("FRA")};
+    overrides.origin_pins.Set({Ip("192.0.2.1")}, {pops[pops.Find("FRA")].name});
     overrides.region_pins["aws:us-east-1"] = {pops.Find("SIN"), pops.Find("HKG")};
   };
   EXPECT_EQ(Summary(scenario.Build(), "192.0.2.1"), "pin FRA IAD");

@@ -26,10 +26,9 @@ class LargeFleet : public testing::Test {
         deployment.nodes[absl::StrCat("n", i)] = {absl::StrCat("n", i), pops[i / 2].name,
                                                   IpAddress::V4(0x0A000000 + i)};
       overrides.deployment = std::make_shared<Deployment>(deployment);
-      std::vector<NamedOrigin> origins;
       for (uint32_t i = 0; i < 600; ++i)
-        origins.push_back(ShopOrigin({{Address(i).ToString()}}, absl::StrCat("h", i, ".example")));
-      overrides.origins.SetZone({}, origins);
+        overrides.origins.Put(
+            ShopOrigin({{Address(i).ToString()}}, absl::StrCat("h", i, ".example")));
     };
     return scenario.Build();
   }
@@ -67,10 +66,9 @@ TEST_F(LargeFleet, APopsNodesShareItsTargets) {
   std::vector<IpAddress> assigned;
   size_t peers = 0;
   for (const char* name : {"n0", "n1"}) {
-    const Assignment assignment = assigner.For(plan.deployment().nodes.at(name));
+    const Assignment assignment = assigner.ForAllNodes().at(name);
     EXPECT_THAT(assignment.addresses, testing::Not(testing::IsEmpty()));
-    for (const Assignment::Address& target : assignment.addresses)
-      assigned.push_back(target.address);
+    for (const auto& target : assignment.addresses) assigned.push_back(target->address);
     peers += assignment.peers.size();
   }
   std::vector<IpAddress> expected;

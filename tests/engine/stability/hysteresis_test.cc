@@ -142,8 +142,7 @@ TEST(Hysteresis, ARestartDuringADrainKeepsTheChoice) {
 TEST(Hysteresis, APoolsChoiceUnderOtherHintsIsNotDefended) {
   Rounds rounds;
   rounds.scenario.add_overrides = [](Overrides& overrides, const Inventory&) {
-    overrides.origins.SetZone({},
-                              {ShopOrigin({{.name = "192.0.2.1", .weight = 3}, {"192.0.2.2"}})});
+    overrides.origins.Put(ShopOrigin({{.name = "192.0.2.1", .weight = 3}, {"192.0.2.2"}}));
   };
   rounds.scenario.hints = "shop,192.0.2.1,aws,us-east-1\n";
   rounds.Next("SIN=1 FRA=160 IAD=220", 2);

@@ -5,6 +5,7 @@
 #include "service/api/admin_api.h"
 #include "service/app/service.h"
 #include "tests/service/api/example_service.h"
+#include "tests/support/scenario.h"
 
 namespace uptier {
 namespace {
@@ -39,7 +40,7 @@ TEST_F(AuthorizerTest, ATokenGivesItsRoleAndSubject) {
 TEST_F(AuthorizerTest, APopMustBeInTheInventory) {
   const std::string token = service.NewToken("pop", "SYD");
   EXPECT_EQ(Identify({.certificate_name = "SYD"}).value().role, Role::kPop);
-  service.config.files.pops = service.Write("few.csv", "pop,latitude,longitude\nFRA,50,8\n");
+  service.config.files.pops = service.Write("others.csv", kTestFleet);
   service.config.files.probes.clear();
   ASSERT_OK(service.Reload());
   EXPECT_ERROR(Identify({.certificate_name = "SYD"}), "not in the inventory");
@@ -76,6 +77,23 @@ TEST_F(AuthorizerTest, TheRateLimitIsForEachZoneAndSparesTheOperator) {
 TEST_F(AuthorizerTest, FailedLoginsAreLimitedWithoutLockingOutAGoodToken) {
   EXPECT_THAT(Burst("wrong"), ElementsAre(Pair(401, 250), Pair(429, 50)));
   EXPECT_EQ(service.Http("GET /v1/caller").status, 200);
+}
+
+TEST_F(AuthorizerTest, AZoneMayHaveOnlyItsShareOfCallsUnderWay) {
+  service.config.listen.max_connections = 20;
+  ASSERT_OK(service.Reload());
+  const std::string token = service.NewToken("zone", "blog");
+  const std::string other = service.NewToken("zone", "news");
+  int under_way = 0;
+  const std::function<absl::Status(const Caller&)> call_again = [&](const Caller&) {
+    ++under_way;
+    EXPECT_EQ(service.Http("GET /v1/caller", "", other).status, 200);
+    return service.service().authorizer().Run(
+        "http", {"Bearer " + token}, [] { return std::string(); }, call_again);
+  };
+  EXPECT_ERROR(call_again({}), "5 at once");
+  EXPECT_EQ(under_way, 6);
+  EXPECT_EQ(service.Http("GET /v1/caller", "", token).status, 200);
 }
 
 }  // namespace

@@ -60,16 +60,41 @@ TEST_F(BackupTest, ADamagedOrNewerBackupIsNotUnpacked) {
   service.Start();
   for (const auto& [change, words] : {
            std::pair("UPDATE backup_files SET data = 'x' WHERE name LIKE '%pops.csv'", "pops.csv"),
-           {"UPDATE backup_files SET name = 'config/../../x' WHERE name LIKE '%pops.csv'",
-            "damaged"},
-           {"UPDATE meta SET value = '2' WHERE key = 'backup_format'", "upgrade uptier"},
+           {"UPDATE audit SET actor = 'servicf'", "checksum"},
+           {"DELETE FROM meta WHERE key = 'backup_sha256'", "checksum"},
+           {"UPDATE meta SET value = '1' WHERE key = 'backup_format'", "checksum"},
+           {"UPDATE meta SET value = '3' WHERE key = 'backup_format'", "upgrade uptier"},
        }) {
     ASSERT_OK(BackUp(backup));
     ASSERT_OK(SqliteDatabase::Open(backup, Database::Mode::kExisting).value()->RunScript(change));
     EXPECT_ERROR(UnpackBackup(backup, {ScratchFolder::MakeIn(scratch.path()).value().path()}),
                  words);
   }
+}
+
+TEST_F(BackupTest, OneOfFormat1StillHasItsFilesChecked) {
+  service.Start();
+  for (const char* change :
+       {"UPDATE backup_files SET data = 'x' WHERE name LIKE '%pops.csv'",
+        "UPDATE backup_files SET name = 'config/../../x' WHERE name LIKE '%pops.csv'"}) {
+    ASSERT_OK(BackUp(backup));
+    DamageAsFormat1(change);
+    EXPECT_ERROR(UnpackBackup(backup, {ScratchFolder::MakeIn(scratch.path()).value().path()}),
+                 "damaged, at");
+  }
   EXPECT_FALSE(Exists(scratch.path() / "x"));
+}
+
+TEST_F(BackupTest, AnEmptiedOrDeletedDatabaseNeitherStartsNorIsBackedUp) {
+  service.config.database.clear();
+  service.Start();
+  ASSERT_OK(BackUp(backup));
+  service.Stop();
+  std::filesystem::resize_file(state.database(), 0);
+  EXPECT_ERROR(Store::Open(state.root, Database::Mode::kCreate), "uptier restore");
+  EXPECT_ERROR(BackUp(backup), "emptied");
+  std::filesystem::remove(state.database());
+  EXPECT_ERROR(Store::Open(state.root, Database::Mode::kCreate), "deleted");
 }
 
 }  // namespace

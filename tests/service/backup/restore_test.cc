@@ -120,5 +120,29 @@ TEST_F(RestoreTest, AReplicasFolderNeedsItsDatabaseNamed) {
   EXPECT_ERROR(Restore(backup, replica, "", /*replace=*/true, clock), "--database");
 }
 
+TEST_F(RestoreTest, ADamagedBackupIsRefusedBeforeAnythingChanges) {
+  StartAndBackUp();
+  for (const char* change : {"UPDATE blobs SET data = 'x'", "UPDATE origins SET record = 'x'"}) {
+    ASSERT_OK(BackUp(backup));
+    DamageAsFormat1(change);
+    EXPECT_ERROR(RestoreLive(/*replace=*/true), "nothing was changed");
+  }
+  service.Start();
+  EXPECT_THAT(Drained(), ElementsAre("FRA", "ORD"));
+  EXPECT_EQ(DatabasesAside(), 0);
+}
+
+TEST_F(RestoreTest, ARunningServicesFilesDoNotCountAsShrunkAfterIt) {
+  service.config.files.nodes = service.Write(
+      "nodes.csv", "pop,address\nFRA,10.0.0.1\nFRA,10.0.0.2\nORD,10.0.0.3\nORD,10.0.0.4\n");
+  StartAndBackUp();
+  for (const char* rows : {"FRA,10.0.0.1\nORD,10.0.0.3\n", "FRA,10.0.0.1\n"}) {
+    service.Write("nodes.csv", absl::StrCat("pop,address\n", rows));
+    ASSERT_OK(service.Reload());
+  }
+  ASSERT_OK(RestoreLive(/*replace=*/true));
+  EXPECT_EQ(service.service().reload_error(), "");
+}
+
 }  // namespace
 }  // namespace uptier

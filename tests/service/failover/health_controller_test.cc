@@ -186,5 +186,67 @@ TEST_F(HealthControllerTest, ResultsThatAreTooOldOrNotAssignedAreDropped) {
   EXPECT_TRUE(looks_down(PopSubject("iad"), absl::ZeroDuration()));
 }
 
+TEST_F(HealthControllerTest, AnUndrainIsUndoneOnlyByLaterChecks) {
+  down = {kIad};
+  Pass(kDetection);
+  ASSERT_EQ(Tiers(), "pin ORD FRA");
+  service.Ok("DELETE /v1/drains/IAD");
+  Pass(kInterval);
+  EXPECT_EQ(Tiers(), "pin IAD ORD");
+  Pass(kDetection);
+  EXPECT_EQ(Tiers(), "pin ORD FRA");
+}
+
+using NewFleetTest = WitnessedTest;
+
+TEST_F(NewFleetTest, PopsThatHaveNeverListenedAreNotYetInUseAndRaiseNothing) {
+  down = {kFra, kIad, kOrd};
+  StartFleet();
+  service.Ok("PUT /v1/pins?ip=192.0.2.7&primary=IAD&fallback=ORD");
+  Pass(2 * WitnessPolicy().settling_time());
+  EXPECT_THAT(Health().Each("/outages", "/state"), ElementsAre("unproven", "unproven", "unproven"));
+  service.Start();
+  for (const char* pop : {kOrd, kFra, kIad}) {
+    EXPECT_THAT(service.Tiers("192.0.2.7"), testing::Not(HasSubstr("IAD")));
+    down.erase(pop);
+    Pass(2 * kDetection);
+  }
+  EXPECT_EQ(service.Tiers("192.0.2.7"), "pin IAD ORD");
+  EXPECT_THAT(service.Get("/v1/events?all=true").Each("/events", "/kind"),
+              testing::Each(testing::AnyOf("pop.waiting", "pop.admitted")));
+
+  down = {kIad};
+  Pass(kDetection);
+  EXPECT_THAT(Events("pop.down"), SizeIs(1));
+}
+
+TEST_F(NewFleetTest, LoneWitnessesThatAreKeptOutTakeNoUncheckedPopOutOfUse) {
+  service.config.failover.witnesses.push_back({.name = "office", .facility = "office"});
+  ASSERT_OK(service.Reload());
+  Enrol("IAD", kIad);
+  Enrol("ORD", kOrd);
+  down = {kIad, kOrd};
+  for (const char* name : {"home", "office"}) StartWitness(Role::kWitness, name);
+  Pass(2 * WitnessPolicy().settling_time());
+  EXPECT_EQ(service.Tiers(kMainServer), "range IAD ORD");
+}
+
+TEST_F(NewFleetTest, OneOfTwoPopsIsUsedAsSoonAsItListens) {
+  for (const auto& [pop, ip] : {std::pair{"IAD", kIad}, {"ORD", kOrd}}) {
+    Enrol(pop, ip);
+    StartWitness(Role::kPop, pop);
+  }
+  down = {kIad};
+  const auto route = [&] {
+    return service.Get("/v1/upstream?ip=198.18.0.10&pop=ORD").Each("/route");
+  };
+  Pass(2 * kDetection);
+  EXPECT_THAT(route(), ElementsAre("origin"));
+  down.clear();
+  Pass(kInterval + absl::Seconds(1));
+  EXPECT_THAT(route(), ElementsAre("IAD", "origin"));
+  EXPECT_THAT(service.Get("/v1/events?all=true").Each("/events"), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace uptier

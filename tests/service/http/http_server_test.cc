@@ -19,6 +19,11 @@ class HttpServerTest : public testing::Test {
                               request.authorization, "|", request.peer, "|", request.body)};
   }
 
+  static std::optional<HttpResponse> Screen(const HttpRequest& request) {
+    EXPECT_EQ(request.body, "");
+    return request.authorization == "bad" ? std::optional(HttpResponse{401}) : std::nullopt;
+  }
+
   // Sends a PUT to `url`. `rest` is the last headers and the body.
   std::string Put(string_view url, string_view rest) {
     return TcpConnection::Open(Ip("127.0.0.1"), server->endpoint().port, absl::Seconds(30))
@@ -27,7 +32,7 @@ class HttpServerTest : public testing::Test {
   }
 
   const std::unique_ptr<HttpServer> server =
-      HttpServer::Start({.listen = {"127.0.0.1", 0}, .max_body_bytes = 4}, Echo).value();
+      HttpServer::Start({.listen = {"127.0.0.1", 0}, .max_body_bytes = 4}, Echo, Screen).value();
 };
 
 TEST_F(HttpServerTest, TheHandlerGetsADecodedRequest) {
@@ -46,6 +51,11 @@ TEST_F(HttpServerTest, ABodyOverTheLimitIsFlaggedHoweverItIsSent) {
 
 TEST_F(HttpServerTest, APortInUseIsAnError) {
   EXPECT_ERROR(HttpServer::Start({.listen = server->endpoint()}, Echo), "cannot listen");
+}
+
+TEST_F(HttpServerTest, ARequestThatTheScreenRefusesReachesNoHandler) {
+  EXPECT_THAT(Put("/", "Authorization: bad\r\nContent-Length: 4\r\n\r\nbody"),
+              StartsWith("HTTP/1.1 401"));
 }
 
 }  // namespace

@@ -8,9 +8,20 @@ using testing::StartsWith;
 
 using NativeRoutesTest = RunningServiceTest;
 
-TEST_F(NativeRoutesTest, ThePathOverridesTheQueryWhichOverridesTheBody) {
-  service.Ok("PUT /v1/drains/FRA?pop=ORD", R"({"pop": "SIN"})");
+TEST_F(NativeRoutesTest, NothingMayContradictThePathOrTheZone) {
+  EXPECT_REFUSED(
+      service.Http("POST /v1/zones/shop/purge", R"({"zone": "blog", "everything": true})"), 400,
+      "blog");
+  EXPECT_REFUSED(service.Http("PUT /v1/drains/FRA?pop=ORD"), 400, "ORD");
+  EXPECT_REFUSED(service.Http("PUT /v1/pins?zone=shop", R"({"zone": "blog"})"), 400, "blog");
+  EXPECT_REFUSED(
+      service.Http("PUT /client/v4/zones/shop/origin/cloud_regions/batch", R"([{"zone": "blog"}])"),
+      400, "blog");
+  service.Ok("PUT /v1/drains/FRA", R"({"pop": "fra"})");
   EXPECT_THAT(service.Get("/v1/status").Each("/drained"), ElementsAre("FRA"));
+}
+
+TEST_F(NativeRoutesTest, TheQueryOverridesTheBody) {
   service.Ok("PUT /v1/pins?primary=ORD&ip=", R"({"ip": "192.0.2.7", "primary": "SIN"})");
   EXPECT_THAT(service.Tiers("192.0.2.7"), StartsWith("pin ORD"));
 }

@@ -11,23 +11,44 @@
 namespace uptier {
 namespace {
 
-TEST(SlowClients, DisconnectsOnlyAClientWhoseRequestIsOverdue) {
-  std::array<int, 2> served{};
-  std::array<int, 2> slow{};
-  ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, served.data()), 0);
-  ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, slow.data()), 0);
-  const auto hangs_up = [](int socket, int timeout_ms) {
-    pollfd watched = {.fd = socket, .events = POLLIN};
+class SlowClientsTest : public testing::Test {
+ protected:
+  SlowClientsTest() {
+    for (std::array<int, 2>& ends : sockets) socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
+  }
+  ~SlowClientsTest() override {
+    for (const auto& [server, client] : sockets) {
+      close(server);
+      close(client);
+    }
+  }
+
+  bool HangsUp(size_t client, int timeout_ms = 0) {
+    pollfd watched = {.fd = sockets[client][1], .events = POLLIN};
     return poll(&watched, 1, timeout_ms) == 1;
-  };
+  }
+
+  std::array<std::array<int, 2>, 4> sockets{};
+};
+
+TEST_F(SlowClientsTest, DisconnectsOnlyAClientWhoseRequestIsOverdue) {
   {
     SlowClients clients(absl::ZeroDuration(), /*max_connections=*/100);
-    clients.RequestCame(served[0]);
-    clients.AwaitRequest(slow[0]);
-    EXPECT_TRUE(hangs_up(slow[1], 60'000));
+    clients.Add(sockets[0][0]);
+    clients.Enter(SlowClients::Phase::kHandling, sockets[0][0]);
+    clients.Add(sockets[1][0]);
+    EXPECT_TRUE(HangsUp(1, 60'000));
   }
-  EXPECT_FALSE(hangs_up(served[1], 0));
-  for (const int socket : {served[0], served[1], slow[0], slow[1]}) close(socket);
+  EXPECT_FALSE(HangsUp(0));
+}
+
+TEST_F(SlowClientsTest, ANewClientTakesThePlaceOfTheOneThatHasBeenIdleLongest) {
+  SlowClients clients(absl::Hours(1), /*max_connections=*/3);
+  clients.Add(sockets[0][0]);
+  clients.Enter(SlowClients::Phase::kHandling, sockets[0][0]);
+  for (const size_t client : {1, 2, 3}) clients.Add(sockets[client][0]);
+  for (size_t client = 0; client < sockets.size(); ++client)
+    EXPECT_EQ(HangsUp(client), client == 1);
 }
 
 }  // namespace

@@ -81,5 +81,19 @@ TEST_F(FileSync, ABadOriginsFileChangesNothing) {
   EXPECT_THAT(Addresses("a.example"), ElementsAre("192.0.2.7"));
 }
 
+TEST_F(FileSync, ASiteThatReturnsSoonAndUnchangedKeepsItsCache) {
+  const auto generation_after = [&](absl::Duration away, string_view row) {
+    EXPECT_EQ(ReloadOrigins("shop,b.example,192.0.2.7\n"), absl::OkStatus());
+    clock.Advance(away);
+    EXPECT_EQ(ReloadOrigins(row), absl::OkStatus());
+    return Published("a.example").purges.all;
+  };
+  const uint64_t first = generation_after(absl::Hours(1), "shop,a.example,192.0.2.7\n");
+  EXPECT_EQ(generation_after(absl::Hours(1), "shop,a.example,192.0.2.7\n"), first);
+  const uint64_t moved = generation_after(absl::Hours(1), "shop,a.example,192.0.2.8\n");
+  EXPECT_GT(moved, first);
+  EXPECT_GT(generation_after(absl::Hours(25), "shop,a.example,192.0.2.8\n"), moved);
+}
+
 }  // namespace
 }  // namespace uptier

@@ -13,7 +13,7 @@ using testing::StartsWith;
 class OriginEditorTest : public OriginsTest {
  protected:
   absl::Status Edit(absl::FunctionRef<absl::Status(OriginEditor&)> edit) {
-    return EditOrigins(publisher(), {}, "a test", "tester", clock.Now(), edit);
+    return EditOrigins(publisher(), {kUpkeepTurn, "a test", "tester", clock.Now()}, edit);
   }
 
   absl::Status Switch(bool to_standby) {
@@ -35,8 +35,8 @@ TEST_F(OriginEditorTest, AnEditIsOneAuditedVersionOrNothing) {
   Register("192.0.2.7");
   const auto purge_twice = [&](const OriginId& second) {
     return Edit([&](OriginEditor& editor) {
-      RETURN_IF_ERROR(editor.Purge(id, "/a"));
-      return editor.Purge(second, "/b");
+      RETURN_IF_ERROR(editor.Purge(id, std::vector<std::string>{"/a"}));
+      return editor.Purge(second, std::vector<std::string>{"/b"});
     });
   };
   EXPECT_TRUE(absl::IsNotFound(purge_twice(OriginId::Parse(kShop, "blog").value())));
@@ -52,7 +52,8 @@ TEST_F(OriginEditorTest, AHostnameThatPassesToAnotherZoneStartsClean) {
   service.Ok("PUT /client/v4/zones/shop/origin/cloud_regions/batch",
              R"([{"origin_ip": "www.shop.example", "vendor": "aws", "region": "us-east-1"}])");
   ASSERT_THAT(service.Tiers(kShop, "shop"), StartsWith("hint"));
-  ASSERT_OK(Edit([&](OriginEditor& editor) { return editor.Purge(id, "/a"); }));
+  ASSERT_OK(
+      Edit([&](OriginEditor& editor) { return editor.Purge(id, std::vector<std::string>{"/a"}); }));
   const uint64_t newest = Published().purges.newest();
   Registration taken = Published().registration;
   taken.zone = Zone::Parse("blog").value();
@@ -89,7 +90,8 @@ TEST_F(OriginEditorTest, AMirroredOriginKeepsThisServicesPurgesAndAnswers) {
   theirs.registration.probe_path = "/p";
   theirs.resolved["back.example"] = {Ip("192.0.2.8")};
   theirs.purges.PurgeUrl("/theirs", clock.Now());
-  ASSERT_OK(Edit([&](OriginEditor& editor) { return editor.Purge(id, "/ours"); }));
+  ASSERT_OK(Edit(
+      [&](OriginEditor& editor) { return editor.Purge(id, std::vector<std::string>{"/ours"}); }));
   ASSERT_OK(Edit([&](OriginEditor& editor) { return editor.Mirror(theirs); }));
   EXPECT_EQ(Published().registration.probe_path, "/p");
   EXPECT_THAT(Published().purges.urls, SizeIs(2));

@@ -11,9 +11,9 @@ using testing::Optional;
 
 class PlanFeedTest : public testing::Test {
  protected:
-  void Push(std::optional<std::vector<OriginId>> changed) {
+  void Push(const std::optional<std::vector<OriginId>>& changed) {
     plan_feed.Push(std::make_shared<const Plan>(measurements_, Overrides(), ++version_),
-                   std::move(changed));
+                   changed ? std::make_shared<PlanChanges>(*changed) : nullptr);
   }
 
   PlanFeed plan_feed;

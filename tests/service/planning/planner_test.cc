@@ -153,5 +153,55 @@ blog,www.blog.example,192.0.2.9,
               HasSubstr("are refused"));
 }
 
+TEST_F(PlannerTest, UrgentChangesArePublishedWhileARoundIsHeldOpenAndOutliveIt) {
+  service.Start();
+  Probe({"192.0.2.1"}, "ORD", "FRA");
+  sample_buffer().Add(probes.at("192.0.2.1"), clock.Now());
+  const auto in_mid_round = [&] {
+    EXPECT_THAT(service.Tiers("192.0.2.1"), StartsWith("spread")) << "the round has not ended";
+    service.Ok("PUT /v1/drains/ORD");
+    service.Ok("PUT /v1/pins?ip=192.0.2.2&primary=SIN");
+    EXPECT_EQ(plan()->overrides().down.size(), 1);
+    EXPECT_THAT(service.Tiers("192.0.2.2"), StartsWith("pin SIN"));
+  };
+  // A round reads the clock to prune, and then again once it has the plan that it starts from.
+  service.at_next_clock_reading = [&] { service.at_next_clock_reading = in_mid_round; };
+  ASSERT_OK(service.service().planner().EndRound());
+  EXPECT_THAT(service.Tiers("192.0.2.1"), StartsWith("probe FRA"));
+  EXPECT_THAT(service.Tiers("192.0.2.2"), StartsWith("pin SIN"));
+}
+
+TEST_F(PlannerTest, AnAlarmHoldsOnlyItsOwnContoursRounds) {
+  service.config.files.pops = service.Write(
+      "pops.csv",
+      "pop,lat,lon,contour\nFRA,50,9,\nORD,42,-88,\nAKL,-37,175,isle\nNAN,-18,177,isle\n");
+  service.Start();
+  const auto probe = [&](const char* home, const char* isle) {
+    probes["192.0.2.1"].clear();
+    for (const string_view pop : {"FRA", "ORD", "AKL", "NAN"})
+      probes["192.0.2.1"].push_back({pop, "192.0.2.1", pop == home || pop == isle ? 200.F : 300.F});
+    for (int round = 0; round < 8; ++round) {
+      clock.Advance(absl::Minutes(15));
+      sample_buffer().Add(probes["192.0.2.1"], clock.Now());
+      ASSERT_OK(service.service().planner().EndRound());
+    }
+  };
+  const auto primaries = [&] {
+    const auto at = [&](const char* edge) {
+      return service.Get(absl::StrCat("/v1/upstream?ip=192.0.2.1&pop=", edge))["/primary"];
+    };
+    return at("FRA") + " " + at("AKL");
+  };
+  probe("FRA", "AKL");
+  ASSERT_EQ(primaries(), "FRA AKL");
+  const auto raise = [](OperatorState& state, const Measurements&) {
+    state.health.alarmed = {""};
+    return absl::OkStatus();
+  };
+  ASSERT_OK(service.service().planner().EditOperatorState({.action = "test"}, raise));
+  probe("ORD", "NAN");
+  EXPECT_EQ(primaries(), "FRA NAN");
+}
+
 }  // namespace
 }  // namespace uptier

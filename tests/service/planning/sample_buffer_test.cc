@@ -42,5 +42,37 @@ TEST_F(SampleBufferTest, APopGetsOnlyItsShareOfEachRound) {
   EXPECT_EQ(report("SIN"), one_share);
 }
 
+TEST_F(SampleBufferTest, SharingSamplesWithOtherReplicasRenewsNoShare) {
+  service.config.max_samples = 100;
+  service.Start();
+  uint64_t accepted = 0;
+  for (int i = 0; i < 5; ++i) {
+    accepted += sample_buffer().Add(std::vector(4, RawSample{"SIN", "192.0.2.1", 5}),
+                                    clock.Now())[kAccepted];
+    service.Pass(absl::Seconds(1));
+  }
+  EXPECT_EQ(accepted, 10);
+  EXPECT_EQ(
+      sample_buffer().Add(std::vector(4, RawSample{"ORD", "192.0.2.1", 5}), clock.Now())[kAccepted],
+      4);
+}
+
+TEST_F(SampleBufferTest, ARegisteredOriginHasRoomInAFullWindowAndTheAnswerIsTrue) {
+  service.config.max_origins = 2;
+  service.Start();
+  service.Ok("PUT /v1/zones/shop/origins/shop.example", R"({"members": [{"name": "192.0.2.9"}]})");
+  const auto report = [&](const char* pop, const char* ip) {
+    return sample_buffer().Add(std::vector{RawSample{pop, ip, 5}}, clock.Now()).begin()->first;
+  };
+  for (const char* ip : {"192.0.2.1", "192.0.2.2"}) EXPECT_EQ(report("SIN", ip), kAccepted);
+  EXPECT_EQ(report("SIN", "192.0.2.3"), kOverLimit);
+  Pass(absl::Minutes(15));
+  EXPECT_EQ(report("SIN", "192.0.2.3"), kOverLimit);
+  EXPECT_EQ(report("ORD", "192.0.2.1"), kAccepted);
+  EXPECT_EQ(report("ORD", "192.0.2.9"), kAccepted);
+  Pass(absl::Minutes(15));
+  EXPECT_NE(plan()->measurements().probes().Find(Ip("192.0.2.9")), nullptr);
+}
+
 }  // namespace
 }  // namespace uptier

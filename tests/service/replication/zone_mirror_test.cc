@@ -133,7 +133,7 @@ TEST_F(ZoneMirrorTest, PlansAloneWhileCutOffAndThenCatchesUp) {
   EXPECT_THAT(OwnAlerts(), IsEmpty());
   EXPECT_THAT(OwnHints(), IsEmpty());
   ASSERT_THAT(OwnHostnames(), ElementsAre("www.shop.example"));
-  EXPECT_THAT(own.service().plan()->overrides().origins.all()[0]->purges.urls,
+  EXPECT_THAT(own.service().plan()->overrides().origins.all().front()->purges.urls,
               ElementsAre(testing::Key("/inside"), testing::Key("/outside")));
 }
 

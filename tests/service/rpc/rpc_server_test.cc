@@ -47,5 +47,22 @@ TEST_F(RpcServerTest, SaysWhichPortIsTaken) {
   EXPECT_ERROR(Listen(first->endpoint()), first->endpoint().ToString());
 }
 
+TEST_F(RpcServerTest, RefusesABadTokenWithoutWaitingForTheRequest) {
+  const std::unique_ptr<RpcServer> server = Listen({"127.0.0.1", 0}).value();
+  const auto channel =
+      grpc::CreateChannel(server->endpoint().ToString(), grpc::InsecureChannelCredentials());
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(30));
+  // A streaming call to a unary method, so that it can begin and send nothing.
+  const std::unique_ptr<grpc::ClientReaderWriter<v1::GetUpstreamRequest, v1::GetUpstreamResponse>>
+      call(grpc::internal::
+               ClientReaderWriterFactory<v1::GetUpstreamRequest, v1::GetUpstreamResponse>::Create(
+                   channel.get(),
+                   {"/uptier.v1.UpstreamService/GetUpstream",
+                    grpc::internal::RpcMethod::BIDI_STREAMING},
+                   &context));
+  EXPECT_EQ(call->Finish().error_code(), grpc::StatusCode::UNAUTHENTICATED);
+}
+
 }  // namespace
 }  // namespace uptier

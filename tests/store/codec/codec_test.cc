@@ -35,13 +35,11 @@ TEST(Codec, RangesKeepTheirRegionsInALargerCatalogue) {
 }
 
 TEST(Codec, TheOperatorStateKeepsEveryField) {
-  const OperatorState state = {
-      .origin_pins = {{OriginId::Parse("www.shop.example", "shop").value(), {"FRA", "SIN"}}},
-      .region_pins = {{"lab:a", {"ORD"}}},
-      .drained = {"HKG"},
-      .deployment = {.sealed_contours = {"eu"}},
-      .health = {.alarmed = {"eu"}},
-      .frozen = true};
+  const OperatorState state = {.region_pins = {{"lab:a", {"ORD"}}},
+                               .drained = {"HKG"},
+                               .deployment = {.sealed_contours = {"eu"}},
+                               .health = {.alarmed = {"eu"}, .unreached = {"fra"}},
+                               .frozen = true};
   EXPECT_TRUE(DecodeOperatorState(Encode(state)).value() == state);
 }
 

@@ -21,6 +21,8 @@ TEST_F(OriginAddressesTest, EveryAddressOfAMemberOrAWebhookMustPassTheGuard) {
                "a.example");
   EXPECT_ERROR(CheckAddresses({.members = {{own.ToString()}}}, {}, guard), "fleet's own");
   EXPECT_ERROR(CheckAddresses({.webhook = "https://198.51.100.1/"}, {}, guard), "webhook");
+  EXPECT_ERROR(CheckAddresses({.webhook = "http://0x7f.1/"}, {}, guard), "loopback");
+  EXPECT_ERROR(CheckAddresses({.webhook = "not a url"}, {}, guard), "webhook");
 }
 
 TEST_F(OriginAddressesTest, ANameKeepsItsLastUsableAddresses) {
@@ -40,6 +42,15 @@ TEST_F(OriginAddressesTest, AGoodAnswerIsCappedAndClearsTheErrorAndFormerNames) 
   EXPECT_EQ(origin.resolved.size(), 1);
   EXPECT_EQ(origin.resolved["a.example"].size(), NamedOrigin::kMaxAddressesPerName);
   EXPECT_EQ(origin.resolve_error, "");
+}
+
+TEST_F(OriginAddressesTest, AFamilyKeepsItsAddressesOnlyIfItsQueryFailed) {
+  const IpAddress v6 = Ip("2001:db8::1");
+  origin.resolved["a.example"] = {good, Ip("2001:db8::2")};
+  AdoptAnswers({{"a.example", {.addresses = {v6}, .ipv4_failed = true}}}, guard, origin);
+  EXPECT_THAT(origin.resolved["a.example"], testing::UnorderedElementsAre(good, v6));
+  AdoptAnswers({{"a.example", {.addresses = {v6}}}}, guard, origin);
+  EXPECT_EQ(origin.resolved["a.example"], std::vector{v6});
 }
 
 }  // namespace

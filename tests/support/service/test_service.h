@@ -102,12 +102,19 @@ class TestService {
   // Runs each time the service sleeps, so that a test can act while a call is waiting.
   std::function<void()> while_sleeping = [] {};
 
+  // Runs once, when the service next reads the clock, so that a test can act in the middle of a
+  // job.
+  std::function<void()> at_next_clock_reading;
+
  private:
   // The simulated clock as the service sees it, with `while_sleeping` run at each sleep.
   class ServiceClock final : public Clock {
    public:
     explicit ServiceClock(TestService& owner) : owner_(owner) {}
-    absl::Time Now() const override { return owner_.clock_.Now(); }
+    absl::Time Now() const override {
+      if (owner_.at_next_clock_reading) std::exchange(owner_.at_next_clock_reading, nullptr)();
+      return owner_.clock_.Now();
+    }
     bool Sleep(absl::Duration duration, const absl::Notification& stop) override {
       owner_.while_sleeping();
       return owner_.clock_.Sleep(duration, stop);
