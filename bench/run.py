@@ -108,7 +108,7 @@ def queries(ranges: Path, folder: Path) -> Iterator[Row]:
     files = inputs(ranges, folder, 10**5)
     with open(str(files[-1])) as probes:
         addresses = "\n".join({line.split(",")[1] for line in probes} - {"target"})
-    with serving("--state", folder / "state", *files) as (address, _):
+    with serving("--state", folder / "state", *files) as (address, _, _):
         load = [str(BIN / "bench/load/query_load"), address, TOKEN]
         rates = json.loads(subprocess.check_output(load, input=addresses, text=True))
     ratio = rates["get_upstream"] / rates["empty"]

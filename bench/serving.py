@@ -5,15 +5,21 @@ import os
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 BIN = Path("bazel-bin")
-UPTIER = BIN / "cli/uptier"
+UPTIER = Path(os.environ.get("UPTIER_BINARY", BIN / "cli/uptier"))
 TOKEN = "a-token-for-the-benchmark-only"
 
 
+class Served(NamedTuple):
+    grpc: str
+    http: str
+    pid: int
+
+
 @contextlib.contextmanager
-def serving(*flags: object) -> Iterator[tuple[str, int]]:
-    """Runs the service, and yields its gRPC address and its process id."""
+def serving(*flags: object) -> Iterator[Served]:
     ports = ["--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0"]
     with subprocess.Popen(
         list(map(str, [UPTIER, "serve", *ports, *flags])),
@@ -24,6 +30,7 @@ def serving(*flags: object) -> Iterator[tuple[str, int]]:
     ) as service:
         try:
             assert service.stdout
-            yield service.stdout.readline().split()[1].removeprefix("grpc="), service.pid
+            grpc, http = (word.split("=")[1] for word in service.stdout.readline().split()[1:])
+            yield Served(grpc, http, service.pid)
         finally:
             service.terminate()

@@ -44,13 +44,14 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_fleet(folder)
-        with serving("--config", folder / "uptier.toml", "--ranges", options.ranges) as (grpc, pid):
+        with serving("--config", folder / "uptier.toml", "--ranges", options.ranges) as served:
             inputs = [folder / "pops.csv", options.ranges, options.origins, options.rounds]
-            command = list(map(str, [BIN / "bench/load/soak_load", grpc, TOKEN, *inputs]))
+            command = list(map(str, [BIN / "bench/load/soak_load", served.grpc, TOKEN, *inputs]))
             with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as load:
                 for line in map(str.strip, load.stdout or []):
                     print(
-                        f"{line}: {memory(pid)}" if line.startswith("Round") else line, flush=True
+                        f"{line}: {memory(served.pid)}" if line.startswith("Round") else line,
+                        flush=True,
                     )
             stored = sum(file.stat().st_size for file in (folder / "state").glob("state.db*"))
             print(f"The database: {stored / 2**30:.2f} GiB")

@@ -102,6 +102,7 @@ class Soak {
         if (planning.joinable()) planning.join();
         planning = std::jthread([this, round] { Replan(round); });
         absl::SleepFor(absl::Seconds(1));
+        Drain(pops_[round % pops_.size()].name);
       }
       planning.join();
       done_ = true;
@@ -109,7 +110,8 @@ class Soak {
     std::cout << "Queries during a replan: " << Percentiles(queries_[1])
               << "\nOther queries: " << Percentiles(queries_[0])
               << "\nFrom sending a hint until every agent has it: " << Percentiles(hints_)
-              << "\nSamples accepted: " << accepted_ << '\n';
+              << "\nFrom sending a drain in mid-round until every agent has it: "
+              << Percentiles(drains_) << "\nSamples accepted: " << accepted_ << '\n';
     return failed_ == 0 ? absl::OkStatus()
                         : Annotate(first_failure_, absl::StrCat(failed_.load(), " calls failed"));
   }
@@ -166,6 +168,16 @@ class Soak {
               << std::endl;
   }
 
+  void Drain(const std::string& pop) {
+    v1::DrainRequest drain;
+    v1::DrainResponse response;
+    drain.set_pop(pop);
+    const absl::Time began = absl::Now();
+    Note(edge::Connection(options_).Call(drain, response, kCallTimeout));
+    AwaitVersion(response.plan_version());
+    drains_.push_back(absl::Now() - began);
+  }
+
   void Query() {
     edge::Connection service(options_);
     Synthetic random;
@@ -209,6 +221,7 @@ class Soak {
   uint64_t accepted_ = 0;
   std::array<std::vector<absl::Duration>, 2> queries_;  // By whether a round was being planned.
   std::vector<absl::Duration> hints_;
+  std::vector<absl::Duration> drains_;
 };
 
 absl::Status RunSoak(const std::vector<std::string>& arguments) {
