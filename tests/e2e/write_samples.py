@@ -1,4 +1,4 @@
-"""Writes a schema's sample databases and backup into formats/, with what the binary answers from each.
+"""Writes a schema's sample databases and backup into formats/, with the binary's answers from each.
 
 Run it from the repository's root, once for each released schema, with that release's binary:
 
