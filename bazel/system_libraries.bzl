@@ -23,6 +23,7 @@ _PKG_CONFIG_MODULES = {
     "gtest": ["gmock_main", "gmock", "gtest"],
     "ldns": ["ldns"],
     "microhttpd": ["libmicrohttpd"],
+    "mnl": ["libmnl"],
     "postgres": ["libpq"],
     "prometheus": ["prometheus-cpp-core"],
     "protobuf": ["protobuf"],

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "edge/agent/agent.h"
@@ -20,8 +21,27 @@ struct AgentOptions {
     return {{"--config", &file, "FILE",
              "TOML, as in examples/agent.toml. Default: /etc/uptier/agent.toml"}};
   }
+};
 
-  absl::Status Run(Warnings& /*warnings*/) const { return edge::RunAgent(file); }
+struct RunAgentOptions : AgentOptions {
+  bool check = false;
+
+  std::vector<Flag> Flags() {
+    return AgentOptions::Flags() +
+           std::vector<Flag>{
+               {"--check", &check, "",
+                "Only look for mistakes in the cache's configuration, before you reload it"}};
+  }
+
+  absl::Status Run(Warnings& /*warnings*/) const {
+    if (!check) return edge::RunAgent(file);
+    ASSIGN_OR_RETURN(const std::vector<std::string> notes, edge::CheckCacheConfig(file));
+    for (const std::string& note : notes) std::cout << note << '\n';
+    if (!notes.empty())
+      return BadInput("the cache's configuration has ", Count(notes.size(), "warning"));
+    std::cout << "The cache's configuration has no warnings.\n";
+    return absl::OkStatus();
+  }
 };
 
 struct BypassOptions : AgentOptions {
@@ -72,8 +92,8 @@ struct MoveOptions : AgentOptions {
 }  // namespace
 
 Command AgentCommand() {
-  return MakeCommand<AgentOptions>("agent",
-                                   "Steer this node's nginx or Varnish, and probe for the service");
+  return MakeCommand<RunAgentOptions>(
+      "agent", "Steer this node's nginx or Varnish, and probe for the service");
 }
 
 Command BypassCommand() {

@@ -74,6 +74,8 @@ struct OriginSetOptions : OneOrigin {
   std::vector<std::string> members;
   std::vector<std::string> standbys;
   std::vector<std::string> copies;
+  std::string timeout;
+  std::string max_upload;
   Registration fields;
 
   std::vector<Flag> Flags() {
@@ -91,6 +93,13 @@ struct OriginSetOptions : OneOrigin {
                {"--probe-path", &fields.probe_path, "PATH", "Where uncached requests may be timed"},
                {"--bypass", &fields.bypass, "PATH",
                 "A path prefix that goes straight to the origin"},
+               {"--timeout", &timeout, "DURATION",
+                "How long it may be silent, such as 90s. Default: each node's origins.timeout"},
+               {"--max-upload", &max_upload, "SIZE", "The largest request body, such as 100MB"},
+               {"--path-prefix", &fields.path_prefix, "PATH",
+                "Put before every path that it is asked for, such as /BUCKET"},
+               {"--upper-tiers-only", &fields.upper_tiers_only, "",
+                "Let no other PoP connect to it. See `uptier origin allowlist`"},
                {"--standby", &standbys, "MEMBER", "Where `uptier failover` sends it"},
                {"--webhook", &fields.webhook, "URL",
                 "Called before the witnesses switch it. The word none lets them do without"},
@@ -103,6 +112,8 @@ struct OriginSetOptions : OneOrigin {
     Registration registration = fields;
     registration.hostname = hostname;
     ASSIGN_OR_RETURN(registration.zone, Zone::Parse(zone));
+    RETURN_IF_ERROR(registration.ParseTimeout(timeout));
+    RETURN_IF_ERROR(registration.ParseMaxUpload(max_upload));
     for (const std::string& text : members) RETURN_IF_ERROR(AddMember(text, {}, registration));
     for (const std::string& text : standbys)
       RETURN_IF_ERROR(AddMember(text, kStandbyGroup, registration));
@@ -135,6 +146,17 @@ struct OriginGetOptions : OneOrigin {
     } else {
       PrintOrigin(response.result(), warnings);
     }
+    return absl::OkStatus();
+  }
+};
+
+struct OriginAllowlistOptions : OneOrigin {
+  absl::Status Run(Warnings& warnings) const {
+    ASSIGN_OR_RETURN(const auto response,
+                     client.Call<v1::GetOriginResponse>(Make<v1::GetOriginRequest>()));
+    for (const std::string& warning : response.result().origin().warnings()) warnings.Add(warning);
+    if (response.allowlist().empty()) return BadInput("no enrolled node may connect to ", hostname);
+    for (const std::string& address : response.allowlist()) std::cout << address << '\n';
     return absl::OkStatus();
   }
 };
@@ -240,6 +262,8 @@ Command OriginCommand() {
           .subcommands = {
               MakeCommand<OriginSetOptions>("set", "Register an origin, or replace its settings"),
               MakeCommand<OriginGetOptions>("get", "Show an origin's addresses and upper tiers"),
+              MakeCommand<OriginAllowlistOptions>(
+                  "allowlist", "Print the addresses that an origin's firewall must let in"),
               MakeCommand<OriginListOptions>("list", "List named origins"),
               MakeCommand<OriginDeleteOptions>("delete", "Stop serving a hostname"),
               MakeCommand<OriginImportOptions>(

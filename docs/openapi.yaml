@@ -294,6 +294,10 @@ components:
         bypass: { type: array, items: { type: string } }
         webhook: { type: string, description: A URL to call before an automatic switch. The word none switches with no call. }
         auto_failback: { type: boolean }
+        timeout_seconds: { type: integer }
+        max_upload_bytes: { type: [string, integer], description: "A 64-bit number, which replies give as a string." }
+        path_prefix: { type: string }
+        upper_tiers_only: { type: boolean }
     Origin:
       type: object
       description: docs/commands.md describes each field.
@@ -411,6 +415,7 @@ components:
             type: object
             required: [result]
             properties:
+              allowlist: { type: array, items: { type: string }, description: "From GET: the addresses of the nodes that may connect to the origin." }
               result:
                 type: object
                 required: [registration, addresses, origin]

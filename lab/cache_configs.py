@@ -1,72 +1,82 @@
-"""What an operator would write around the files that an agent renders."""
+"""A node's configuration as an operator would make it: Debian's files, and the manual's snippets.
 
-import os
+Only what cannot be shared between nodes on one machine is changed: paths, names and listeners.
+"""
+
+import re
+import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
+from lab.hosts import expect
+
+DOCS = Path(__file__).parent.parent / "docs"
+DEBIANS_NGINX_CONF = Path("/etc/nginx/nginx.conf")
+DEBIANS_VCL = Path("/etc/varnish/default.vcl")
+
+NGINX_WORKERS = 2
+
+
+def snippet(page: str, heading: str, language: str) -> str:
+    """The first block of code in `language` after a heading of the manual."""
+    section = (DOCS / page).read_text().split(f"# {heading}\n", 1)[1]
+    return section.split(f"```{language}\n", 1)[1].split("```", 1)[0]
+
+
+def replaced(text: str, pattern: str, replacement: str) -> str:
+    changed, count = re.subn(pattern, replacement, text)
+    expect(count, f"nothing matches {pattern} in:\n{text}")
+    return changed
+
+
+def in_folder(text: str, folder: Path) -> str:
+    text = text.replace("/var/lib/uptier-agent", f"{folder}/agent")
+    return re.sub(r"/var/lib/nginx/\w+", f"{folder}/cache", text)
+
 
 def nginx_conf(folder: Path, http: str) -> str:
-    """A whole nginx.conf that keeps all its files in `folder`."""
+    """Debian's nginx.conf, with its files in `folder`, and `http` in the place of conf.d."""
     kinds = ("client_body", "fastcgi", "proxy", "scgi", "uwsgi")
-    paths = "".join(f"    {kind}_temp_path {folder}/{kind};\n" for kind in kinds)
-    return f"""{"user root;" if os.geteuid() == 0 else ""}
-daemon off;
-pid {folder}/nginx.pid;
-error_log stderr warn;
-worker_rlimit_nofile 16384;
-events {{ worker_connections 4096; }}
-http {{
-{paths}    access_log off;
-{http}
-}}
-"""
+    paths = "".join(f"{kind}_temp_path {folder}/{kind};\n" for kind in kinds)
+    text = DEBIANS_NGINX_CONF.read_text()
+    for pattern, replacement in {
+        r"worker_processes .*;": f"worker_processes {NGINX_WORKERS};",
+        r"pid /run/nginx.pid;": f"pid {folder}/nginx.pid;\ndaemon off;",
+        r"error_log .*;": "error_log stderr warn;\nworker_rlimit_nofile 16384;",
+        r"worker_connections .*;": "worker_connections 4096;",  # As the manual advises.
+        r"/var/log/nginx/access.log": f"{folder}/access",
+        r"sites-enabled/\*": "sites-available/default",
+    }.items():
+        text = replaced(text, pattern, replacement)
+    before, after = text.split("include /etc/nginx/conf.d/*.conf;")
+    return before + paths + http + after
 
 
-def cache_http_block(folder: Path, servers: str) -> str:
-    return f"""    map_hash_max_size 32768;
-    map_hash_bucket_size 128;
-    server_names_hash_max_size 32768;
-    server_names_hash_bucket_size 128;
-    variables_hash_max_size 4096;
-    send_timeout 5m;  # The scale stage leaves a download unread for a whole reload.
-    proxy_cache_path {folder}/cache keys_zone=uptier:10m;
-    include {folder}/agent/nginx/http.conf;
-{servers}"""
+def nginx_snippet(mode: str) -> str:
+    """What the manual has inside the http block."""
+    heading = "Whole sites" if mode == "sites" else "Routing alone"
+    return textwrap.dedent(snippet("nginx.md", heading, "nginx").strip()[len("http {") : -1])
 
 
-def own_server_blocks(folder: Path, listen: str, hostnames: Iterable[str], static: bool) -> str:
-    """One for each site, as in routing mode. `static` ones do without route.conf."""
-    shared = f"""    proxy_cache uptier;
-    proxy_cache_key $scheme://$host$request_uri$uptier_generation;
-    proxy_cache_lock on;
-    proxy_http_version 1.1;
-    map $http_upgrade $upgrading {{ "" close; default upgrade; }}
-    proxy_set_header Host $host;
-    proxy_set_header X-Forwarded-For $remote_addr;
-    proxy_set_header Upgrade $http_upgrade;
-    proxy_set_header Connection $upgrading;
-    include {folder}/agent/nginx/headers.conf;
-"""
-    route = (
-        "proxy_pass http://router.uptier" if static else f"include {folder}/agent/nginx/route.conf"
-    )
-    return shared + "".join(
-        f"    server {{ listen {listen}; server_name {name}; location / {{ {route}; }} }}\n"
-        for name in hostnames
-    )
+def nginx_http(folder: Path, text: str) -> str:
+    """`text`, with the manual's settings for thousands of sites before it."""
+    tuning = snippet("nginx.md", "Many sites", "nginx")
+    # The scale stage leaves a download unread for a whole reload.
+    return f"{tuning}send_timeout 5m;\n{in_folder(text, folder)}\n"
 
 
-def main_vcl(folder: Path, own: str) -> str:
-    return f"""vcl 4.1;
-backend default none;
-include "{folder}/agent/varnish/uptier.vcl";
-{own}
-"""
+def for_each_site(text: str, listen: str, hostnames: Iterable[str], static: bool = False) -> str:
+    """Repeats the server block of `text`. A `static` one does without route.conf."""
+    shared, start, block = text.partition("server {")
+    block = replaced(start + block, "listen 80;", f"listen {listen};")
+    if static:
+        block = replaced(block, r"include \S+/route.conf;", "proxy_pass http://router.uptier;")
+    return shared + "".join(block.replace("www.shop.example", name) for name in hostnames)
 
 
-OWN_VCL = """sub vcl_recv { if (req.http.Upgrade) { return (pipe); } }
-sub vcl_pipe {
-    set bereq.http.Upgrade = req.http.Upgrade;
-    set bereq.http.Connection = "upgrade";
-}
-"""
+def main_vcl(folder: Path, mode: str, own: str) -> str:
+    """Debian's default.vcl, with the include before its subroutines, and `own` after them."""
+    manual = snippet("varnish.md", "Varnish", "vcl")
+    include = in_folder(manual[manual.index("include ") :], folder)
+    stock = replaced(DEBIANS_VCL.read_text(), "sub vcl_recv", include + "sub vcl_recv")
+    return stock + (snippet("varnish.md", "WebSockets", "vcl") if mode == "routing" else "") + own

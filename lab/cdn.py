@@ -41,6 +41,7 @@ class Cdn:
         authority: Authority | None = None,
     ) -> None:
         self.uptier, self.folder, self.host, self.cleanup = uptier, folder, host, cleanup
+        folder.chmod(0o755)  # nginx's workers run as www-data.
         self.nodes: dict[str, Node] = {}
         self.authority = authority or Authority(folder / "authority")
         certificate = self.authority.issue(f"service-{host.address}", f"IP:{host.address}")
@@ -138,7 +139,8 @@ class Cdn:
         self.nodes[spec.name] = node
         return node
 
-    def start_nodes(self) -> None:
+    def start_nodes(self, dead: int = 0) -> None:
+        """`dead` is how many of Varnish's backends and directors are to stay sick."""
         for node in self.nodes.values():
             node.agent.start()
         for node in self.nodes.values():
@@ -147,7 +149,7 @@ class Cdn:
             node.wait_until_serving()
         self.settle()
         for node in self.nodes.values():
-            node.wait_for_healthy_peers()
+            node.wait_for_healthy_peers(dead)
 
     def in_pop(self, pop: str) -> list[Node]:
         return [node for node in self.nodes.values() if node.pop == pop]

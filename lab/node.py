@@ -102,15 +102,20 @@ class Node:
         self.config.write_text(to_toml(own | shared | spec.settings))
 
     def write_cache_config(self, hostnames: list[str], vcl: str = "", static: bool = False) -> None:
-        routing, servers = self.spec.mode == "routing", ""
-        if routing and self.spec.cache == "nginx":
-            servers = cache_configs.own_server_blocks(self.folder, self.listen, hostnames, static)
-        self.write_nginx_conf(servers)
-        own = (cache_configs.OWN_VCL if routing else "") + vcl
-        (self.folder / "main.vcl").write_text(cache_configs.main_vcl(self.folder, own))
+        if self.spec.mode == "routing" and self.spec.cache == "nginx":
+            block = cache_configs.nginx_snippet("routing")
+            self.write_http(cache_configs.for_each_site(block, self.listen, hostnames, static))
+        else:
+            self.write_nginx_conf("")
+        main_vcl = cache_configs.main_vcl(self.folder, self.spec.mode, vcl)
+        (self.folder / "main.vcl").write_text(main_vcl)
 
     def write_nginx_conf(self, servers: str) -> None:
-        http = cache_configs.cache_http_block(self.folder, servers)
+        """`servers` may use the cache zone `uptier`."""
+        self.write_http(cache_configs.nginx_snippet("sites") + servers)
+
+    def write_http(self, text: str) -> None:
+        http = cache_configs.nginx_http(self.folder, text)
         (self.folder / "nginx.conf").write_text(cache_configs.nginx_conf(self.folder, http))
 
     def start_caches(self) -> None:
@@ -132,14 +137,17 @@ class Node:
         return [pid for pid, title in titles.items() if title.endswith("worker process")]
 
     def wait_for_old_workers(self) -> None:
-        """After a reload, nginx's one old worker goes on accepting beside the new for 100 ms."""
-        wait_for(f"{self.name}'s old worker", lambda: len(self.accepting_workers()) <= 1)
+        """After a reload, nginx's old workers go on accepting beside the new for 100 ms."""
+        most = cache_configs.NGINX_WORKERS
+        wait_for(f"{self.name}'s old workers", lambda: len(self.accepting_workers()) <= most)
 
-    def wait_for_healthy_peers(self) -> None:
+    def wait_for_healthy_peers(self, dead: int = 0) -> None:
         """A Varnish that started before a peer takes it for dead until two probes succeed."""
         if "varnish" in self.caches:
             listing = ("varnishadm", "-n", self.folder / "varnish", "backend.list")
-            wait_for(f"{self.name}'s peers", lambda: " sick " not in self.host.run(*listing))
+            wait_for(
+                f"{self.name}'s peers", lambda: self.host.run(*listing).count(" sick ") <= dead
+            )
 
     def kill_caches(self) -> None:
         for cache in self.caches.values():

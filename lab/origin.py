@@ -13,6 +13,7 @@ from pathlib import Path
 from lab.hosts import Host
 
 LARGE_FILE = random.Random(1).randbytes(12 << 20)
+SLOW_SECONDS = 4
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,14 @@ class Handler(BaseHTTPRequestHandler):
         elif word in ("hang", "drop"):
             self.server.stopping.wait(120 if word == "hang" else 0)
             self.close_connection = True
+        elif word == "unfinished":
+            self.send_unfinished()
         elif word == "large":
             self.send_large()
         elif word == "status":
             self.send(int(self.path.split("/")[2]), b"", {"Cache-Control": "no-store"})
         else:
+            self.server.stopping.wait(SLOW_SECONDS if word == "slow" else 0)
             text = f"{self.server.name} {self.headers['Host']} {self.path} {self.server.revision}"
             self.send(200, text.encode(), self.server.extra_headers)
 
@@ -72,6 +76,16 @@ class Handler(BaseHTTPRequestHandler):
             headers["Content-Range"] = f"bytes {first}-{size - 1}/{size}"
         self.send(206 if wanted else 200, LARGE_FILE[first:], headers)
 
+    def send_unfinished(self) -> None:
+        """A chunked body, whose end waits until the origin is told to stop."""
+        self.send_response(200)
+        self.send_header("Cache-Control", "max-age=3600")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        self.wfile.write(b"100000\r\n%s\r\n" % LARGE_FILE[:0x100000])
+        self.server.stopping.wait(120)
+        self.wfile.write(b"7\r\nthe end\r\n0\r\n\r\n")
+
     def echo(self) -> None:
         self.send_response(101)
         self.send_header("Upgrade", self.headers["Upgrade"])
@@ -82,6 +96,7 @@ class Handler(BaseHTTPRequestHandler):
         self.close_connection = True
 
     def handle(self) -> None:
+        self.server.sources.add(self.client_address[0])
         with contextlib.suppress(OSError):  # Probes and killed caches hang up.
             super().handle()
 
@@ -102,6 +117,7 @@ class Origin(ThreadingHTTPServer):
         self.failing_with = 0  # A status to answer everything with.
         self.extra_headers: dict[str, str] = {}
         self.fetches: list[Fetch] = []
+        self.sources: set[str] = set()  # Of every connection, even one with no request.
         self.stopping = threading.Event()
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -25,37 +25,56 @@ BucketEndpoint In(string_view vendor, string_view region) {
   return {RegionName(vendor, region)};
 }
 
+// Completes `endpoint` with what was left of its name, which is the bucket if it is not empty.
+BucketEndpoint Holding(string_view rest, BucketEndpoint endpoint) {
+  endpoint.bucket = std::string(rest);
+  if (rest.empty() && !endpoint.http_only) endpoint.path_form = "/BUCKET";
+  return endpoint;
+}
+
 bool IsS3(string_view label) { return label == "s3" || absl::StartsWith(label, "s3-"); }
 
 // Reads BUCKET.s3[-KIND][.dualstack].REGION, or the older BUCKET.s3[-website]-REGION.
 std::optional<BucketEndpoint> ReadS3(string_view rest) {
   absl::ConsumeSuffix(&rest, ".dualstack");  // The global endpoints have no region after it.
-  string_view last = TakeLabel(rest);
-  if (last == "s3-external-1") return In("aws", "us-east-1");
-  if (IsS3(last)) {
+  string_view region = TakeLabel(rest);
+  string_view service = region;
+  if (IsS3(service)) {
     for (const string_view prefix : {"s3", "-website", "-fips", "-"})
-      absl::ConsumePrefix(&last, prefix);
-    return In("aws", last);
+      absl::ConsumePrefix(&region, prefix);
+  } else {
+    absl::ConsumeSuffix(&rest, ".dualstack");
+    service = TakeLabel(rest);
+    if (!IsS3(service)) return std::nullopt;
   }
-  absl::ConsumeSuffix(&rest, ".dualstack");
-  return IsS3(TakeLabel(rest)) ? std::optional(In("aws", last)) : std::nullopt;
+  BucketEndpoint endpoint = In("aws", region == "external-1" ? "us-east-1" : region);
+  endpoint.http_only = absl::StartsWith(service, "s3-website");
+  return Holding(rest, std::move(endpoint));
 }
 
 // Reads [NAMESPACE.][compat.]objectstorage.REGION.
 std::optional<BucketEndpoint> ReadOracle(string_view rest) {
   const string_view region = TakeLabel(rest);
-  if (!absl::EndsWith(TakeLabel(rest), "objectstorage")) return std::nullopt;
-  return In("oci", region);
+  const string_view service = TakeLabel(rest);
+  if (!absl::EndsWith(service, "objectstorage")) return std::nullopt;
+  BucketEndpoint endpoint = In("oci", region);
+  const string_view api = TakeLabel(rest);
+  if (api == "compat") {
+    endpoint.path_form = "/BUCKET";
+  } else if (service == "objectstorage" && api != "vhcompat") {
+    endpoint.path_form = "/n/NAMESPACE/b/BUCKET/o";
+  }
+  return endpoint;
 }
 
-// Reads storage.REGION.rep, REGION-storage, or the global storage.
+// Reads [BUCKET.] and then storage.REGION.rep, REGION-storage, or the global storage.
 std::optional<BucketEndpoint> ReadGoogle(string_view rest) {
   string_view last = TakeLabel(rest);
-  if (last == "storage") return BucketEndpoint();
-  if (absl::ConsumeSuffix(&last, "-storage")) return In("gcp", last);
+  if (last == "storage") return Holding(rest, {});
+  if (absl::ConsumeSuffix(&last, "-storage")) return Holding(rest, In("gcp", last));
   const string_view region = TakeLabel(rest);
   if (last != "rep" || TakeLabel(rest) != "storage") return std::nullopt;
-  return In("gcp", region);
+  return Holding(rest, In("gcp", region));
 }
 
 }  // namespace

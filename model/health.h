@@ -48,6 +48,9 @@ struct Health {
   // listener for peers yet, so a failed check makes it unproven, and not down.
   std::set<std::string> unreached;
 
+  // The nodes whose agents report that their caches cannot serve. They take no misses.
+  std::set<std::string> sick_nodes;
+
   // Removes the outage of `pop`, and every cut to it.
   void Forget(const std::string& pop) {
     pops.erase(pop);

@@ -7,10 +7,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "base/byte_size.h"
 #include "base/endpoint.h"
 #include "base/ip.h"
 #include "base/runs.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "base/web_names.h"
 #include "model/bucket.h"
 
@@ -19,6 +21,10 @@ namespace {
 
 constexpr uint32_t kHttpPort = 80;
 constexpr uint32_t kHttpsPort = 443;
+
+BucketEndpoint BucketOf(const Member& member) {
+  return RecogniseBucket(ParseHostname(member.name).value_or("")).value_or(BucketEndpoint());
+}
 
 absl::Status NormalizeMember(Member& member, bool https) {
   if (LooksLikeHostname(member.name)) {
@@ -54,7 +60,10 @@ absl::Status NormalizeMembers(Registration& origin) {
     };
     if (any_on(kHttpPort) && any_on(kHttpsPort))
       return BadInput("all members share one scheme, and these have ports 80 and 443");
-    origin.scheme = any_on(kHttpPort) ? "http" : "https";
+    const bool lacks_https = std::ranges::any_of(members, [](const Member& member) {
+      return member.port == 0 && BucketOf(member).http_only;
+    });
+    origin.scheme = any_on(kHttpPort) || lacks_https ? "http" : "https";
   }
   if (!origin.https() && origin.scheme != "http") {
     return BadInput("scheme ", Quote(origin.scheme), " is not http or https");
@@ -124,6 +133,15 @@ absl::Status NormalizePaths(Registration& origin) {
   }
   for (const std::string& path : origin.bypass)
     RETURN_IF_ERROR(Annotate(CheckBypassPath(path), "bypass"));
+  if (absl::EndsWith(origin.path_prefix, "/")) origin.path_prefix.pop_back();
+  return Annotate(CheckPathPrefix(origin.path_prefix), "path_prefix");
+}
+
+absl::Status CheckLimits(const Registration& origin) {
+  if (origin.timeout_seconds > Registration::kMaxTimeoutSeconds)
+    return BadInput("timeout: ", origin.timeout_seconds, " seconds is over an hour");
+  if (origin.max_upload_bytes > Registration::kMaxUploadBytes)
+    return BadInput("max_upload: ", origin.max_upload_bytes, " bytes is over 64 GiB");
   return absl::OkStatus();
 }
 
@@ -139,6 +157,22 @@ absl::StatusOr<Member> Member::Parse(string_view text) {
   ASSIGN_OR_RETURN(const Endpoint endpoint, Endpoint::Parse(text));
   if (endpoint.port == 0) return BadInput("port 0 is not from 1 to 65535");
   return Member{endpoint.host, endpoint.port};
+}
+
+absl::Status Registration::ParseTimeout(string_view text) {
+  if (text.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const absl::Duration timeout, Annotate(ParseDuration(text), "timeout"));
+  const int64_t seconds = absl::ToInt64Seconds(timeout);
+  if (timeout != absl::Seconds(seconds) || seconds > kMaxTimeoutSeconds)
+    return BadInput("timeout: ", Quote(text), " is not whole seconds, from 1s to 1h");
+  timeout_seconds = seconds;
+  return absl::OkStatus();
+}
+
+absl::Status Registration::ParseMaxUpload(string_view text) {
+  if (text.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(max_upload_bytes, Annotate(ParseByteSize(text), "max_upload"));
+  return absl::OkStatus();
 }
 
 std::set<std::string> Registration::DnsNames() const {
@@ -165,6 +199,7 @@ absl::StatusOr<Registration> Normalize(Registration registration, const Catalogu
   RETURN_IF_ERROR(NormalizeNames(registration));
   RETURN_IF_ERROR(NormalizePaths(registration));
   RETURN_IF_ERROR(NormalizeFailover(registration));
+  RETURN_IF_ERROR(CheckLimits(registration));
   if (!registration.bucket_region.empty()) {
     ASSIGN_OR_RETURN(const RegionId region,
                      Annotate(catalogue.Require(registration.bucket_region), "bucket_region"));
@@ -195,17 +230,60 @@ absl::Status CheckBypassPath(string_view path) {
   return CheckUrlPath(path);
 }
 
+absl::Status CheckPathPrefix(string_view prefix) {
+  if (prefix.empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckBypassPath(prefix));
+  for (const string_view segment : absl::StrSplit(prefix.substr(1), '/')) {
+    if (segment.empty() || segment == "." || segment == "..")
+      return BadInput(Quote(prefix), " has a segment that is empty, or only dots");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckBuckets(const Registration& registration) {
+  if (!registration.https()) return absl::OkStatus();
+  for (const Member& member : registration.members) {
+    const BucketEndpoint endpoint = BucketOf(member);
+    if (endpoint.http_only) {
+      return BadInput(member.name,
+                      " is an S3 website endpoint, which has no HTTPS: use the scheme http and "
+                      "port 80, or the bucket's REST endpoint");
+    }
+    if (absl::StrContains(endpoint.bucket, '.') && registration.sni == member.name) {
+      return BadInput("no certificate covers ", member.name,
+                      ", since the bucket's name has dots: register ",
+                      member.name.substr(endpoint.bucket.size() + 1),
+                      endpoint.region.empty() ? ", or the endpoint of the bucket's region," : "",
+                      " with the path_prefix /", endpoint.bucket);
+    }
+  }
+  return absl::OkStatus();
+}
+
 std::vector<std::string> RegistrationWarnings(const Registration& registration,
                                               const Catalogue& catalogue) {
+  std::vector<std::string> warnings;
+  const std::string& first = registration.members.front().name;
+  const std::optional<BucketEndpoint> endpoint = RecogniseBucket(first);
   const std::string region = registration.BucketRegion();
-  if (region.empty() && RecogniseBucket(registration.members.front().name)) {
-    return {"This bucket's endpoint does not say where it is. Declare its bucket_region."};
+  if (region.empty() && endpoint) {
+    warnings.emplace_back(
+        "This bucket's endpoint does not say where it is. Declare its bucket_region.");
   }
   if (!region.empty() && catalogue.Find(region) == kNoRegion) {
-    return {absl::StrCat("The bucket is in ", region,
-                         ", which is not a known region, so its addresses decide.")};
+    warnings.push_back(absl::StrCat("The bucket is in ", region,
+                                    ", which is not a known region, so its addresses decide."));
   }
-  return {};
+  if (endpoint && !endpoint->path_form.empty() && registration.path_prefix.empty() &&
+      registration.host_header == first) {
+    warnings.push_back(absl::StrCat(
+        "This endpoint takes the bucket from the path, so clients can ask for any of its buckets. "
+        "Set the path_prefix ",
+        endpoint->path_form, "."));
+  }
+  if (const absl::Status usable = CheckBuckets(registration); !usable.ok())
+    warnings.push_back(absl::StrCat("Every fetch fails, as ", usable.message(), "."));
+  return warnings;
 }
 
 }  // namespace uptier

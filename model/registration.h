@@ -51,6 +51,8 @@ struct Registration {
   static constexpr size_t kMaxMembers = 32;
   static constexpr size_t kMaxWeight = 1000;
   static constexpr size_t kMaxBypassPaths = 16;
+  static constexpr uint32_t kMaxTimeoutSeconds = 3600;
+  static constexpr uint64_t kMaxUploadBytes = uint64_t{64} << 30;
 
   Zone zone;
   std::string hostname;         // What clients ask for.
@@ -70,11 +72,21 @@ struct Registration {
   std::string webhook;
   bool auto_failback = false;
 
+  uint32_t timeout_seconds = 0;   // How long the origin may be silent. 0 leaves it to each node.
+  uint64_t max_upload_bytes = 0;  // The largest request body. 0 leaves it to each node.
+  std::string path_prefix;        // Put before every path that is sent. It has no final slash.
+  bool upper_tiers_only = false;  // No other PoP connects. See engine/plan/origin_access.h.
+
   bool has_standby() const {
     return std::ranges::count(members, kStandbyGroup, &Member::group) > 0;
   }
   bool has_webhook_url() const { return !webhook.empty() && webhook != kNoWebhook; }
   bool https() const { return scheme == "https"; }
+
+  // Set `timeout_seconds` and `max_upload_bytes` from text such as "90s" and "100MB". Empty text
+  // changes nothing.
+  absl::Status ParseTimeout(string_view text);
+  absl::Status ParseMaxUpload(string_view text);
 
   // Returns the members' names that are DNS names, and so need resolving.
   std::set<std::string> DnsNames() const;
@@ -95,6 +107,13 @@ absl::Status CheckContours(const Registration& registration, const Inventory& po
 // Returns an error unless `path` is a plain prefix of URL paths that is short enough, once quoted,
 // for any cache's configuration.
 absl::Status CheckBypassPath(string_view path);
+
+// Returns an error unless `prefix` is a path_prefix in its canonical form.
+absl::Status CheckPathPrefix(string_view prefix);
+
+// Returns an error, with the remedy, if a member is a bucket that the registration could never
+// fetch from. Normalize does not check this, since a file or a store may already hold such a one.
+absl::Status CheckBuckets(const Registration& registration);
 
 // Returns a sentence for each thing in the registration that is allowed but probably not meant.
 std::vector<std::string> RegistrationWarnings(const Registration& registration,

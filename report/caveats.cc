@@ -13,6 +13,12 @@ namespace {
 void AddStateOf(const NamedOrigin& origin, const Plan& plan, std::vector<std::string>& caveats) {
   if (origin.GroupFor(plan.contour_name()).standby)
     caveats.emplace_back("It is on its standby, until `uptier failback`.");
+  if (origin.registration.upper_tiers_only &&
+      plan.overrides().origin_pins.Of(origin.id()).empty()) {
+    caveats.emplace_back(
+        "Only its upper tiers connect to it, and they can change. A pin on the hostname fixes the "
+        "addresses to allow.");
+  }
   if (!origin.unproven.empty()) {
     caveats.push_back(absl::StrCat("No traffic goes to ",
                                    SomeOf({origin.unproven.begin(), origin.unproven.end()}, 3),
@@ -25,10 +31,10 @@ std::string WhyFailedOver(const Decision& decision, const Plan& plan) {
   for (PopId pop = 0; pop < plan.pops().size(); ++pop) {
     if (!decision.usual->Has(pop) || decision.tiers.Has(pop)) continue;
     const auto outage = plan.health().pops.find(FoldCase(plan.pops()[pop].name));
-    causes.push_back(
-        absl::StrCat(plan.pops().NameOf(pop), outage == plan.health().pops.end()
-                                                  ? " cannot be reached from this edge"
-                                                  : absl::StrCat(" is ", Name(outage->second))));
+    std::string cause =
+        plan.IsSick(pop) ? " has only sick nodes" : " cannot be reached from this edge";
+    if (outage != plan.health().pops.end()) cause = absl::StrCat(" is ", Name(outage->second));
+    causes.push_back(absl::StrCat(plan.pops().NameOf(pop), cause));
   }
   return absl::StrCat("It has failed over, since ",
                       JoinWithAnd(std::vector<string_view>(causes.begin(), causes.end())),
@@ -39,7 +45,8 @@ std::string WhyFailedOver(const Decision& decision, const Plan& plan) {
 
 std::vector<std::string> Caveats(const Decision& decision, const Plan& plan) {
   std::vector<std::string> caveats;
-  if (const NamedOrigin* named = plan.overrides().origins.Find(decision.origin)) {
+  const NamedOrigin* named = plan.overrides().origins.Find(decision.origin);
+  if (named != nullptr) {
     caveats = RegistrationWarnings(named->registration, plan.catalogue());
     if (!named->resolve_error.empty()) caveats.push_back(named->resolve_error + ".");
     AddStateOf(*named, plan, caveats);
@@ -52,7 +59,9 @@ std::vector<std::string> Caveats(const Decision& decision, const Plan& plan) {
                                    plan.catalogue().NameOf(decision.region),
                                    ", which is followed all the same."));
   }
-  if (decision.tiers.none() && !as_asked) {
+  if (decision.tiers.none() && named != nullptr && named->registration.upper_tiers_only) {
+    caveats.emplace_back("It has no upper tier in use, so requests fail unless it is pinned.");
+  } else if (decision.tiers.none() && !as_asked) {
     caveats.emplace_back("No PoP can be its upper tier, so edges go straight to the origin.");
   }
   if (decision.tiers.lacks_fallback() && !as_asked) {

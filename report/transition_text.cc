@@ -63,6 +63,10 @@ TransitionText Describe(const HealthTransition& transition, const Inventory& pop
       return {"link.cut", pop, absl::StrCat("route it around ", upper_tier), evidence};
     case kCutCleared:
       return {"link.mended", pop, absl::StrCat("let it use ", upper_tier, " again"), evidence};
+    case kNodeSick:
+      return {"node.sick", transition.subject, "send it no misses", transition.object};
+    case kNodeWell:
+      return {"node.restored", transition.subject, "use it again", "its cache passes its checks"};
     case kServerAdmitted:
       return {"origin.admitted", transition.subject, "begin to use " + transition.object, evidence};
     case kFailover:
@@ -78,6 +82,7 @@ TransitionText Describe(const HealthTransition& transition, const Inventory& pop
     case kUnwitnessed:
     case kReached:
     case kGone:
+    case kNodeGone:
       break;
   }
   return {};

@@ -9,9 +9,9 @@ BUILD_PACKAGES=(
   bazel-bootstrap bazel-rules-java bazel-skylib default-jdk-headless esbuild g++ pkgconf
   protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libbenchmark-dev libc-ares-dev libcli11-dev libcurl4-openssl-dev libgmock-dev
-  libgrpc++-dev libgtest-dev libldns-dev libmicrohttpd-dev libpq-dev libprotobuf-dev libspdlog-dev
-  libsqlite3-dev libssl-dev libsystemd-dev libtomlplusplus-dev prometheus-cpp-dev rapidjson-dev
-  zlib1g-dev ca-certificates
+  libgrpc++-dev libgtest-dev libldns-dev libmicrohttpd-dev libmnl-dev libpq-dev libprotobuf-dev
+  libspdlog-dev libsqlite3-dev libssl-dev libsystemd-dev libtomlplusplus-dev prometheus-cpp-dev
+  rapidjson-dev zlib1g-dev ca-certificates
 )
 
 # shellcheck disable=SC2034  # The scripts that source this use it.

@@ -13,13 +13,19 @@
 namespace uptier {
 
 absl::StatusOr<TcpConnection> TcpConnection::Open(IpAddress address, uint16_t port,
-                                                  absl::Duration timeout) {
+                                                  absl::Duration timeout,
+                                                  std::optional<IpAddress> from) {
   const SocketAddress peer(address, port);
   TcpConnection connection(socket(peer.family(), SOCK_STREAM | SOCK_CLOEXEC, 0));
   if (connection.fd_ >= 0) {
     const timeval limit = absl::ToTimeval(timeout);
     for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO})
       setsockopt(connection.fd_, SOL_SOCKET, option, &limit, sizeof limit);
+    if (from && from->is_v4() == address.is_v4()) {
+      if (const SocketAddress own(*from, 0); bind(connection.fd_, own.get(), own.size) != 0)
+        return absl::ResourceExhaustedError(
+            absl::StrCat("cannot connect from ", from->ToString(), ": ", std::strerror(errno)));
+    }
     if (connect(connection.fd_, peer.get(), peer.size) == 0) return connection;
   }
   const int error = errno == EINPROGRESS ? ETIMEDOUT : errno;

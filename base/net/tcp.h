@@ -22,9 +22,11 @@ inline bool IsShortage(int error) {
 class TcpConnection {
  public:
   // Connects within `timeout`, which also bounds each later read and write. ResourceExhausted means
-  // that the fault is this machine's, and says nothing about the other end.
+  // that the fault is this machine's, and says nothing about the other end. The connection comes
+  // from the address `from`, if that is of the same family.
   static absl::StatusOr<TcpConnection> Open(IpAddress address, uint16_t port,
-                                            absl::Duration timeout);
+                                            absl::Duration timeout,
+                                            std::optional<IpAddress> from = {});
 
   TcpConnection(TcpConnection&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
   ~TcpConnection();

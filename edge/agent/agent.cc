@@ -7,6 +7,7 @@
 #include "base/os/signals.h"
 #include "base/os/systemd.h"
 #include "edge/agent/installer.h"
+#include "edge/agent/peer_watch.h"
 #include "edge/agent/probing.h"
 #include "edge/agent/reconciler.h"
 #include "edge/agent/witnessing.h"
@@ -63,6 +64,12 @@ class Agent {
       SendReport();
       return 2 * kTick;
     });
+    if (config_.render.cache != "none") {
+      jobs_.Add(clock_.Now(), [this](const absl::Notification&) {
+        WatchPeers();
+        return PeerWatch::kPatience / 2;
+      });
+    }
     if (config_.probes_enabled) probing_.AddJobs(jobs_);
   }
 
@@ -95,6 +102,15 @@ class Agent {
     return absl::OkStatus();
   }
 
+  void WatchPeers() {
+    const std::shared_ptr<const HeldPlan> plan = plan_.Get();
+    if (plan == nullptr) return;
+    const PeerWatch watch(config_.render);
+    const absl::Status status = watch.FreeStalledRequests(watch.ServersOf(*plan));
+    if (status != std::exchange(watching_, status) && !status.ok())
+      Log(Level::kError, "peer_watch.failed", {{"error", status.message()}});
+  }
+
   void SendReport() {
     const std::shared_ptr<const v1::ReportNodeRequest> report = report_.Get();
     if (report == nullptr ||
@@ -123,6 +139,7 @@ class Agent {
   // The last report that was sent, and when to repeat it. Only SendReport uses them.
   std::string reported_;
   absl::Time next_heartbeat_;
+  absl::Status watching_;  // Only WatchPeers uses it.
 
   // The follower and the jobs are declared last, since their threads use all the members above.
   std::optional<Follower> follower_;
@@ -145,6 +162,17 @@ absl::StatusOr<AgentConfig> Prepare(const std::string& config_file) {
 }
 
 }  // namespace
+
+absl::StatusOr<std::vector<std::string>> CheckCacheConfig(const std::string& config_file) {
+  ASSIGN_OR_RETURN(const AgentConfig config, ReadAgentConfig(config_file));
+  ASSIGN_OR_RETURN(const HeldPlan plan, Annotate(LoadSavedPlan(config.saved_plan(), config.pop),
+                                                 "the agent must have run once"));
+  const Installer installer(config, Clock::Real());
+  Warnings about_the_plan;
+  ASSIGN_OR_RETURN(ConfigWarnings found,
+                   installer.FindConfigWarnings(installer.ViewOf(plan, about_the_plan)));
+  return std::move(found.notes);
+}
 
 absl::Status RunAgent(const std::string& config_file) {
   const Signals signals;

@@ -32,8 +32,12 @@ class Cache {
   // Returns the version of the rendering that the cache runs, or "" if it runs none.
   virtual std::string RunningVersion() = 0;
 
-  // Returns the warnings about the operator's configuration, as of the last reload.
-  virtual ConfigWarnings FindConfigWarnings() { return {}; }
+  // Returns the warnings about the operator's configuration as it is now, or an error if the cache
+  // refuses that.
+  virtual absl::StatusOr<ConfigWarnings> FindConfigWarnings(const View& view) = 0;
+
+  // Returns why the cache cannot serve its peers, where their own checks would not see it, or "".
+  virtual std::string FindFault() = 0;
 };
 
 // How long a cache's command may take. Validating and loading thousands of sites takes seconds, and

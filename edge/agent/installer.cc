@@ -144,14 +144,21 @@ bool Installer::IsRunning() const {
   });
 }
 
-ConfigWarnings Installer::FindConfigWarnings() const {
+absl::StatusOr<ConfigWarnings> Installer::FindConfigWarnings(const View& view) const {
   ConfigWarnings all;
   for (const std::unique_ptr<Cache>& cache : caches_) {
-    const ConfigWarnings found = cache->FindConfigWarnings();
+    ASSIGN_OR_RETURN(const ConfigWarnings found, cache->FindConfigWarnings(view));
     all.notes.insert(all.notes.end(), found.notes.begin(), found.notes.end());
     all.ignores_purges |= found.ignores_purges;
   }
   return all;
+}
+
+std::string Installer::FindFault() const {
+  for (const std::unique_ptr<Cache>& cache : caches_) {
+    if (std::string fault = cache->FindFault(); !fault.empty()) return fault;
+  }
+  return "";
 }
 
 }  // namespace uptier::edge

@@ -34,7 +34,10 @@ class Installer {
 
   // Returns whether each cache runs what the last Install rendered.
   bool IsRunning() const;
-  ConfigWarnings FindConfigWarnings() const;
+
+  // Like those of Cache, for all the caches.
+  absl::StatusOr<ConfigWarnings> FindConfigWarnings(const View& view) const;
+  std::string FindFault() const;
 
  private:
   absl::StatusOr<FileLock> WaitForTurn();

@@ -1,8 +1,10 @@
+#include <algorithm>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "base/net/tcp.h"
 #include "base/text.h"
 #include "edge/agent/cache.h"
@@ -63,44 +65,96 @@ class Nginx final : public Cache {
   }
 
   std::string RunningVersion() override {
-    const Endpoint listener = config_.render.version_listener();
-    const absl::StatusOr<TcpConnection> connection =
-        TcpConnection::Open(*IpAddress::Parse(listener.host), listener.port, absl::Seconds(5));
-    const std::string reply = connection.ok() ? connection->Exchange("GET / HTTP/1.0\r\n\r\n") : "";
+    const std::string reply = Ask("/", "");
     const size_t found = reply.find(std::string(kVersionPrefix));
     return found == std::string::npos
                ? ""
                : std::string(Trim(reply.substr(found + kVersionPrefix.size())));
   }
 
-  ConfigWarnings FindConfigWarnings() override {
-    if (!config_warnings_) Inspect().IgnoreError();
-    return *config_warnings_;
+  absl::StatusOr<ConfigWarnings> FindConfigWarnings(const View& view) override {
+    if (!operators_ || absl::IsUnavailable(refusal_) || LastEdit() != inspected_edit_)
+      Inspect().IgnoreError();
+    RETURN_IF_ERROR(refusal_);
+    ConfigWarnings found = NginxConfigWarnings(*operators_, view, config_.render);
+    if (std::string warning = CertificateWarning(config_.render.tier_certificate, config_.pop);
+        !warning.empty())
+      found.notes.push_back(std::move(warning));
+    return found;
+  }
+
+  std::string FindFault() override {
+    if (!operators_ || config_.render.uses_varnish()) return "";
+    for (const Directive* cache : operators_->All("proxy_cache_path")) {
+      for (string_view zone : cache->arguments) {
+        if (absl::ConsumePrefix(&zone, "keys_zone=") && Fails(zone.substr(0, zone.find(':'))))
+          return absl::StrCat("nginx cannot store and read objects in ", cache->first());
+      }
+    }
+    return "";
   }
 
  private:
+  // Returns the version listener's reply, or "" if it gives none.
+  std::string Ask(string_view path, string_view zone) const {
+    const Endpoint listener = config_.render.version_listener();
+    const absl::StatusOr<TcpConnection> connection =
+        TcpConnection::Open(*IpAddress::Parse(listener.host), listener.port, absl::Seconds(5));
+    if (!connection.ok()) return "";
+    return connection->Exchange(
+        absl::StrCat("GET ", path, " HTTP/1.0\r\nZone: ", zone, "\r\n\r\n"));
+  }
+
+  // Returns whether a few requests through `zone` bring no hit. That needs no origin, so no origin
+  // can cause it.
+  bool Fails(string_view zone) const {
+    constexpr int kTries = 3;
+    bool has_zone = false;
+    for (int i = 0; i < kTries; ++i) {
+      const std::string reply = Ask(kCacheCheckPath, zone);
+      if (absl::StrContains(reply, "Uptier-Cache: HIT") && absl::StrContains(reply, kVersionPrefix))
+        return false;
+      // There is no status if nginx is stopped, or has yet to load a new zone.
+      has_zone |= absl::StrContains(reply, "Uptier-Cache: ");
+    }
+    return has_zone;
+  }
+
+  // Returns when one of the operator's files was last changed, added or removed.
+  std::filesystem::file_time_type LastEdit() const {
+    auto last = std::filesystem::file_time_type::min();
+    std::error_code ignored;
+    for (const Path file : operators_->files) {
+      last = std::max(
+          {last, last_write_time(file, ignored), last_write_time(file.parent_path(), ignored)});
+    }
+    return last;
+  }
+
   absl::StatusOr<std::string> Run(const CommandLine& arguments) const {
     CommandLine command = config_.nginx;
     command.insert(command.end(), arguments.begin(), arguments.end());
     return RunProgram(command, kCommandTimeout);
   }
 
+  // Has nginx validate and print the operator's configuration, and keeps that.
   absl::Status Inspect() {
-    if (!config_warnings_) config_warnings_.emplace();
-    ASSIGN_OR_RETURN(const std::string dump, Run({"-T", "-q"}));
-    if (!absl::StrContains(dump, kVersionPrefix)) {
-      return absl::UnavailableError(absl::StrCat("nginx's configuration does not include ",
-                                                 config_.state, "/nginx/http.conf yet"));
+    const absl::StatusOr<std::string> dump = Run({"-T", "-q"});
+    refusal_ = dump.status();
+    if (dump.ok()) operators_ = NginxConfig::Parse(*dump);
+    if (operators_) inspected_edit_ = LastEdit();
+    if (dump.ok() && !absl::StrContains(*dump, kVersionPrefix)) {
+      refusal_ = absl::UnavailableError(absl::StrCat("nginx's configuration does not include ",
+                                                     config_.state, "/nginx/http.conf yet"));
     }
-    config_warnings_ = NginxConfigWarnings(dump, config_.render);
-    if (std::string warning = CertificateWarning(config_.render.tier_certificate, config_.pop);
-        !warning.empty())
-      config_warnings_->notes.push_back(std::move(warning));
-    return absl::OkStatus();
+    return refusal_;
   }
 
   const AgentConfig config_;
-  std::optional<ConfigWarnings> config_warnings_;
+  // The last valid configuration, the result of the last Inspect, and LastEdit() at that time.
+  std::optional<NginxConfig> operators_;
+  absl::Status refusal_;
+  std::filesystem::file_time_type inspected_edit_;
 };
 
 }  // namespace

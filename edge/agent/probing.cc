@@ -38,16 +38,18 @@ absl::Status AddTasks(const v1::GetAssignmentResponse::Target& target, const Add
   return absl::OkStatus();
 }
 
-std::optional<v1::Sample> Probe(const ProbeTask& task, const std::string& ca_file) {
+std::optional<v1::Sample> Probe(const ProbeTask& task, const RenderSettings& settings) {
+  const std::optional<IpAddress> from = IpAddress::TryParse(settings.bind_address);
   v1::Sample sample;
   sample.set_target(task.pop.empty() ? task.address.ToString() : task.pop);
   sample.set_zone(task.zone);
   if (!task.request) {
-    const std::optional<float> rtt_ms = TimeConnect(task.address, task.ports);
+    const std::optional<float> rtt_ms = TimeConnect(task.address, task.ports, from);
     sample.set_rtt_ms(rtt_ms.value_or(0));
     return rtt_ms && (*rtt_ms > 0 || task.reports_loss) ? std::optional(sample) : std::nullopt;
   }
-  const absl::StatusOr<FirstByte> timed = TimeFirstByte(task.address, *task.request, ca_file);
+  const absl::StatusOr<FirstByte> timed =
+      TimeFirstByte(task.address, *task.request, settings.origin_ca_file, from);
   // One customer's broken path must not count as loss for an address that others share.
   if (!timed.ok()) {
     Log(Level::kDebug, "probe.failed",
@@ -103,8 +105,7 @@ absl::Duration Probing::FetchAssignment() {
 absl::Duration Probing::ProbeOne() {
   const absl::Time began = clock_.Now();
   const std::optional<ProbeTask> task = schedule_.Take(began);
-  if (std::optional<v1::Sample> sample =
-          task ? Probe(*task, config_.render.origin_ca_file) : std::nullopt) {
+  if (std::optional<v1::Sample> sample = task ? Probe(*task, config_.render) : std::nullopt) {
     sample->set_pop(config_.pop);
     const absl::MutexLock lock(&mutex_);
     if (unsent_.size() < kMostUnsent) unsent_.push_back(*std::move(sample));

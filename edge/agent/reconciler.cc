@@ -9,6 +9,7 @@ namespace uptier::edge {
 namespace {
 
 constexpr absl::Duration kLongestCheckInterval = absl::Seconds(5);
+constexpr absl::Duration kInspectionInterval = absl::Seconds(2);
 constexpr int kMostDoublings = 5;
 
 }  // namespace
@@ -29,6 +30,12 @@ void Reconciler::Reconcile(const std::shared_ptr<const HeldPlan>& plan) {
     Install();
   } else if (now >= next_check_) {
     CheckRunning();
+  }
+  // A cache that has yet to run is not at fault.
+  if (report_.applied_version() > 0 && now >= next_inspection_) {
+    NoteFault();
+    if (failures_ == 0) NoteWarnings();
+    next_inspection_ = clock_.Now() + kInspectionInterval;
   }
 }
 
@@ -86,14 +93,30 @@ void Reconciler::CheckRunning() {
 }
 
 void Reconciler::NoteRunning() {
-  ConfigWarnings found = installer_.FindConfigWarnings();
-  if (!warnings_.empty()) found.notes.push_back(warnings_.front());
-  const std::string text = absl::StrJoin(found.notes, "; ");
+  NoteWarnings();
+  NoteApplied(*tried_plan_);
+}
+
+void Reconciler::NoteWarnings() {
+  // A configuration that the cache refuses is not the one that it runs, so the last report stands.
+  absl::StatusOr<ConfigWarnings> found = installer_.FindConfigWarnings(tried_);
+  if (!found.ok()) return;
+  if (!warnings_.empty()) found->notes.push_back(warnings_.front());
+  const std::string text = absl::StrJoin(found->notes, "; ");
   if (!text.empty() && text != report_.warning())
     Log(Level::kWarning, "cache.doubted", {{"message", text}});
   report_.set_warning(text);
-  report_.set_ignores_purges(found.ignores_purges);
-  NoteApplied(*tried_plan_);
+  report_.set_ignores_purges(found->ignores_purges);
+}
+
+// A fault must be found twice in a row, so that a quick restart takes no node out of the plan.
+void Reconciler::NoteFault() {
+  const std::string fault = installer_.FindFault();
+  const bool confirmed = std::exchange(last_fault_, fault) == fault || fault.empty();
+  if (!confirmed || fault == report_.fault()) return;
+  fault.empty() ? Log(Level::kInfo, "cache.well")
+                : Log(Level::kError, "cache.sick", {{"error", fault}});
+  report_.set_fault(fault);
 }
 
 void Reconciler::NoteApplied(const HeldPlan& plan) {

@@ -1,5 +1,5 @@
 // Keeps a node's caches in step with the newest plan: paces the installs, retries those that fail,
-// and notices a cache that has stopped or gone back.
+// and notices a cache that has stopped, gone back or fallen sick.
 
 #pragma once
 
@@ -31,6 +31,8 @@ class Reconciler {
   void Install();
   void CheckRunning();
   void NoteRunning();
+  void NoteWarnings();
+  void NoteFault();
   void NoteApplied(const HeldPlan& plan);
 
   Installer& installer_;
@@ -49,6 +51,8 @@ class Reconciler {
   int failures_ = 0;
   absl::Time retry_ = absl::InfiniteFuture();
   absl::Time next_check_;
+  absl::Time next_inspection_;
+  std::string last_fault_;
   std::vector<std::string> warnings_;  // The warnings that were last logged.
   v1::ReportNodeRequest report_;
 };

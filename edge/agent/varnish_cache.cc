@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "base/net/tcp.h"
 #include "base/os/digest.h"
 #include "edge/agent/cache.h"
 #include "edge/varnish/varnish.h"
@@ -51,13 +54,44 @@ class Varnish final : public Cache {
 
   std::string RunningVersion() override { return VersionOf(""); }
 
-  ConfigWarnings FindConfigWarnings() override {
-    const absl::StatusOr<std::string> listeners = Run({"debug.listen_address"});
-    if (!listeners.ok() || absl::StrContains("\n" + *listeners, "\ntier ")) return {};
-    return {{"Varnish has no listener named tier, so it takes its peers for clients"}};
+  absl::StatusOr<ConfigWarnings> FindConfigWarnings(const View& /*view*/) override {
+    ASSIGN_OR_RETURN(const std::string listeners, Run({"debug.listen_address"}));
+    ConfigWarnings found;
+    if (!absl::StrContains("\n" + listeners, "\ntier "))
+      found.notes.emplace_back(
+          "Varnish has no listener named tier, so it takes its peers for clients");
+    if (const absl::Status raised = MakeRoomForHeaders(); !raised.ok())
+      found.notes.push_back(absl::StrCat("cannot raise http_max_hdr: ", raised.message()));
+    return found;
+  }
+
+  // Beside nginx, the gate answers its peers' checks whatever has become of Varnish.
+  std::string FindFault() override {
+    if (!config_.render.uses_nginx()) return "";
+    const Endpoint& entry = config_.render.http_entry;
+    const absl::StatusOr<TcpConnection> connection =
+        TcpConnection::Open(*IpAddress::Parse(entry.host), entry.port, absl::Seconds(5));
+    if (absl::IsResourceExhausted(connection.status()) ||
+        (connection.ok() && !connection->Exchange("GET / HTTP/1.0\r\n\r\n").empty()))
+      return "";
+    return "Varnish does not answer on " + entry.ToString();
   }
 
  private:
+  // Varnish's default limit of 64 lines would be reached by uptier's headers, on a request that it
+  // accepts by itself. A restart of Varnish undoes this.
+  absl::Status MakeRoomForHeaders() const {
+    constexpr int kLeastLines = 96;
+    ASSIGN_OR_RETURN(const std::string shown, Run({"param.show", "http_max_hdr"}));
+    const std::vector<string_view> words =
+        absl::StrSplit(shown, absl::ByAnyChar(" \n"), absl::SkipEmpty());
+    const auto value = std::ranges::find(words, "is:");
+    int lines = 0;
+    if (words.end() - value < 2 || !absl::SimpleAtoi(value[1], &lines) || lines >= kLeastLines)
+      return absl::OkStatus();
+    return Run({"param.set", "http_max_hdr", absl::StrCat(kLeastLines)}).status();
+  }
+
   absl::StatusOr<std::string> Run(const CommandLine& arguments) const {
     CommandLine command = config_.varnishadm;
     // varnishadm waits this long both for a Varnish to appear and for its answer.

@@ -50,8 +50,7 @@ v1::TestifyRequest RunChecks(const v1::GetDutyResponse& assigned, uint64_t turn,
   std::vector<ReachCheck> checks;
   for (const Target& target : assigned.targets()) {
     ReachCheck& check = checks.emplace_back(CheckOf(target, guard).value_or(ReachCheck()));
-    if (check.method == ReachCheck::Method::kPeer)
-      check.from = IpAddress::TryParse(settings.bind_address);
+    check.from = IpAddress::TryParse(settings.bind_address);
   }
   const std::vector<std::optional<ReachOutcome>> outcomes =
       CheckReach(checks, turn, timeout, settings.origin_ca_file);

@@ -4,83 +4,223 @@
 #include <openssl/x509v3.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
+#include <set>
 
-#include "absl/strings/str_split.h"
+#include "absl/strings/str_join.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "base/web_names.h"
+#include "edge/nginx/fragments.h"
 
 namespace uptier::edge {
 namespace {
 
-// Returns the arguments of each use of `directive`, as one string for each use.
-std::vector<string_view> ArgumentsOf(string_view directive, string_view dump) {
-  std::vector<string_view> arguments;
-  for (const string_view line : absl::StrSplit(dump, '\n')) {
-    const string_view code = line.substr(0, line.find('#'));
-    for (size_t at = code.find(directive); at != string_view::npos;
-         at = code.find(directive, at + 1)) {
-      const string_view rest = code.substr(at + directive.size());
-      const bool whole_word =
-          (at == 0 || absl::StrContains(" \t;{}", code[at - 1])) && rest.find_first_of(" \t") == 0;
-      if (whole_word) arguments.push_back(Trim(rest.substr(0, rest.find(';'))));
+bool Mentions(const Directive* directive, string_view text) {
+  return std::ranges::any_of(directive->arguments, [&](const std::string& argument) {
+    return absl::StrContains(argument, text);
+  });
+}
+
+// Returns whether the block passes requests to the router.
+bool IsRouted(const Directive& block) {
+  return std::ranges::any_of(block.block, [](const Directive& directive) {
+    return directive.name == "proxy_pass" &&
+           (Mentions(&directive, "$uptier_") || Mentions(&directive, ".uptier"));
+  });
+}
+
+// Returns the directives that run for a location before it passes a request on: its server's, its
+// own, and those in their `if` blocks.
+std::vector<const Directive*> ScriptOf(const Scope& location) {
+  std::vector<const Directive*> script;
+  for (const Directive* block : {location.Enclosing("server"), location.Enclosing("location")}) {
+    if (block == nullptr) continue;
+    for (const Directive& directive : block->block) {
+      script.push_back(&directive);
+      if (directive.name != "if") continue;
+      for (const Directive& conditional : directive.block) script.push_back(&conditional);
     }
   }
-  return arguments;
+  return script;
 }
 
-void WarnOfKeys(string_view dump, ConfigWarnings& found) {
-  const std::vector<string_view> keys = ArgumentsOf("proxy_cache_key", dump);
-  const auto any_lacks = [&](string_view text) {
-    return std::ranges::any_of(keys,
-                               [&](string_view key) { return !absl::StrContains(key, text); });
-  };
-  found.ignores_purges = keys.empty() || any_lacks("uptier_generation");
-  if (found.ignores_purges)
-    found.notes.emplace_back("ignores purges: a proxy_cache_key lacks $uptier_generation");
-  if (any_lacks("host"))
-    found.notes.emplace_back(
-        "a proxy_cache_key lacks $host, so sites that reach one block would share content");
+bool Sets(const std::vector<const Directive*>& script, string_view variable) {
+  return std::ranges::any_of(script, [&](const Directive* directive) {
+    return directive->name == "set" && directive->first() == variable;
+  });
 }
 
-// nginx gives a connection to the blocks of its exact address, and only failing those to the rest.
-void WarnOfEntry(string_view dump, string_view setting, const Endpoint& entry,
-                 ConfigWarnings& found) {
-  std::set<std::string> hosts;
-  for (const string_view listen : ArgumentsOf("listen", dump)) {
-    const Endpoint endpoint =
-        Endpoint::Parse(listen.substr(0, listen.find(' '))).value_or(Endpoint());
-    if (endpoint.port == entry.port &&
-        IpAddress::TryParse(endpoint.host).value_or(IpAddress()).is_v4())
-      hosts.insert(endpoint.host);
+bool ChangesUrl(const Directive* directive) {
+  const std::vector<std::string>& words = directive->arguments;
+  if (words.size() < 2) return false;
+  if (directive->name == "set") return words[0] == "$args" && !words[1].empty();
+  return directive->name == "rewrite" && words.back() != "redirect" &&
+         words.back() != "permanent" && !absl::StartsWith(words[1], "http") &&
+         !absl::StartsWith(words[1], "$scheme");
+}
+
+class Inspector {
+ public:
+  Inspector(const NginxConfig& config, const View& view, const RenderSettings& settings)
+      : config_(config), view_(view), settings_(settings) {}
+
+  ConfigWarnings Run() && {
+    if (!settings_.whole_sites()) {
+      CheckKeys();
+      CheckEntry("nginx.http_entry", settings_.http_entry);
+      CheckEntry("nginx.https_entry", settings_.https_entry);
+    }
+    for (const Directive* header : config_.All("real_ip_header")) {
+      if (header->first() == "X-Real-IP" || header->first() == "X-Forwarded-For") continue;
+      Note(
+          "a real_ip_header is neither X-Real-IP nor X-Forwarded-For, so a client could choose "
+          "its address at this tier",
+          *header);
+    }
+    for (const Directive* filter : config_.All("sub_filter"))
+      Note("sub_filter runs in each tier", *filter);
+    for (const Scope& scope : Scope::AllIn(config_)) {
+      if (!IsRouted(scope.block())) continue;
+      CheckLines(scope);
+      CheckScript(scope);
+      CheckNames(scope);
+    }
+    return std::move(found_);
   }
-  hosts.erase("0.0.0.0");
-  if (hosts.empty() || hosts.contains(entry.host)) return;
-  found.notes.push_back(absl::StrCat(setting, " is ", entry.ToString(),
-                                     ", so peers miss the blocks that listen on ", *hosts.begin()));
-}
+
+ private:
+  // Adds `kind`, followed by `detail`, unless that kind has been noted already.
+  void Note(const std::string& kind, const Directive& where, string_view detail = "") {
+    if (noted_.insert(kind).second)
+      found_.notes.push_back(absl::StrCat(kind, detail, " (", where.place, ")"));
+  }
+
+  void NoteIgnoredPurges(const Directive& where) {
+    found_.ignores_purges = true;
+    Note("ignores purges: a proxy_cache_key lacks $uptier_generation", where);
+  }
+
+  void CheckKeys() {
+    const std::vector<const Directive*> keys = config_.All("proxy_cache_key");
+    for (const Directive* cache : config_.All("proxy_cache")) {
+      if (keys.empty() && cache->first() != "off") NoteIgnoredPurges(*cache);
+    }
+    for (const Directive* key : keys) {
+      if (!Mentions(key, "uptier_generation")) NoteIgnoredPurges(*key);
+      if (!Mentions(key, "host"))
+        Note("a proxy_cache_key lacks $host, so sites that reach one block would share content",
+             *key);
+    }
+  }
+
+  // nginx gives a connection to the blocks of its exact address, and only failing those to the
+  // rest.
+  void CheckEntry(string_view setting, const Endpoint& entry) {
+    std::map<std::string, const Directive*> hosts;
+    for (const Directive* listen : config_.All("listen")) {
+      const Endpoint endpoint = Endpoint::Parse(listen->first()).value_or(Endpoint());
+      if (endpoint.port == entry.port &&
+          IpAddress::TryParse(endpoint.host).value_or(IpAddress()).is_v4())
+        hosts.emplace(endpoint.host, listen);
+    }
+    hosts.erase("0.0.0.0");
+    if (hosts.empty() || hosts.contains(entry.host)) return;
+    Note(absl::StrCat(setting, " is ", entry.ToString(),
+                      ", so peers miss the blocks that listen on ", hosts.begin()->first),
+         *hosts.begin()->second);
+  }
+
+  void CheckLines(const Scope& location) {
+    const Directive& where = location.block();
+    const auto has = [&](string_view directive, string_view header) {
+      return std::ranges::any_of(location.Effective(directive), [&](const Directive* line) {
+        return absl::EqualsIgnoreCase(line->first(), header) &&
+               (header != "Vary" || !Mentions(line, "$"));
+      });
+    };
+    if (!has("proxy_set_header", "Uptier-Site"))
+      Note("a location lacks headers.conf, so its requests fail", where);
+    if (location.Value("proxy_http_version") != "1.1") {
+      Note("a location lacks `proxy_http_version 1.1`, so only a reset tells it of a cut reply",
+           where);
+    }
+    // http.conf has the same lines, which apply until an inner block has an add_header.
+    const Directive* adding = location.Declaring("add_header");
+    if (adding != nullptr && adding->name != "http" && !has("add_header", "Uptier-Cache-Status")) {
+      Note(
+          "a location has add_header but not reply.conf, so edges keep no reply that may be served "
+          "stale",
+          where);
+    }
+    if (has("add_header", "Vary"))
+      Note("`add_header Vary` runs in each tier, and hides the origin's Vary from the edge", where);
+    if (location.Value("proxy_cache", "off") != "off" &&
+        location.Effective("proxy_cache_key").empty())
+      NoteIgnoredPurges(where);
+  }
+
+  void CheckScript(const Scope& location) {
+    const std::vector<const Directive*> script = ScriptOf(location);
+    const auto change = std::ranges::find_if(script, ChangesUrl);
+    if (change == script.end()) return;
+    if (!Sets(script, "$uptier_replay"))
+      Note("a changed URL skips the upper tier, unless `set $uptier_replay 1` comes first",
+           **change);
+    if ((*change)->name == "rewrite" && !Sets(script, "$uptier_uri")) {
+      Note(
+          "a purge misses other spellings of a rewritten URL, unless `set $uptier_uri $uri` comes "
+          "first",
+          **change);
+    }
+  }
+
+  void CheckNames(const Scope& location) {
+    const bool has_other_path = Sets(ScriptOf(location), "$uptier_unregistered");
+    for (const Directive* names : location.Effective("server_name")) {
+      for (const std::string& name : names->arguments) {
+        const std::string hostname = FoldCase(name);
+        const auto site = std::ranges::lower_bound(view_.sites, hostname, {}, &SiteView::hostname);
+        if (site != view_.sites.end() && site->hostname == hostname) {
+          CheckTimeout(location, *site);
+        } else if (!has_other_path) {
+          Note(
+              "names that are not registered get 502, unless `set $uptier_unregistered` says where "
+              "to send them: ",
+              *names, Quote(name));
+        }
+      }
+    }
+  }
+
+  void CheckTimeout(const Scope& location, const SiteView& site) {
+    const std::string own(location.Value("proxy_read_timeout"));
+    const absl::Duration sites = OriginTimeout(site, settings_).timeout;
+    // A number alone is in seconds.
+    const absl::Duration blocks =
+        ParseDuration(own).value_or(ParseDuration(own + "s").value_or(absl::Minutes(1)));
+    const std::string detail = absl::StrCat(site.hostname, ", ", absl::FormatDuration(sites));
+    if (site.timeout_seconds != 0 && blocks < sites) {
+      Note("proxy_read_timeout ends a request before the timeout of ", location.block(), detail);
+    } else if (site.timeout_seconds == 0 && blocks > std::max(sites, absl::Minutes(1))) {
+      Note("proxy_read_timeout has no effect on reads beyond the timeout of ", location.block(),
+           detail + ", which `uptier origin set --timeout` raises");
+    }
+  }
+
+  const NginxConfig& config_;
+  const View& view_;
+  const RenderSettings& settings_;
+  ConfigWarnings found_;
+  std::set<std::string> noted_;
+};
 
 }  // namespace
 
-ConfigWarnings NginxConfigWarnings(string_view dump, const RenderSettings& settings) {
-  ConfigWarnings found;
-  if (settings.uses_varnish()) return found;
-  if (!settings.whole_sites()) {
-    WarnOfKeys(dump, found);
-    WarnOfEntry(dump, "nginx.http_entry", settings.http_entry, found);
-    WarnOfEntry(dump, "nginx.https_entry", settings.https_entry, found);
-  }
-  const auto from_gate = [](string_view header) {
-    return header == "X-Real-IP" || header == "X-Forwarded-For";
-  };
-  if (!std::ranges::all_of(ArgumentsOf("real_ip_header", dump), from_gate)) {
-    found.notes.emplace_back(
-        "a real_ip_header is neither X-Real-IP nor X-Forwarded-For, so a client could choose its "
-        "address at this tier");
-  }
-  if (!ArgumentsOf("sub_filter", dump).empty())
-    found.notes.emplace_back("sub_filter runs in each tier");
-  return found;
+ConfigWarnings NginxConfigWarnings(const NginxConfig& config, const View& view,
+                                   const RenderSettings& settings) {
+  return settings.uses_varnish() ? ConfigWarnings() : Inspector(config, view, settings).Run();
 }
 
 std::string CertificateWarning(const std::string& file, string_view pop) {

@@ -1,20 +1,34 @@
 #include "edge/nginx/nginx.h"
 
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
+#include "edge/nginx/fragments.h"
 
 namespace uptier::edge {
 namespace {
 
-constexpr string_view kPreamble = R"(# Written by uptier. Include it once, in the http block.
+constexpr string_view kAgentsServer = R"(# Written by uptier. Include it once, in the http block.
 
-# The agent asks here which version is running.
+# The agent asks here which version is running, and whether a cache zone still stores and reads.
 server {
     listen {version_listener};
-    access_log off;
-    return 200 "uptier_version {version}\n";
-}
+{pass_through}    add_header Uptier-Cache $upstream_cache_status always;
 
+    location / { return 200 "uptier_version {version}\n"; }
+    location = {check_path} {
+        proxy_pass http://{version_listener}/;
+        proxy_buffering on;
+        proxy_cache $http_zone;
+        proxy_cache_bypass 0;
+        proxy_cache_key uptier-check;
+        proxy_cache_lock off;
+        proxy_cache_min_uses 1;
+        proxy_cache_use_stale off;
+        proxy_cache_valid 10s;
+        proxy_no_cache 0;
+    }
+}
+)";
+
+constexpr string_view kRequestVariables = R"conf(
 # Only the gate connects from this address, and it names the client in X-Real-IP and X-Forwarded-For.
 set_real_ip_from {local};
 map $realip_remote_addr $uptier_hop {
@@ -25,11 +39,20 @@ map $uptier_replay $uptier_client_hop {
     1 replay;
     default client;
 }
-map "" $uptier_replay { default 0; }
 map $uptier_hop $uptier_scheme {
     peer $http_uptier_scheme;
     default $scheme;
 }
+
+# A block may set these.
+map "" $uptier_replay { default 0; }
+map "" $uptier_uri { default $uri; }
+map "" $uptier_zone { default uptier; }
+map "" $uptier_unregistered { default http://router.uptier; }
+
+# The router and the gate set these two from their headers.
+map "" $uptier_site { default $host; }
+map "" $uptier_target { default $request_uri; }
 
 # The end of a cache key, which a purge changes. A peer's request brings its own, so an upper tier
 # never answers from before a purge that the edge has seen.
@@ -38,16 +61,29 @@ map $uptier_hop $uptier_purge {
     default $uptier_own_purge;
 }
 map $uptier_purge $uptier_generation {
-    "" "";
-    default " $uptier_purge";
+    "" $uptier_loops;
+    default " $uptier_purge$uptier_loops";
 }
 
-# The router and the gate set these two from their headers.
-map "" $uptier_site { default $host; }
-map "" $uptier_target { default $request_uri; }
+# A request that the origin has led back here must not wait for the lock that it holds itself.
+map $http_cdn_loop $uptier_loops {
+    "~uptier.*uptier" " looped twice";
+    "~uptier" " looped";
+    default "";
+}
+
+# An offer to change the version of HTTP concerns one connection alone, and is ignored.
+map $http_upgrade $uptier_upgrade {
+    "~*^(h2|HTTP/|TLS/)" "";
+    default $http_upgrade;
+}
+map $uptier_upgrade $uptier_connection {
+    "" "";
+    default upgrade;
+}
 
 # Writes, WebSockets and bypass paths.
-map "$request_method $http_upgrade" $uptier_direct {
+map "$request_method $uptier_upgrade" $uptier_direct {
     "GET " $uptier_bypassed;
     "HEAD " $uptier_bypassed;
     default 1;
@@ -56,107 +92,68 @@ map "$uptier_bypass_paths $uptier_target" $uptier_bypassed {
     "~^[^ ]*?[|]([^| ]+)[|][^ ]* \1" 1;
     default 0;
 }
-map $http_upgrade $uptier_connection {
-    "" "";
-    default upgrade;
-}
-)";
 
+# With a cache on, nginx drops a request's range and conditions and turns HEAD into GET, even for
+# what it is told not to store.
+map $uptier_direct$http_authorization $uptier_cache {
+    0 $uptier_zone;
+    default off;
+}
+
+map $http_via $uptier_via {
+    "" "1.1 uptier";
+    "~1[.]1 uptier$" $http_via;
+    default "$http_via, 1.1 uptier";
+}
+)conf";
+
+// A client's reply gets none of these, since each variable is empty unless a peer is asking.
+constexpr string_view kReplyVariables = R"conf(
+# What the gate must know about a reply, and an upper tier's block would hide from it.
+map $uptier_hop:$upstream_cache_status $uptier_reply_cache_status {
+    "~^peer:(.+)" $1;
+    peer: OFF;
+}
+map $uptier_hop:$upstream_http_uptier_answered $uptier_reply_answered { peer:1 1; }
+map $uptier_hop:$upstream_http_x_accel_buffering $uptier_reply_buffering { peer:no no; }
+map $uptier_hop:$upstream_http_x_accel_expires $uptier_reply_expires { "~^peer:(.+)" $1; }
+map $uptier_hop:$upstream_http_vary $uptier_reply_vary {
+    "~*accept-encoding" "";
+    "~^peer:(.+)" $1;
+}
+)conf";
+
+// An operator's block may set any directive that nginx allows only once, and one line of most other
+// kinds cancels those that the block inherits. So nothing can ever be added to this file.
 constexpr string_view kRouteFile =
     R"(# Written by uptier. Include it in a location, in place of proxy_pass.
-proxy_pass http://$uptier_upstream;
+proxy_pass $uptier_route;
 )";
 
 constexpr string_view kHeadersNote =
     R"(# Written by uptier. Include it beside the proxy_set_header lines that the location has or inherits.
 )";
 
-constexpr string_view kHeaders = R"(proxy_set_header Uptier-Site $host;
-proxy_set_header Uptier-Target $request_uri;
-proxy_set_header Uptier-Scheme $uptier_scheme;
-proxy_set_header Uptier-Client $remote_addr;
-proxy_set_header Uptier-Generation $uptier_purge;
-proxy_set_header Uptier-Hop $uptier_hop;
+constexpr string_view kReplyNote =
+    R"(# Written by uptier. Include it beside the add_header lines that the location has or inherits.
 )";
-
-constexpr string_view kSites = R"(
-# The sites. nginx.conf gives the cache its place and size, with keys_zone=uptier.
-server {
-    listen {sites_listener};
-{listen}{names}
-    if ($uptier_upstream = router.uptier) { return 421; }
-
-    location / {
-        proxy_pass http://router.uptier;
-        proxy_http_version 1.1;
-        proxy_read_timeout 1h;  # The router has the time-outs.
-        proxy_redirect off;
-        proxy_buffer_size 32k;
-        proxy_buffers 8 32k;
-        proxy_busy_buffers_size 64k;
-        proxy_temp_file_write_size 64k;
-        proxy_intercept_errors off;
-        proxy_ignore_headers X-Accel-Redirect;
-
-{headers}        proxy_set_header X-Forwarded-For $remote_addr;
-        proxy_set_header X-Real-IP $remote_addr;
-        proxy_set_header X-Forwarded-Proto $uptier_scheme;
-        proxy_set_header X-Forwarded-Host $host;
-        proxy_set_header Forwarded "";
-        proxy_set_header Upgrade $http_upgrade;
-        proxy_set_header Connection $uptier_connection;
-
-        proxy_cache uptier;
-        proxy_cache_key $uptier_scheme://$host$request_uri$uptier_generation;
-        proxy_cache_bypass $uptier_direct $http_authorization;
-        proxy_no_cache $uptier_direct $http_authorization;
-        proxy_cache_lock on;
-        proxy_cache_revalidate on;
-        # A download that resumes further in than this does not wait for the whole object.
-        proxy_cache_max_range_offset 8m;
-
-        proxy_hide_header Uptier-Cache;
-        add_header Uptier-Cache $upstream_cache_status always;
-    }
-}
-)";
-
-// The client chooses the TLS server name, so only a registered one may become part of a path.
-constexpr string_view kCertificates = R"(    ssl_certificate "{folder}/$uptier_certificate.pem";
-    ssl_certificate_key "{folder}/$uptier_certificate.pem";
-)";
-
-std::string Sites(const View& view, const RenderSettings& settings) {
-  std::string listen;
-  for (const std::string& line : settings.listen)
-    absl::StrAppend(&listen, "    listen ", line, ";\n");
-  if (!settings.certificates.empty())
-    listen += Fill(kCertificates, {{"folder", settings.certificates}});
-  NginxKeys key;
-  std::string names;
-  for (const SiteView& site : view.sites)
-    absl::StrAppend(&names, "    server_name ",
-                    absl::StrReplaceAll(key(site.hostname), {{"~*", "~"}}), ";\n");
-  std::string headers;
-  for (const string_view line : absl::StrSplit(kHeaders, '\n', absl::SkipEmpty()))
-    absl::StrAppend(&headers, "        ", line, "\n");
-  return Fill(kSites, {{"sites_listener", settings.sites_listener().ToString()},
-                       {"listen", listen},
-                       {"names", names},
-                       {"headers", headers}});
-}
 
 }  // namespace
 
 Rendering RenderNginx(const View& view, const RenderSettings& settings) {
+  const bool caches = !settings.uses_varnish();
   std::string http = absl::StrCat(
-      Fill(kPreamble, {{"version_listener", settings.version_listener().ToString()},
-                       {"local", settings.local.host}}),
-      NginxRouter(view, settings), NginxGate(view, settings), NginxTables(view, settings));
-  if (settings.whole_sites() && !settings.uses_varnish()) http += Sites(view, settings);
+      Fill(kAgentsServer, {{"version_listener", settings.version_listener().ToString()},
+                           {"pass_through", std::string(kPassThrough)},
+                           {"check_path", std::string(kCacheCheckPath)}}),
+      Fill(kRequestVariables, {{"local", settings.local.host}}), kReplyVariables,
+      caches && !settings.whole_sites() ? kReplyHeaders : "", NginxRouter(view, settings),
+      NginxGate(view, settings), NginxTables(view, settings), NginxPurges(view));
+  if (caches && settings.whole_sites()) http += NginxSites(view, settings);
   return Rendering::Seal({{"http.conf", std::move(http)},
                           {"route.conf", std::string(kRouteFile)},
-                          {"headers.conf", absl::StrCat(kHeadersNote, kHeaders)}});
+                          {"headers.conf", absl::StrCat(kHeadersNote, kRequestHeaders)},
+                          {"reply.conf", absl::StrCat(kReplyNote, kReplyHeaders)}});
 }
 
 }  // namespace uptier::edge

@@ -9,10 +9,12 @@
 //
 // Failover, TLS and trust are thus written once for any number of sites, and none of it mixes with
 // the operator's own error pages and headers.
+//
+// What must not pass through the upper tier's cache is *relayed*: the gate hands it to the router.
+// docs/tier-protocol.md lists the headers that these servers exchange.
 
 #pragma once
 
-#include <array>
 #include <string>
 
 #include "edge/render/rendering.h"
@@ -20,29 +22,23 @@
 
 namespace uptier::edge {
 
-// Returns http.conf, followed by route.conf and headers.conf. The last two never change.
+// Returns http.conf, followed by route.conf, headers.conf and reply.conf, which never change.
 Rendering RenderNginx(const View& view, const RenderSettings& settings);
 
-// The functions below render the parts of http.conf.
+// The path on the version listener that is served through the cache zone named in a Zone header.
+inline constexpr string_view kCacheCheckPath = "/cache";
 
-// Returns the upstreams and maps that hold the plan. Defined in nginx_tables.cc.
+// The functions below render the parts of http.conf. Each is defined in the file of its name.
+
+// Returns the upstreams and maps that hold the plan, but for its purges.
 std::string NginxTables(const View& view, const RenderSettings& settings);
-
-// Writes checked text as the quoted keys of one map. A key that is too long for nginx's default
-// hash sizes, or one of very many that hash alike, would fail the whole configuration. Such keys
-// are written as regular expressions.
-class NginxKeys {
- public:
-  std::string operator()(string_view lower_case_text);
-
- private:
-  // The bytes used in each bucket of the smallest hash table that nginx settles for.
-  std::array<size_t, 512> bytes_{};
-};
-
+// Returns the maps that give a request its generation, as $uptier_own_purge.
+std::string NginxPurges(const View& view);
 // Return the router's and the gate's server blocks, with their maps. A node that is not enrolled
-// has no gate. Defined in nginx_servers.cc.
+// has no gate.
 std::string NginxRouter(const View& view, const RenderSettings& settings);
 std::string NginxGate(const View& view, const RenderSettings& settings);
+// Returns the server block of sites mode.
+std::string NginxSites(const View& view, const RenderSettings& settings);
 
 }  // namespace uptier::edge

@@ -1,55 +1,25 @@
 // The upstreams and maps that hold the plan.
 
 #include <algorithm>
-#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
+#include "edge/nginx/fragments.h"
 #include "edge/nginx/nginx.h"
 
 namespace uptier::edge {
 namespace {
 
-// The longest key that fits a hash bucket of nginx's default size.
-constexpr size_t kLongestKey = 46;
+constexpr string_view kSkippedAfterFailures = "max_fails=3 fail_timeout=5s";
 
-// To fit in a key, a purged URL is known by its two ends, which at worst purges a few others with
-// it.
-constexpr size_t kUrlHead = 12;
-constexpr size_t kUrlTail = 26;
-
-constexpr string_view kUrlEnds = R"conf(
-map $uptier_target $uptier_url_ends {
-    "~^([^?]{0,{head}})[^?]*?([^?]{0,{tail}})(?:[?]|$)" $1$2;
-}
-)conf";
-
-// Returns a map from hostname to a quoted value. `value_of` returns "" for a site that takes the
-// default.
-std::string SiteMap(const View& view, string_view source, string_view variable,
-                    string_view otherwise,
-                    absl::FunctionRef<std::string(const SiteView&)> value_of) {
-  std::string text = absl::StrCat("\nmap ", source, " $uptier_", variable, " {\n    default \"",
-                                  otherwise, "\";\n");
-  NginxKeys key;
-  for (const SiteView& site : view.sites) {
-    if (const std::string value = value_of(site); !value.empty()) {
-      absl::StrAppend(&text, "    ", key(site.hostname), " \"", value, "\";\n");
-    }
-  }
-  return text + "}\n";
-}
-
-std::string Servers(std::span<const Backend> backends) {
+std::string Servers(std::span<const Backend> backends, string_view options) {
   std::string text;
-  for (const Backend& backend : backends) {
-    absl::StrAppend(&text, "    server ", backend.endpoint(), " weight=", backend.weight,
-                    " max_fails=3 fail_timeout=5s;\n");
-  }
+  for (const Backend& backend : backends)
+    absl::StrAppend(&text, "    server ", backend.endpoint(), " weight=", backend.weight, " ",
+                    options, ";\n");
   return text;
 }
 
@@ -63,19 +33,34 @@ std::string PopUpstreams(const View& view) {
     for (const Peer* peer : peers) backends.push_back(peer->backend);
     absl::StrAppend(&text, "\nupstream ", pop,
                     ".pop.uptier {\n    hash $uptier_site$uptier_target consistent;\n",
-                    Servers(backends), backends.size() == 1 ? kNoServer : "",
+                    Servers(backends, kSkippedAfterFailures), backends.size() == 1 ? kNoServer : "",
                     "    keepalive 32;\n}\n");
   }
   return text;
 }
 
+// Returns the site's servers that `bind_address` can connect to. There are none if it is not set.
+std::vector<Backend> BoundServers(const SiteView& site, const RenderSettings& settings) {
+  std::vector<Backend> servers;
+  if (const std::optional<IpAddress> own = IpAddress::TryParse(settings.bind_address)) {
+    std::ranges::copy_if(site.servers, std::back_inserter(servers), [&](const Backend& server) {
+      return server.address.is_v4() == own->is_v4();
+    });
+  }
+  return servers;
+}
+
 // Each site has its own upstream, so that a connection opened with one site's SNI is never used for
-// another.
-std::string OriginUpstreams(const View& view) {
+// another. A pool's members are also its backups, since nginx counts a URL on which they drop the
+// connection as their failure, and would then refuse every other URL.
+std::string OriginUpstreams(const View& view, const RenderSettings& settings) {
   std::string text;
   for (const SiteView& site : view.sites) {
-    absl::StrAppend(&text, "upstream ", site.hostname, ".origin.uptier {\n", Servers(site.servers),
-                    site.servers.empty() ? kNoServer : "",
+    std::vector<Backend> servers = BoundServers(site, settings);
+    if (servers.empty()) servers = site.servers;
+    absl::StrAppend(&text, "upstream ", site.hostname, ".origin.uptier {\n",
+                    Servers(servers, kSkippedAfterFailures), servers.empty() ? kNoServer : "",
+                    servers.size() > 1 ? Servers(servers, "max_fails=0 backup") : "",
                     "    keepalive 4;\n    keepalive_timeout 4s;\n}\n");
   }
   return text;
@@ -92,57 +77,72 @@ std::string SiteUpstreams(const View& view, const RenderSettings& settings) {
   return text;
 }
 
-std::string PurgeMaps(const View& view) {
-  std::map<std::string, uint64_t> urls;
-  size_t sites_with_urls = 0;
-  const std::string keys =
-      SiteMap(view, "$uptier_site", "url_key", "", [&](const SiteView& site) -> std::string {
-        if (site.purges.urls.empty()) return "";
-        const std::string number = absl::StrCat(++sites_with_urls, " ");
-        for (const auto& [path, generation] : site.purges.urls) {
-          std::string ends = absl::AsciiStrToLower(path);  // A map ignores case.
-          if (ends.size() > kUrlHead + kUrlTail)
-            ends.erase(kUrlHead, ends.size() - kUrlHead - kUrlTail);
-          urls[number + ends] = std::max(urls[number + ends], generation);
-        }
-        return number + "$uptier_url_ends";
-      });
-  std::string text = absl::StrCat(
-      SiteMap(view, "$uptier_site", "site_purge", "",
-              [](const SiteView& site) {
-                return site.purges.all == 0 ? "" : absl::StrCat(site.purges.all);
-              }),
-      Fill(kUrlEnds, {{"head", absl::StrCat(kUrlHead)}, {"tail", absl::StrCat(kUrlTail)}}), keys,
-      "\nmap $uptier_url_key $uptier_own_purge {\n    default $uptier_site_purge;\n");
-  NginxKeys key;
-  for (const auto& [url, generation] : urls)
-    absl::StrAppend(&text, "    ", key(url), " ", generation, ";\n");
-  return text + "}\n";
+// Returns a regular expression for the decimal numbers that are greater than `limit`.
+std::string GreaterThan(uint64_t limit) {
+  const std::string digits = absl::StrCat(limit);
+  std::string pattern = absl::StrCat("0*([1-9][0-9]{", digits.size(), ",}");
+  for (size_t i = 0; i < digits.size(); ++i) {
+    if (digits[i] == '9') continue;
+    absl::StrAppend(&pattern, "|", digits.substr(0, i), "[", digits[i] - '0' + 1, "-9][0-9]{",
+                    digits.size() - i - 1, "}");
+  }
+  return pattern + ")";
+}
+
+constexpr string_view kUploadMaps = R"conf(
+map $http_content_length $uptier_too_large {
+    "" 0;
+    default $uptier_over_limit;
+}
+map "$uptier_max_upload $http_content_length" $uptier_over_limit {
+{limits}}
+map $http_transfer_encoding $uptier_lacks_length {
+    "" 0;
+    default $uptier_max_upload;
+}
+)conf";
+
+// client_max_body_size takes no variable, so the length is compared as text.
+std::string UploadMaps(const View& view, const RenderSettings& settings) {
+  const bool has_default = settings.whole_sites() && !settings.uses_varnish();
+  std::set<uint64_t> limits = {has_default ? kDefaultMaxUploadBytes : 0};
+  for (const SiteView& site : view.sites) limits.insert(site.max_upload_bytes);
+  limits.erase(0);
+  std::string lines;
+  for (const uint64_t limit : limits)
+    absl::StrAppend(&lines, "    \"~^", limit, " ", GreaterThan(limit), "$\" 1;\n");
+  return SiteMap(view, "$uptier_site", "max_upload",
+                 has_default ? absl::StrCat(kDefaultMaxUploadBytes) : "",
+                 [](const SiteView& site) {
+                   return site.max_upload_bytes == 0 ? "" : absl::StrCat(site.max_upload_bytes);
+                 }) +
+         Fill(kUploadMaps, {{"limits", lines}});
 }
 
 std::string BypassList(const SiteView& site) {
   if (site.bypass.empty()) return "";
-  return absl::StrReplaceAll(absl::StrCat("|", absl::StrJoin(site.bypass, "|"), "|"),
-                             {{"$", "${uptier_dollar}"}});
+  return EscapeDollars(absl::StrCat("|", absl::StrJoin(site.bypass, "|"), "|"));
 }
+
+constexpr string_view kDerivedMaps = R"(
+# nginx has no other way to write a dollar sign.
+geo $uptier_dollar { default "$"; }
+
+map $uptier_origin $uptier_upstream {
+    "" router.uptier;
+    default $uptier_site.site.uptier;
+}
+map $uptier_origin $uptier_route {
+    "" $uptier_unregistered;
+    default http://$uptier_upstream;
+}
+)";
 
 }  // namespace
 
-std::string NginxKeys::operator()(string_view lower_case_text) {
-  constexpr size_t kMostBytesPerBucket = 32'000;  // Half of nginx's limit.
-  constexpr size_t kOverhead = 18;
-  size_t hash = 0;
-  for (const char c : lower_case_text) hash = hash * 31 + c;
-  size_t& bytes = bytes_[hash % bytes_.size()];
-  if (lower_case_text.size() > kLongestKey || bytes > kMostBytesPerBucket)
-    return absl::StrCat("\"~*^\\Q", lower_case_text, "\\E$\"");
-  bytes += lower_case_text.size() + kOverhead;
-  return absl::StrCat("\"", lower_case_text, "\"");
-}
-
 std::string NginxTables(const View& view, const RenderSettings& settings) {
-  std::string text =
-      absl::StrCat(PopUpstreams(view), SiteUpstreams(view, settings), "\n", OriginUpstreams(view));
+  std::string text = absl::StrCat(PopUpstreams(view), SiteUpstreams(view, settings), "\n",
+                                  OriginUpstreams(view, settings));
   const auto add = [&](string_view variable, string_view otherwise,
                        absl::FunctionRef<std::string(const SiteView&)> value_of) {
     text += SiteMap(view, "$uptier_site", variable, otherwise, value_of);
@@ -159,19 +159,25 @@ std::string NginxTables(const View& view, const RenderSettings& settings) {
   });
   add("sni", "$uptier_host_header",
       [](const SiteView& site) { return site.sni == site.host_header ? "" : site.sni; });
-
-  text +=
-      "\n# nginx has no other way to write a dollar sign.\ngeo $uptier_dollar { default \"$\"; }\n";
   add("bypass_paths", "", BypassList);
-
-  text +=
-      "\nmap $uptier_origin $uptier_upstream {\n    \"\" router.uptier;\n    default "
-      "$uptier_site.site.uptier;\n}\n";
+  add("prefix", "", [](const SiteView& site) { return EscapeDollars(site.path_prefix); });
+  add("relayed", "0", [](const SiteView& site) { return site.relayed ? "1" : ""; });
+  add("pool", "0", [](const SiteView& site) { return site.servers.size() > 1 ? "1" : ""; });
+  add("timeout", "", [&](const SiteView& site) { return OriginTimeout(site, settings).suffix; });
+  add("slow", "", [&](const SiteView& site) {
+    return OriginTimeout(site, settings).timeout > settings.origin_timeout ? kSlow : "";
+  });
+  // An address of one family cannot connect to the other.
+  add("bind", settings.bind_address, [&](const SiteView& site) {
+    const bool other_family = !settings.bind_address.empty() && !site.servers.empty() &&
+                              BoundServers(site, settings).empty();
+    return other_family ? (site.servers.front().address.is_v4() ? "0.0.0.0" : "::") : "";
+  });
   if (!settings.certificates.empty()) {
     text += SiteMap(view, "$ssl_server_name", "certificate", "default",
                     [](const SiteView& site) { return site.hostname; });
   }
-  return text + PurgeMaps(view);
+  return absl::StrCat(text, UploadMaps(view, settings), kDerivedMaps);
 }
 
 }  // namespace uptier::edge

@@ -42,13 +42,18 @@ struct RenderSettings {
   Endpoint version_listener() const { return {local.host, static_cast<uint16_t>(local.port + 1)}; }
   Endpoint sites_listener() const { return {local.host, static_cast<uint16_t>(local.port + 2)}; }
 
-  // An upper tier gives up on an origin before an edge would give up on the upper tier. So a
-  // hanging origin is an answer, 504, and never looks like a failed PoP.
-  absl::Duration upper_tier_timeout() const { return origin_timeout + absl::Seconds(10); }
-  absl::Duration edge_timeout() const { return origin_timeout + absl::Seconds(15); }
-
   absl::Status Validate() const;
 };
+
+// How much longer than for the origin an upper tier waits for its own cache, and an edge for the
+// upper tier. So a hanging origin is an answer, 504, and never looks like a failed PoP.
+inline constexpr absl::Duration kUpperTierMargin = absl::Seconds(10);
+inline constexpr absl::Duration kEdgeMargin = absl::Seconds(15);
+
+// Matches a request's target if its path has a ".." segment in any spelling that some server
+// resolves. Such a path could leave an origin's path prefix.
+inline constexpr string_view kParentSegment =
+    R"((?i)^[^?]*(/|%2f|\x5c|%5c)([.]|%2e){2}(/|%2f|\x5c|%5c|;|[?#]|$))";
 
 struct Rendering {
   struct File {

@@ -27,6 +27,7 @@ absl::Status CheckText(const v1::Site& site) {
   if (site.bypass_size() > int{Registration::kMaxBypassPaths})
     return BadInput("it has too many bypass paths");
   for (const std::string& path : site.bypass()) RETURN_IF_ERROR(CheckBypassPath(path));
+  RETURN_IF_ERROR(CheckPathPrefix(site.path_prefix()));
   for (const v1::Site::PurgedUrl& url : site.purged_urls())
     RETURN_IF_ERROR(CheckSentPath(url.path()));
   return absl::OkStatus();
@@ -49,7 +50,8 @@ std::vector<Backend> ReadServers(const v1::Site& site, const AddressGuard& guard
                                  Warnings& warnings) {
   std::vector<Backend> servers;
   uint32_t divisor = 0;
-  for (const v1::Site::Server& server : site.servers()) {
+  for (const v1::Site::Server& server :
+       site.path_prefix().empty() ? site.servers() : site.prefixed_servers()) {
     const absl::StatusOr<Backend> backend = ReadServer(server, guard);
     if (backend.ok() && backend->weight > 0) {
       servers.push_back(*backend);
@@ -124,18 +126,22 @@ View MakeView(const HeldPlan& plan, string_view node, bool bypassed, Warnings& w
       warnings.Skipped("the plan", "site", absl::StrCat(Quote(hostname), ": ", checked.message()));
       continue;
     }
-    SiteView& added =
-        view.sites.emplace_back(SiteView{.hostname = hostname,
-                                         .zone = site->zone(),
-                                         .servers = ReadServers(*site, guard, warnings),
-                                         .host_header = site->host_header(),
-                                         .sni = site->sni(),
-                                         .bypass = {site->bypass().begin(), site->bypass().end()},
-                                         .purges = {site->generation()},
-                                         .origin_fingerprint = site->terms()});
+    SiteView& added = view.sites.emplace_back(SiteView{
+        .hostname = hostname,
+        .zone = site->zone(),
+        .servers = ReadServers(*site, guard, warnings),
+        .host_header = site->host_header(),
+        .sni = site->sni(),
+        .bypass = {site->bypass().begin(), site->bypass().end()},
+        .purges = {site->generation()},
+        .origin_fingerprint = site->terms(),
+        .timeout_seconds = std::min(site->timeout_seconds(), Registration::kMaxTimeoutSeconds),
+        .max_upload_bytes = std::min(site->max_upload_bytes(), Registration::kMaxUploadBytes),
+        .path_prefix = site->path_prefix(),
+        .relayed = site->relayed()});
     for (const v1::Site::PurgedUrl& url : site->purged_urls())
       added.purges.urls[url.path()] = url.generation();
-    if (view.self && !bypassed) {
+    if (view.self && (!bypassed || added.relayed)) {
       added.hops = HopsOf(*site, *view.self, others);
       added.upper_tier = site->upper_tier();
     }

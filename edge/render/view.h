@@ -55,6 +55,12 @@ struct SiteView {
   Purges purges;
   uint32_t origin_fingerprint = 0;  // v1::Site's `terms`.
 
+  uint32_t timeout_seconds = 0;   // 0 for the node's own setting.
+  uint64_t max_upload_bytes = 0;  // 0 for the cache's own limit.
+  std::string path_prefix;
+  // This PoP may not connect to the origin, so even what is not cached goes by `hops`.
+  bool relayed = false;
+
   bool https() const { return !sni.empty(); }
   bool operator==(const SiteView&) const = default;
 };
@@ -71,7 +77,8 @@ struct View {
 };
 
 // Returns the view of `node`. Whatever fails a check is left out, with a warning. A node that is
-// bypassed, or is not enrolled and so would be refused by its peers, goes straight to every origin.
+// bypassed, or is not enrolled and so would be refused by its peers, goes straight to every origin
+// that it may connect to.
 View MakeView(const HeldPlan& plan, string_view node, bool bypassed, Warnings& warnings);
 
 }  // namespace uptier::edge

@@ -2,14 +2,18 @@
 // string literals, where VCL gives no character but the quote a meaning.
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
+#include "edge/render/purged_paths.h"
 #include "edge/varnish/varnish.h"
 
 namespace uptier::edge {
@@ -38,8 +42,8 @@ class SiteSearch {
  public:
   using Body = absl::FunctionRef<std::string(const SiteView&, size_t index)>;
 
-  SiteSearch(const View& view, string_view key, Body body, string_view otherwise)
-      : sites_(view.sites), key_(key), body_(body), otherwise_(otherwise) {}
+  SiteSearch(std::span<const SiteView> sites, string_view key, Body body, string_view otherwise)
+      : sites_(sites), key_(key), body_(body), otherwise_(otherwise) {}
 
   std::string Subroutine(const std::string& name) const {
     return Subroutine(name, name, 0, sites_.size());
@@ -65,7 +69,7 @@ class SiteSearch {
                         Subroutine(above, root, middle, end));
   }
 
-  const std::vector<SiteView>& sites_;
+  std::span<const SiteView> sites_;
   string_view key_;
   Body body_;
   string_view otherwise_;
@@ -107,9 +111,7 @@ std::string UpperTiers(const View& view, const RenderSettings& settings) {
   std::string text =
       tiers.empty() ? "" : Fill(kProbe, {{"timeout", Millis(settings.tier_connect_timeout)}});
   const std::string attributes = absl::StrCat(
-      ".probe = uptier_probe; .connect_timeout = ", Millis(settings.tier_connect_timeout),
-      "; .first_byte_timeout = ", Millis(settings.edge_timeout()),
-      "; .between_bytes_timeout = ", Millis(settings.edge_timeout()), ";");
+      ".probe = uptier_probe; .connect_timeout = ", Millis(settings.tier_connect_timeout), ";");
   // An object that hashes to this node goes to the origin, so nothing is ever sent to this one.
   text += Declare("uptier_self", {IpAddress::V4(127U << 24 | 1), 1}, "");
 
@@ -137,17 +139,16 @@ std::string UpperTiers(const View& view, const RenderSettings& settings) {
     absl::StrAppend(&next_hop, "    if (bereq.http.Uptier-Pop == \"", pop,
                     "\") { set bereq.backend = ", pick("bereq"), "; }\n");
   }
-  return absl::StrCat(text, "\nsub uptier_first_hop {\n", first_hop, "}\n\nsub uptier_next_hop {\n",
-                      next_hop, "}\n");
+  return absl::StrCat(
+      text, "\nsub uptier_first_hop {\n", first_hop, "}\n\nsub uptier_next_hop {\n", next_hop,
+      "    if (bereq.backend == uptier_self) { unset bereq.http.Uptier-Pop; }\n}\n");
 }
 
 std::string OriginName(size_t site) { return absl::StrCat("uptier_origin_", site); }
 
 std::string Origins(const View& view, const RenderSettings& settings) {
   const std::string attributes =
-      absl::StrCat(".connect_timeout = 4s; .first_byte_timeout = ", Millis(settings.origin_timeout),
-                   "; .between_bytes_timeout = ", Millis(settings.origin_timeout),
-                   "; .max_connections = ", kMostConnectionsPerOrigin, ";");
+      absl::StrCat(".connect_timeout = 4s; .max_connections = ", kMostConnectionsPerOrigin, ";");
   std::string text = "\n";
   for (size_t i = 0; i < view.sites.size(); ++i) {
     const std::vector<Backend>& servers = view.sites[i].servers;
@@ -166,17 +167,67 @@ std::string Origins(const View& view, const RenderSettings& settings) {
         site.servers.size() <= 1
             ? absl::StrCat("        set bereq.backend = ", OriginName(index), ";\n")
             : absl::Substitute(
-                  R"(        if (!bereq.http.Uptier-Attempt) { set bereq.http.Uptier-Attempt = "0"; }
-        set bereq.backend = $0.backend(by = KEY, key = $0.key(bereq.url + client.ip),
-            alt = std.integer(bereq.http.Uptier-Attempt, 0), resolve = NOW);
+                  R"(        set bereq.backend = $0.backend(by = KEY, key = $0.key(bereq.url + client.ip),
+            alt = std.integer(bereq.http.Uptier-Attempt, 0) % $1, resolve = NOW);
 )",
-                  OriginName(index));
+                  OriginName(index), site.servers.size());
+    if (!site.path_prefix.empty()) {
+      absl::StrAppend(&body, "        if (bereq.http.Uptier-Hop) { set bereq.url = \"",
+                      site.path_prefix, "\" + bereq.url; }\n");
+    }
     if (settings.whole_sites())
       absl::StrAppend(&body, "        set bereq.http.Host = \"", site.host_header, "\";\n");
     return body;
   };
-  return text +
-         SiteSearch(view, "bereq.http.Uptier-Site", choose, "").Subroutine("uptier_find_origin");
+  return text + SiteSearch(view.sites, "bereq.http.Uptier-Site", choose, "")
+                    .Subroutine("uptier_find_origin");
+}
+
+// Returns the subroutine that gives a fetch its site's time-out.
+std::string Timeouts(const View& view, const RenderSettings& settings) {
+  std::vector<SiteView> sites;
+  for (const SiteView& site : view.sites) {
+    if (site.timeout_seconds != 0)
+      sites.push_back({.hostname = site.hostname, .timeout_seconds = site.timeout_seconds});
+  }
+  const auto set = [](absl::Duration timeout) {
+    return absl::StrCat("set bereq.first_byte_timeout = ", Millis(timeout), ";");
+  };
+  const auto own = [&](const SiteView& site, size_t /*index*/) {
+    return absl::StrCat("        ", set(absl::Seconds(site.timeout_seconds)), "\n");
+  };
+  return SiteSearch(sites, "bereq.http.Uptier-Site", own, set(settings.origin_timeout))
+      .Subroutine("uptier_set_timeout");
+}
+
+// VCL's form of DecodedPath, which then encodes the path again as EncodedPath does. A path with a
+// malformed escape is left as it is, and so is one that could fill the workspace.
+constexpr string_view kDecodePath = R"vcl(
+sub uptier_decode_path {
+    set req.http.Uptier-Generation = regsub(req.url, "[?].*", "");
+    if (req.http.Uptier-Generation ~ "[^-./0-9A-Z_a-z~]|/[/.]" &&
+        req.http.Uptier-Generation !~ "%(?![[:xdigit:]]{2})|%00|^.{4096}") {
+        set req.http.Uptier-Generation = regsuball(
+            blob.transcode(decoding = URL, encoding = URL, case = UPPER, encoded = req.http.Uptier-Generation),
+            "%2F(%2F|[.]%2F|[.]$)*", "/");
+        if (req.http.Uptier-Generation ~ "/[.][.](/|$)") {
+            set req.http.Uptier-Generation = regsub(req.http.Uptier-Generation, "/[.][.]$", "/../");
+            set req.http.Uptier-Generation = regsuball(req.http.Uptier-Generation, "(/(?![.][.]/)[^/]++(?1)*+/[.][.])(?=/)", "");
+        }
+    }
+}
+)vcl";
+
+std::string EncodedPath(string_view decoded) {
+  std::string path;
+  for (const char c : decoded) {
+    if (absl::ascii_isalnum(c) || absl::StrContains("-./_~", c)) {
+      path += c;
+    } else {
+      absl::StrAppendFormat(&path, "%%%02X", static_cast<uint8_t>(c));
+    }
+  }
+  return path;
 }
 
 // Returns VCL that finds a purged URL's generation. All the URLs go in one literal, since the C
@@ -184,13 +235,33 @@ std::string Origins(const View& view, const RenderSettings& settings) {
 std::string PurgedUrls(const SiteView& site) {
   if (site.purges.urls.empty()) return "";
   std::string table = " ";
-  for (const auto& [path, generation] : site.purges.urls)
-    absl::StrAppend(&table, path, " ", generation, " ");
-  return Fill(R"vcl(        set req.http.Uptier-Generation = regsub(
-            std.strstr("{table}", " " + regsub(req.url, "[?].*", "") + " "),
+  for (const auto& [path, generation] : ByDecodedPath(site.purges))
+    absl::StrAppend(&table, EncodedPath(path), " ", generation, " ");
+  for (const auto& [path, generation] : site.purges.urls) {
+    if (!DecodedPath(path)) absl::StrAppend(&table, path, " ", generation, " ");
+  }
+  return Fill(R"vcl(        call uptier_decode_path;
+        set req.http.Uptier-Generation = regsub(
+            std.strstr("{table}", " " + req.http.Uptier-Generation + " "),
             "^ [^ ]+ ([0-9]+) .*", "\1");
 )vcl",
               {{"table", table}});
+}
+
+// Returns VCL that refuses an upload over the site's limit. One of unknown length must be held in
+// memory to be measured, so under a high limit it is refused.
+std::string UploadLimit(const SiteView& site) {
+  constexpr uint64_t kMostBytesHeld = 16 << 20;
+  if (site.max_upload_bytes == 0) return "";
+  return Fill(
+      absl::StrCat(
+          R"vcl(        if (req.http.Content-Length && std.integer(req.http.Content-Length, {limit} + 1) > {limit}) { return (synth(413)); }
+)vcl",
+          site.max_upload_bytes <= kMostBytesHeld
+              ? "        if (req.http.Transfer-Encoding && !std.cache_req_body({limit}B)) { return "
+                "(synth(413)); }\n"
+              : "        if (req.http.Transfer-Encoding) { return (synth(411)); }\n"),
+      {{"limit", absl::StrCat(site.max_upload_bytes)}});
 }
 
 std::string DescribeSite(const SiteView& site, const RenderSettings& settings) {
@@ -205,6 +276,13 @@ std::string DescribeSite(const SiteView& site, const RenderSettings& settings) {
 
   absl::StrAppend(&body, "        set req.http.Uptier-Terms = \"", site.origin_fingerprint,
                   "\";\n");
+  body += UploadLimit(site);
+  if (site.relayed && !settings.uses_nginx())
+    body += "        set req.http.Uptier-Relay = \"1\";\n";
+  if (!site.path_prefix.empty()) {
+    absl::StrAppend(&body, "        if (req.url !~ \"^/\" || req.url ~ \"", kParentSegment,
+                    "\") { return (synth(400)); }\n");
+  }
   if (!site.hops.empty() && !(settings.uses_nginx() && site.upper_tier)) {
     // Beside nginx it matters only whether this PoP expects peers to ask it.
     absl::StrAppend(&body, "        set req.http.Uptier-Via = \"",
@@ -220,14 +298,16 @@ std::string DescribeSite(const SiteView& site, const RenderSettings& settings) {
 }  // namespace
 
 std::string VarnishTables(const View& view, const RenderSettings& settings) {
-  std::string text = PeerAcl(view, settings);
+  std::string text = absl::StrCat(PeerAcl(view, settings), kDecodePath);
   if (!settings.uses_nginx())
-    absl::StrAppend(&text, UpperTiers(view, settings), Origins(view, settings));
+    absl::StrAppend(&text, UpperTiers(view, settings), Origins(view, settings),
+                    Timeouts(view, settings));
   const auto describe = [&](const SiteView& site, size_t /*index*/) {
     return DescribeSite(site, settings);
   };
-  return text + SiteSearch(view, "req.http.Uptier-Site", describe, "unset req.http.Uptier-Site;")
-                    .Subroutine("uptier_find_site");
+  return text +
+         SiteSearch(view.sites, "req.http.Uptier-Site", describe, "unset req.http.Uptier-Site;")
+             .Subroutine("uptier_find_site");
 }
 
 }  // namespace uptier::edge

@@ -39,6 +39,8 @@ void HoldNewServers(const NamedOrigin& before, const Plan& plan, NamedOrigin& af
 
   after.unproven.clear();
   after.outgoing.clear();
+  // Its upper tiers alone may check such an origin, and they need not make a quorum.
+  if (after.registration.upper_tiers_only) return;
   std::set<ServerGroup> waiting;
   for (const Server& server : after.Servers()) {
     const ServerGroup& group = after.MemberOf(server).group;
@@ -51,7 +53,7 @@ void HoldNewServers(const NamedOrigin& before, const Plan& plan, NamedOrigin& af
   // The old servers would not understand requests that are meant for the new.
   const auto request_settings = [](const NamedOrigin& origin) {
     return std::tie(origin.registration.scheme, origin.registration.host_header,
-                    origin.registration.sni);
+                    origin.registration.sni, origin.registration.path_prefix);
   };
   if (request_settings(before) != request_settings(after)) return;
   for (const ServerGroup& group : waiting) {

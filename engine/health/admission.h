@@ -16,7 +16,7 @@ void HoldNewPops(const Nodes& before, const Nodes& after, const Inventory& pops,
 
 // Marks as unproven the servers of `after` that took no traffic in `before`. A server group that is
 // left with no proven server keeps its old ones meanwhile, as `after.outgoing`, unless the scheme,
-// Host header or SNI has changed.
+// Host header, SNI or path prefix has changed.
 void HoldNewServers(const NamedOrigin& before, const Plan& plan, NamedOrigin& after);
 
 // Returns the name of the contour whose witnesses check the servers of `group`.

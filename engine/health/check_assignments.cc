@@ -21,8 +21,9 @@ CheckAssignments::CheckAssignments(const Plan& plan, const WitnessSet& witness_s
     if (registration.has_standby()) {
       const size_t rank = ranks[registration.zone]++;
       for (CheckTarget target :
-           {CheckTarget::OfOrigin(MainSubject(registration.hostname), *origin, {}),
-            CheckTarget::OfOrigin(StandbySubject(registration.hostname), *origin, kStandbyGroup)}) {
+           {CheckTarget::OfOrigin(MainSubject(registration.hostname), *origin, {}, plan),
+            CheckTarget::OfOrigin(StandbySubject(registration.hostname), *origin, kStandbyGroup,
+                                  plan)}) {
         Assign(std::move(target), rank, checkers, plan.contour_name(),
                WitnessPolicy::kCheckersPerTarget);
       }

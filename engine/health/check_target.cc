@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engine/health/check_results.h"
+#include "engine/plan/origin_access.h"
 
 namespace uptier {
 
@@ -15,12 +16,23 @@ CheckTarget CheckTarget::OfPop(const std::string& pop, const Nodes& nodes) {
 }
 
 CheckTarget CheckTarget::OfOrigin(std::string subject, const NamedOrigin& origin,
-                                  const ServerGroup& group) {
+                                  const ServerGroup& group, const Plan& plan) {
   const Registration& registration = origin.registration;
-  return {std::move(subject),      Method::kRequest,
-          origin.ServersIn(group), registration.host_header,
-          registration.sni,        registration.probe_path.empty() ? "/" : registration.probe_path,
-          Part::kOrigins};
+  CheckTarget target = {.subject = std::move(subject),
+                        .method = Method::kRequest,
+                        .servers = origin.ServersIn(group),
+                        .host_header = registration.host_header,
+                        .sni = registration.sni,
+                        .path = registration.path_prefix +
+                                (registration.probe_path.empty() ? "/" : registration.probe_path),
+                        .part = Part::kOrigins};
+  if (const OriginAccess access(plan, origin); access.restricted()) {
+    target.only_witnesses.emplace();
+    for (PopId pop = 0; pop < plan.pops().size(); ++pop) {
+      if (access.Allows(pop)) target.only_witnesses->insert(FoldCase(plan.pops()[pop].name));
+    }
+  }
+  return target;
 }
 
 absl::StatusOr<CheckTarget> CheckTarget::About(const std::string& text, const Plan& plan) {
@@ -34,7 +46,8 @@ absl::StatusOr<CheckTarget> CheckTarget::About(const std::string& text, const Pl
         .servers = {{*address, static_cast<uint16_t>(member.port == 0 ? 443 : member.port)}}};
   }
   if (const NamedOrigin* origin = plan.overrides().origins.Find({.hostname = FoldCase(text)})) {
-    CheckTarget target = CheckTarget::OfOrigin("", *origin, origin->GroupFor(plan.contour_name()));
+    CheckTarget target =
+        CheckTarget::OfOrigin("", *origin, origin->GroupFor(plan.contour_name()), plan);
     if (target.servers.empty()) target.servers = origin->Servers();
     return target;
   }

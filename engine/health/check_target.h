@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,6 +35,13 @@ struct CheckTarget {
   // take turns.
   size_t rank = 0;
 
+  // If set, the only witnesses that may connect to the servers.
+  std::optional<std::set<std::string>> only_witnesses;
+
+  bool IsOpenTo(const std::string& witness) const {
+    return !only_witnesses || only_witnesses->contains(witness);
+  }
+
   // Returns the target of an ad hoc check, whose subject the caller sets. `text` names a PoP, a
   // registered hostname, or an address that the address guard allows.
   static absl::StatusOr<CheckTarget> About(const std::string& text, const Plan& plan);
@@ -40,7 +49,7 @@ struct CheckTarget {
   static CheckTarget OfPop(const std::string& pop, const Nodes& nodes);
   // Returns the target for the servers that take `group`'s traffic.
   static CheckTarget OfOrigin(std::string subject, const NamedOrigin& origin,
-                              const ServerGroup& group);
+                              const ServerGroup& group, const Plan& plan);
 };
 
 }  // namespace uptier

@@ -28,7 +28,7 @@ std::vector<const Checker*> Checkers::Draw(const CheckTarget& target, const std:
       std::ranges::any_of(target.servers, [](const Server& s) { return s.address.is_v4(); });
   std::vector<std::pair<uint64_t, const Checker*>> drawn;
   for (const Checker& checker : available->second) {
-    if ((has_ipv4 || checker.witness->ipv6) &&
+    if ((has_ipv4 || checker.witness->ipv6) && target.IsOpenTo(checker.observers.front().witness) &&
         (checked == nullptr || !checker.witness->SharesFateWith(*checked)))
       drawn.emplace_back(Scramble(key ^ checker.key), &checker);
   }

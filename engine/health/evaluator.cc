@@ -48,6 +48,13 @@ void HealthTransition::ApplyTo(Health& health) const {
     case Kind::kCutCleared:
       health.cuts.erase({subject, object});
       break;
+    case Kind::kNodeSick:
+      health.sick_nodes.insert(subject);
+      break;
+    case Kind::kNodeWell:
+    case Kind::kNodeGone:
+      health.sick_nodes.erase(subject);
+      break;
     default:
       break;
   }
@@ -70,6 +77,7 @@ std::vector<HealthTransition> HealthEvaluator::Evaluate(const HealthInputs& inpu
                                                         absl::Time now) {
   timers_.BeginEvaluation(now);
   std::vector<HealthTransition> transitions = EvaluatePops(inputs, health, timers_);
+  std::ranges::move(EvaluateNodes(inputs, health, timers_), std::back_inserter(transitions));
   std::ranges::move(EvaluateOrigins(inputs, health, timers_), std::back_inserter(transitions));
   return transitions;
 }

@@ -39,6 +39,10 @@ struct HealthTransition {
     // The subject is an edge, and the object an upper tier.
     kCut,
     kCutCleared,
+    // The subject is a node.
+    kNodeSick,  // The object is its fault.
+    kNodeWell,
+    kNodeGone,
     // The subject is a hostname. Each evaluation repeats these for as long as their cause lasts.
     kServerAdmitted,  // The object is the server's endpoint.
     kFailover,
@@ -60,10 +64,15 @@ struct HealthTransition {
   void ApplyTo(Health& health) const;
 };
 
+// What each node's agent last said was wrong with its cache, by node name. "" means nothing.
+using NodeFaults = std::map<std::string, std::string>;
+inline const NodeFaults kNoNodeFaults;
+
 struct HealthInputs {
   const Plan& plan;
   const WitnessSet& witness_set;
   const CheckResults& check_results;
+  const NodeFaults& node_faults = kNoNodeFaults;
 };
 
 // Named timers that tell how long a condition has held, across evaluations. Not thread-safe.
@@ -93,8 +102,10 @@ class HealthEvaluator {
   Timers timers_;
 };
 
-// The two halves of Evaluate, in evaluator_pops.cc and evaluator_origins.cc. EvaluatePops also
-// applies its transitions to `health`.
+// The parts of Evaluate, each in an evaluator_*.cc. EvaluatePops also applies its transitions to
+// `health`.
+std::vector<HealthTransition> EvaluateNodes(const HealthInputs& inputs, const Health& health,
+                                            Timers& timers);
 std::vector<HealthTransition> EvaluatePops(const HealthInputs& inputs, Health& health,
                                            Timers& timers);
 std::vector<HealthTransition> EvaluateOrigins(const HealthInputs& inputs, const Health& health,

@@ -56,9 +56,19 @@ Plan::Plan(std::shared_ptr<const Measurements> measurements,
     choices_ =
         own == choices_->contours.end() ? std::make_shared<const StickyChoices>() : own->second;
   }
+  std::vector<bool> has_well_node(pops().size());
   for (const auto& [name, node] : deployment().nodes) {
-    if (!node.drained) ineligible_[pops().Find(node.pop)] = Ineligibility::kNone;
+    if (node.drained) continue;
+    const PopId pop = pops().Find(node.pop);
+    ineligible_[pop] = Ineligibility::kNone;
+    if (health().sick_nodes.contains(name)) {
+      sick_.push_back(pop);
+    } else {
+      has_well_node[pop] = true;
+    }
   }
+  std::erase_if(sick_, [&](PopId pop) { return has_well_node[pop]; });
+  out_ = sick_;
   for (const auto& [name, outage] : health().pops) {
     const PopId pop = pops().Find(name);
     if (pop != kNoPop && outage == Outage::kUnproven) ineligible_[pop] = Ineligibility::kUnproven;

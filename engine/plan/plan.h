@@ -6,11 +6,13 @@
 //   const Decision decision = plan.Decide({address, zone});
 //   const Route route = RouteFrom(edge, decision.tiers, plan.measurements());
 //
-// A PoP is *out* if witnesses have found it down or isolated, or if the asking edge has a cut to
-// it. The *usual* upper tiers are those that the rules give while no PoP is out.
+// A PoP is *out* if witnesses have found it down or isolated, if all its nodes in use are sick, or
+// if the asking edge has a cut to it. The *usual* upper tiers are those that the rules give while
+// no PoP is out.
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -74,6 +76,8 @@ class Plan {
   const std::string& contour_name() const { return pops().ContourName(contour_); }
   const Vote& vote(RegionId region) const { return measurements_->vote(region, contour_); }
   bool alarmed() const { return health().alarmed.contains(contour_name()); }
+  // Returns whether `pop` has nodes that are not drained, and all of them are sick.
+  bool IsSick(PopId pop) const { return std::ranges::count(sick_, pop) > 0; }
   const StickyChoices& choices() const { return *choices_; }
 
   // Returns the decision for any origin, whether or not it is among Origins(). It takes no account
@@ -170,6 +174,7 @@ class Plan {
   uint64_t version_;
   ContourId contour_;
   std::shared_ptr<const StickyChoices> choices_;
+  std::vector<PopId> sick_;
   std::vector<PopId> out_;  // The PoPs that are out for every edge.
   // For each edge that has cuts: `out_`, and the PoPs that it is cut from.
   std::map<PopId, std::vector<PopId>> out_for_edges_;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "engine/latency/ranking.h"
 #include "engine/latency/round_trip.h"
+#include "engine/plan/origin_access.h"
 #include "engine/policy.h"
 
 namespace uptier {
@@ -95,8 +96,15 @@ void Assigner::AddLikelyWinners(ContourId contour, const AddressFacts& facts,
 
 std::vector<PopId> Assigner::ProbersOf(IpAddress address,
                                        std::span<const NamedOrigin* const> origins) const {
-  const AddressFacts facts = plan_.measurements().About(address);
   std::vector<PopId> chosen;
+  if (origins.size() == 1 && origins.front()->registration.upper_tiers_only) {
+    const OriginAccess access(plan_, *origins.front());
+    std::ranges::copy_if(probers_, std::back_inserter(chosen), [&](PopId pop) {
+      return access.Allows(pop) && (address.is_v4() || plan_.pops()[pop].ipv6);
+    });
+    return chosen;
+  }
+  const AddressFacts facts = plan_.measurements().About(address);
   for (ContourId contour = 0; contour < plan_.pops().contours(); ++contour) {
     const VantagePoints& vantage = vantage_points_[contour];
     const uint64_t key = StableHash(address);
@@ -139,10 +147,13 @@ std::map<std::string, Assignment> Assigner::ForAllNodes() const {
     std::map<uint16_t, size_t> ports;
     std::vector<const NamedOrigin*> origins;
   };
-  std::map<IpAddress, Use> uses;
+  // An origin that is upper tiers only has probers of its own, so its hostname is in the key.
+  std::map<std::pair<IpAddress, string_view>, Use> uses;
   for (const Registry::Entry& origin : plan_.overrides().origins.all()) {
+    const Registration& registration = origin->registration;
+    const string_view apart = registration.upper_tiers_only ? registration.hostname : string_view();
     for (const Server& server : origin->Servers()) {
-      Use& use = uses[server.address];
+      Use& use = uses[{server.address, apart}];
       ++use.ports[server.port];
       if (use.origins.empty() || use.origins.back() != origin.get())
         use.origins.push_back(origin.get());
@@ -152,11 +163,12 @@ std::map<std::string, Assignment> Assigner::ForAllNodes() const {
   std::map<std::string, Assignment> assignments;
   for (const auto& [name, node] : plan_.deployment().nodes) assignments[name];
   const AddressGuard guard = plan_.deployment().Guard();
-  for (auto& [address, use] : uses) {
+  for (auto& [key, use] : uses) {
+    const IpAddress address = key.first;
     if (!guard.Allows(address)) continue;
-    const auto target = std::make_shared<const Assignment::Address>(
-        Assignment::Address{address, CommonestFirst(use.ports, plan_.version()),
-                            use.ports.size() > kMostPortsTried, std::move(use.origins)});
+    const auto target = std::make_shared<const Assignment::Address>(Assignment::Address{
+        address, CommonestFirst(use.ports, plan_.version()),
+        use.ports.size() > kMostPortsTried || !key.second.empty(), std::move(use.origins)});
     for (const PopId pop : ProbersOf(address, target->origins))
       assignments[NodeFor(pop, StableHash(address))->name].addresses.push_back(target);
   }

@@ -27,8 +27,8 @@ struct Assignment {
     IpAddress address;
     // The ports to try, the commonest first. A probe is lost only if none of them answers.
     std::vector<uint16_t> ports;
-    // True if more ports are registered than are probed. A failed probe then does not count as
-    // loss, so that one customer's dead ports cannot make a shared address look down.
+    // True if other ports may be registered than are probed. A failed probe then does not count as
+    // loss, so that one customer's dead ports or firewall cannot make a shared address look down.
     bool has_other_ports = false;
     // The named origins that have the address.
     std::vector<const NamedOrigin*> origins;
@@ -50,7 +50,8 @@ class Assigner {
   std::map<std::string, Assignment> ForAllNodes() const;
 
   // Returns, sorted, the PoPs that probe `address`: its vantage points and its likely winners.
-  // `origins` are the named origins that have the address.
+  // `origins` are the named origins that have the address. One that is upper tiers only must come
+  // alone, and is probed by those.
   std::vector<PopId> ProbersOf(IpAddress address,
                                std::span<const NamedOrigin* const> origins) const;
 

@@ -31,16 +31,22 @@ absl::Status TimedRequest::Check() const {
   return CheckUrlPath(path);
 }
 
-std::optional<float> TimeConnect(IpAddress address, std::span<const uint16_t> ports) {
+std::optional<float> TimeConnect(IpAddress address, std::span<const uint16_t> ports,
+                                 std::optional<IpAddress> from) {
   for (const uint16_t port : ports) {
     const absl::StatusOr<TcpConnection> connection =
-        TcpConnection::Open(address, port, kConnectTimeout);
+        TcpConnection::Open(address, port, kConnectTimeout, from);
     if (absl::IsResourceExhausted(connection.status())) return std::nullopt;
     if (connection.ok())
       return absl::ToDoubleMilliseconds(
           connection->HandshakeRoundTrip().value_or(absl::ZeroDuration()));
   }
   return 0;
+}
+
+void ConnectFrom(std::optional<IpAddress> from, IpAddress address, const PinnedRequest& request) {
+  if (from && from->is_v4() == address.is_v4())
+    curl_easy_setopt(request.handle(), CURLOPT_INTERFACE, ("host!" + from->ToString()).c_str());
 }
 
 absl::StatusOr<std::unique_ptr<PinnedRequest>> Uncached(IpAddress address,
@@ -60,9 +66,10 @@ absl::StatusOr<std::unique_ptr<PinnedRequest>> Uncached(IpAddress address,
 }
 
 absl::StatusOr<FirstByte> TimeFirstByte(IpAddress address, const TimedRequest& request,
-                                        const std::string& ca_file) {
+                                        const std::string& ca_file, std::optional<IpAddress> from) {
   ASSIGN_OR_RETURN(const std::unique_ptr<PinnedRequest> get,
                    Uncached(address, request, kRequestTimeout, ca_file));
+  ConnectFrom(from, address, *get);
   CURL* curl = get->handle();
 
   // libcurl's own figure would count TLS 1.3's session tickets as the first byte.

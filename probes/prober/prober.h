@@ -1,5 +1,6 @@
 // Sends probes. These functions connect to any address that they are given, so the caller must
-// check it with the address guard first. They block, and are thread-safe.
+// check it with the address guard first. They block, and are thread-safe. Each connects from the
+// address `from`, if that is given and of the same family.
 
 #pragma once
 
@@ -16,7 +17,8 @@ namespace uptier {
 
 // Returns the round trip, in milliseconds, of a TCP handshake with the first of `ports` that
 // answers, or 0 for a loss. Returns nullopt if this machine could not try.
-std::optional<float> TimeConnect(IpAddress address, std::span<const uint16_t> ports);
+std::optional<float> TimeConnect(IpAddress address, std::span<const uint16_t> ports,
+                                 std::optional<IpAddress> from = {});
 
 // An HTTP request whose first byte is to be timed.
 struct TimedRequest {
@@ -34,6 +36,9 @@ struct TimedRequest {
 
 class PinnedRequest;
 
+// Has `request`, which goes to `address`, connect from `from`.
+void ConnectFrom(std::optional<IpAddress> from, IpAddress address, const PinnedRequest& request);
+
 // Returns a GET, not yet sent, of a URL that no cache has seen.
 absl::StatusOr<std::unique_ptr<PinnedRequest>> Uncached(IpAddress address,
                                                         const TimedRequest& request,
@@ -49,6 +54,7 @@ struct FirstByte {
 // `ca_file`, no redirect is followed, and no body is read. A status of 400 or more is an error,
 // since a front end may have made it up without asking its backend.
 absl::StatusOr<FirstByte> TimeFirstByte(IpAddress address, const TimedRequest& request,
-                                        const std::string& ca_file);
+                                        const std::string& ca_file,
+                                        std::optional<IpAddress> from = {});
 
 }  // namespace uptier

@@ -40,7 +40,8 @@ std::optional<ReachOutcome> Interpret(const ReachCheck& check, IpAddress address
              (code != CURLE_COULDNT_CONNECT && code != CURLE_OPERATION_TIMEDOUT)) {
     return ReachOutcome{.up = true};
   }
-  if (code == CURLE_OPERATION_TIMEDOUT) return ReachOutcome{.detail = "timed out"};
+  if (code == CURLE_OPERATION_TIMEDOUT)
+    return ReachOutcome{.detail = "timed out", .timed_out = true};
   // With no error, libcurl had no socket to connect with.
   if (code == CURLE_COULDNT_CONNECT && error == 0) return std::nullopt;
   return ReachOutcome{.detail = code == CURLE_COULDNT_CONNECT ? std::strerror(error)
@@ -105,9 +106,7 @@ class AttemptRunner {
     }
     if (request == nullptr) return nullptr;
     curl_easy_setopt(request->handle(), CURLOPT_FORBID_REUSE, 1L);
-    if (check.from && check.from->is_v4() == address.is_v4())
-      curl_easy_setopt(request->handle(), CURLOPT_INTERFACE,
-                       ("host!" + check.from->ToString()).c_str());
+    ConnectFrom(check.from, address, *request);
     return request;
   }
 

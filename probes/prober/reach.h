@@ -37,6 +37,7 @@ struct ReachOutcome {
   bool up = false;
   bool maintenance = false;  // The best answer was a 503.
   std::string detail;
+  bool timed_out = false;
 };
 
 // Returns an outcome for each of `checks`, or nullopt where this machine could not try.

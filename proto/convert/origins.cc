@@ -4,7 +4,7 @@
 
 #include "base/stable_hash.h"
 #include "base/text.h"
-#include "engine/plan/route.h"
+#include "engine/plan/origin_access.h"
 #include "proto/convert/convert.h"
 #include "proto/convert/model/address_rules.h"
 #include "proto/convert/model/message_fields.h"
@@ -63,13 +63,17 @@ v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge) {
   site.set_refused(decision.basis == Basis::kRefused);
   const std::vector<Server> servers =
       site.refused() ? std::vector<Server>() : origin.ServersFor(plan.For(edge).contour_name());
-  const Route route = RouteFrom(edge, decision.tiers, plan.measurements());
+  const OriginAccess access(plan, origin);
+  const Route route = access.RouteOf(edge, decision);
   for (const PopId hop : route.via) site.add_via(plan.pops()[hop].name);
   site.set_upper_tier(edge != kNoPop && (edge == route.primary || edge == route.fallback));
+  site.set_relayed(!access.Allows(edge));
 
   for (const Server& server : servers) {
-    if (edge != kNoPop && !server.address.is_v4() && !plan.pops()[edge].ipv6) continue;
-    v1::Site::Server& added = *site.add_servers();
+    if (site.relayed() || (edge != kNoPop && !server.address.is_v4() && !plan.pops()[edge].ipv6))
+      continue;
+    v1::Site::Server& added =
+        registration.path_prefix.empty() ? *site.add_servers() : *site.add_prefixed_servers();
     added.set_ip(server.address.ToString());
     added.set_port(server.port);
     added.set_weight(static_cast<float>(server.weight));
@@ -77,9 +81,12 @@ v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge) {
   site.set_host_header(registration.host_header);
   site.set_sni(registration.sni);
   for (const std::string& path : registration.bypass) site.add_bypass(path);
+  site.set_timeout_seconds(registration.timeout_seconds);
+  site.set_max_upload_bytes(registration.max_upload_bytes);
+  site.set_path_prefix(registration.path_prefix);
 
-  std::string fingerprinted =
-      absl::StrCat(site.zone(), " ", registration.host_header, " ", registration.sni);
+  std::string fingerprinted = absl::StrCat(site.zone(), " ", registration.host_header, " ",
+                                           registration.sni, registration.path_prefix);
   for (const Server& server : servers)
     absl::StrAppend(&fingerprinted, " ", server.address.ToString(), " ", server.port);
   site.set_terms(static_cast<uint32_t>(StableHash(fingerprinted)));
@@ -95,8 +102,11 @@ v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge) {
 v1::Fleet FleetToProto(const Plan& plan, PopId edge) {
   v1::Fleet fleet;
   fleet.set_pop(std::string(plan.pops().NameOf(edge)));
-  for (const auto& [name, node] : plan.deployment().nodes)
-    WriteNodeFields(node, *fleet.add_nodes());
+  for (const auto& [name, node] : plan.deployment().nodes) {
+    v1::Fleet::Node& added = *fleet.add_nodes();
+    WriteNodeFields(node, added);
+    if (plan.health().sick_nodes.contains(name)) added.set_drained(true);
+  }
   *fleet.mutable_address_rules() = ToProto(plan.deployment().Guard());
   fleet.set_orders(OverridesFingerprint(plan));
   return fleet;

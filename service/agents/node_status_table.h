@@ -21,6 +21,7 @@ struct NodeReport {
   bool ignores_purges = false;
   std::string error;
   std::string warning;
+  std::string fault;
 };
 
 // The latest NodeReport of each node, by node name. Thread-safe.

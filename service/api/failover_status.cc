@@ -2,6 +2,7 @@
 
 #include "proto/convert/convert.h"
 #include "report/transition_text.h"
+#include "service/agents/node_status_table.h"
 #include "service/api/agent_calls.h"
 #include "service/api/failover_api.h"
 #include "service/config/setup.h"
@@ -27,6 +28,11 @@ std::vector<std::string> Alerts(const StatusParts& parts) {
                          : ""));
   }
   const std::shared_ptr<const Plan> current = parts.publisher.plan();
+  for (const auto& [name, node] : current->deployment().nodes) {
+    const std::string fault = parts.node_statuses.Find(name).value_or(NodeReport()).fault;
+    if (!fault.empty() && !node.drained)
+      alerts.push_back(absl::StrCat("node ", name, " is sick: ", fault));
+  }
   for (const Registry::Entry& origin : current->overrides().origins.all()) {
     const absl::Status known = CheckContours(origin->registration, current->pops());
     if (known.ok() || !parts.setup.Get()->config.contour.name.empty()) continue;

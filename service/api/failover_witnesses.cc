@@ -121,6 +121,7 @@ absl::Status Reach(const AgentParts& parts, const Caller& caller, const v1::Reac
       parts.health_controller.AwaitAdHocCheck(subject, parts.stopping);
   std::map<bool, std::vector<const Witness*>> by_outcome;
   for (const auto& [name, witness] : snapshot->roster->witness_set) {
+    if (!ad_hoc.IsOpenTo(name)) continue;
     const auto answer = answers.find(name);
     if (answer == answers.end() && witness.in_fleet &&
         !snapshot->roster->assignments.Has(PopSubject(name)))

@@ -30,7 +30,7 @@ void AddRequests(const Assignment::Address& address, v1::GetAssignmentResponse::
     request.set_port(std::ranges::find(servers, address.address, &Server::address)->port);
     request.set_host_header(registration.host_header);
     request.set_sni(registration.sni);
-    request.set_path(registration.probe_path);
+    request.set_path(registration.path_prefix + registration.probe_path);
   }
 }
 
@@ -82,6 +82,7 @@ absl::Status ReportNode(const AgentParts& parts, const Caller& caller,
   if (request.state_id() != parts.publisher.state_id()) checked.clear_applied_version();
   checked.set_error(Printable(request.error()));
   checked.set_warning(Printable(request.warning()));
+  checked.set_fault(Printable(request.fault()));
   parts.relay.Broadcast(checked);
   return absl::OkStatus();
 }

@@ -16,19 +16,21 @@ namespace {
 
 absl::Status EditNode(const OperatorParts& parts, const Caller& caller, const std::string& action,
                       const std::string& name, auto& response,
-                      absl::FunctionRef<absl::Status(Node&, Nodes&)> edit) {
+                      absl::FunctionRef<absl::Status(Node&, OperatorState&)> edit) {
   return EditOperatorState(parts, caller, action, name, response,
                            [&](OperatorState& operator_state, const Measurements&) -> absl::Status {
                              Nodes& nodes = operator_state.deployment.nodes;
                              ASSIGN_OR_RETURN(const Node* node, RequireNode(name, nodes));
-                             return edit(nodes.at(node->name), nodes);
+                             return edit(nodes.at(node->name), operator_state);
                            });
 }
 
 absl::Status SetDrained(const OperatorParts& parts, const Caller& caller, const std::string& name,
                         bool drained, auto& response) {
   return EditNode(parts, caller, drained ? "node.drain" : "node.undrain", name, response,
-                  [&](Node& node, Nodes&) {
+                  [&](Node& node, OperatorState& operator_state) {
+                    // A node that still reports a fault will be marked again.
+                    if (!drained) operator_state.health.sick_nodes.erase(node.name);
                     node.drained = drained;
                     return absl::OkStatus();
                   });
@@ -42,6 +44,7 @@ absl::Status OwnedByFile(const Node& node) {
 std::string Note(const NodeReport& report) {
   std::vector<string_view> notes;
   if (report.bypassed) notes.emplace_back("bypassed");
+  if (!report.fault.empty()) notes.emplace_back(report.fault);
   if (!report.warning.empty()) notes.emplace_back(report.warning);
   if (!report.error.empty()) notes.emplace_back(report.error);
   return absl::StrJoin(notes, "; ");
@@ -84,8 +87,9 @@ absl::Status UndrainNode(const OperatorParts& parts, const Caller& caller,
 absl::Status RemoveNode(const OperatorParts& parts, const Caller& caller,
                         const v1::RemoveNodeRequest& request, v1::RemoveNodeResponse& response) {
   return EditNode(parts, caller, "node.remove", request.node(), response,
-                  [](Node& node, Nodes& nodes) {
+                  [](Node& node, OperatorState& operator_state) {
                     if (node.from_file) return OwnedByFile(node);
+                    Nodes& nodes = operator_state.deployment.nodes;
                     nodes.erase(nodes.find(node.name));
                     return absl::OkStatus();
                   });
@@ -102,7 +106,8 @@ absl::Status ListNodes(const OperatorParts& parts, const Caller& caller,
     entry.set_ip(node.address.ToString());
     entry.set_port(node.port);
     entry.set_weight(node.weight);
-    entry.set_state(node.drained ? "drained" : "active");
+    entry.set_state(inputs->operator_state.health.sick_nodes.contains(name) ? "sick" : "active");
+    if (node.drained) entry.set_state("drained");
     if (inputs->measurements->pops().Find(node.pop) == kNoPop) entry.set_state("orphaned");
     if (const std::optional<NodeReport> report = parts.node_statuses.Find(name)) {
       entry.set_applied_version(report->applied_version);

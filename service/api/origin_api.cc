@@ -7,6 +7,7 @@
 #include "base/net/resolver.h"
 #include "base/os/clock.h"
 #include "base/web_names.h"
+#include "engine/plan/origin_access.h"
 #include "proto/convert/origins.h"
 #include "service/agents/node_status_table.h"
 #include "service/api/audit.h"
@@ -53,6 +54,7 @@ absl::StatusOr<Registration> Read(const OriginParts& parts, const Caller& caller
   const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   ASSIGN_OR_RETURN(Registration registration, FromProto(request));
   ASSIGN_OR_RETURN(registration, Normalize(std::move(registration), plan->catalogue()));
+  RETURN_IF_ERROR(CheckBuckets(registration));
   if (parts.setup.Get()->config.contour.name.empty())
     RETURN_IF_ERROR(CheckContours(registration, plan->pops()));
   return registration;
@@ -117,6 +119,11 @@ absl::Status SetOrigin(const OriginParts& parts, const Caller& caller,
 
 absl::Status GetOrigin(const OriginParts& parts, const Caller& caller,
                        const v1::GetOriginRequest& request, v1::GetOriginResponse& response) {
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
+  ASSIGN_OR_RETURN(const NamedOrigin* origin,
+                   Find(caller, *plan, request.zone(), request.hostname()));
+  for (const IpAddress address : OriginAccess(*plan, *origin).Addresses())
+    response.add_allowlist(address.ToString());
   return DescribeOrigin(parts, caller, request, *response.mutable_result()).status();
 }
 

@@ -20,6 +20,7 @@ const char* StateOf(PopId pop, const Plan& plan) {
   if (std::ranges::count(plan.overrides().down, pop) > 0) return "drained";
   const auto outage = plan.health().pops.find(FoldCase(plan.pops()[pop].name));
   if (outage != plan.health().pops.end()) return Name(outage->second);
+  if (plan.IsSick(pop)) return "sick";
   return plan.For(pop).general().WhyIneligible(pop) == Ineligibility::kNoNode ? "no node" : "up";
 }
 

@@ -130,8 +130,9 @@ absl::Status HealthController::Evaluate() {
     plan = publisher_.plan();
     RefreshSnapshot(*plan);
     snapshot = snapshot_;
-    transitions = evaluator_.Evaluate({*plan, snapshot->roster->witness_set, check_results_},
-                                      health_, clock_.Now());
+    transitions =
+        evaluator_.Evaluate({*plan, snapshot->roster->witness_set, check_results_, node_faults_},
+                            health_, clock_.Now());
     // In enforced mode they come back with the plan, once they are published.
     if (setup->config.failover.pops == kShadow) {
       for (const HealthTransition& transition : transitions) transition.ApplyTo(health_);
@@ -210,7 +211,7 @@ HealthController::Duty HealthController::DutyOf(const Observer& observer,
   }
   for (const auto& [subject, ad_hoc] : ad_hoc_checks_) {
     if (only.value_or(CheckTarget::Part::kPops) == CheckTarget::Part::kPops &&
-        !ad_hoc.answers.contains(observer.witness))
+        ad_hoc.target.IsOpenTo(observer.witness) && !ad_hoc.answers.contains(observer.witness))
       duty.targets.push_back(std::make_shared<const CheckTarget>(ad_hoc.target));
   }
   return duty;
@@ -230,6 +231,11 @@ void HealthController::RecordResults(const Observer& observer, std::vector<Check
   const CheckAssignments& assigned = snapshot_->roster->assignments;
   std::erase_if(results, [&](const CheckResult& result) { return !assigned.Has(result.subject); });
   check_results_.Note(observer, results, isolated, std::min(asked, now));
+}
+
+void HealthController::RecordFault(const std::string& node, const std::string& fault) {
+  const absl::MutexLock lock(&mutex_);
+  node_faults_[node] = fault;
 }
 
 bool HealthController::LooksDown(const std::string& subject) {
@@ -254,7 +260,8 @@ HealthController::Answers HealthController::AwaitAdHocCheck(const std::string& s
     const auto ad_hoc = ad_hoc_checks_.find(subject);
     if (ad_hoc == ad_hoc_checks_.end()) return {};
     const auto has_answered = [&](const auto& witness) {
-      return ad_hoc->second.answers.contains(witness.first);
+      return ad_hoc->second.answers.contains(witness.first) ||
+             !ad_hoc->second.target.IsOpenTo(witness.first);
     };
     if (stopped || clock_.Now() > ad_hoc->second.deadline ||
         std::ranges::all_of(present->isolated, has_answered)) {

@@ -86,6 +86,9 @@ class HealthController {
   void RecordResults(const Observer& observer, std::vector<CheckResult> results,
                      std::optional<bool> isolated, absl::Time asked);
 
+  // Records what the agent of `node` says is wrong with its cache, which is "" if nothing is.
+  void RecordFault(const std::string& node, const std::string& fault);
+
   // Returns whether more failure domains find `subject` not up than up. This is weaker than a
   // quorum.
   bool LooksDown(const std::string& subject);
@@ -124,6 +127,7 @@ class HealthController {
 
   absl::Mutex mutex_;
   CheckResults check_results_ ABSL_GUARDED_BY(mutex_);
+  NodeFaults node_faults_ ABSL_GUARDED_BY(mutex_);
   HealthEvaluator evaluator_ ABSL_GUARDED_BY(mutex_);
 
   // The health with every transition applied. In shadow mode it differs from the plan's.

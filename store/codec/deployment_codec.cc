@@ -88,6 +88,7 @@ stored::Health ToStored(const Health& health) {
   message.mutable_alarmed_contours()->Add(health.alarmed.begin(), health.alarmed.end());
   message.mutable_witnessed_contours()->Add(health.witnessed.begin(), health.witnessed.end());
   message.mutable_unreached()->Add(health.unreached.begin(), health.unreached.end());
+  message.mutable_sick_nodes()->Add(health.sick_nodes.begin(), health.sick_nodes.end());
   return message;
 }
 
@@ -96,6 +97,7 @@ Health FromStored(const stored::Health& message) {
       .alarmed = {message.alarmed_contours().begin(), message.alarmed_contours().end()},
       .witnessed = {message.witnessed_contours().begin(), message.witnessed_contours().end()}};
   health.unreached.insert(message.unreached().begin(), message.unreached().end());
+  health.sick_nodes.insert(message.sick_nodes().begin(), message.sick_nodes().end());
   for (const std::string& pop : message.down()) health.pops[pop] = Outage::kDown;
   for (const std::string& pop : message.unfit()) health.pops[pop] = Outage::kIsolated;
   for (const std::string& pop : message.unproven()) health.pops[pop] = Outage::kUnproven;

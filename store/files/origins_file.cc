@@ -27,7 +27,11 @@ enum {
   kStandby,
   kContour,
   kWebhook,
-  kAutoFailback
+  kAutoFailback,
+  kTimeout,
+  kMaxUpload,
+  kPathPrefix,
+  kUpperTiersOnly
 };
 constexpr CsvColumn kOriginColumns[] = {
     {.name = "zone"},
@@ -45,6 +49,10 @@ constexpr CsvColumn kOriginColumns[] = {
     {.name = "contour", .optional = true},
     {.name = "webhook", .optional = true},
     {.name = "auto_failback", .optional = true},
+    {.name = "timeout", .optional = true},
+    {.name = "max_upload", .optional = true},
+    {.name = "path_prefix", .optional = true},
+    {.name = "upper_tiers_only", .optional = true},
 };
 
 // A registration that is being assembled from a hostname's rows.
@@ -52,6 +60,8 @@ struct Draft {
   size_t line = 0;
   Registration registration;
   std::string bypass;
+  std::string timeout;
+  std::string max_upload;
 };
 
 absl::StatusOr<bool> ReadFlag(const CsvReader& csv, size_t column) {
@@ -84,25 +94,37 @@ absl::Status AddRow(const CsvReader& csv, Draft& draft) {
   ASSIGN_OR_RETURN(origin.members.emplace_back(), ReadMember(csv));
   ASSIGN_OR_RETURN(const bool auto_failback, ReadFlag(csv, kAutoFailback));
   origin.auto_failback |= auto_failback;
+  ASSIGN_OR_RETURN(const bool upper_tiers_only, ReadFlag(csv, kUpperTiersOnly));
+  origin.upper_tiers_only |= upper_tiers_only;
   for (const auto& [column, field] : {std::pair(kScheme, &origin.scheme),
                                       {kHostHeader, &origin.host_header},
                                       {kSni, &origin.sni},
                                       {kBucketRegion, &origin.bucket_region},
                                       {kProbePath, &origin.probe_path},
                                       {kBypass, &draft.bypass},
-                                      {kWebhook, &origin.webhook}}) {
+                                      {kWebhook, &origin.webhook},
+                                      {kTimeout, &draft.timeout},
+                                      {kMaxUpload, &draft.max_upload},
+                                      {kPathPrefix, &origin.path_prefix}}) {
     // In other columns "none" means an empty cell. In the webhook column it is a value.
     const string_view value = column == kWebhook && FoldCase(csv[column]) == kNoWebhook
                                   ? kNoWebhook
                                   : csv.Optional(column);
     if (field->empty()) *field = std::string(value);
-    const bool is_path = column == kProbePath || column == kBypass || column == kWebhook;
+    const bool is_path =
+        column == kProbePath || column == kBypass || column == kWebhook || column == kPathPrefix;
     if (!value.empty() && (is_path ? value != *field : !absl::EqualsIgnoreCase(value, *field))) {
       return BadInput(kOriginColumns[column].name, " is ", Quote(value), ", but ", Quote(*field),
                       " on an earlier row for ", origin.hostname);
     }
   }
-  return absl::OkStatus();
+  RETURN_IF_ERROR(origin.ParseTimeout(draft.timeout));
+  return origin.ParseMaxUpload(draft.max_upload);
+}
+
+// Returns `number` followed by `unit`, or an empty cell for 0.
+std::string CellUnlessZero(uint64_t number, string_view unit) {
+  return number == 0 ? "" : absl::StrCat(number, unit);
 }
 
 }  // namespace
@@ -144,7 +166,10 @@ std::vector<std::vector<std::string>> OriginsFileRows(const Registration& regist
                     registration.host_header, registration.sni, registration.bucket_region,
                     registration.probe_path, absl::StrJoin(registration.bypass, " "),
                     member.group.standby ? "yes" : "", member.group.contour, registration.webhook,
-                    registration.auto_failback ? "yes" : ""});
+                    registration.auto_failback ? "yes" : "",
+                    CellUnlessZero(registration.timeout_seconds, "s"),
+                    CellUnlessZero(registration.max_upload_bytes, "B"), registration.path_prefix,
+                    registration.upper_tiers_only ? "yes" : ""});
   }
   return rows;
 }

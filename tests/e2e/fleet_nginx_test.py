@@ -2,13 +2,15 @@
 
 import contextlib
 import http.client
+import signal
 import ssl
+import subprocess
 
 import pytest
 
 from fleet import SHOP, new_fleet
 from lab.authority import Authority
-from lab.hosts import CheckFailed
+from lab.hosts import CheckFailed, wait_for
 from lab.load import fresh_prefix
 from lab.node import TIER_PORT
 
@@ -147,7 +149,7 @@ def test_the_default_key_and_host_keep_customers_apart_but_cannot_be_purged(flee
 def test_the_operators_keys_headers_and_error_pages_are_kept(fleet):
     edge = start_with_own_servers(
         fleet,
-        """proxy_cache uptier; gzip on; proxy_intercept_errors on; error_page 502 /sorry;
+        """proxy_cache uptier; proxy_intercept_errors on; error_page 502 /sorry;
         proxy_cache_key $host$request_uri$http_device$uptier_generation;
         proxy_set_header Host back.example; proxy_set_header Secret 7; HEADERS
         server {
@@ -190,6 +192,75 @@ def test_a_rewrite_is_applied_once(fleet):
         assert edge.get(SHOP, path).status == 200
     fetched = [(fetch.path, fleet.sender(fetch)) for fetch in fleet.origin.fetches]
     assert fetched == [("/prefix/a", "fra-1"), ("/prefix/b", "sin-1")]
+
+
+def test_a_block_that_drops_the_query_is_tiered_and_purged_by_any_spelling(fleet):
+    edge = start_with_own_servers(
+        fleet,
+        """proxy_cache uptier; proxy_cache_key $host$uri$uptier_generation; HEADERS
+        server { listen 8080; location / { set $args ""; ROUTE } }""",
+    )
+    for path in ("/a~b?one", "/a%7Eb?two"):
+        assert edge.get(SHOP, path).text.endswith("/a~b 1")
+    fleet.origin.revision = 2
+    fleet.purge(f"{SHOP}/a~b", "--zone", "shop")
+    assert edge.get(SHOP, "//a%7eb").text.endswith(" 2")
+    assert [fleet.sender(fetch) for fetch in fleet.origin.fetches] == ["sin-1"] * 2
+
+
+@pytest.mark.parametrize("lines", ["", "gzip_vary on;", "gzip_vary on; add_header Own 1;"])
+def test_a_block_that_compresses_for_proxies_keeps_every_variant_apart(fleet, lines):
+    edge = start_with_own_servers(
+        fleet,
+        f"""proxy_cache uptier; proxy_cache_key $host$uri; gzip_proxied any; HEADERS
+        server {{ listen 8080; {lines} location / {{ ROUTE }} }}""",
+    )
+    for path, vary in (("/plain", {}), ("/varies", {"Vary": "Language"})):
+        fleet.origin.extra_headers = {"Content-Type": "text/html"} | vary
+        assert edge.get(SHOP, path, {"Accept-Encoding": "gzip"}).headers["Content-Encoding"]
+        assert edge.get(SHOP, path).text.startswith("origin")
+    edge.get(SHOP, "/varies", {"Accept-Encoding": "gzip", "Language": "de"})
+    assert len(fleet.origin.fetches_of("/varies")) == 2
+
+
+def test_a_block_without_reply_conf_is_safe_and_is_reported(fleet):
+    edge = start_with_own_servers(
+        fleet,
+        """proxy_cache uptier; proxy_cache_key $host$uri$uptier_generation; HEADERS
+        proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;
+        server { listen 8080; location / { add_header Status $upstream_cache_status; ROUTE } }""",
+    )
+    fetch = fleet.fetch_through(edge, headers={"X-Forwarded-For": "192.0.2.66"})
+    assert fetch.headers["X-Forwarded-For"] == f"192.0.2.66, {edge.host.address}"
+    fleet.fetch_through(edge, "/fresh")
+    assert edge.get(SHOP, "/fresh").headers.get_all("Status")[-1] == "HIT"
+    fleet.origin.extra_headers = {"Cache-Control": "max-age=60, stale-while-revalidate=60"}
+    fleet.fetch_through(edge, "/may-be-stale")
+    assert edge.get(SHOP, "/may-be-stale").headers.get_all("Status") == ["HIT", "MISS"]
+    assert edge.get(SHOP, "/status/500").status == 500
+    assert len(fleet.origin.fetches_of("/status/500")) == 1
+    assert "not reply.conf" in fleet.reports()["fra-1"]["note"]
+
+
+def test_a_name_that_is_not_registered_is_found_before_the_reload_and_can_keep_its_path(fleet):
+    edge = start_with_own_servers(fleet, "")
+    check = [edge.uptier, "agent", "--check", "--config", edge.config]
+    include = f"include {edge.folder}/agent/nginx"
+    block = f"""server {{
+        listen 8080; server_name {SHOP} old.example; proxy_http_version 1.1;
+        location / {{ OLD {include}/headers.conf; {include}/route.conf; }}
+    }}"""
+    edge.write_nginx_conf(block.replace("OLD", ""))
+    result = subprocess.run(edge.host.command(*check), capture_output=True, text=True, check=False)
+    assert result.returncode != 0
+    assert '"old.example"' in result.stdout
+    wait_for("its report", lambda: "old.example" in fleet.reports()["fra-1"]["note"])
+
+    old_path = f"set $uptier_unregistered http://{fleet.origin.endpoint};"
+    edge.write_nginx_conf(block.replace("OLD", old_path))
+    assert "no warnings" in edge.host.run(*check)
+    edge.caches["nginx"].signal(signal.SIGHUP)
+    wait_for("the old path", lambda: edge.get("old.example", "/").status == 200)
 
 
 def test_a_peers_request_meets_the_block_of_the_clients_scheme(fleet):

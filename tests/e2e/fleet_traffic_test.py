@@ -46,7 +46,13 @@ def test_a_miss_goes_through_the_primary_with_the_clients_address(fleet):
     lies = {"X-Forwarded-For": "192.0.2.66", "Uptier-Client": "192.0.2.66", "CDN-Loop": "other"}
     fetch = fleet.fetch_through(fleet.edge, headers=lies)
     assert fleet.sender(fetch).startswith("sin-")
-    assert fetch.headers["X-Forwarded-For"] == fleet.edge.host.address
+    # Varnish's own rule, which routing mode keeps, is to add to the client's list.
+    kept = (
+        "192.0.2.66, "
+        if (fleet.edge.spec.cache, fleet.edge.spec.mode) == ("varnish", "routing")
+        else ""
+    )
+    assert fetch.headers["X-Forwarded-For"] == kept + fleet.edge.host.address
     assert fetch.headers["Host"] == SHOP
     assert fetch.headers["CDN-Loop"] == "other, uptier"
     assert {name for name in fetch.headers if name.startswith("Uptier")} <= {"Uptier-Site"}

@@ -59,6 +59,7 @@ class Service:
 
     def __init__(self, state, *args, token=ADMIN_TOKEN, ca=None, listen=ANY_PORTS, uptier=UPTIER):
         self.state, self.token, self.ca = state, token, ca
+        self.binary = uptier
         self.client = uptier  # The binary that runs commands against this service.
         if self.postgres and not any(Path(state, f).exists() for f in ("state.db", "database-url")):
             args += ("--database", self.postgres.new_database())
@@ -107,7 +108,7 @@ class Service:
         return wait_for(lambda: self.events(outcome)[seen:])[0]
 
     def new_token(self, *role):
-        created = run("token", "create", "--state", self.state, *role, uptier=self.client)
+        created = run("token", "create", "--state", self.state, *role, uptier=self.binary)
         return created.stdout.strip()
 
     def cli(self, *args, token=None, **options):

@@ -84,5 +84,45 @@ TEST(Registration, WarnsOfABucketThatCannotBePlaced) {
   EXPECT_THAT(warnings("b.s3.amazonaws.com", "aws:us-east-1"), IsEmpty());
 }
 
+TEST(Registration, ABucketWorksOrIsRefusedWithTheRemedy) {
+  const auto bucket = [](Member member) {
+    return NormalizedRegistration({.members = {member}}).value();
+  };
+  for (const char* website :
+       {"b.s3-website-us-east-1.amazonaws.com", "a.b.s3-website.eu-west-2.amazonaws.com"}) {
+    EXPECT_EQ(bucket({website}).scheme, "http");
+    EXPECT_OK(CheckBuckets(bucket({website})));
+    EXPECT_ERROR(CheckBuckets(bucket({website, 443})), "has no HTTPS");
+  }
+  EXPECT_OK(CheckBuckets(bucket({"b.s3.eu-west-1.amazonaws.com"})));
+  EXPECT_ERROR(CheckBuckets(bucket({"a.b.s3.eu-west-1.amazonaws.com"})),
+               "register s3.eu-west-1.amazonaws.com with the path_prefix /a.b");
+  EXPECT_ERROR(CheckBuckets(bucket({"a.b.storage.googleapis.com"})), "path_prefix /a.b");
+  for (const auto& [endpoint, form] :
+       {std::pair("objectstorage.eu-frankfurt-1.oraclecloud.com", "/n/NAMESPACE/b/BUCKET/o"),
+        {"storage.me-central2.rep.googleapis.com", "/BUCKET"}}) {
+    Registration registration = bucket({endpoint});
+    EXPECT_THAT(RegistrationWarnings(registration, Catalogue::BuiltIn()),
+                ElementsAre(HasSubstr(form)));
+    registration.path_prefix = form;
+    EXPECT_THAT(RegistrationWarnings(registration, Catalogue::BuiltIn()), IsEmpty());
+  }
+}
+
+TEST(Registration, ChecksItsLimitsAndItsPathPrefix) {
+  const auto with = [](Registration registration) {
+    registration.members = {{"192.0.2.1"}};
+    return NormalizedRegistration(std::move(registration));
+  };
+  EXPECT_EQ(with({.path_prefix = "/a/$web/"})->path_prefix, "/a/$web");
+  EXPECT_EQ(with({.path_prefix = "/"})->path_prefix, "");
+  for (const char* prefix : {"a", "/a//b", "/a/..", "/a?b", "/a b", "/a\""})
+    EXPECT_ERROR(with({.path_prefix = prefix}), "path_prefix");
+  EXPECT_ERROR(with({.timeout_seconds = 3601}), "timeout");
+  EXPECT_ERROR(with({.max_upload_bytes = Registration::kMaxUploadBytes + 1}), "max_upload");
+  for (const char* timeout : {"90", "500ms", "2h"})
+    EXPECT_ERROR(Registration().ParseTimeout(timeout), "timeout");
+}
+
 }  // namespace
 }  // namespace uptier

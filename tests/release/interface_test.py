@@ -100,7 +100,7 @@ def test_explain_states_the_same_decision(query):
 
 @pytest.mark.parametrize("mode", ["routing", "sites"])
 @pytest.mark.parametrize("cache", ["nginx", "varnish"])
-def test_the_rendered_files_are_identical(tmp_path, cache, mode):
+def test_the_rendered_files_keep_every_name_that_a_configuration_can_use(tmp_path, cache, mode):
     pops = ["FRA", "HKG", "IAD", "LHR", "NRT", "ORD", "SIN", "SIN"]
     rows = [f"{pop},192.0.2.{number}\n" for number, pop in enumerate(pops, 100)]
     (tmp_path / "nodes.csv").write_text("pop,address\n" + "".join(rows))
@@ -116,7 +116,11 @@ def test_the_rendered_files_are_identical(tmp_path, cache, mode):
 
     released = rendered(OLD, tmp_path / "old")
     assert "plain.shop.example" in "".join(released.values())
-    assert rendered(NEW, tmp_path / "new") == released
+    now = rendered(NEW, tmp_path / "new")
+    assert set(released) <= set(now)
+    manual = "".join((OLD_TREE / f"docs/{page}.md").read_text() for page in ("nginx", "varnish"))
+    for name in set(re.findall(r"\$uptier_\w+|router\.uptier|Uptier-\w+", manual)):
+        assert name in "".join(now.values()) or name not in "".join(released.values())
 
 
 def test_the_released_commands_change_the_new_service_as_they_did_their_own(tmp_path):

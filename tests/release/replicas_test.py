@@ -1,6 +1,11 @@
 """A replica of the release and one of this tree share one PostgreSQL database."""
 
-from releases import applied_version, both_ways, following_agent
+import contextlib
+import sqlite3
+
+import pytest
+
+from releases import NEW, OLD, applied_version, both_ways, following_agent
 from sample_state import (
     PENDING,
     answers_of,
@@ -12,6 +17,18 @@ from sample_state import (
     serve,
 )
 from service import Service, hints_path, leader_of, mapping, wait_for, wait_until_in_step
+
+
+@pytest.fixture(scope="module", autouse=True)
+def same_schema(tmp_path_factory):
+    def schema_of(uptier):
+        with serve(tmp_path_factory.mktemp("schema") / "service", uptier=uptier) as service:
+            file = service.state / "state.db"
+        with contextlib.closing(sqlite3.connect(file)) as database:
+            return database.execute("PRAGMA user_version").fetchone()
+
+    if schema_of(OLD) != schema_of(NEW):
+        pytest.skip("the manual has every replica stopped before a change of schema")
 
 
 @both_ways

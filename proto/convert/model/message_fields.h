@@ -39,6 +39,10 @@ void WriteRegistrationFields(const Registration& registration, auto& message) {
   message.set_bucket_region(registration.bucket_region);
   message.set_probe_path(registration.probe_path);
   for (const std::string& path : registration.bypass) message.add_bypass(path);
+  message.set_timeout_seconds(registration.timeout_seconds);
+  message.set_max_upload_bytes(registration.max_upload_bytes);
+  message.set_path_prefix(registration.path_prefix);
+  message.set_upper_tiers_only(registration.upper_tiers_only);
 }
 
 Registration ReadRegistrationFields(const auto& message) {
@@ -50,7 +54,11 @@ Registration ReadRegistrationFields(const auto& message) {
                                .probe_path = message.probe_path(),
                                .bypass = {message.bypass().begin(), message.bypass().end()},
                                .webhook = message.webhook(),
-                               .auto_failback = message.auto_failback()};
+                               .auto_failback = message.auto_failback(),
+                               .timeout_seconds = message.timeout_seconds(),
+                               .max_upload_bytes = message.max_upload_bytes(),
+                               .path_prefix = message.path_prefix(),
+                               .upper_tiers_only = message.upper_tiers_only()};
   for (const auto& member : message.members()) {
     registration.members.push_back(ReadMemberFields(member));
   }

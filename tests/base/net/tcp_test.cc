@@ -23,5 +23,15 @@ TEST(TcpConnection, ARefusalIsTheOtherEndsFault) {
   EXPECT_ERROR(status, closed.endpoint().ToString());
 }
 
+TEST(TcpConnection, AnAddressThatThisMachineLacksIsItsOwnFault) {
+  const ScriptedServer server;
+  const auto open = [&](const char* from) {
+    return TcpConnection::Open(Loopback(), PortOf(server), absl::Minutes(1), Ip(from)).status();
+  };
+  EXPECT_OK(open("127.0.0.2"));
+  EXPECT_OK(open("2001:db8::1"));
+  EXPECT_TRUE(absl::IsResourceExhausted(open("192.0.2.1")));
+}
+
 }  // namespace
 }  // namespace uptier

@@ -31,6 +31,13 @@ class FakeCache final : public Cache {
 
   std::string RunningVersion() override { return running; }
 
+  absl::StatusOr<ConfigWarnings> FindConfigWarnings(const View& /*view*/) override {
+    return warnings;
+  }
+  std::string FindFault() override { return fault; }
+
+  ConfigWarnings warnings;
+  std::string fault;
   absl::Status alone;  // What CheckAlone returns.
   absl::Status whole;  // What Reload returns.
   bool ignores_reloads = false;

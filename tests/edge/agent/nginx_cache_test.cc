@@ -38,5 +38,21 @@ TEST_F(NginxCacheTest, AFailedReloadIsUnavailableUnlessNginxRunsTheFiles) {
   EXPECT_FALSE(status.ok() || absl::IsUnavailable(status)) << status;
 }
 
+TEST_F(NginxCacheTest, AZoneIsAtFaultOnlyIfNginxHasItAndGivesNoHit) {
+  const std::unique_ptr<Cache> nginx = NginxWith(
+      "# configuration file /n:\nproxy_cache_path /disk keys_zone=a:1m; # uptier_version abc");
+  ASSERT_OK(nginx->FindConfigWarnings({}));
+  const auto fault_with = [&](std::vector<std::string> replies) {
+    version_listener.Send(std::move(replies));
+    return nginx->FindFault();
+  };
+  const std::string miss = "Uptier-Cache: MISS\r\n";
+  EXPECT_EQ(
+      fault_with({Reply(200, "", miss), Reply(200, "uptier_version a", "Uptier-Cache: HIT\r\n")}),
+      "");
+  EXPECT_EQ(fault_with({Reply(500)}), "");
+  EXPECT_THAT(fault_with({Reply(500, "", miss)}), testing::HasSubstr("/disk"));
+}
+
 }  // namespace
 }  // namespace uptier::edge

@@ -137,5 +137,19 @@ TEST_F(ReconcilerTest, ABypassIsInstalledAtOnceAndReported) {
   EXPECT_TRUE(reconciler.report().bypassed());
 }
 
+TEST_F(ReconcilerTest, ReportsAFaultThatLastsAndWarningsThatNeedNoReload) {
+  cache->fault = "a bad disk";
+  cache->warnings.notes = {"a line is missing"};
+  Pass(absl::Seconds(2));
+  EXPECT_EQ(reconciler.report().fault(), "");
+  EXPECT_EQ(reconciler.report().warning(), "a line is missing");
+  Pass(absl::Seconds(2));
+  EXPECT_EQ(reconciler.report().fault(), "a bad disk");
+  cache->fault = "";
+  Pass(absl::Seconds(2));
+  EXPECT_EQ(reconciler.report().fault(), "");
+  EXPECT_EQ(cache->reloads, 0);
+}
+
 }  // namespace
 }  // namespace uptier::edge

@@ -40,8 +40,8 @@ TEST(VarnishCache, AReloadDiscardsOnlyItsOwnUnusedVcls) {
 }
 
 TEST(VarnishCache, WarnsIfThereIsNoListenerForPeers) {
-  EXPECT_THAT(VarnishWith("echo a0 :: 80")->FindConfigWarnings().notes, SizeIs(1));
-  EXPECT_THAT(VarnishWith("echo tier :: 7443")->FindConfigWarnings().notes, IsEmpty());
+  EXPECT_THAT(VarnishWith("echo a0 :: 80")->FindConfigWarnings({})->notes, SizeIs(1));
+  EXPECT_THAT(VarnishWith("echo tier :: 7443")->FindConfigWarnings({})->notes, IsEmpty());
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <regex>
 #include <string>
 #include <utility>
 
@@ -13,7 +14,6 @@ using testing::AllOf;
 using testing::EndsWith;
 using testing::HasSubstr;
 using testing::Not;
-using testing::StartsWith;
 
 std::string NginxTablesOf(string_view fields) {
   return NginxTables(ViewFrom(SiteText("shop", fields)), {});
@@ -30,9 +30,8 @@ TEST(NginxTables, MapASiteToItsHopsAndItsOrigin) {
   for (const auto& [variable, value] : {std::pair("primary", "sin"),
                                         {"fallback", "hkg"},
                                         {"origin", "https://shop.example.origin.uptier"},
-                                        {"sni", "b.example"},
-                                        {"site_purge", "7"}}) {
-    EXPECT_THAT(NginxMap(variable, "via: ['SIN', 'HKG'] sni: 'b.example' generation: 7"),
+                                        {"sni", "b.example"}}) {
+    EXPECT_THAT(NginxMap(variable, "via: ['SIN', 'HKG'] sni: 'b.example'"),
                 EndsWith(absl::StrCat("\"shop.example\" \"", value, "\";")));
   }
 }
@@ -47,20 +46,25 @@ TEST(NginxTables, ADollarSignInAPathIsNotAVariable) {
   EXPECT_THAT(NginxMap("bypass_paths", "bypass: '/$host'"), HasSubstr("|/${uptier_dollar}host|"));
 }
 
-TEST(NginxTables, LongPurgedUrlsWithTheSameEndsTakeTheNewerGeneration) {
-  const std::string end(30, 'x');
-  EXPECT_THAT(NginxMap("own_purge",
-                       absl::StrCat("purged_urls { path: '/", end, "a", end, "' generation: 9 } ",
-                                    "purged_urls { path: '/", end, "b", end, "' generation: 8 }")),
-              EndsWith("site_purge;\n    \"1 /" + std::string(37, 'x') + "\" 9;"));
+TEST(NginxTables, BindOnlyToAnAddressOfTheOriginsFamily) {
+  const auto tables = [](string_view servers) {
+    return NginxTables(ViewFrom(SiteText("shop", servers)), {.bind_address = "198.51.100.1"});
+  };
+  const std::string v6 = "servers { ip: '2001:db8::1' port: 80 weight: 1 } ";
+  EXPECT_THAT(tables(v6), AllOf(HasSubstr("2001:db8::1"), HasSubstr("\"shop.example\" \"::\";")));
+  EXPECT_THAT(tables(v6 + "servers { ip: '192.0.2.1' port: 80 weight: 1 }"),
+              AllOf(Not(HasSubstr("2001:db8::1")), Not(HasSubstr("\"::\""))));
 }
 
-TEST(NginxKeys, AKeyThatWouldOverflowAHashBucketIsARegularExpression) {
-  NginxKeys key;
-  EXPECT_THAT(key(std::string(46, 'a')), StartsWith("\"a"));
-  EXPECT_THAT(key(std::string(47, 'a')), StartsWith("\"~*^\\Qa"));
-  for (int i = 0; i < 2000; ++i) key("same");
-  EXPECT_EQ(key("same"), R"("~*^\Qsame\E$")");
+TEST(NginxTables, AnUploadLimitMatchesExactlyTheGreaterLengths) {
+  for (const int limit : {1, 9, 10, 99, 190, 909}) {
+    const std::string map = NginxMap("over_limit", absl::StrCat("max_upload_bytes: ", limit));
+    const size_t start = map.find('~') + 1;
+    const std::regex pattern(map.substr(start, map.rfind('"') - start));
+    for (int length = 0; length < 1200; ++length)
+      ASSERT_EQ(std::regex_search(absl::StrCat(limit, " ", length), pattern), length > limit)
+          << length;
+  }
 }
 
 }  // namespace

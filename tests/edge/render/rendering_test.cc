@@ -22,12 +22,6 @@ TEST(RenderSettings, ValidateSaysWhatIsWrong) {
   for (const auto& [settings, words] : cases) EXPECT_ERROR(settings.Validate(), words);
 }
 
-TEST(RenderSettings, EachTierGivesUpBeforeTheOneThatAskedIt) {
-  const RenderSettings settings = {.origin_timeout = absl::Minutes(9)};
-  EXPECT_LT(settings.origin_timeout, settings.upper_tier_timeout());
-  EXPECT_LT(settings.upper_tier_timeout(), settings.edge_timeout());
-}
-
 TEST(Rendering, TheVersionCoversEveryFileAndIsWrittenIntoTheFirst) {
   const Rendering sealed = Rendering::Seal({{"a", "is {version}"}, {"b", "1"}});
   EXPECT_EQ(sealed.files[0].text, "is " + sealed.version);

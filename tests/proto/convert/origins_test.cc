@@ -29,6 +29,10 @@ TEST(Origins, EveryFieldOfARegistrationSurvivesARoundTrip) {
       "/probe",
       {"/api"},
       "none",
+      true,
+      90,
+      1000,
+      "/bucket",
       true};
   EXPECT_EQ(FromProto(ToProto(registration)).value(), registration);
 }
@@ -91,6 +95,20 @@ TEST(Origins, TheFleetCarriesItsNodesAndAGuardThatAnAgentCanRebuild) {
   EXPECT_FALSE(guard.Allows(node.address));
   fleet.mutable_address_rules()->add_own("not a prefix");
   EXPECT_TRUE(absl::IsInvalidArgument(FromProto(fleet.address_rules()).status()));
+}
+
+TEST(Origins, AnAgentThatPredatesASettingGetsNoServersToMisuse) {
+  NamedOrigin origin = ShopOrigin({{"192.0.2.1"}});
+  const uint32_t unprefixed = SiteAt("IAD", origin).terms();
+  origin.registration.path_prefix = "/bucket";
+  origin.registration.upper_tiers_only = true;
+  const v1::Site upper = SiteAt("IAD", origin);
+  const v1::Site edge = SiteAt("SIN", origin);
+  EXPECT_EQ(upper.servers_size() + edge.servers_size() + edge.prefixed_servers_size(), 0);
+  EXPECT_EQ(upper.prefixed_servers_size(), 1);
+  EXPECT_TRUE(edge.relayed() && !upper.relayed());
+  EXPECT_EQ(edge.terms(), upper.terms());
+  EXPECT_NE(edge.terms(), unprefixed);
 }
 
 }  // namespace

@@ -51,5 +51,19 @@ TEST(OriginsFile, SaysWhichOriginTheCallerRefused) {
                "f.csv:2: www.shop.example: refused");
 }
 
+TEST(OriginsFile, ReadsAndWritesASitesLimits) {
+  const std::string header =
+      "zone,hostname,origin,timeout,max_upload,path_prefix,upper_tiers_only\n";
+  const Registration shop =
+      OriginsIn(header + "shop,a.example,192.0.2.1,2m,1.5 MB,/B/,yes\n").value().at(0);
+  EXPECT_EQ(absl::StrCat(shop.timeout_seconds, " ", shop.max_upload_bytes, " ", shop.path_prefix),
+            "120 1500000 /B");
+  EXPECT_TRUE(shop.upper_tiers_only);
+  const std::string written = absl::StrCat(absl::StrJoin(OriginsFileHeader(), ","), "\n",
+                                           absl::StrJoin(OriginsFileRows(shop).at(0), ","), "\n");
+  EXPECT_TRUE(OriginsIn(written).value().at(0) == shop);
+  EXPECT_ERROR(OriginsIn(header + "shop,a.example,192.0.2.1,,lots,,\n"), "f.csv:2: max_upload");
+}
+
 }  // namespace
 }  // namespace uptier

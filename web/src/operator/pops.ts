@@ -4,6 +4,7 @@ import type { Tone } from "../ui/parts";
 const TONES: Record<string, Tone> = {
   up: "good",
   drained: "warn",
+  sick: "bad",
   down: "bad",
   unfit: "bad",
 };

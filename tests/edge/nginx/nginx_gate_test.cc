@@ -21,12 +21,5 @@ TEST(NginxGate, TrustsAPeerByItsAddressAndWithTlsByItsPopToo) {
 
 TEST(NginxGate, IsAbsentFromANodeThatIsNotEnrolled) { EXPECT_EQ(NginxGate({}, {}), ""); }
 
-TEST(NginxRouter, ChecksAnUpperTiersCertificateAgainstItsPop) {
-  EXPECT_THAT(NginxRouter(ViewFrom(""), {}), HasSubstr("proxy_pass http://$uptier_primary.pop"));
-  EXPECT_THAT(NginxRouter(ViewFrom(""), WithTierTls()),
-              AllOf(HasSubstr("proxy_pass https://$uptier_primary.pop"),
-                    HasSubstr("proxy_ssl_name $uptier_fallback;")));
-}
-
 }  // namespace
 }  // namespace uptier::edge
