@@ -49,7 +49,7 @@ def nginx_conf(folder: Path, http: str) -> str:
     }.items():
         text = replaced(text, pattern, replacement)
     before, after = text.split("include /etc/nginx/conf.d/*.conf;")
-    return before + paths + http + after
+    return before + paths + in_folder(http, folder) + after
 
 
 def nginx_snippet(mode: str) -> str:
@@ -58,11 +58,9 @@ def nginx_snippet(mode: str) -> str:
     return textwrap.dedent(snippet("nginx.md", heading, "nginx").strip()[len("http {") : -1])
 
 
-def nginx_http(folder: Path, text: str) -> str:
-    """`text`, with the manual's settings for thousands of sites before it."""
-    tuning = snippet("nginx.md", "Many sites", "nginx")
+def for_many_sites() -> str:
     # The scale stage leaves a download unread for a whole reload.
-    return f"{tuning}send_timeout 5m;\n{in_folder(text, folder)}\n"
+    return snippet("nginx.md", "Many sites", "nginx") + "send_timeout 5m;\n"
 
 
 def for_each_site(text: str, listen: str, hostnames: Iterable[str], static: bool = False) -> str:

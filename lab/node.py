@@ -57,6 +57,7 @@ class Node:
         self.spec, self.folder, self.uptier = spec, folder, uptier
         self.name, self.pop, self.host = spec.name, spec.pop, spec.host
         self.listen = f"{self.host.address}:{CLIENT_PORT}"
+        self.has_many_sites = False
         self.config = folder / "agent.toml"
         self.agent = Program(
             self.host, folder / "agent.log", uptier, "agent", "--config", self.config
@@ -115,7 +116,7 @@ class Node:
         self.write_http(cache_configs.nginx_snippet("sites") + servers)
 
     def write_http(self, text: str) -> None:
-        http = cache_configs.nginx_http(self.folder, text)
+        http = (cache_configs.for_many_sites() if self.has_many_sites else "") + text
         (self.folder / "nginx.conf").write_text(cache_configs.nginx_conf(self.folder, http))
 
     def start_caches(self) -> None:

@@ -21,6 +21,7 @@ const string_view kPassThrough = R"(    # It only passes bytes on, whatever the 
     limit_rate 0;
     limit_req_dry_run on;
     proxy_buffering off;
+    proxy_buffer_size 48k;
     proxy_buffers 4 64k;
     proxy_busy_buffers_size 128k;
     proxy_temp_file_write_size 128k;

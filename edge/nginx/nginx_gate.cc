@@ -93,7 +93,6 @@ server {
 {tls}{pass_through}    keepalive_requests 100000;
     keepalive_timeout 75s;
     proxy_bind {local};
-    proxy_buffer_size 48k;
     proxy_ignore_headers X-Accel-Buffering X-Accel-Limit-Rate{redirects};
     proxy_pass_header X-Accel-Buffering;
 {hidden}    add_header X-Accel-Redirect $uptier_send_on always;

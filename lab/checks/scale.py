@@ -76,6 +76,7 @@ def a_route_change_at_scale_drops_nothing(world: World) -> Figures:
     for label, name in (("sites", "fra-1"), ("routing_static", "lhr-1"), ("routing", "lhr-1")):
         node = cdn.nodes[name]
         cdn.cli("pin", BLOG, "FRA")
+        node.has_many_sites = True
         node.write_cache_config(HOSTNAMES)
         node.agent.start()
         cdn.settle(node)

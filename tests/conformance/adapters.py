@@ -85,8 +85,7 @@ class Nginx(Adapter):
             "connection": "$http_connection",
         }.items():
             text = text.replace(f"$uptier_{variable}", plain)
-        http = cache_configs.nginx_http(folder, text)
-        (folder / "nginx.conf").write_text(cache_configs.nginx_conf(folder, http))
+        (folder / "nginx.conf").write_text(cache_configs.nginx_conf(folder, text))
         return ["nginx", "-c", folder / "nginx.conf"]
 
 

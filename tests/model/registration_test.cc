@@ -91,10 +91,10 @@ TEST(Registration, ABucketWorksOrIsRefusedWithTheRemedy) {
   for (const char* website :
        {"b.s3-website-us-east-1.amazonaws.com", "a.b.s3-website.eu-west-2.amazonaws.com"}) {
     EXPECT_EQ(bucket({website}).scheme, "http");
-    EXPECT_OK(CheckBuckets(bucket({website})));
+    ASSERT_OK(CheckBuckets(bucket({website})));
     EXPECT_ERROR(CheckBuckets(bucket({website, 443})), "has no HTTPS");
   }
-  EXPECT_OK(CheckBuckets(bucket({"b.s3.eu-west-1.amazonaws.com"})));
+  ASSERT_OK(CheckBuckets(bucket({"b.s3.eu-west-1.amazonaws.com"})));
   EXPECT_ERROR(CheckBuckets(bucket({"a.b.s3.eu-west-1.amazonaws.com"})),
                "register s3.eu-west-1.amazonaws.com with the path_prefix /a.b");
   EXPECT_ERROR(CheckBuckets(bucket({"a.b.storage.googleapis.com"})), "path_prefix /a.b");

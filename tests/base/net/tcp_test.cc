@@ -28,8 +28,8 @@ TEST(TcpConnection, AnAddressThatThisMachineLacksIsItsOwnFault) {
   const auto open = [&](const char* from) {
     return TcpConnection::Open(Loopback(), PortOf(server), absl::Minutes(1), Ip(from)).status();
   };
-  EXPECT_OK(open("127.0.0.2"));
-  EXPECT_OK(open("2001:db8::1"));
+  ASSERT_OK(open("127.0.0.2"));
+  ASSERT_OK(open("2001:db8::1"));
   EXPECT_TRUE(absl::IsResourceExhausted(open("192.0.2.1")));
 }
 

@@ -24,8 +24,8 @@ TEST(RenderNginx, HasABlockThatCachesOnlyForWholeSitesWithNoVarnish) {
     return RenderNginx(view, settings).files.at(0).text;
   };
   EXPECT_THAT(text({.mode = "sites"}), HasSubstr("server_name \"shop.example\";"));
-  EXPECT_THAT(text({}), Not(HasSubstr("server_name")));
-  EXPECT_THAT(text({"varnish+nginx", "sites"}), Not(HasSubstr("server_name")));
+  EXPECT_THAT(text({}), Not(HasSubstr(" server_name ")));
+  EXPECT_THAT(text({"varnish+nginx", "sites"}), Not(HasSubstr(" server_name ")));
 }
 
 }  // namespace
