@@ -155,6 +155,8 @@ struct OriginAllowlistOptions : OneOrigin {
     ASSIGN_OR_RETURN(const auto response,
                      client.Call<v1::GetOriginResponse>(Make<v1::GetOriginRequest>()));
     for (const std::string& warning : response.result().origin().warnings()) warnings.Add(warning);
+    if (!response.result().registration().upper_tiers_only())
+      warnings.Add("It is not --upper-tiers-only, so every node is listed.");
     if (response.allowlist().empty()) return BadInput("no enrolled node may connect to ", hostname);
     for (const std::string& address : response.allowlist()) std::cout << address << '\n';
     return absl::OkStatus();

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/byte_size.h"
 #include "base/endpoint.h"
@@ -161,10 +162,11 @@ absl::StatusOr<Member> Member::Parse(string_view text) {
 
 absl::Status Registration::ParseTimeout(string_view text) {
   if (text.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const absl::Duration timeout, Annotate(ParseDuration(text), "timeout"));
+  const absl::Duration timeout = ParseDuration(text).value_or(absl::InfiniteDuration());
   const int64_t seconds = absl::ToInt64Seconds(timeout);
   if (timeout != absl::Seconds(seconds) || seconds > kMaxTimeoutSeconds)
-    return BadInput("timeout: ", Quote(text), " is not whole seconds, from 1s to 1h");
+    return BadInput("timeout: ", Quote(text),
+                    " is not from 1s to 1h, in whole seconds and with a unit");
   timeout_seconds = seconds;
   return absl::OkStatus();
 }
@@ -234,7 +236,7 @@ absl::Status CheckPathPrefix(string_view prefix) {
   if (prefix.empty()) return absl::OkStatus();
   RETURN_IF_ERROR(CheckBypassPath(prefix));
   for (const string_view segment : absl::StrSplit(prefix.substr(1), '/')) {
-    if (segment.empty() || segment == "." || segment == "..")
+    if (absl::StrReplaceAll(segment, {{".", ""}, {"%2e", ""}, {"%2E", ""}}).empty())
       return BadInput(Quote(prefix), " has a segment that is empty, or only dots");
   }
   return absl::OkStatus();

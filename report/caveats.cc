@@ -19,6 +19,11 @@ void AddStateOf(const NamedOrigin& origin, const Plan& plan, std::vector<std::st
         "Only its upper tiers connect to it, and they can change. A pin on the hostname fixes the "
         "addresses to allow.");
   }
+  if (origin.registration.upper_tiers_only && origin.registration.has_standby()) {
+    caveats.emplace_back(
+        "Only its upper tiers check it, so it fails over by itself only if they are in two "
+        "networks.");
+  }
   if (!origin.unproven.empty()) {
     caveats.push_back(absl::StrCat("No traffic goes to ",
                                    SomeOf({origin.unproven.begin(), origin.unproven.end()}, 3),

@@ -67,7 +67,7 @@ class Agent {
     if (config_.render.cache != "none") {
       jobs_.Add(clock_.Now(), [this](const absl::Notification&) {
         WatchPeers();
-        return PeerWatch::kPatience / 2;
+        return PeerWatch::kInterval;
       });
     }
     if (config_.probes_enabled) probing_.AddJobs(jobs_);
@@ -105,8 +105,7 @@ class Agent {
   void WatchPeers() {
     const std::shared_ptr<const HeldPlan> plan = plan_.Get();
     if (plan == nullptr) return;
-    const PeerWatch watch(config_.render);
-    const absl::Status status = watch.FreeStalledRequests(watch.ServersOf(*plan));
+    const absl::Status status = peer_watch_.FreeStalledRequests(*plan);
     if (status != std::exchange(watching_, status) && !status.ok())
       Log(Level::kError, "peer_watch.failed", {{"error", status.message()}});
   }
@@ -139,7 +138,9 @@ class Agent {
   // The last report that was sent, and when to repeat it. Only SendReport uses them.
   std::string reported_;
   absl::Time next_heartbeat_;
-  absl::Status watching_;  // Only WatchPeers uses it.
+  // Only WatchPeers uses these two.
+  PeerWatch peer_watch_{config_.render};
+  absl::Status watching_;
 
   // The follower and the jobs are declared last, since their threads use all the members above.
   std::optional<Follower> follower_;
@@ -167,7 +168,8 @@ absl::StatusOr<std::vector<std::string>> CheckCacheConfig(const std::string& con
   ASSIGN_OR_RETURN(const AgentConfig config, ReadAgentConfig(config_file));
   ASSIGN_OR_RETURN(const HeldPlan plan, Annotate(LoadSavedPlan(config.saved_plan(), config.pop),
                                                  "the agent must have run once"));
-  const Installer installer(config, Clock::Real());
+  Installer installer(config, Clock::Real());
+  RETURN_IF_ERROR(installer.CheckWhole());
   Warnings about_the_plan;
   ASSIGN_OR_RETURN(ConfigWarnings found,
                    installer.FindConfigWarnings(installer.ViewOf(plan, about_the_plan)));

@@ -25,6 +25,9 @@ class Cache {
   // Validates the files in `folder` by themselves, before anything includes them.
   virtual absl::Status CheckAlone(const Path& folder) = 0;
 
+  // Validates the operator's whole configuration, as Reload does, and changes nothing.
+  virtual absl::Status CheckWhole() = 0;
+
   // Validates the operator's whole configuration, and has the cache load it. Returns Unavailable if
   // the files are not at fault: the cache is not running, or does not include them.
   virtual absl::Status Reload() = 0;

@@ -154,6 +154,12 @@ absl::StatusOr<ConfigWarnings> Installer::FindConfigWarnings(const View& view) c
   return all;
 }
 
+absl::Status Installer::CheckWhole() {
+  ASSIGN_OR_RETURN(const FileLock turn, WaitForTurn());
+  for (const std::unique_ptr<Cache>& cache : caches_) RETURN_IF_ERROR(cache->CheckWhole());
+  return absl::OkStatus();
+}
+
 std::string Installer::FindFault() const {
   for (const std::unique_ptr<Cache>& cache : caches_) {
     if (std::string fault = cache->FindFault(); !fault.empty()) return fault;

@@ -36,6 +36,7 @@ class Installer {
   bool IsRunning() const;
 
   // Like those of Cache, for all the caches.
+  absl::Status CheckWhole();
   absl::StatusOr<ConfigWarnings> FindConfigWarnings(const View& view) const;
   std::string FindFault() const;
 

@@ -52,6 +52,8 @@ class Nginx final : public Cache {
     return Run({"-t", "-q", "-c", main}).status();
   }
 
+  absl::Status CheckWhole() override { return Inspect(); }
+
   absl::Status Reload() override {
     RETURN_IF_ERROR(Inspect());
     const bool running = !RunningVersion().empty();
@@ -139,10 +141,13 @@ class Nginx final : public Cache {
 
   // Has nginx validate and print the operator's configuration, and keeps that.
   absl::Status Inspect() {
+    // It is read first, so that an edit made meanwhile is inspected too.
+    const bool is_first = !operators_;
+    if (!is_first) inspected_edit_ = LastEdit();
     const absl::StatusOr<std::string> dump = Run({"-T", "-q"});
     refusal_ = dump.status();
     if (dump.ok()) operators_ = NginxConfig::Parse(*dump);
-    if (operators_) inspected_edit_ = LastEdit();
+    if (is_first && operators_) inspected_edit_ = LastEdit();
     if (dump.ok() && !absl::StrContains(*dump, kVersionPrefix)) {
       refusal_ = absl::UnavailableError(absl::StrCat("nginx's configuration does not include ",
                                                      config_.state, "/nginx/http.conf yet"));

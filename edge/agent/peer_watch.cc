@@ -11,6 +11,12 @@
 namespace uptier::edge {
 namespace {
 
+// How long a request may go unanswered before its peer is checked.
+constexpr absl::Duration kPatience = absl::Seconds(1);
+
+// How long a connection to a peer that was just found hung may be silent.
+constexpr absl::Duration kPatienceWithHung = absl::Milliseconds(250);
+
 // Returns the connections to `servers` on which nothing has arrived for `silence`.
 absl::StatusOr<std::vector<TcpSocket>> SilentConnections(const PeerWatch::Servers& servers,
                                                          absl::Duration silence) {
@@ -41,15 +47,7 @@ PeerWatch::Servers PeerWatch::ServersOf(const HeldPlan& plan) const {
   return servers;
 }
 
-absl::Status PeerWatch::FreeStalledRequests(const Servers& servers) const {
-  ASSIGN_OR_RETURN(const std::vector<TcpSocket> silent, SilentConnections(servers, patience_));
-  Servers awaited;
-  for (const TcpSocket& socket : silent) {
-    if (socket.unanswered() >= patience_)
-      awaited.emplace(socket.remote_address, socket.remote_port);
-  }
-  if (awaited.empty()) return absl::OkStatus();
-
+PeerWatch::Servers PeerWatch::FindHung(const Servers& awaited) const {
   std::vector<ReachCheck> checks;
   for (const auto& server : awaited) {
     checks.push_back({.method = ReachCheck::Method::kPeer,
@@ -66,9 +64,26 @@ absl::Status PeerWatch::FreeStalledRequests(const Servers& servers) const {
     hung.emplace(address, port);
     Log(Level::kWarning, "peer.hung", {{"peer", Endpoint{address.ToString(), port}.ToString()}});
   }
+  return hung;
+}
 
+absl::Status PeerWatch::FreeStalledRequests(const HeldPlan& plan) {
+  if (calls_left_ > 0) {
+    --calls_left_;
+  } else {
+    ASSIGN_OR_RETURN(const std::vector<TcpSocket> silent,
+                     SilentConnections(ServersOf(plan), kPatience));
+    Servers awaited;
+    for (const TcpSocket& socket : silent) {
+      if (socket.unanswered() >= kPatience)
+        awaited.emplace(socket.remote_address, socket.remote_port);
+    }
+    hung_ = awaited.empty() ? Servers() : FindHung(awaited);
+    calls_left_ = hung_.empty() ? 0 : 2;
+  }
   // A connection on which data still arrives is spared.
-  ASSIGN_OR_RETURN(const std::vector<TcpSocket> stalled, SilentConnections(hung, patience_));
+  ASSIGN_OR_RETURN(const std::vector<TcpSocket> stalled,
+                   SilentConnections(hung_, kPatienceWithHung));
   for (const TcpSocket& socket : stalled) RETURN_IF_ERROR(socket.Abort());
   return absl::OkStatus();
 }

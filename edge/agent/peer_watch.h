@@ -16,27 +16,28 @@
 
 namespace uptier::edge {
 
+// Not thread-safe.
 class PeerWatch {
  public:
   using Servers = std::set<std::pair<IpAddress, uint16_t>>;
 
-  // How long a request may go unanswered before its peer is checked.
-  static constexpr absl::Duration kPatience = absl::Seconds(1);
+  static constexpr absl::Duration kInterval = absl::Milliseconds(500);
 
-  explicit PeerWatch(RenderSettings settings, absl::Duration patience = kPatience)
-      : settings_(std::move(settings)), patience_(patience) {}
+  explicit PeerWatch(RenderSettings settings) : settings_(std::move(settings)) {}
 
-  // Returns the servers to watch: the nodes, and beside nginx this node's Varnish, for which the
-  // gate would wait in the same way.
-  Servers ServersOf(const HeldPlan& plan) const;
-
-  // Checks those of `servers` that a request is waiting for, and aborts the connections to each
-  // that is hung. Blocks for up to `tiers.connect_timeout`.
-  absl::Status FreeStalledRequests(const Servers& servers) const;
+  // Checks each node of `plan` that a request is waiting for, and aborts the connections to those
+  // that are hung. Beside nginx it also watches this node's Varnish, for which the gate would wait
+  // in the same way. Blocks for up to `tiers.connect_timeout`. Call it once in each kInterval.
+  absl::Status FreeStalledRequests(const HeldPlan& plan);
 
  private:
+  Servers ServersOf(const HeldPlan& plan) const;
+  Servers FindHung(const Servers& awaited) const;
+
   const RenderSettings settings_;
-  const absl::Duration patience_;
+  // A cache repeats an aborted request on a new connection, so a verdict holds for two more calls.
+  Servers hung_;
+  int calls_left_ = 0;
 };
 
 }  // namespace uptier::edge

@@ -37,17 +37,14 @@ class Varnish final : public Cache {
     return Run({"vcl.discard", vcl}).status();
   }
 
+  absl::Status CheckWhole() override {
+    ASSIGN_OR_RETURN(const std::string vcl, LoadWhole());
+    return Run({"vcl.discard", vcl}).status();
+  }
+
   absl::Status Reload() override {
-    if (const absl::Status reached = Run({"ping"}).status(); !reached.ok()) {
-      return absl::UnavailableError(
-          absl::StrCat("Varnish does not seem to be running: ", reached.message()));
-    }
-    ASSIGN_OR_RETURN(const std::string vcl, Load(config_.main_vcl, "auto"));
-    absl::Status used =
-        VersionOf(vcl).empty()
-            ? absl::UnavailableError(absl::StrCat(config_.main_vcl, " does not include ",
-                                                  config_.state, "/varnish/uptier.vcl yet"))
-            : Run({"vcl.use", vcl}).status();
+    ASSIGN_OR_RETURN(const std::string vcl, LoadWhole());
+    absl::Status used = Run({"vcl.use", vcl}).status();
     DiscardUnused();
     return used;
   }
@@ -108,6 +105,19 @@ class Varnish final : public Cache {
     RETURN_IF_ERROR(
         Run({"vcl.load", vcl, absl::StrCat("\"", file.string(), "\""), temperature}).status());
     return vcl;
+  }
+
+  // Loads the operator's VCL, which must include ours, and returns its name.
+  absl::StatusOr<std::string> LoadWhole() const {
+    if (const absl::Status reached = Run({"ping"}).status(); !reached.ok()) {
+      return absl::UnavailableError(
+          absl::StrCat("Varnish does not seem to be running: ", reached.message()));
+    }
+    ASSIGN_OR_RETURN(std::string vcl, Load(config_.main_vcl, "auto"));
+    if (!VersionOf(vcl).empty()) return vcl;
+    Run({"vcl.discard", vcl}).IgnoreError();
+    return absl::UnavailableError(absl::StrCat(config_.main_vcl, " does not include ",
+                                               config_.state, "/varnish/uptier.vcl yet"));
   }
 
   // Returns the rendering's version in the VCL named `vcl`, or in the active VCL if `vcl` is empty.

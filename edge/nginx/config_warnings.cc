@@ -84,6 +84,7 @@ class Inspector {
     for (const Scope& scope : Scope::AllIn(config_)) {
       if (!IsRouted(scope.block())) continue;
       CheckLines(scope);
+      CheckZone(scope);
       CheckScript(scope);
       CheckNames(scope);
     }
@@ -121,6 +122,10 @@ class Inspector {
     std::map<std::string, const Directive*> hosts;
     for (const Directive* listen : config_.All("listen")) {
       const Endpoint endpoint = Endpoint::Parse(listen->first()).value_or(Endpoint());
+      if (Mentions(listen, "proxy_protocol") &&
+          (endpoint == entry || listen->first() == absl::StrCat(entry.port)))
+        Note(absl::StrCat(setting, " is a listener with the PROXY protocol, so peers get errors"),
+             *listen);
       if (endpoint.port == entry.port &&
           IpAddress::TryParse(endpoint.host).value_or(IpAddress()).is_v4())
         hosts.emplace(endpoint.host, listen);
@@ -150,15 +155,29 @@ class Inspector {
     const Directive* adding = location.Declaring("add_header");
     if (adding != nullptr && adding->name != "http" && !has("add_header", "Uptier-Cache-Status")) {
       Note(
-          "a location has add_header but not reply.conf, so edges keep no reply that may be served "
-          "stale",
-          where);
+          "a block has add_header but not reply.conf, so edges keep no reply that may be served "
+          "stale, and may keep others as long as the block tells browsers to",
+          *adding);
     }
     if (has("add_header", "Vary"))
       Note("`add_header Vary` runs in each tier, and hides the origin's Vary from the edge", where);
     if (location.Value("proxy_cache", "off") != "off" &&
         location.Effective("proxy_cache_key").empty())
       NoteIgnoredPurges(where);
+  }
+
+  void CheckZone(const Scope& location) {
+    if (location.Value("proxy_cache") != "$uptier_cache") return;
+    std::string zone = "uptier";
+    for (const Directive* line : ScriptOf(location)) {
+      if (line->name == "set" && line->first() == "$uptier_zone") zone = line->arguments.back();
+    }
+    const auto declares = [&](const Directive* path) {
+      return Mentions(path, "keys_zone=" + zone + ":");
+    };
+    if (!absl::StrContains(zone, '$') &&
+        std::ranges::none_of(location.Effective("proxy_cache_path"), declares))
+      Note("requests fail, since $uptier_zone names no keys_zone: ", location.block(), Quote(zone));
   }
 
   void CheckScript(const Scope& location) {

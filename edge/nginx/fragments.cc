@@ -46,17 +46,18 @@ proxy_set_header Uptier-Cache $upstream_cache_status;
 )";
 
 const string_view kReplyHeaders =
-    R"(add_header Uptier-Cache-Status $uptier_reply_cache_status always;
+    R"(add_header Uptier-Cache-Status $uptier_reply_status always;
 add_header Uptier-Answered $uptier_reply_answered always;
 add_header Uptier-Accel-Buffering $uptier_reply_buffering always;
 add_header Uptier-Accel-Expires $uptier_reply_expires always;
 add_header Uptier-Vary $uptier_reply_vary always;
+add_header Uptier-Lifetime $uptier_life always;
 )";
 
 std::string HideReplyHeaders() {
   std::string lines;
   for (const string_view name :
-       {"Cache-Status", "Answered", "Accel-Buffering", "Accel-Expires", "Vary"})
+       {"Cache-Status", "Answered", "Accel-Buffering", "Accel-Expires", "Vary", "Lifetime"})
     absl::StrAppend(&lines, "proxy_hide_header Uptier-", name, ";\n");
   return lines;
 }

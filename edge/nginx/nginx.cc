@@ -110,13 +110,14 @@ map $http_via $uptier_via {
 // A client's reply gets none of these, since each variable is empty unless a peer is asking.
 constexpr string_view kReplyVariables = R"conf(
 # What the gate must know about a reply, and an upper tier's block would hide from it.
-map $uptier_hop:$upstream_cache_status $uptier_reply_cache_status {
+map $uptier_hop:$upstream_cache_status $uptier_reply_status {
     "~^peer:(.+)" $1;
     peer: OFF;
 }
 map $uptier_hop:$upstream_http_uptier_answered $uptier_reply_answered { peer:1 1; }
 map $uptier_hop:$upstream_http_x_accel_buffering $uptier_reply_buffering { peer:no no; }
 map $uptier_hop:$upstream_http_x_accel_expires $uptier_reply_expires { "~^peer:(.+)" $1; }
+map $uptier_hop $uptier_life { peer $upstream_http_cache_control|$upstream_http_expires; }
 map $uptier_hop:$upstream_http_vary $uptier_reply_vary {
     "~*accept-encoding" "";
     "~^peer:(.+)" $1;
@@ -141,15 +142,14 @@ constexpr string_view kReplyNote =
 }  // namespace
 
 Rendering RenderNginx(const View& view, const RenderSettings& settings) {
-  const bool caches = !settings.uses_varnish();
   std::string http = absl::StrCat(
       Fill(kAgentsServer, {{"version_listener", settings.version_listener().ToString()},
                            {"pass_through", std::string(kPassThrough)},
                            {"check_path", std::string(kCacheCheckPath)}}),
       Fill(kRequestVariables, {{"local", settings.local.host}}), kReplyVariables,
-      caches && !settings.whole_sites() ? kReplyHeaders : "", NginxRouter(view, settings),
+      settings.has_own_blocks() ? kReplyHeaders : "", NginxRouter(view, settings),
       NginxGate(view, settings), NginxTables(view, settings), NginxPurges(view));
-  if (caches && settings.whole_sites()) http += NginxSites(view, settings);
+  if (settings.whole_sites() && !settings.uses_varnish()) http += NginxSites(view, settings);
   return Rendering::Seal({{"http.conf", std::move(http)},
                           {"route.conf", std::string(kRouteFile)},
                           {"headers.conf", absl::StrCat(kHeadersNote, kRequestHeaders)},

@@ -25,9 +25,9 @@ map "$uptier_terms $http_uptier_terms $uptier_own_purge $http_uptier_generation"
 # An object that hashes to the node that asked goes back to its router, since its cache is waiting.
 map $http_uptier_from $uptier_entry {
     {node} @router;
-    default $uptier_peers_entry;
+    default $uptier_other_entry;
 }
-map $http_uptier_hop $uptier_peers_entry {
+map $http_uptier_hop $uptier_other_entry {
     "~^relay" @router;
     default @cache$uptier_slow;
 }
@@ -55,15 +55,15 @@ map $http_uptier_target $uptier_short_target { "~^.{1,4000}$" $http_uptier_targe
 
 constexpr string_view kGateReplyMaps = R"conf(
 # An error that the origin did not give is this node's own, and the edge is sent to its next hop. Or
-# the origin gave no answer, and an edge that holds a stale copy is sent where it may use that.
+# the origin gave no answer, and the edge is sent where it may use a stale copy or its error page.
 map "$status $upstream_http_uptier_answered $http_uptier_hop" $uptier_send_on {
     "~^50[03]  (?!relay)" $http_uptier_otherwise;
-    "~^50[24]  refresh" @failed;
+    "~^(502  fill|50[24]  refresh)" @failed;
 }
 
 # An edge must not keep a stale copy as fresh. A block without reply.conf does not say if a copy is
 # stale, so then the edge keeps none that could be.
-map "$uptier_entry $upstream_http_uptier_cache_status $sent_http_cache_control" $uptier_edge_expires {
+map "$uptier_entry $upstream_http_uptier_cache_status $sent_http_cache_control" $uptier_peer_expires {
     "~^@cache[^ ]* (STALE|UPDATING| .*stale-)" $uptier_expired;
     default $uptier_origins_expires;
 }
@@ -77,9 +77,18 @@ map $upstream_http_uptier_accel_expires $uptier_origins_expires {
     default $upstream_http_uptier_accel_expires;
 }
 
+map $upstream_http_uptier_lifetime $uptier_control {
+    "~^(.*)[|]" $1;
+    default $upstream_http_cache_control;
+}
+map $upstream_http_uptier_lifetime $uptier_expiry {
+    "~[|]([^|]*)$" $1;
+    default $upstream_http_expires;
+}
+
 # A block with gzip_proxied compresses in spite of Via, and the edge must then keep the encodings
 # apart. It reads only the last Vary line, so that must repeat the origin's.
-map "$upstream_http_content_length|$upstream_http_content_encoding|$upstream_http_uptier_vary|$upstream_http_vary" $uptier_edge_vary {
+map "$upstream_http_content_length|$upstream_http_content_encoding|$upstream_http_uptier_vary|$upstream_http_vary" $uptier_peer_vary {
     "~^[|][^|]+[|]([^|]+)[|]" "$1, Accept-Encoding";
     "~*^[|][^|]+[|][|](?!.*accept-encoding)(.+)" "$1, Accept-Encoding";
     "~^[|][^|]+[|][|]$" Accept-Encoding;
@@ -94,11 +103,7 @@ server {
     keepalive_timeout 75s;
     proxy_bind {local};
     proxy_ignore_headers X-Accel-Buffering X-Accel-Limit-Rate{redirects};
-    proxy_pass_header X-Accel-Buffering;
-{hidden}    add_header X-Accel-Redirect $uptier_send_on always;
-    add_header X-Accel-Buffering $upstream_http_uptier_accel_buffering always;
-    add_header X-Accel-Expires $uptier_edge_expires always;
-    add_header Vary $uptier_edge_vary always;
+    add_header Uptier-None "";
     error_page 495 496 497 = @refuse;
 
     set $uptier_site $http_uptier_site;
@@ -118,13 +123,15 @@ server {
         proxy_pass http://router.uptier;
         proxy_read_timeout 2h;  # The router has the time-outs.
         proxy_next_upstream off;
+        proxy_ignore_headers X-Accel-Buffering X-Accel-Limit-Rate X-Accel-Redirect;
         proxy_set_header Host $http_host;
         proxy_set_header Upgrade $uptier_upgrade;
         proxy_set_header Connection $uptier_connection;
         proxy_set_header Uptier-Hop peer;
         proxy_set_header Uptier-Cache GATE;
         proxy_set_header Uptier-Forwarded "";
-    }
+        proxy_set_header Uptier_Forwarded "";
+{reply}    }
 
     # Sends the edge on to its next hop, with no mark against this PoP.
     location @decline {
@@ -149,12 +156,27 @@ constexpr string_view kToCache = R"(
         proxy_set_header X-Real-IP $http_uptier_client;
         proxy_set_header X-Forwarded-For $http_uptier_client;
         proxy_set_header Uptier-Forwarded $uptier_forwarded;
+        proxy_set_header Uptier_Forwarded "";  # To nginx's variables, this is the same name.
         proxy_set_header Uptier-Hop {hop};
         proxy_set_header Uptier-Target {target};
         proxy_set_header Uptier-From "";
         proxy_set_header Uptier-Otherwise "";
         error_page 502 = @decline;
-    }
+{reply}    }
+)";
+
+constexpr string_view kReplyToEdge = R"(proxy_pass_header X-Accel-Buffering;
+add_header X-Accel-Redirect $uptier_send_on always;
+add_header X-Accel-Buffering $upstream_http_uptier_accel_buffering always;
+add_header X-Accel-Expires $uptier_peer_expires always;
+add_header Vary $uptier_peer_vary always;
+)";
+
+// What an operator's block says to browsers, as with `expires`, must not decide what an edge keeps.
+constexpr string_view kOriginsLifetime = R"(proxy_hide_header Cache-Control;
+proxy_hide_header Expires;
+add_header Cache-Control $uptier_control always;
+add_header Expires $uptier_expiry always;
 )";
 
 constexpr string_view kGateTls = R"(    ssl_certificate "{certificate}";
@@ -190,7 +212,7 @@ std::string TrustedPeers(const View& view, const RenderSettings& settings) {
 
 std::string GateRequestMaps(const View& view, const Peer& self, const RenderSettings& settings) {
   // The operator's blocks see the client's scheme for themselves. Other caches read it in a header.
-  const bool own_blocks = !settings.whole_sites() && !settings.uses_varnish();
+  const bool own_blocks = settings.has_own_blocks();
   std::string entries =
       EntryUpstream("http", own_blocks || settings.uses_varnish() ? settings.http_entry
                                                                   : settings.sites_listener());
@@ -208,11 +230,17 @@ std::string GateRequestMaps(const View& view, const Peer& self, const RenderSett
       settings.uses_varnish() ? kVarnishRequestMaps : "");
 }
 
+std::string ReplyToEdge(bool from_own_block) {
+  return Indent(
+      absl::StrCat(HideReplyHeaders(), from_own_block ? kOriginsLifetime : "", kReplyToEdge), 8);
+}
+
 std::string CacheLocations(const View& view, const RenderSettings& settings) {
   const bool varnish = settings.uses_varnish();
   std::string text;
   for (const auto& [suffix, timeout] : TierTimeouts(view, settings)) {
     text += Fill(kToCache, {{"suffix", suffix},
+                            {"reply", ReplyToEdge(settings.has_own_blocks())},
                             {"timeout", Millis(timeout + kUpperTierMargin)},
                             {"url", varnish ? "$uptier_entry_url" : "$http_uptier_target"},
                             {"host", varnish ? "$uptier_entry_host" : "$http_uptier_site"},
@@ -238,7 +266,7 @@ std::string NginxGate(const View& view, const RenderSettings& settings) {
                    {"local", settings.local.host},
                    // Varnish declines by redirecting, and lets no origin do so.
                    {"redirects", settings.uses_varnish() ? "" : " X-Accel-Redirect"},
-                   {"hidden", Indent(HideReplyHeaders(), 4)},
+                   {"reply", ReplyToEdge(false)},
                    {"to_cache", CacheLocations(view, settings)}}));
 }
 

@@ -26,15 +26,23 @@ constexpr size_t kTailBytes = 26;
 constexpr size_t kLongestWord = 3800;
 
 constexpr string_view kPaths = R"conf(
-# A path that has only one spelling is read from the request, since a rewrite changes $uri.
-map $uptier_target $uptier_sent_path { "~^([^?]*)" $1; }
-map $uptier_sent_path $uptier_decoded_path {
-    "~%|/[/.]" $uptier_uri;
-    default $uptier_sent_path;
+# A rewrite changes $uri, so that is read only for a path that needs decoding, and only if it can be
+# that path.
+map $uptier_target $uptier_raw_path { "~^([^?]*)" $1; }
+map "$uptier_raw_path $uptier_uri" $uptier_decoded_path {
+    "~*^[^ ]*(/[/.]|%2[ef])" $uptier_uri;
+    "~^([^% ]*)%[^ ]* \1" $uptier_uri;
+    default $uptier_raw_path;
 }
 map $uptier_purge_number $uptier_own_purge {
     "" $uptier_site_purge;
-    default $uptier_decoded_purge;
+    default $uptier_joint_purge;
+}
+# If the two forms have different generations, a new purge of either must change the result.
+map $uptier_decoded_purge:$uptier_raw_purge $uptier_joint_purge {
+    : $uptier_site_purge;
+    "~^([0-9]+):\1$" $1;
+    default $uptier_decoded_purge$uptier_raw_purge;
 }
 )conf";
 
@@ -47,10 +55,8 @@ map "$uptier_purge_number $uptier_{form}_ends" $uptier_{form}_list {
 map "$uptier_{form}_path\t$uptier_{form}_list" $uptier_{form}_purge {
     "~^([^\t]+)\t(?:.*\t)?\1\t([0-9]+)\t" $2;
     "~\t[+]$" $uptier_{form}_unlisted;
-    default {otherwise};
 }
 map "$uptier_purge_number $uptier_{form}_path" $uptier_{form}_unlisted {
-    default {otherwise};
 {unlisted}}
 )conf";
 
@@ -98,7 +104,7 @@ class PathTable {
   }
 
   // Returns the maps from $uptier_FORM_path to $uptier_FORM_purge.
-  std::string Maps(const std::string& form, const std::string& otherwise) const {
+  std::string Maps(const std::string& form) const {
     NginxKeys key;
     std::string lines;
     for (const auto& [ends, list] : lists_)
@@ -108,8 +114,7 @@ class PathTable {
                           {"head", absl::StrCat(kHeadBytes)},
                           {"tail", absl::StrCat(kTailBytes)},
                           {"lists", lines},
-                          {"unlisted", unlisted_},
-                          {"otherwise", otherwise}});
+                          {"unlisted", unlisted_}});
   }
 
  private:
@@ -127,7 +132,7 @@ class PathTable {
 std::string NginxPurges(const View& view) {
   // After a rewrite there is no decoded path, so a path is also found as its purge spelt it.
   PathTable decoded;
-  PathTable sent;
+  PathTable raw;
   size_t number = 0;
   const std::string numbers =
       SiteMap(view, "$uptier_site", "purge_number", "", [&](const SiteView& site) -> std::string {
@@ -136,7 +141,7 @@ std::string NginxPurges(const View& view) {
         for (const auto& [path, generation] : ByDecodedPath(site.purges))
           decoded.Add(number, path, generation);
         for (const auto& [path, generation] : site.purges.urls) {
-          if (DecodedPath(path) != path) sent.Add(number, path, generation);
+          if (DecodedPath(path) != path) raw.Add(number, path, generation);
         }
         return absl::StrCat(number);
       });
@@ -144,8 +149,7 @@ std::string NginxPurges(const View& view) {
                               [](const SiteView& site) {
                                 return site.purges.all == 0 ? "" : absl::StrCat(site.purges.all);
                               }),
-                      numbers, kPaths, decoded.Maps("decoded", "$uptier_sent_purge"),
-                      sent.Maps("sent", "$uptier_site_purge"));
+                      numbers, kPaths, decoded.Maps("decoded"), raw.Maps("raw"));
 }
 
 }  // namespace uptier::edge

@@ -33,8 +33,9 @@ map $uptier_fallback $uptier_try_fallback {
     "" $uptier_try_origin;
     default @fallback$uptier_slow;
 }
+# An upper tier whose cache fails can still relay.
 map $uptier_relayed $uptier_try_origin {
-    1 @failed;
+    1 $uptier_relay_primary;
     default @origin$uptier_timeout;
 }
 map $uptier_upgrade $uptier_try_direct {
@@ -79,13 +80,13 @@ map $uptier_prefix $uptier_origin_url {
 }
 map $uptier_prefix $uptier_leaves_prefix {
     "" 0;
-    default $uptier_has_parent_segment;
+    default $uptier_has_dots;
 }
-map $request_uri $uptier_has_parent_segment { "~{parent_segment}" 1; }
+map $request_uri $uptier_has_dots { "~{parent_segment}" 1; }
 
 # The origin gets the forwarding headers that the edge's block made, whatever an upper tier's block
 # makes of them.
-map $http_x_real_ip $uptier_edge_ip { "~^[[:xdigit:]:.]+$" $http_x_real_ip; }
+map $http_x_real_ip $uptier_sent_ip { "~^[[:xdigit:]:.]+$" $http_x_real_ip; }
 map $http_uptier_hop:$http_uptier_forwarded $uptier_real_ip {
     "~^peer:ip=([^ ]*)" $1;
     default $http_x_real_ip;
@@ -100,6 +101,12 @@ map $http_uptier_cache $uptier_fetch {
 }
 
 map $uptier_hop:$status $uptier_answered { "~^peer:5" 1; }
+# The origin's lifetime, where reply.conf would give only its first line, or where the gate must
+# have it even from a block that lacks reply.conf: for a reply that may be one client's.
+map $uptier_hop|$upstream_http_cache_control|$sent_http_cache_control $uptier_guard {
+    "~*^[a-z]*[|]([^|]+)[|]\1,|^peer[|]((?!.*age=[1-9])|.*(private|no-))"
+        $sent_http_cache_control|$upstream_http_expires;
+}
 map $status $uptier_upgraded { 101 $upstream_http_upgrade; }
 # nginx takes an interim reply for the final one, with all that follows as its body.
 map $status $uptier_interim { "~^1" no; }
@@ -110,12 +117,12 @@ map $upstream_http_transfer_encoding$sent_trailer_uptier_whole $uptier_cut { chu
 // fetched, unless it may serve the old copy meanwhile. `proxy_cache_use_stale updating` would do
 // that at any age, and against must-revalidate.
 constexpr string_view kGraceMaps = R"conf(
-map $http_uptier_cache:$sent_http_cache_control $uptier_origins_cache_control {
+map $http_uptier_cache:$sent_http_cache_control $uptier_origins_control {
     "~^GATE:" "";
     "~:(.+)" $1;
     default none;
 }
-map $uptier_origins_cache_control $uptier_grace {
+map $uptier_origins_control $uptier_grace {
     "" "";
     "~*revalidate|s-maxage" "";
     "~*(stale-if-error=[0-9]+)" "stale-while-revalidate=60, $1";
@@ -124,7 +131,7 @@ map $uptier_origins_cache_control $uptier_grace {
 )conf";
 
 constexpr string_view kGraceHeaders =
-    R"(add_header Uptier-Cache-Control $uptier_origins_cache_control always;
+    R"(add_header Uptier-Cache-Control $uptier_origins_control always;
 add_header Cache-Control $uptier_grace always;
 )";
 
@@ -156,11 +163,11 @@ server {
         return 418;
     }
 {hops}
-    # A block serves its stale copy, where that is allowed, only if it gets no reply at all.
+    # A block serves its stale copy or its own error page only if it gets no reply at all.
     location @failed {
         if ($http_uptier_cache = EXPIRED) { return 444; }
         if ($upstream_status ~ "504$") { return 504; }
-        return 502;
+{own_error_page}        return 502;
     }
 
     # In HTTP/1.0 a body may end with its connection, so only a reset shows that it was cut.
@@ -207,13 +214,14 @@ proxy_buffer_size 64k;  # More than a gate will pass, so that no origin can fail
 proxy_ignore_headers X-Accel-Limit-Rate;
 proxy_set_header Host $http_host;
 proxy_set_header Via $uptier_via;
-proxy_set_header Uptier-Hop "{kind} lookup={lookup} ip=$uptier_edge_ip for=$http_x_forwarded_for";
+proxy_set_header Uptier-Hop "{kind} lookup={lookup} ip=$uptier_sent_ip for=$http_x_forwarded_for";
 proxy_set_header Uptier-From "{node}";
 proxy_set_header Uptier-Terms $uptier_terms;
 proxy_set_header Uptier-Otherwise {otherwise};
 proxy_set_header Uptier-Cache "";
 proxy_set_header Uptier-Forwarded "";
 proxy_set_header Uptier-Lookup "";
+proxy_set_header Uptier_Generation "";  # To nginx's variables, this is the same name.
 )";
 
 constexpr string_view kPeerTls = R"(proxy_ssl_certificate "{certificate}";
@@ -242,7 +250,6 @@ constexpr string_view kOriginLocations = R"(
 )";
 
 constexpr string_view kToOrigin = R"(proxy_pass $uptier_origin_url;
-proxy_bind $uptier_bind;
 proxy_ssl_trusted_certificate "{ca_file}";
 proxy_ssl_verify on;
 proxy_ssl_verify_depth 4;
@@ -284,6 +291,9 @@ class RouterWriter {
              {{"local", settings_.local.ToString()},
               {"pass_through", std::string(kPassThrough)},
               {"hidden", Indent(HideReplyHeaders() + "proxy_hide_header Uptier-Cache-Control;", 4)},
+              {"own_error_page", settings_.has_own_blocks()
+                                     ? "        if ($uptier_hop != peer) { return 444; }\n"
+                                     : ""},
               {"hops", PeerLocations() + RelayLocations() + OriginLocations()}}));
   }
 
@@ -336,11 +346,16 @@ class RouterWriter {
 
   std::string OriginLocations() const {
     std::string to_origin = Fill(kToOrigin, {{"ca_file", settings_.origin_ca_file}});
-    for (const string_view name : {"Site", "Target", "Scheme", "Client", "Generation", "Hop",
-                                   "From", "Terms", "Otherwise", "Cache", "Forwarded", "Lookup"})
+    // With no address of its own, the node keeps any proxy_bind of the http block.
+    if (!settings_.bind_address.empty()) to_origin += "proxy_bind $uptier_bind;\n";
+    for (const string_view name : kRequestHeaderNames)
       absl::StrAppend(&to_origin, "proxy_set_header Uptier-", name, " \"\";\n");
     to_origin = Indent(
-        absl::StrCat(to_origin, settings_.uses_varnish() ? "" : kForTheGate, EveryReply()), 8);
+        absl::StrCat(
+            to_origin, settings_.uses_varnish() ? "" : kForTheGate,
+            settings_.has_own_blocks() ? "add_header Uptier-Lifetime $uptier_guard always;\n" : "",
+            EveryReply()),
+        8);
 
     std::set<TimeoutClass> classes = {OriginTimeout({}, settings_)};
     for (const SiteView& site : view_.sites) classes.insert(OriginTimeout(site, settings_));

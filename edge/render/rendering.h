@@ -36,6 +36,7 @@ struct RenderSettings {
   bool uses_nginx() const { return absl::StrContains(cache, "nginx"); }
   bool uses_varnish() const { return absl::StrContains(cache, "varnish"); }
   bool whole_sites() const { return mode == "sites"; }
+  bool has_own_blocks() const { return !whole_sites() && !uses_varnish(); }  // The operator's.
   bool tier_tls() const { return !tier_certificate.empty(); }
 
   // Return nginx's other two listeners on loopback, whose ports follow that of the router, `local`.
@@ -49,6 +50,11 @@ struct RenderSettings {
 // upper tier. So a hanging origin is an answer, 504, and never looks like a failed PoP.
 inline constexpr absl::Duration kUpperTierMargin = absl::Seconds(10);
 inline constexpr absl::Duration kEdgeMargin = absl::Seconds(15);
+
+// What follows "Uptier-" in the request headers that nginx reads. See docs/tier-protocol.md.
+inline constexpr string_view kRequestHeaderNames[] = {
+    "Site", "Target", "Scheme",    "Client", "Generation", "Hop",
+    "From", "Terms",  "Otherwise", "Cache",  "Forwarded",  "Lookup"};
 
 // Matches a request's target if its path has a ".." segment in any spelling that some server
 // resolves. Such a path could leave an origin's path prefix.

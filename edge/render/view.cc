@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <set>
 
 #include "absl/strings/match.h"
 #include "base/text.h"
@@ -74,13 +76,21 @@ absl::StatusOr<Peer> ReadPeer(const v1::Fleet::Node& message) {
               node.drained};
 }
 
-// `others` holds the PoPs that have a node in use, not counting this node.
-std::vector<std::string> HopsOf(const v1::Site& site, const Peer& self,
-                                const std::set<std::string>& others) {
+// The PoPs that have a node, not counting this node.
+struct OtherPops {
+  std::set<std::string> in_use;
+  std::set<std::string> enrolled;  // Even if every node is drained.
+};
+
+std::vector<std::string> HopsOf(const v1::Site& site, const Peer& self, const OtherPops& others) {
   std::vector<std::string> hops;
   for (const std::string& pop : site.via()) hops.push_back(DnsLabel(pop));
   if (site.upper_tier()) hops.push_back(self.pop);
-  std::erase_if(hops, [&](const std::string& pop) { return !others.contains(pop); });
+  // A relayed site has no other way to its origin, so a drained PoP is its last resort.
+  const std::set<std::string>& usable = site.relayed() ? others.enrolled : others.in_use;
+  std::erase_if(hops, [&](const std::string& pop) { return !usable.contains(pop); });
+  std::ranges::stable_partition(
+      hops, [&](const std::string& pop) { return others.in_use.contains(pop); });
   hops.resize(std::min(hops.size(), kMostHops));
   return hops;
 }
@@ -93,15 +103,18 @@ std::map<std::string, std::vector<const Peer*>> View::UpperTiers() const {
     for (const std::string& pop : site.hops) tiers[pop];
   }
   for (const Peer& peer : peers) {
-    if (const auto tier = tiers.find(peer.pop); tier != tiers.end() && !peer.drained)
-      tier->second.push_back(&peer);
+    if (const auto tier = tiers.find(peer.pop); tier != tiers.end()) tier->second.push_back(&peer);
+  }
+  for (auto& [pop, nodes] : tiers) {
+    if (!std::ranges::all_of(nodes, &Peer::drained))
+      std::erase_if(nodes, std::mem_fn(&Peer::drained));
   }
   return tiers;
 }
 
 View MakeView(const HeldPlan& plan, string_view node, bool bypassed, Warnings& warnings) {
   View view = {.overrides_fingerprint = plan.fleet.orders(), .bypassed = bypassed};
-  std::set<std::string> others;
+  OtherPops others;
   for (const v1::Fleet::Node& message : plan.fleet.nodes()) {
     absl::StatusOr<Peer> peer = ReadPeer(message);
     if (!peer.ok()) {
@@ -110,8 +123,9 @@ View MakeView(const HeldPlan& plan, string_view node, bool bypassed, Warnings& w
     }
     if (absl::EqualsIgnoreCase(peer->name, node) && message.pop() == plan.fleet.pop()) {
       view.self = *peer;
-    } else if (!peer->drained) {
-      others.insert(peer->pop);
+    } else {
+      others.enrolled.insert(peer->pop);
+      if (!peer->drained) others.in_use.insert(peer->pop);
     }
     view.peers.push_back(*std::move(peer));
   }

@@ -73,6 +73,7 @@ struct View {
   bool bypassed = false;
 
   // Returns the nodes that are not drained, for each PoP that some site has among its hops.
+  // If all of a PoP's are drained, as only a relayed site allows, it returns them all.
   std::map<std::string, std::vector<const Peer*>> UpperTiers() const;
 };
 

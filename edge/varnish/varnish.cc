@@ -81,6 +81,7 @@ sub uptier_from_peer {
     if (!req.http.Uptier-Site) { return (synth(200, "Ready")); }
 
     # Another Varnish has run your VCL on the request already, and with the client's own client.ip.
+    unset req.http.Uptier-Cache;
     unset req.http.Uptier-Fetch;
     unset req.http.Uptier-Key;
     unset req.http.Uptier-Lookup;
@@ -136,11 +137,18 @@ sub vcl_deliver {
     }
 }
 
+# An error after this, as from return (abandon), is the origin's. A failure of VCL undoes the mark.
+sub vcl_miss { if (local.socket == "tier") { set req.http.Uptier-Cache = "MISS"; } }
+
 sub vcl_synth {
-    if (local.socket == "tier" && (resp.reason == "Not a peer" || resp.reason == "Not known here yet" ||
-                                   (req.method == "GET" && (resp.status == 500 || resp.status == 503)))) {
-        set resp.http.{declined};
-        if (req.http.Upgrade) { set resp.http.Connection = "close"; }
+    if (local.socket == "tier") {
+        if (resp.reason == "Not a peer" || resp.reason == "Not known here yet" ||
+            (req.method == "GET" && (resp.status == 500 || resp.status == 503) && req.http.Uptier-Cache != "MISS")) {
+            set resp.http.{declined};
+            if (req.http.Upgrade) { set resp.http.Connection = "close"; }
+        } else if (resp.status >= 500) {
+            set resp.http.Uptier-Answered = "1";
+        }
     }
 }
 
@@ -207,7 +215,7 @@ sub vcl_backend_fetch {
 
 sub vcl_pipe {
     if (bereq.http.Uptier-Site) {
-        if (bereq.http.Uptier-Relay) {
+        if (bereq.http.Uptier-Relay && bereq.http.Uptier-Via ~ ".") {
             call uptier_to_primary;
             if (!std.healthy(bereq.backend)) { call uptier_to_fallback; }
             set bereq.http.Uptier-Hop = "relay lookup=none";
@@ -246,11 +254,13 @@ sub uptier_to_origin {
     }
     unset bereq.http.Uptier-Attempt;
     unset bereq.http.Uptier-Bypass;
+    unset bereq.http.Uptier-Cache;
     unset bereq.http.Uptier-Client;
     unset bereq.http.Uptier-Generation;
     unset bereq.http.Uptier-Hop;
     unset bereq.http.Uptier-Key;
     unset bereq.http.Uptier-Lookup;
+    unset bereq.http.Uptier-Relay;
     unset bereq.http.Uptier-Scheme;
     unset bereq.http.Uptier-Target;
     unset bereq.http.Uptier-Terms;
@@ -317,7 +327,8 @@ sub vcl_pipe {
 sub uptier_to_origin {
     call uptier_restore_fetch;
     set bereq.backend = uptier_router;
-    unset bereq.http.Uptier-Bypass;
+    # nginx's variables take an underscore for a hyphen, so a client could forge ours with these.
+{lookalikes}    unset bereq.http.Uptier-Bypass;
     unset bereq.http.Uptier-Key;
     unset bereq.http.Uptier-Via;
     {host_header}
@@ -377,7 +388,9 @@ sub vcl_backend_response {
 
 // These come last, since they end subroutines that the parts above add to.
 constexpr string_view kFinishedRequests = R"vcl(
-# Another Varnish's request skips your vcl_recv and vcl_backend_fetch.
+# Another Varnish's request skips your vcl_recv, vcl_backend_fetch and vcl_deliver, which that one
+# runs. What vcl_deliver says to browsers must not decide what an edge keeps.
+sub vcl_deliver { if (req.http.Uptier-Fetch && local.socket == "tier") { return (deliver); } }
 sub vcl_recv {
     # It is relayed for a PoP that may not connect to the origin, and is not to be looked up.
     if (req.http.Uptier-Fetch && req.http.Uptier-Lookup == "none") {
@@ -434,9 +447,13 @@ std::string RoutingVcl(const RenderSettings& settings) {
   // The router replaces this Host with the origin's own.
   const std::string host_header =
       settings.whole_sites() ? R"(set bereq.http.Host = "router.uptier";)" : "";
+  std::string lookalikes;
+  for (const string_view name : kRequestHeaderNames)
+    absl::StrAppend(&lookalikes, "    unset bereq.http.Uptier_", name, ";\n");
   return Fill(kRequests, {{"declined", R"(X-Accel-Redirect = "@decline")"}}) +
          Fill(kThroughNginx, {{"host", settings.local.host},
                               {"port", absl::StrCat(settings.local.port)},
+                              {"lookalikes", lookalikes},
                               {"host_header", host_header}});
 }
 

@@ -252,7 +252,8 @@ std::string PurgedUrls(const SiteView& site) {
 // memory to be measured, so under a high limit it is refused.
 std::string UploadLimit(const SiteView& site) {
   constexpr uint64_t kMostBytesHeld = 16 << 20;
-  if (site.max_upload_bytes == 0) return "";
+  // The upper tier checks a relayed upload. Varnish could send one twice if it held it.
+  if (site.max_upload_bytes == 0 || site.relayed) return "";
   return Fill(
       absl::StrCat(
           R"vcl(        if (req.http.Content-Length && std.integer(req.http.Content-Length, {limit} + 1) > {limit}) { return (synth(413)); }

@@ -113,6 +113,8 @@ absl::Status ListNodes(const OperatorParts& parts, const Caller& caller,
       entry.set_applied_version(report->applied_version);
       *entry.mutable_reported() = ToProto(report->time);
       entry.set_note(Note(*report));
+      if (entry.state() == "sick" && entry.note().empty())
+        entry.set_note("well again, and waits for failover.hold or `uptier node undrain`");
     }
   }
   response.set_plan_version(parts.publisher.plan()->version());

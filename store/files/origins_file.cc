@@ -1,6 +1,8 @@
 #include "store/files/origins_file.h"
 
 #include <map>
+#include <optional>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
@@ -49,10 +51,10 @@ constexpr CsvColumn kOriginColumns[] = {
     {.name = "contour", .optional = true},
     {.name = "webhook", .optional = true},
     {.name = "auto_failback", .optional = true},
-    {.name = "timeout", .optional = true},
-    {.name = "max_upload", .optional = true},
+    {.name = "timeout", .alias = "timeout_seconds", .optional = true},
+    {.name = "max_upload", .alias = "max_upload_bytes", .optional = true},
     {.name = "path_prefix", .optional = true},
-    {.name = "upper_tiers_only", .optional = true},
+    {.name = "upper_tiers_only", .alias = "upper_tier_only", .optional = true},
 };
 
 // A registration that is being assembled from a hostname's rows.
@@ -62,6 +64,7 @@ struct Draft {
   std::string bypass;
   std::string timeout;
   std::string max_upload;
+  std::optional<bool> upper_tiers_only;
 };
 
 absl::StatusOr<bool> ReadFlag(const CsvReader& csv, size_t column) {
@@ -95,6 +98,9 @@ absl::Status AddRow(const CsvReader& csv, Draft& draft) {
   ASSIGN_OR_RETURN(const bool auto_failback, ReadFlag(csv, kAutoFailback));
   origin.auto_failback |= auto_failback;
   ASSIGN_OR_RETURN(const bool upper_tiers_only, ReadFlag(csv, kUpperTiersOnly));
+  if (!csv.Optional(kUpperTiersOnly).empty() &&
+      std::exchange(draft.upper_tiers_only, upper_tiers_only) == !upper_tiers_only)
+    return BadInput("upper_tiers_only differs from an earlier row for ", origin.hostname);
   origin.upper_tiers_only |= upper_tiers_only;
   for (const auto& [column, field] : {std::pair(kScheme, &origin.scheme),
                                       {kHostHeader, &origin.host_header},

@@ -77,9 +77,9 @@ class Nginx(Adapter):
         text = re.sub(
             r"include \S+/route.conf", f"proxy_pass {scheme}://{fleet.origin.endpoint}", text
         )
-        text = re.sub(r"include /var/lib/uptier-agent/.*|set \$uptier_zone .*", "", text)
+        text = re.sub(r"include /var/lib/uptier-agent/.*", "", text)
         for variable, plain in {
-            "cache": "main",
+            "cache": "uptier",
             "generation": "",
             "upgrade": "$http_upgrade",
             "connection": "$http_connection",

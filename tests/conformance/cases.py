@@ -183,6 +183,20 @@ ENCODINGS = [
         [Ask({"Accept-Language": language}) for language in ("de", "fr", "de")],
         {"bodies": ["v1", "v2", "v1"]},
     ),
+    Case(
+        "Vary on two lines",
+        [Answer(headers={"Vary": "Accept-Language", "vary": "Accept-Encoding"})],
+        [Ask({"Accept-Language": language}) for language in ("de", "fr")],
+        FETCHED_TWICE,
+        "RFC 9110, 5.3",
+        limits=[Limit("Several Vary lines", NGINX, {"statuses": [200, 200]})],
+    ),
+    Case(
+        "Cache-Control on two lines",
+        [Answer(headers={"cache-control": "max-age=60"}, cache_control="private")],
+        TWICE,
+        FETCHED_TWICE | {"client Cache-Control": ["max-age=60, private"] * 2},
+    ),
     Case("Vary of *", [Answer(headers={"Vary": "*"})], TWICE, FETCHED_TWICE),
 ]
 
@@ -294,7 +308,21 @@ TRANSFERS = [
     ),
 ]
 
+FORGED = dict.fromkeys(["Client", "Fetch", "Generation", "Lookup", "Relay"], "192.0.2.66") | {
+    "Site": "second.primary.example",
+    "Target": "/other",
+    "Hop": "peer",
+    "Forwarded": "ip=192.0.2.66 for=192.0.2.66",
+}
 HEADERS = [
+    Case(
+        "an origin cannot redirect a write within the tiers",
+        [Answer(headers={"X-Accel-Redirect": "@decline"})],
+        [Ask(method="POST", upload=1)],
+        {"bodies": ["v1"], "fetches": 1},
+        "Only an operator's own nginx block obeys it.",
+        only_mode="varnish or sites",
+    ),
     Case(
         "the origin's offer to upgrade is dropped",
         [Answer(headers={"Upgrade": "h2,h2c", "Connection": "Upgrade"})],
@@ -355,12 +383,16 @@ HEADERS = [
         [Answer()],
         [
             Ask(
-                {f"Uptier-{name}": "192.0.2.66" for name in ("Client", "Fetch", "Lookup", "Relay")}
-                | {"Uptier-Hop": "peer", "Uptier-Forwarded": "ip=192.0.2.66 for=192.0.2.66"}
+                {
+                    f"Uptier{separator}{name}": value
+                    for separator in "_-"
+                    for name, value in FORGED.items()
+                }
             )
         ],
         {
             "bodies": ["v1"],
+            "paths": ["/"],
             "origin X-Forwarded-For": lambda seen: "192.0.2.66" not in str(seen),
             "origin X-Real-IP": lambda seen: "192.0.2.66" not in str(seen),
         },

@@ -38,21 +38,24 @@ def test_a_bad_disk_sends_the_edge_on_and_takes_the_node_out_of_the_plan(fleet, 
     edge, upper = start(fleet, "nginx", mode)
     path = fresh_prefix()
     fleet.fetch_through(upper, path)
+
+    def set_mode(mode):  # Of the files, since any reload gives the folder its own mode back.
+        for file in (upper.folder / "cache").iterdir():
+            file.chmod(mode)
+
+    wait_for("the agent's own object", lambda: len(list((upper.folder / "cache").iterdir())) == 2)
     upper.agent.pause()
-    (upper.folder / "cache").chmod(0)
+    set_mode(0)
     assert upper.get(SHOP, path).status == 500
     assert edge.get(SHOP, path).status == 200
     assert [fleet.sender(fetch) for fetch in fleet.origin.fetches_of(path)] == ["sin-1", "hkg-1"]
 
-    # Any reload would give the folder its mode back.
-    (upper.folder / "nginx.conf").write_text("nonsense;")
     upper.agent.resume()
     wait_for("the failover", lambda: fleet.primary(SHOP) == "HKG")
     assert state(fleet, "sin-1") == "sick"
     assert "node sin-1 is sick: nginx cannot store" in fleet.cli("health")
 
-    upper.write_cache_config([SHOP])
-    (upper.folder / "cache").chmod(0o700)
+    set_mode(0o600)
     wait_for("its return", lambda: fleet.primary(SHOP) == "SIN")
     events = fleet.api("GET", "/v1/events?all=true")["events"]
     assert {event["kind"] for event in events} == {"node.sick", "node.restored"}
@@ -135,6 +138,10 @@ def test_no_other_pop_ever_connects_to_an_origin_that_is_upper_tiers_only(fleet,
     wait_for("checks and probes", lambda: closed.sources == standby.sources == allowed)
     wait_for("a write through an upper tier", lambda: write() == 200)
     assert "FRA" not in fleet.cli("reach", SHOP)
+    for name in ("sin-1", "hkg-1"):
+        fleet.cli("node", "drain", name)
+    fleet.settle()
+    wait_for("a write through a drained node", lambda: write() == 200)
     upper.kill_caches()
     wait_for("a write through the fallback", lambda: write() == 200)
     fleet.nodes["hkg-1"].kill_caches()

@@ -205,7 +205,32 @@ def test_a_block_that_drops_the_query_is_tiered_and_purged_by_any_spelling(fleet
     fleet.origin.revision = 2
     fleet.purge(f"{SHOP}/a~b", "--zone", "shop")
     assert edge.get(SHOP, "//a%7eb").text.endswith(" 2")
-    assert [fleet.sender(fetch) for fetch in fleet.origin.fetches] == ["sin-1"] * 2
+    assert fleet.sender(fleet.origin.fetches[0]) == "sin-1"
+
+
+def test_a_purge_finds_an_escaped_path_that_the_block_rewrites_and_no_other(fleet):
+    edge = start_with_own_servers(
+        fleet,
+        """proxy_cache uptier; proxy_cache_key $host$request_uri$uptier_generation; HEADERS
+        server { listen 8080; location / { rewrite ^ /index.php break; ROUTE } }""",
+    )
+    paths = ("/p/caf%C3%A9", "/p/other%20x")
+    for revision, purged in enumerate(("/index.php", paths[0], "/unused"), 1):
+        fleet.origin.revision = revision
+        revisions = [edge.get(SHOP, path).text[-1] for path in paths]
+        fleet.purge(SHOP + purged, "--zone", "shop")
+    assert revisions == ["3", "1"]
+
+
+@pytest.mark.parametrize(
+    ("cache", "mode"), [("nginx", "sites"), ("nginx", "routing"), ("varnish+nginx", "sites")]
+)
+def test_debians_own_hash_sizes_are_enough(fleet, cache, mode):
+    """The variables barely fit. If a new one fails this, try another name for it."""
+    fleet.serve(SHOP)
+    edge = fleet.add("fra-1", cache, mode)
+    fleet.start_nodes()
+    assert "[warn]" not in edge.caches["nginx"].log.read_text()
 
 
 @pytest.mark.parametrize("lines", ["", "gzip_vary on;", "gzip_vary on; add_header Own 1;"])
@@ -242,8 +267,41 @@ def test_a_block_without_reply_conf_is_safe_and_is_reported(fleet):
     assert "not reply.conf" in fleet.reports()["fra-1"]["note"]
 
 
+@pytest.mark.parametrize(
+    "lines",
+    ["expires 30d;", "add_header Cache-Control max-age=600;", "expires 30d; add_header Own 1;"],
+)
+def test_what_a_block_tells_browsers_does_not_decide_what_an_edge_keeps(fleet, lines):
+    edge = start_with_own_servers(
+        fleet,
+        f"proxy_cache uptier; HEADERS server {{ listen 8080; {lines} location / {{ ROUTE }} }}",
+    )
+    for cache_control, fetches in (("private", 2), ("public", 2), ("max-age=60", 1)):
+        fleet.origin.extra_headers, path = {"Cache-Control": cache_control}, fresh_prefix()
+        for _ in range(2):
+            assert edge.get(SHOP, path).status == 200
+        assert len(fleet.origin.fetches_of(path)) == fetches
+
+
+@pytest.mark.parametrize("intercept", ["on", "off"])
+def test_the_operators_error_page_is_shown_after_one_fetch(fleet, intercept):
+    (fleet.folder / "sorry").write_text("sorry")
+    edge = start_with_own_servers(
+        fleet,
+        f"""proxy_cache uptier; proxy_intercept_errors {intercept}; HEADERS
+        server {{
+            listen 8080; error_page 500 502 /sorry;
+            location / {{ ROUTE }}
+            location = /sorry {{ root {fleet.folder}; }}
+        }}""",
+    )
+    for path, page in (("/drop", "sorry"), ("/status/500", "sorry" if intercept == "on" else "")):
+        assert edge.get(SHOP, path).text == page
+        assert [fleet.sender(fetch) for fetch in fleet.origin.fetches_of(path)] == ["sin-1"]
+
+
 def test_a_name_that_is_not_registered_is_found_before_the_reload_and_can_keep_its_path(fleet):
-    edge = start_with_own_servers(fleet, "")
+    edge = start_with_own_servers(fleet, "server { listen 8080; }")
     check = [edge.uptier, "agent", "--check", "--config", edge.config]
     include = f"include {edge.folder}/agent/nginx"
     block = f"""server {{

@@ -3,6 +3,7 @@
 import pytest
 
 from fleet import SHOP, new_fleet
+from lab.hosts import CheckFailed
 from lab.load import fresh_prefix
 
 VCL = """
@@ -20,6 +21,8 @@ sub vcl_backend_fetch {
         set bereq.http.Host = "back.example";
     }
 }
+sub vcl_backend_response { if (beresp.status >= 500) { return (abandon); } }
+sub vcl_deliver { set resp.http.Cache-Control = "max-age=86400"; }
 """
 
 
@@ -72,6 +75,27 @@ def test_the_upper_tier_shares_an_object_with_its_own_clients_and_can_refresh_or
         node.get(SHOP, path, method="PURGE")
     fleet.edge.get(SHOP, path)
     assert fetches() == 3
+
+
+def test_what_vcl_deliver_tells_browsers_does_not_decide_what_an_edge_keeps(fleet):
+    path = fresh_prefix("status/200")  # It is no-store.
+    for _ in range(2):
+        assert fleet.edge.get(SHOP, path).headers["Cache-Control"] == "max-age=86400"
+    assert len(fleet.origin.fetches_of(path)) == 2
+
+
+def test_an_origins_error_that_the_vcl_abandons_is_fetched_once(fleet):
+    assert fleet.edge.get(SHOP, "/status/500").status == 503
+    assert len(fleet.origin.fetches_of("/status/500")) == 1
+
+
+def test_the_check_compiles_the_operators_vcl(fleet):
+    check = [fleet.edge.uptier, "agent", "--check", "--config", fleet.edge.config]
+    assert "no warnings" in fleet.edge.host.run(*check)
+    fleet.edge.write_cache_config([], "nonsense")
+    with pytest.raises(CheckFailed, match="nonsense"):
+        fleet.edge.host.run(*check)
+    fleet.edge.write_cache_config([], VCL)
 
 
 def test_a_url_is_rewritten_once_whichever_hop_answers(fleet):

@@ -116,7 +116,7 @@ TEST(Registration, ChecksItsLimitsAndItsPathPrefix) {
   };
   EXPECT_EQ(with({.path_prefix = "/a/$web/"})->path_prefix, "/a/$web");
   EXPECT_EQ(with({.path_prefix = "/"})->path_prefix, "");
-  for (const char* prefix : {"a", "/a//b", "/a/..", "/a?b", "/a b", "/a\""})
+  for (const char* prefix : {"a", "/a//b", "/a/..", "/%2e%2E", "/a?b", "/a b", "/a\""})
     EXPECT_ERROR(with({.path_prefix = prefix}), "path_prefix");
   EXPECT_ERROR(with({.timeout_seconds = 3601}), "timeout");
   EXPECT_ERROR(with({.max_upload_bytes = Registration::kMaxUploadBytes + 1}), "max_upload");

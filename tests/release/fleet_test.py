@@ -1,10 +1,12 @@
 """The release's agents follow this tree's service, beside this tree's agents, on real caches."""
 
 import itertools
+from pathlib import Path
 
 import pytest
 
 from fleet import SHOP, new_fleet
+from lab.cache_configs import for_each_site
 from lab.hosts import wait_for
 from lab.load import fresh_prefix
 from releases import NEW, OLD
@@ -12,6 +14,12 @@ from releases import NEW, OLD
 # Singapore is old, Hong Kong is new, and Frankfurt has a node of each.
 BINARIES = {"sin-1": OLD, "hkg-1": NEW, "fra-1": OLD, "fra-2": NEW}
 PINS = {"old.example": ["SIN", "HKG"], "new.example": ["HKG", "SIN"], "mixed.example": ["FRA"]}
+
+RELEASED_BLOCK = (
+    (Path(__file__).parent.parent / "conformance/released_block.conf")
+    .read_text()
+    .replace("proxy_set_header", "proxy_set_header X-Forwarded-For $remote_addr; proxy_set_header")
+)
 
 across_releases = pytest.mark.parametrize(
     ("edge", "hostname", "upper", "fallback"),
@@ -36,7 +44,9 @@ def fleet(request):
             fleet.register(hostname, fleet.origin.endpoint)
             fleet.cli("pin", hostname, *pops)
         for name, uptier in BINARIES.items():
-            fleet.add(name, *request.param.split(), PINS, uptier)
+            node = fleet.add(name, *request.param.split(), PINS, uptier)
+            if request.param == "nginx routing":
+                node.write_http(for_each_site(RELEASED_BLOCK, node.listen, PINS))
         fleet.start_nodes()
         yield fleet
 

@@ -23,6 +23,8 @@ class FakeCache final : public Cache {
 
   absl::Status CheckAlone(const Path& /*folder*/) override { return alone; }
 
+  absl::Status CheckWhole() override { return whole; }
+
   absl::Status Reload() override {
     ++reloads;
     if (whole.ok() && !ignores_reloads) running = rendered_;

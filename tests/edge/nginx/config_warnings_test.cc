@@ -52,6 +52,8 @@ TEST(NginxConfigWarnings, NameWhatGoesWrongWithTiers) {
         {"proxy_cache_key", "other", "ignores purges"},
         {"$host$uri", "$uri", "lacks $host"},
         {"listen 80", "listen 192.0.2.1:443 ssl", "nginx.https_entry is 127.0.0.1:443"},
+        {"listen 80", "listen 80 proxy_protocol", "PROXY protocol"},
+        {"proxy_cache main", "proxy_cache $uptier_cache", "no keys_zone: \"uptier\""},
         {"1.1", "1.0", "proxy_http_version 1.1"},
         {"Shop.example", "shop.example *.shop.example", "\"*.shop.example\" (/n.conf:4)"},
         {"MORE", "real_ip_header True-Client-IP;", "could choose"},

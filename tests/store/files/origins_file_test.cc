@@ -62,6 +62,8 @@ TEST(OriginsFile, ReadsAndWritesASitesLimits) {
   const std::string written = absl::StrCat(absl::StrJoin(OriginsFileHeader(), ","), "\n",
                                            absl::StrJoin(OriginsFileRows(shop).at(0), ","), "\n");
   EXPECT_TRUE(OriginsIn(written).value().at(0) == shop);
+  EXPECT_ERROR(OriginsIn(header + "s,a.example,192.0.2.1,,,,yes\ns,a.example,192.0.2.2,,,,no\n"),
+               "f.csv:3: upper_tiers_only");
   EXPECT_ERROR(OriginsIn(header + "shop,a.example,192.0.2.1,,lots,,\n"), "f.csv:2: max_upload");
 }
 
