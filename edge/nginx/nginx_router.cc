@@ -104,7 +104,7 @@ map $uptier_hop:$status $uptier_answered { "~^peer:5" 1; }
 # The origin's lifetime, where reply.conf would give only its first line, or where the gate must
 # have it even from a block that lacks reply.conf: for a reply that may be one client's.
 map $uptier_hop|$upstream_http_cache_control|$sent_http_cache_control $uptier_guard {
-    "~*^[a-z]*[|]([^|]+)[|]\1,|^peer[|]((?!.*age=[1-9])|.*(private|no-))"
+    "~*^[a-z]*[|](?!.*(?:private|no-))([^|]+)[|]\1,|^peer[|]((?!.*age=[1-9])|.*(private|no-))"
         $sent_http_cache_control|$upstream_http_expires;
 }
 map $status $uptier_upgraded { 101 $upstream_http_upgrade; }

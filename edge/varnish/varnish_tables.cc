@@ -250,19 +250,22 @@ std::string PurgedUrls(const SiteView& site) {
 
 // Returns VCL that refuses an upload over the site's limit. One of unknown length must be held in
 // memory to be measured, so under a high limit it is refused.
-std::string UploadLimit(const SiteView& site) {
+std::string UploadLimit(const SiteView& site, const RenderSettings& settings) {
   constexpr uint64_t kMostBytesHeld = 16 << 20;
-  // The upper tier checks a relayed upload. Varnish could send one twice if it held it.
-  if (site.max_upload_bytes == 0 || site.relayed) return "";
-  return Fill(
-      absl::StrCat(
-          R"vcl(        if (req.http.Content-Length && std.integer(req.http.Content-Length, {limit} + 1) > {limit}) { return (synth(413)); }
-)vcl",
-          site.max_upload_bytes <= kMostBytesHeld
-              ? "        if (req.http.Transfer-Encoding && !std.cache_req_body({limit}B)) { return "
-                "(synth(413)); }\n"
-              : "        if (req.http.Transfer-Encoding) { return (synth(411)); }\n"),
-      {{"limit", absl::StrCat(site.max_upload_bytes)}});
+  constexpr string_view kCheckLength =
+      R"vcl(        if (req.http.Content-Length && std.integer(req.http.Content-Length, {limit} + 1) > {limit}) { return (synth(413)); }
+)vcl";
+  constexpr string_view kMeasure =
+      R"vcl(        if (req.http.Transfer-Encoding && !std.cache_req_body({limit}B)) { return (synth(413)); }
+)vcl";
+  constexpr string_view kRequireLength =
+      "        if (req.http.Transfer-Encoding) { return (synth(411)); }\n";
+  if (site.max_upload_bytes == 0) return "";
+  std::string text(kCheckLength);
+  // Varnish could send a body that it holds twice to a peer, so the peer measures a relayed one.
+  if (!site.relayed || settings.uses_nginx())
+    absl::StrAppend(&text, site.max_upload_bytes <= kMostBytesHeld ? kMeasure : kRequireLength);
+  return Fill(text, {{"limit", absl::StrCat(site.max_upload_bytes)}});
 }
 
 std::string DescribeSite(const SiteView& site, const RenderSettings& settings) {
@@ -277,7 +280,7 @@ std::string DescribeSite(const SiteView& site, const RenderSettings& settings) {
 
   absl::StrAppend(&body, "        set req.http.Uptier-Terms = \"", site.origin_fingerprint,
                   "\";\n");
-  body += UploadLimit(site);
+  body += UploadLimit(site, settings);
   if (site.relayed && !settings.uses_nginx())
     body += "        set req.http.Uptier-Relay = \"1\";\n";
   if (!site.path_prefix.empty()) {

@@ -115,6 +115,8 @@ class Ask:
             content += response.read()
         except (OSError, http.client.HTTPException):
             return Reply("broken")
+        if response.length:  # Some of Content-Length is missing.
+            return Reply("broken")
         received = joined(response.getheaders())
         if received.get("content-encoding") == "gzip" and "gzip" in str(self.headers):
             content = gzip.decompress(content)
