@@ -532,7 +532,8 @@ SETTINGS = [
         {
             # Varnish hangs up on a chunked upload that grows too large.
             "statuses": lambda seen: (
-                seen[:7] == [200, 200, 413, 413, 413, 200, 200] and each_in(413, 503, "broken")(seen[7:])
+                seen[:7] == [200, 200, 413, 413, 413, 200, 200]
+                and each_in(413, 503, "broken")(seen[7:])
             ),
             "uploads": [999, 1950] * 2,
         },
