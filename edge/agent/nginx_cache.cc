@@ -114,9 +114,10 @@ class Nginx final : public Cache {
     bool has_zone = false;
     for (int i = 0; i < kTries; ++i) {
       const std::string reply = Ask(kCacheCheckPath, zone);
+      if (reply.empty()) return false;  // The peers' checks see an nginx that is stopped or hung.
       if (absl::StrContains(reply, "Uptier-Cache: HIT") && absl::StrContains(reply, kVersionPrefix))
         return false;
-      // There is no status if nginx is stopped, or has yet to load a new zone.
+      // There is no status if nginx has yet to load a new zone.
       has_zone |= absl::StrContains(reply, "Uptier-Cache: ");
     }
     return has_zone;

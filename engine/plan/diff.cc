@@ -71,7 +71,9 @@ void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId>
     const auto from = [&] { return NamedTiers::Of(was.tiers, before.pops()); };
     const auto to = [&] { return NamedTiers::Of(is.tiers, after.pops()); };
     const bool moved = same_pops ? was.tiers != is.tiers : from() != to();
-    if (moved || (origin.named() && all_named) || (is.basis == Basis::kParent && all_parents) ||
+    // The usual tiers decide who may connect to an origin that is upper tiers only.
+    if (moved || (origin.named() && (all_named || was.usual != is.usual)) ||
+        (is.basis == Basis::kParent && all_parents) ||
         Description(was, before) != Description(is, after) ||
         before.Lists(origin) != after.Lists(origin) || spread_routes.Differ(was.tiers, is.tiers) ||
         CutFromSomeEdge(was, before) || CutFromSomeEdge(is, after)) {

@@ -23,6 +23,7 @@ uint64_t OverridesFingerprint(const Plan& plan) {
   for (const auto& [pop, outage] : plan.health().pops) add(pop, Name(outage));
   for (const Cut& cut : plan.health().cuts) add(cut.edge, " ", cut.upper_tier);
   for (const std::string& contour : plan.deployment().sealed_contours) add(contour);
+  for (const std::string& node : plan.health().sick_nodes) add(node);
   const Cutover& cutover = plan.deployment().cutover;
   for (const auto& [zone, enabled] : cutover.zones) add(zone.name(), enabled);
   for (const auto& [pop, enabled] : cutover.pops) add(pop, enabled);

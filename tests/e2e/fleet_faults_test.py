@@ -76,6 +76,15 @@ def test_a_dead_varnish_behind_its_gate_leaves_the_plan(fleet):
     assert "Varnish does not answer" in fleet.reports()["sin-1"]["note"]
 
 
+def test_a_sick_nodes_objects_go_to_the_rest_of_its_pop(fleet):
+    fleet.add("sin-2", "varnish+nginx")
+    edge, upper = start(fleet, "varnish+nginx")
+    upper.caches["varnish"].kill()
+    wait_for("its report", lambda: state(fleet, "sin-1") == "sick")
+    fleet.settle(edge)
+    assert {fleet.fetcher(edge) for _ in range(16)} == {"sin-2"}
+
+
 @pytest.mark.parametrize(
     ("cache", "program", "settings"),
     [

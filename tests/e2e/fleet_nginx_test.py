@@ -202,10 +202,10 @@ def test_a_block_that_drops_the_query_is_tiered_and_purged_by_any_spelling(fleet
     )
     for path in ("/a~b?one", "/a%7Eb?two"):
         assert edge.get(SHOP, path).text.endswith("/a~b 1")
+    assert fleet.sender(*fleet.origin.fetches) == "sin-1"
     fleet.origin.revision = 2
     fleet.purge(f"{SHOP}/a~b", "--zone", "shop")
     assert edge.get(SHOP, "//a%7eb").text.endswith(" 2")
-    assert fleet.sender(fleet.origin.fetches[0]) == "sin-1"
 
 
 def test_a_purge_finds_an_escaped_path_that_the_block_rewrites_and_no_other(fleet):
@@ -309,10 +309,10 @@ def test_a_name_that_is_not_registered_is_found_before_the_reload_and_can_keep_i
         location / {{ OLD {include}/headers.conf; {include}/route.conf; }}
     }}"""
     edge.write_nginx_conf(block.replace("OLD", ""))
+    wait_for("its report", lambda: "old.example" in fleet.reports()["fra-1"]["note"])
     result = subprocess.run(edge.host.command(*check), capture_output=True, text=True, check=False)
     assert result.returncode != 0
     assert '"old.example"' in result.stdout
-    wait_for("its report", lambda: "old.example" in fleet.reports()["fra-1"]["note"])
 
     old_path = f"set $uptier_unregistered http://{fleet.origin.endpoint};"
     edge.write_nginx_conf(block.replace("OLD", old_path))
