@@ -180,10 +180,10 @@ def test_one_command_bypasses_uptier_with_no_agent(fleet):
     edge.wait_for_old_workers()
     assert fleet.fetcher(edge) == "fra-1"
     edge.agent.start()
-    wait_for("its report", lambda: fleet.reports()["fra-1"]["note"] == "bypassed")
+    wait_for("its report", lambda: "bypassed" in fleet.reports()["fra-1"]["note"])
     assert fleet.fetcher(edge) == "fra-1"
     edge.host.run(edge.uptier, "bypass", "off", "--config", edge.config)
-    wait_for("its report", lambda: fleet.reports()["fra-1"]["note"] != "bypassed")
+    wait_for("its report", lambda: "bypassed" not in fleet.reports()["fra-1"]["note"])
     edge.wait_for_old_workers()
     assert fleet.fetcher(edge) != "fra-1"
 

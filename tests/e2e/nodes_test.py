@@ -122,6 +122,7 @@ def test_render_writes_every_file(files, tmp_path):
         "http.conf",
         "route.conf",
         "headers.conf",
+        "reply.conf",
     }
     assert "--node or --from" in error_of("render", *files)
 
