@@ -57,6 +57,7 @@ def main() -> int:
         signal.signal(number, signal.default_int_handler)
     with contextlib.ExitStack() as cleanup:
         folder = Path(tempfile.mkdtemp(prefix="uptier-lab-"))
+        folder.chmod(0o755)  # nginx's workers run as www-data.
         if options.keep:
             print(f"Files and logs are in {folder}", flush=True)
         else:

@@ -94,6 +94,7 @@ def start_front_ends(cities: Cities, cdn: Cdn, backend: Origin) -> None:
     http = f"""    upstream backend {{ server {backend.endpoint}; keepalive 64; }}
     server {{
         listen 80; listen 443 ssl;
+        server_name {SHOP} {NEWS};
         ssl_certificate {certificate}; ssl_certificate_key {certificate};
         proxy_http_version 1.1;
         proxy_set_header Host $host;

@@ -81,11 +81,12 @@ sub uptier_from_peer {
     if (!req.http.Uptier-Site) { return (synth(200, "Ready")); }
 
     # Another Varnish has run your VCL on the request already, and with the client's own client.ip.
+    # One in the other mode hashes differently, so its request is run again.
     unset req.http.Uptier-Cache;
     unset req.http.Uptier-Fetch;
     unset req.http.Uptier-Key;
     unset req.http.Uptier-Lookup;
-    if (req.http.Uptier-Hop ~ "^[a-z]+ lookup=[^ ]") {
+    if (req.http.Uptier-Hop ~ "^[a-z]+ lookup=(none|{mode}:)") {
         set req.http.Uptier-Fetch = req.http.Host + " " + req.url;
         set req.http.Uptier-Lookup = regsub(req.http.Uptier-Hop, "^[a-z]+ lookup=([^ ]+).*", "\1");
         # Varnish has added the peer.
@@ -165,7 +166,7 @@ sub vcl_backend_response {
 # settings from vcl_hash, and the Host and the URL as your vcl_recv left them.
 sub uptier_describe_lookup {
     if (!bereq.http.Uptier-Lookup) { set bereq.http.Uptier-Lookup = "false,-1"; }
-    set bereq.http.Uptier-Lookup = blob.encode(BASE64, blob = bereq.hash) + "," + bereq.http.Uptier-Lookup + ",";
+    set bereq.http.Uptier-Lookup = "{mode}:" + blob.encode(BASE64, blob = bereq.hash) + "," + bereq.http.Uptier-Lookup + ",";
     if (bereq.http.Host ~ "^[^, ]{1,300}$" && bereq.url ~ "^[^ ]{1,4000}$") {
         set bereq.http.Uptier-Lookup = bereq.http.Uptier-Lookup + bereq.http.Host + "," + bereq.url;
     }
@@ -413,7 +414,7 @@ sub vcl_recv {
 # If the edge's hash has something that this one lacks, such as client.ip, it is added.
 sub uptier_compare_hash {
     if (req.http.Uptier-Fetch && !req.http.Uptier-Key &&
-        blob.encode(BASE64, blob = req.hash) != regsub(req.http.Uptier-Lookup, ",.*", "")) {
+        "{mode}:" + blob.encode(BASE64, blob = req.hash) != regsub(req.http.Uptier-Lookup, ",.*", "")) {
         set req.http.Uptier-Key = "differs";
         return (restart);
     }
@@ -466,12 +467,12 @@ Rendering RenderVarnish(const View& view, const RenderSettings& settings, Warnin
           "the plan", "site",
           site.hostname + " has an HTTPS origin, which takes cache = \"varnish+nginx\"");
   }
+  const std::string subroutines =
+      Fill(absl::StrCat(RoutingVcl(settings), settings.whole_sites() ? kSitesVcl : "",
+                        kFinishedRequests),
+           {{"mode", settings.mode}, {"whole_sites", settings.whole_sites() ? "true" : "false"}});
   return Rendering::Seal(
-      {{"uptier.vcl",
-        absl::StrCat(kVclPreamble, VarnishTables(view, settings), RoutingVcl(settings),
-                     settings.whole_sites() ? kSitesVcl : "",
-                     Fill(kFinishedRequests,
-                          {{"whole_sites", settings.whole_sites() ? "true" : "false"}}))}});
+      {{"uptier.vcl", absl::StrCat(kVclPreamble, VarnishTables(view, settings), subroutines)}});
 }
 
 }  // namespace uptier::edge
