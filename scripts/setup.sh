@@ -11,7 +11,7 @@ BUILD_PACKAGES=(
   libabsl-dev libbenchmark-dev libc-ares-dev libcli11-dev libcurl4-openssl-dev libgmock-dev
   libgrpc++-dev libgtest-dev libldns-dev libmicrohttpd-dev libmnl-dev libpq-dev libprotobuf-dev
   libspdlog-dev libsqlite3-dev libssl-dev libsystemd-dev libtomlplusplus-dev prometheus-cpp-dev
-  rapidjson-dev zlib1g-dev ca-certificates
+  libvarnishapi-dev libxxhash-dev nginx-dev rapidjson-dev zlib1g-dev ca-certificates
 )
 
 # shellcheck disable=SC2034  # The scripts that source this use it.

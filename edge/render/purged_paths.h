@@ -1,22 +1,15 @@
-// A purge covers every spelling of its path. Two paths are the same if they are once decoded, as
-// nginx's $uri is, since a cache key may hold either form.
+// The purged URLs of a site, as rendered configuration looks them up.
 
 #pragma once
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 
+#include "base/purge/purge_key.h"
 #include "model/named_origin.h"
 
 namespace uptier::edge {
-
-// Returns `path` with its escapes decoded, its slashes merged, and its "." and ".." segments
-// resolved. Returns nullopt if an escape is malformed or stands for a zero byte.
-//
-//   DecodedPath("//a/./b/../%7Ec") == "/a/~c"
-std::optional<std::string> DecodedPath(string_view path);
 
 // Returns the newest generation of each purged URL, by its decoded path. A URL that has none is
 // left out.
