@@ -1,0 +1,114 @@
+#include "edge/table/table_reader.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace uptier::table {
+
+class Mapping {
+ public:
+  // It has room for the file to grow, so that few commits need a new one.
+  Mapping(int descriptor, size_t file_size)
+      : size_(2 * file_size + (size_t{4} << 20)),
+        data_(mmap(nullptr, size_, PROT_READ, MAP_SHARED, descriptor, 0)) {}
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() {
+    if (data_ != MAP_FAILED) munmap(data_, size_);
+  }
+
+  bool Covers(size_t file_size) const { return data_ != MAP_FAILED && file_size <= size_; }
+  string_view First(size_t bytes) const { return {static_cast<const char*>(data_), bytes}; }
+
+ private:
+  const size_t size_;
+  void* const data_;
+};
+
+namespace {
+
+// An append changes a file's time just before its size. Only a new time that stays so for this long
+// means that the file was overwritten.
+constexpr std::chrono::milliseconds kLongestAppend{20};
+
+bool MayBeAnAppend(const FileState& before, const FileState& now) {
+  return now.inode == before.inode && now.size == before.size &&
+         std::chrono::abs(std::chrono::system_clock::now().time_since_epoch() - now.changed) <
+             kLongestAppend;
+}
+
+}  // namespace
+
+TableReader::TableReader(const std::string& folder, std::function<void(const std::string&)> log)
+    : log_(std::move(log)), sources_(std::make_shared<const Sources>()) {
+  for (size_t i = 0; i < paths_.size(); ++i) paths_[i] = folder + "/" + std::string(kFileNames[i]);
+}
+
+bool TableReader::IsCurrent(const Sources& sources) const {
+  const auto& [main, copy] = sources;
+  return FileState::Of(paths_[0]) == main.seen &&
+         ((main.is_whole() && main.mapping) || FileState::Of(paths_[1]) == copy.seen);
+}
+
+std::shared_ptr<const Snapshot> TableReader::Current() {
+  if (IsCurrent(*sources_.load())) return Last();
+  const std::scoped_lock lock(updating_);
+  auto next = std::make_shared<Sources>(*sources_.load());
+  auto& [main, copy] = *next;
+  Update(paths_[0], main);
+  if (!main.is_whole() || !main.mapping) {
+    Update(paths_[1], copy);
+  } else if (copy.snapshot.seed != main.snapshot.seed) {
+    copy = {};  // Its mapping would keep a deleted file on the disk.
+  }
+  sources_ = std::move(next);
+  return Last();
+}
+
+std::shared_ptr<const Snapshot> TableReader::Last() const {
+  std::shared_ptr<const Sources> sources = sources_.load();
+  const auto& [main, copy] = *sources;
+  const bool copy_is_better = !(main.is_whole() && main.mapping) && copy.mapping &&
+                              (copy.snapshot.seed != main.snapshot.seed ||
+                               copy.snapshot.bytes.size() > main.snapshot.bytes.size());
+  return {std::move(sources), copy_is_better ? &copy.snapshot : &main.snapshot};
+}
+
+void TableReader::Update(const std::string& path, Source& source) const {
+  FileState now = FileState::Of(path);
+  if (now == source.seen || MayBeAnAppend(source.seen, now)) return;
+  const bool has_grown = now.inode == source.mapped.inode && now.size > source.mapped.size;
+  // What was mapped is lost if its own file is rewritten, but not if another takes its place.
+  if (now.inode == source.mapped.inode && !has_grown) source = {};
+  source.seen = now;
+
+  std::shared_ptr<const Mapping> mapping = source.mapping;
+  if (!has_grown || !mapping->Covers(now.size)) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+      return log_(path + " is refused: " + std::generic_category().message(errno));
+    source.seen = now = FileState::Of(descriptor);
+    mapping = std::make_shared<const Mapping>(descriptor, now.size);
+    close(descriptor);
+    if (!mapping->Covers(now.size)) return log_(path + " is refused: it cannot be mapped");
+  }
+
+  const bool same_file = now.inode == source.mapped.inode;
+  const string_view file = mapping->First(now.size);
+  const bool continues = same_file && Load<FileHeader>(file, 0).seed == source.snapshot.seed;
+  const Snapshot good = LastGoodCommit(file, continues ? source.snapshot : Snapshot());
+  if (good.bytes.empty()) {
+    if (same_file) source = {.seen = now};
+    return log_(path + " is refused: " + WhyUnreadable(file));
+  }
+  // A damaged copy of the same table may have lost commits that are mapped already.
+  if (same_file || good.seed != source.snapshot.seed ||
+      good.bytes.size() >= source.snapshot.bytes.size())
+    source = {now, now, std::move(mapping), good};
+}
+
+}  // namespace uptier::table
