@@ -68,6 +68,7 @@ Request::Request(uptier_node& node, const uptier_arrival& arrival, FoundSite sit
 
   if (arrival.from_peer) ReadPeer(fields);
   if (facts_.source != UPTIER_PEER_DECLINED) ReadFields(View(arrival.method), fields);
+  facts_.stamp = serial_;
 }
 
 string_view Request::Keep(string_view text) {
@@ -123,6 +124,7 @@ void Request::ReadFields(string_view method, Fields fields) {
   is_read_ = method == "GET" || method == "HEAD";
   facts_.direct = !is_read_ || is_upgrade_ || IsBypassPath(target(), site_.bypass);
   facts_.no_store = !hop_by_hop_.empty();
+  facts_.origin_tls = !site_.sni.empty();
   facts_.max_upload_bytes = site_.max_upload_bytes;
   MakeGeneration(loops);
 

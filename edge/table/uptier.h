@@ -118,9 +118,10 @@ typedef struct uptier_request {
 
   bool direct;    // It is a write, a WebSocket or for a bypass path, so no cache should answer it.
   bool no_store;  // The origin will not see all its fields, so the reply must not be stored.
+  bool origin_tls;            // The site's origin speaks HTTPS.
   uint64_t max_upload_bytes;  // 0 if the site sets none.
 
-  // What to store with the reply that uptier_check_reply last accepted.
+  // What to store with a reply that is fetched from now on. uptier_check_reply may lower it.
   uint64_t stamp;
 } uptier_request;
 
