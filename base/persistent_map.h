@@ -86,6 +86,13 @@ class PersistentMap {
     return first;
   }
 
+  // Returns the entry with the greatest key. The map must not be empty.
+  const value_type& back() const {
+    const Node* node = root_.get();
+    while (!node->is_leaf()) node = node->children.back().second.get();
+    return node->entries.back();
+  }
+
   // Returns the entries whose keys are not less than `key`.
   std::ranges::subrange<const_iterator> From(const Key& key) const {
     const_iterator first;

@@ -49,15 +49,39 @@ absl::Status CheckTarget(string_view target, string_view also) {
 absl::StatusOr<std::string> ParseHostname(string_view text) {
   const string_view name = absl::StripSuffix(text, ".");
   if (!IsAscii(name)) return BadInput(Quote(text), " must be in its ASCII form, with xn--");
-  if (absl::StartsWith(name, "*.")) {
-    return BadInput(Quote(text), " is a wildcard: register each hostname by itself");
-  }
+  if (IsWildcard(name)) return BadInput(Quote(text), " is a wildcard, and one hostname is needed");
   const std::vector<string_view> labels = absl::StrSplit(name, '.');
   if (name.size() > kMaxHostnameBytes || !LooksLikeHostname(name) ||
       !std::ranges::all_of(labels, IsLabel)) {
     return BadInput(Quote(text), " is not a hostname, such as www.example.com");
   }
   return absl::AsciiStrToLower(name);
+}
+
+absl::StatusOr<std::string> ParseSiteName(string_view text) {
+  if (!absl::StrContains(text, '*')) return ParseHostname(text);
+  if (!IsAscii(text)) return BadInput(Quote(text), " must be in its ASCII form, with xn--");
+  if (!IsWildcard(text) || absl::StrContains(text.substr(1), '*'))
+    return BadInput(Quote(text),
+                    " may have a * only as its whole first label, as in *.example.com");
+  const absl::StatusOr<std::string> suffix = ParseHostname(text.substr(2));
+  if (!suffix.ok() || !ParseHostname(RequestableName(text)).ok()) {
+    return BadInput(Quote(text),
+                    " needs a hostname of at least two labels after the *, as in *.example.com");
+  }
+  return "*." + *suffix;
+}
+
+std::vector<std::string> WildcardsOver(string_view name) {
+  std::vector<std::string> wildcards;
+  if (IsWildcard(name)) name.remove_prefix(2);
+  for (size_t dot = name.find('.'); dot != name.rfind('.'); dot = name.find('.', dot + 1))
+    wildcards.push_back(absl::StrCat("*", name.substr(dot)));
+  return wildcards;
+}
+
+std::string RequestableName(string_view name) {
+  return IsWildcard(name) ? absl::StrCat("www", name.substr(1)) : std::string(name);
 }
 
 bool LooksLikeHostname(string_view text) {

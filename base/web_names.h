@@ -5,6 +5,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/status.h"
 
@@ -13,6 +14,20 @@ namespace uptier {
 // Returns the hostname in lower case, with no final dot. A hostname needs two labels, and cannot be
 // a wildcard.
 absl::StatusOr<std::string> ParseHostname(string_view text);
+
+// Like ParseHostname, but also takes a *wildcard*, such as "*.shop.example". That covers the names
+// at any depth below its suffix, which must be a hostname, and does not cover the suffix itself.
+absl::StatusOr<std::string> ParseSiteName(string_view text);
+
+inline bool IsWildcard(string_view name) { return name.substr(0, 2) == "*."; }
+
+// Returns the wildcards that would cover a hostname or another wildcard, the most specific first.
+//
+//   WildcardsOver("a.b.shop.example") == {"*.b.shop.example", "*.shop.example"}
+std::vector<std::string> WildcardsOver(string_view name);
+
+// Returns a name to send in a request of uptier's own: `name`, with "www" for a wildcard's star.
+std::string RequestableName(string_view name);
 
 // Returns whether `text` was meant as a hostname and not as an IP address, well formed or not.
 bool LooksLikeHostname(string_view text);

@@ -69,6 +69,9 @@ class Deployment:
         urls = [f"https://h{host}.example/{path}" for path in paths]
         return self.call("POST", "/v1/zones/z0/purge", {"urls": urls})
 
+    def purge_tag(self, number: int) -> float:
+        return self.call("POST", "/v1/zones/z0/purge", {"tags": [f"t{number}"]})
+
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self.served.pid}/stat").read_text().split()
         return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
@@ -127,6 +130,17 @@ def purges() -> None:
                 service.purge(host, range(first, first + 100))
             taken = median(lambda number: service.purge(0, [500 + number]))  # noqa: B023
             print(f"A purge, with {hosts * 500:,} URLs purged in the zone: {taken}")
+    # The second log is full, so each purge also drops the oldest.
+    for logged in (1000, 132_000):
+        with deployment(origins=hostnames(1)) as service:
+            for first in range(0, logged, 100):
+                service.purge(0, range(first, first + 100))
+            taken = median(lambda number: service.purge(0, [-number]))
+            print(f"A purge, after {logged:,} URLs of one hostname: {taken}")
+    for hosts in (1, 500):
+        with deployment(origins=hostnames(hosts)) as service:
+            taken = median(service.purge_tag)
+            print(f"A purge by tag, in a zone of {hosts:,} hostnames: {taken}")
 
 
 def answer_anew_each_time(server: socket.socket) -> None:

@@ -38,20 +38,26 @@ std::string DescribeTiers(const v1::Origin& origin) {
       origin.primary(), origin.fallback(), {origin.spread().begin(), origin.spread().end()}});
 }
 
-void PrintList(const Message& response, const std::string& list, Format format) {
+void PrintList(const Message& response, const std::string& list, Format format,
+               string_view omitted) {
   if (format == Format::kJson) {
     std::cout << MessageToJson(response) << '\n';
     return;
   }
   const FieldDescriptor* rows = response.GetDescriptor()->FindFieldByName(list);
   const google::protobuf::Descriptor& type = *rows->message_type();
-  std::vector<string_view> header(type.field_count());
-  for (int i = 0; i < type.field_count(); ++i) header[i] = type.field(i)->name();
+  std::vector<const FieldDescriptor*> columns;
+  std::vector<string_view> header;
+  for (int i = 0; i < type.field_count(); ++i) {
+    if (type.field(i)->name() == omitted) continue;
+    columns.push_back(type.field(i));
+    header.push_back(type.field(i)->name());
+  }
   Table table(std::cout, format, header);
   for (const Message& row :
        response.GetReflection()->GetRepeatedFieldRef<Message>(response, rows)) {
-    std::vector<std::string> cells(type.field_count());
-    for (int i = 0; i < type.field_count(); ++i) cells[i] = Cell(row, *type.field(i));
+    std::vector<std::string> cells(columns.size());
+    for (size_t i = 0; i < columns.size(); ++i) cells[i] = Cell(row, *columns[i]);
     table.Add({cells.begin(), cells.end()});
   }
   table.Finish();

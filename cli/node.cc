@@ -1,6 +1,7 @@
 // `uptier node`: the caches in each PoP.
 
 #include <iostream>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -11,10 +12,13 @@
 #include "cli/message_output.h"
 #include "model/deployment.h"
 #include "model/registration.h"
+#include "report/phrases.h"
 #include "uptier/v1/fleet.pb.h"
 
 namespace uptier {
 namespace {
+
+constexpr size_t kMostLackingNodesNamed = 10;
 
 struct AddOptions {
   std::string pop;
@@ -74,9 +78,21 @@ struct NodeListOptions {
   absl::Status Run(Warnings& /*warnings*/) const {
     ASSIGN_OR_RETURN(const auto response,
                      client.Call<v1::ListNodesResponse>(v1::ListNodesRequest()));
-    if (format.value() == Format::kTable)
-      std::cout << "The plan is at version " << response.plan_version() << ".\n";
-    PrintList(response, "nodes", format.value());
+    if (format.value() != Format::kTable) {
+      PrintList(response, "nodes", format.value());
+      return absl::OkStatus();
+    }
+    std::cout << "The plan is at version " << response.plan_version() << ".\n";
+    // What a node lacks is a long text that many share, so it goes below the table.
+    PrintList(response, "nodes", Format::kTable, "lacks");
+    std::map<string_view, std::vector<string_view>> lacking;
+    for (const v1::ListNodesResponse::Entry& entry : response.nodes()) {
+      if (!entry.lacks().empty()) lacking[entry.lacks()].push_back(entry.node());
+    }
+    for (const auto& [lacks, nodes] : lacking) {
+      std::cout << "\nNo module runs on " << SomeOf(nodes, kMostLackingNodesNamed)
+                << ".\nWhere a cache has none, " << lacks << ".\n";
+    }
     return absl::OkStatus();
   }
 };

@@ -182,7 +182,7 @@ paths:
     parameters: [$ref: "#/components/parameters/zone"]
     post:
       operationId: purge
-      summary: Purge everything, or up to 100 URLs and hostnames, from every tier.
+      summary: Purge everything, or up to 100 URLs, prefixes, tags and hostnames, from every tier.
       requestBody:
         required: true
         content:
@@ -192,9 +192,52 @@ paths:
               properties:
                 urls: { type: array, items: { type: string } }
                 hostnames: { type: array, items: { type: string } }
+                prefixes: { type: array, items: { type: string } }
+                tags: { type: array, items: { type: string, maxLength: 1024 } }
                 everything: { type: boolean }
+                soft: { type: boolean, description: Only make the objects stale. }
             example: { urls: ["https://www.shop.example/logo.png"] }
       responses: *version
+
+  /client/v4/zones/{zone}/purge_cache:
+    parameters: [$ref: "#/components/parameters/zone"]
+    post:
+      operationId: purgeCache
+      summary: Purge everything, or up to 100 files, prefixes, tags and hosts, from every tier.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  description: Each is purged with any query and any headers.
+                  items:
+                    oneOf:
+                      - type: string
+                      - type: object
+                        required: [url]
+                        properties: { url: { type: string }, headers: { type: object } }
+                prefixes: { type: array, items: { type: string } }
+                tags: { type: array, items: { type: string, maxLength: 1024 } }
+                hosts: { type: array, items: { type: string } }
+                purge_everything: { type: boolean }
+            example: { prefixes: ["www.shop.example/images/"] }
+      responses:
+        "200":
+          description: The purge is stored, and is on its way to the nodes.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Envelope"
+                properties:
+                  result:
+                    type: object
+                    required: [id]
+                    properties: { id: { type: string, description: The zone. } }
+        default: { $ref: "#/components/responses/Error" }
 
   /v1/zones/{zone}/progress:
     parameters: [$ref: "#/components/parameters/zone"]

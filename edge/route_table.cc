@@ -4,7 +4,9 @@
 #include <cstring>
 #include <optional>
 
+#include "absl/strings/ascii.h"
 #include "base/stable_hash.h"
+#include "base/web_names.h"
 #include "model/inventory.h"
 
 namespace uptier::edge {
@@ -45,13 +47,12 @@ RouteTable RouteTable::With(const v1::WatchResponse& update,
   for (const v1::Origin& entry : removed) next.Set(entry, kNone);
   for (const v1::Origin& entry : update.origins())
     next.Set(entry, next.Intern({entry.route().begin(), entry.route().end()}));
-  for (const std::string& hostname : update.removed_hostnames()) next.hostnames_.erase(hostname);
-  for (const v1::Site& site : update.sites())
-    next.hostnames_[site.hostname()] = next.Intern({site.via().begin(), site.via().end()});
-  for (const std::string& hostname : update.removed_hostnames()) next.refused_.erase(hostname);
+  for (const string_view name : update.removed_hostnames())
+    IsWildcard(name) ? next.wildcards_.erase(name.substr(1)) : next.hostnames_.erase(name);
   for (const v1::Site& site : update.sites()) {
-    next.refused_.erase(site.hostname());
-    if (site.refused()) next.refused_.insert(site.hostname());
+    const std::string& name = site.hostname();
+    Site& entry = IsWildcard(name) ? next.wildcards_[name.substr(1)] : next.hostnames_[name];
+    entry = {next.Intern({site.via().begin(), site.via().end()}), site.refused()};
   }
   next.MarkZoneEntries();
   return next;
@@ -75,9 +76,28 @@ Hops RouteTable::RouteInZone(string_view zone, IpAddress origin) const {
   return route == kNone ? Hops() : routes_[route & ~kZonesDiffer];
 }
 
+const RouteTable::Site* RouteTable::FindSite(string_view hostname) const {
+  if (const auto exact = hostnames_.find(hostname); exact != hostnames_.end())
+    return &exact->second;
+  // A wildcard's last label begins with a letter, which spares an IPv4 address the search.
+  if (wildcards_.empty()) return nullptr;
+  const string_view last_label = hostname.substr(hostname.rfind('.') + 1);
+  if (last_label.empty() || !absl::ascii_isalpha(last_label.front())) return nullptr;
+  for (size_t dot = hostname.find('.', 1); dot != string_view::npos;
+       dot = hostname.find('.', dot + 1)) {
+    if (const auto found = wildcards_.find(hostname.substr(dot)); found != wildcards_.end())
+      return &found->second;
+  }
+  return nullptr;
+}
+
+bool RouteTable::Refuses(string_view hostname) const {
+  const Site* site = FindSite(hostname);
+  return site != nullptr && site->refused;
+}
+
 Hops RouteTable::Route(string_view zone, string_view origin) const {
-  if (const auto named = hostnames_.find(origin); named != hostnames_.end())
-    return routes_[named->second];
+  if (const Site* site = FindSite(origin)) return routes_[site->route];
   return Route(zone, IpAddress::TryParse(origin).value_or(AnyAddress()));
 }
 

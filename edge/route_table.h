@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "base/ip.h"
 #include "uptier/v1/upstream.pb.h"
@@ -47,8 +46,8 @@ class RouteTable {
     return plain ? routes_[found->second] : RouteInZone(zone, origin);
   }
 
-  // Returns the hops for a miss to `origin`, which is a named origin's hostname or an address as
-  // text.
+  // Returns the hops for a miss to `origin`, which is a hostname or an address as text. A hostname
+  // that is not registered takes the most specific wildcard over it.
   Hops Route(string_view zone, string_view origin) const;
 
   // Like Route, but tells a refused miss from one that goes straight to the origin.
@@ -59,7 +58,7 @@ class RouteTable {
   }
 
   // Returns MissRoute::refused for a named origin.
-  bool Refuses(string_view hostname) const { return refused_.contains(hostname); }
+  bool Refuses(string_view hostname) const;
 
  private:
   using RouteId = uint32_t;
@@ -88,6 +87,14 @@ class RouteTable {
     }
   };
 
+  // The route of a named origin.
+  struct Site {
+    RouteId route;
+    bool refused;
+  };
+
+  // Returns the site that is registered as `hostname` or covers it, or null.
+  const Site* FindSite(string_view hostname) const;
   Hops RouteInZone(string_view zone, IpAddress origin) const;
   void MarkZoneEntries();
   RouteId Intern(std::vector<std::string> hops);
@@ -99,8 +106,8 @@ class RouteTable {
   std::map<std::vector<std::string>, RouteId> route_ids_;
   Entries shared_;
   ByName<Entries> zones_;
-  ByName<RouteId> hostnames_;
-  absl::flat_hash_set<std::string, AnyCase, AnyCase> refused_;
+  ByName<Site> hostnames_;
+  ByName<Site> wildcards_;  // By what follows the star, such as ".shop.example".
   bool any_zone_differs_throughout_ = false;
 };
 

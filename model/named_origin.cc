@@ -7,8 +7,12 @@
 namespace uptier {
 namespace {
 
-uint64_t NextGeneration(const Purges& purges, absl::Time now) {
-  return std::max<uint64_t>(purges.newest() + 1, absl::ToUnixSeconds(now));
+std::string Reversed(string_view text) { return {text.rbegin(), text.rend()}; }
+
+// Returns the origin's key in Registry::longest_logs_.
+std::tuple<Zone, int64_t, std::string> LogKey(const NamedOrigin& origin) {
+  return {origin.registration.zone, -static_cast<int64_t>(origin.purge_log.size()),
+          origin.registration.hostname};
 }
 
 // Returns the origin's keys in Registry::by_address_.
@@ -26,25 +30,22 @@ std::vector<OriginId> AddressKeys(const NamedOrigin& origin) {
 
 }  // namespace
 
-uint64_t Purges::newest() const {
-  uint64_t newest = all;
-  for (const auto& [path, generation] : urls) newest = std::max(newest, generation);
-  return newest;
+void NamedOrigin::Purge(const PurgeTarget& target, absl::Time now, uint64_t version) {
+  if (target.kind == PurgeTarget::Kind::kSite && !target.soft) return PurgeSite(now);
+  PurgeLog::Entry entry = target.ToEntry();
+  entry.version = version;
+  AddPurge(entry, target.kind == PurgeTarget::Kind::kUrl ? target.text : "", now);
 }
 
-void Purges::PurgeAll(absl::Time now) { *this = {.all = NextGeneration(*this, now)}; }
-
-void Purges::PurgeUrl(const std::string& path, absl::Time now) {
-  const uint64_t generation = NextGeneration(*this, now);
-  urls[path] = generation;
-  if (urls.size() > kMaxUrls) *this = {.all = generation};
+void NamedOrigin::PurgeSite(absl::Time now) {
+  purges.PurgeAll(now);
+  purge_log = PurgeLog::Covering(purges);
 }
 
-void Purges::Merge(const Purges& other) {
-  all = std::max(all, other.all);
-  for (const auto& [path, generation] : other.urls) urls[path] = std::max(urls[path], generation);
-  std::erase_if(urls, [&](const auto& url) { return url.second <= all; });
-  if (urls.size() > kMaxUrls) *this = {.all = newest()};
+void NamedOrigin::AddPurge(PurgeLog::Entry entry, const std::string& path, absl::Time now) {
+  path.empty() ? purges.PurgeAll(now) : purges.PurgeUrl(path, now);
+  entry.serial = purges.newest();
+  purge_log.Add(entry);
 }
 
 const Member& NamedOrigin::MemberOf(const Server& server) const {
@@ -101,6 +102,11 @@ void Registry::Put(NamedOrigin origin) {
   if (entry->registration.has_standby() || !entry->unproven.empty()) checked_.Set(hostname, entry);
   ids_.Set(entry->id());
   for (const OriginId& key : AddressKeys(*entry)) by_address_.Set(key);
+  reversed_.Set(Reversed(hostname));
+  if (const size_t logged = entry->purge_log.size(); logged > 0) {
+    longest_logs_.Set(LogKey(*entry));
+    purge_counts_.Set(entry->registration.zone, PurgesIn(entry->registration.zone) + logged);
+  }
 }
 
 void Registry::Erase(const std::string& hostname) {
@@ -108,6 +114,13 @@ void Registry::Erase(const std::string& hostname) {
   if (found == nullptr) return;
   for (const OriginId& key : AddressKeys(**found)) by_address_.Erase(key);
   ids_.Erase((*found)->id());
+  if (const size_t logged = (*found)->purge_log.size(); logged > 0) {
+    const Zone& zone = (*found)->registration.zone;
+    const size_t left = PurgesIn(zone) - logged;
+    left == 0 ? purge_counts_.Erase(zone) : purge_counts_.Set(zone, left);
+    longest_logs_.Erase(LogKey(**found));
+  }
+  reversed_.Erase(Reversed(hostname));
   checked_.Erase(hostname);
   by_hostname_.Erase(hostname);
 }
@@ -116,6 +129,41 @@ const NamedOrigin* Registry::Find(const OriginId& id) const {
   const Entry* found = by_hostname_.Find(id.hostname);
   if (found == nullptr) return nullptr;
   return id.zone.empty() || (*found)->registration.zone == id.zone ? found->get() : nullptr;
+}
+
+const NamedOrigin* Registry::FindCovering(const OriginId& id) const {
+  if (by_hostname_.contains(id.hostname)) return Find(id);
+  for (const std::string& wildcard : WildcardsOver(id.hostname)) {
+    if (by_hostname_.contains(wildcard)) return Find({.zone = id.zone, .hostname = wildcard});
+  }
+  return nullptr;
+}
+
+const NamedOrigin* Registry::FindOverlap(const OriginId& id) const {
+  const auto of_another_zone = [&](const std::string& hostname) {
+    const NamedOrigin* origin = hostname == id.hostname ? nullptr : Find({.hostname = hostname});
+    return origin != nullptr && origin->registration.zone != id.zone ? origin : nullptr;
+  };
+  for (const std::string& wildcard : WildcardsOver(id.hostname)) {
+    if (const NamedOrigin* other = of_another_zone(wildcard)) return other;
+  }
+  if (!IsWildcard(id.hostname)) return nullptr;
+  const std::string suffix = Reversed(id.hostname.substr(1));
+  for (const auto& [name, none] : reversed_.From(suffix)) {
+    if (!name.starts_with(suffix)) break;
+    if (const NamedOrigin* other = of_another_zone(Reversed(name))) return other;
+  }
+  return nullptr;
+}
+
+size_t Registry::PurgesIn(const Zone& zone) const {
+  const size_t* count = purge_counts_.Find(zone);
+  return count == nullptr ? 0 : *count;
+}
+
+const NamedOrigin& Registry::MostPurgedIn(const Zone& zone) const {
+  const auto& longest = longest_logs_.From({zone, INT64_MIN, ""}).front().first;
+  return **by_hostname_.Find(std::get<std::string>(longest));
 }
 
 std::vector<OriginId> Registry::IdsIn(const Zone& zone) const {
@@ -139,6 +187,15 @@ std::vector<OriginId> Registry::IdsAt(IpAddress address, const Zone& zone) const
 bool Registry::HasServerAt(IpAddress address) const {
   const auto rest = by_address_.From({address});
   return !rest.empty() && rest.front().first.address == address;
+}
+
+absl::Status OverlapError(const std::string& hostname, const NamedOrigin& other, bool name_other) {
+  const Registration& theirs = other.registration;
+  const bool under = std::ranges::count(WildcardsOver(hostname), theirs.hostname) > 0;
+  const string_view unnamed = under ? "a wildcard" : "a hostname";
+  return absl::AlreadyExistsError(absl::StrCat(
+      hostname, under ? " is under " : " covers ", name_other ? theirs.hostname : unnamed,
+      name_other ? " of zone " + theirs.zone.name() : " of another zone"));
 }
 
 absl::Status NoSuchOrigin(const OriginId& id) {

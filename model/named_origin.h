@@ -9,39 +9,17 @@
 #include <ranges>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "absl/time/time.h"
 #include "base/endpoint.h"
 #include "base/persistent_map.h"
 #include "model/origin_id.h"
+#include "model/purges.h"
 #include "model/registration.h"
 
 namespace uptier {
-
-// The purges of one named origin. A purge deletes nothing. It gives the content a new *generation*,
-// which is part of the cache key, so the old copies are never asked for again. Generation 0 adds
-// nothing to a key.
-//
-// A generation is the time in seconds where it can be, so that none is ever used twice, even by a
-// service that was restored from a backup.
-struct Purges {
-  // Every node holds the list, so one more URL than this purges the whole hostname in its place.
-  static constexpr size_t kMaxUrls = 1000;
-
-  uint64_t all = 0;                      // The generation of the whole hostname.
-  std::map<std::string, uint64_t> urls;  // Generations by path. Each is newer than `all`.
-
-  void PurgeAll(absl::Time now);
-  void PurgeUrl(const std::string& path, absl::Time now);
-
-  // Adds the purges of `other`, keeping the newer generation wherever both have one.
-  void Merge(const Purges& other);
-
-  uint64_t newest() const;
-
-  bool operator==(const Purges&) const = default;
-};
 
 // One address that requests for an origin can go to.
 struct Server {
@@ -66,7 +44,11 @@ struct NamedOrigin {
   // probes: see engine/plan/pool.h.
   std::vector<IpAddress> former;
 
+  // The same purges in their two forms. Purge, PurgeSite and AddPurge keep them in step.
   Purges purges;
+  PurgeLog purge_log;
+  // In a contour's own service, the main service's serial of the last purge that was copied.
+  uint64_t mirrored_serial = 0;
 
   bool on_standby = false;
   // True if the witnesses made the last switch. They fail back only from a switch of their own.
@@ -79,6 +61,14 @@ struct NamedOrigin {
   std::vector<Member> outgoing;
 
   OriginId id() const { return {.zone = registration.zone, .hostname = registration.hostname}; }
+
+  // Purges `target`, as of plan `version`. It must be this origin's, or under its wildcard.
+  void Purge(const PurgeTarget& target, absl::Time now, uint64_t version);
+  // Makes a hard purge of the whole site, which empties the log.
+  void PurgeSite(absl::Time now);
+  // Logs `entry` under a new serial. A cache with no module purges `path`, or if that is empty, the
+  // whole site.
+  void AddPurge(PurgeLog::Entry entry, const std::string& path, absl::Time now);
 
   // Returns the servers of every member, whether or not they take traffic.
   std::vector<Server> Servers() const;
@@ -121,6 +111,18 @@ class Registry {
   // zone that is not the origin's.
   const NamedOrigin* Find(const OriginId& id) const;
 
+  // Like Find, but if the hostname is not registered, takes the most specific wildcard over it.
+  const NamedOrigin* FindCovering(const OriginId& id) const;
+
+  // Returns an origin that keeps the id's zone from having its hostname, or null: another zone's
+  // wildcard over it, or if it is a wildcard itself, another zone's origin under it.
+  const NamedOrigin* FindOverlap(const OriginId& id) const;
+
+  // Returns how many entries the purge logs of a zone have together.
+  size_t PurgesIn(const Zone& zone) const;
+  // Returns the zone's origin with the longest purge log. PurgesIn(zone) must not be 0.
+  const NamedOrigin& MostPurgedIn(const Zone& zone) const;
+
   // Returns the ids of a zone's origins, sorted. With no zone, returns those of every zone.
   std::vector<OriginId> IdsIn(const Zone& zone) const;
 
@@ -134,7 +136,16 @@ class Registry {
   PersistentMap<std::string, Entry> checked_;
   PersistentSet<OriginId> ids_;
   PersistentSet<OriginId> by_address_;  // Each id again for each server, with the address set.
+  // The hostnames spelt backwards, so that those under one wildcard are neighbours.
+  PersistentSet<std::string> reversed_;
+  // For each purge log with entries: its zone, minus its size, and its hostname.
+  PersistentSet<std::tuple<Zone, int64_t, std::string>> longest_logs_;
+  PersistentMap<Zone, size_t> purge_counts_;
 };
+
+// Returns the AlreadyExists error for a hostname that FindOverlap found `other` for. Unless
+// `name_other`, the message gives away neither that origin nor its zone.
+absl::Status OverlapError(const std::string& hostname, const NamedOrigin& other, bool name_other);
 
 // Returns the NotFound error for a hostname that is not registered.
 absl::Status NoSuchOrigin(const OriginId& id);

@@ -8,8 +8,8 @@ namespace uptier {
 absl::StatusOr<OriginId> OriginId::Parse(string_view name, string_view zone) {
   if (name.empty()) return BadInput("ip is required");
   OriginId origin;
-  if (LooksLikeHostname(name)) {
-    ASSIGN_OR_RETURN(origin.hostname, ParseHostname(name));
+  if (LooksLikeHostname(name) || IsWildcard(name)) {
+    ASSIGN_OR_RETURN(origin.hostname, ParseSiteName(name));
   } else {
     ASSIGN_OR_RETURN(origin.address, ParseOriginAddress(name));
   }

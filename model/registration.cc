@@ -89,6 +89,12 @@ absl::Status NormalizeMembers(Registration& origin) {
   return absl::OkStatus();
 }
 
+// Parses a name that is sent to the origin. The only wildcard that it may be is the origin's own.
+absl::StatusOr<std::string> ParseSentName(string_view text, const Registration& origin) {
+  if (ParseSiteName(text).value_or("") == origin.hostname) return origin.hostname;
+  return ParseHostname(text);
+}
+
 absl::Status NormalizeNames(Registration& origin) {
   // An object store finds the bucket by the name that it is asked for.
   if (const std::string& first = origin.members.front().name; origin.host_header.empty()) {
@@ -100,13 +106,14 @@ absl::Status NormalizeNames(Registration& origin) {
     }
     origin.host_header = bucket ? first : origin.hostname;
   }
-  ASSIGN_OR_RETURN(origin.host_header, Annotate(ParseHostname(origin.host_header), "host_header"));
+  ASSIGN_OR_RETURN(origin.host_header,
+                   Annotate(ParseSentName(origin.host_header, origin), "host_header"));
   if (!origin.https()) {
     return origin.sni.empty() ? absl::OkStatus() : BadInput("sni needs the scheme https");
   }
   ASSIGN_OR_RETURN(
       origin.sni,
-      Annotate(ParseHostname(origin.sni.empty() ? origin.host_header : origin.sni), "sni"));
+      Annotate(ParseSentName(origin.sni.empty() ? origin.host_header : origin.sni, origin), "sni"));
   return absl::OkStatus();
 }
 
@@ -196,7 +203,7 @@ std::string Registration::BucketRegion() const {
 }
 
 absl::StatusOr<Registration> Normalize(Registration registration, const Catalogue& catalogue) {
-  ASSIGN_OR_RETURN(registration.hostname, ParseHostname(registration.hostname));
+  ASSIGN_OR_RETURN(registration.hostname, ParseSiteName(registration.hostname));
   RETURN_IF_ERROR(NormalizeMembers(registration));
   RETURN_IF_ERROR(NormalizeNames(registration));
   RETURN_IF_ERROR(NormalizePaths(registration));

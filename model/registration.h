@@ -55,10 +55,11 @@ struct Registration {
   static constexpr uint64_t kMaxUploadBytes = uint64_t{64} << 30;
 
   Zone zone;
-  std::string hostname;         // What clients ask for.
+  std::string hostname;         // What clients ask for. It may be a wildcard.
   std::vector<Member> members;  // Sorted by group. Several in one group make a pool.
 
   // How the members are asked. Normalize fills in whichever are empty, but plain HTTP has no `sni`.
+  // Either name may be the origin's own wildcard, which stands for the name that the client sent.
   std::string scheme;
   std::string host_header;
   std::string sni;

@@ -2,6 +2,7 @@
 
 #include "proto/convert/model/message_fields.h"
 #include "store/codec/codec.h"
+#include "store/purges.h"
 #include "stored.pb.h"
 
 namespace uptier {
@@ -17,6 +18,10 @@ std::string Serialize(const NamedOrigin& origin) {
   message.set_switches(origin.switch_count);
   message.mutable_unproven()->Add(origin.unproven.begin(), origin.unproven.end());
   for (const Member& member : origin.outgoing) WriteMemberFields(member, *message.add_outgoing());
+  stored::NamedOrigin::PurgeLog& log = *message.mutable_purge_log();
+  log.set_generation(origin.purge_log.generation());
+  log.set_horizon(origin.purge_log.horizon());
+  log.set_mirrored_serial(origin.mirrored_serial);
   return message.SerializeAsString();
 }
 
@@ -36,6 +41,13 @@ absl::StatusOr<NamedOrigin> Deserialize(string_view zone, const std::string& rec
   ASSIGN_OR_RETURN(origin.registration.zone, Zone::Parse(zone));
   ASSIGN_OR_RETURN(origin.former, ParseEach(message.former_ips(), IpAddress::Parse));
   RETURN_IF_ERROR(ReadStateFields(message, origin));
+  if (message.has_purge_log()) {
+    origin.purge_log = {message.purge_log().generation(), message.purge_log().horizon()};
+    origin.mirrored_serial = message.purge_log().mirrored_serial();
+  } else {
+    origin.purge_log = PurgeLog::Covering(origin.purges);
+    origin.mirrored_serial = origin.purges.all;
+  }
   return origin;
 }
 
@@ -84,8 +96,10 @@ absl::Status PutOrigin(Database& db, const NamedOrigin& origin) {
 }
 
 absl::Status RetireOrigin(Database& db, const DeletedOrigin& deleted, absl::Time now) {
-  const NamedOrigin& origin = deleted.origin;
+  NamedOrigin origin = deleted.origin;
+  origin.purge_log = {origin.purge_log.generation(), origin.purges.newest()};
   const std::string& hostname = origin.registration.hostname;
+  RETURN_IF_ERROR(DeletePurgeRows(db, hostname));
   RETURN_IF_ERROR(db.Run("DELETE FROM origins WHERE hostname = ?", {hostname}));
   RETURN_IF_ERROR(
       db.Run("INSERT INTO deleted_origins VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT "

@@ -1,5 +1,6 @@
 // The tables of named origins: the registered ones, the hostnames that have been retired, and a
-// copy of the origins file.
+// copy of the origins file. The entries of an origin's purge log are not read or written here: see
+// purges.h.
 
 #pragma once
 
@@ -29,7 +30,7 @@ struct DeletedOrigin {
 };
 
 // Deletes the origin. Its hostname and generation are remembered, since caches may still hold its
-// content, and the rest for kDeletedOriginsKept.
+// content, and the rest for kDeletedOriginsKept. Its purge log is emptied by raising the horizon.
 absl::Status RetireOrigin(Database& db, const DeletedOrigin& deleted, absl::Time now);
 
 // Forgets the deleted origin that had this hostname. Returns it if it is still kept at `now`.

@@ -2,6 +2,7 @@
 
 #include "store/origins.h"
 #include "store/pins.h"
+#include "store/purges.h"
 #include "store/zones.h"
 
 namespace uptier {
@@ -19,6 +20,8 @@ absl::Status LoadOne(Database& db, const OriginId& id, Overrides& overrides) {
   overrides.origin_pins.Set(id, pin);
   if (!id.named()) return absl::OkStatus();
   ASSIGN_OR_RETURN(std::optional<NamedOrigin> origin, FindOrigin(db, id.hostname));
+  if (origin)
+    RETURN_IF_ERROR(LoadPurgeRows(db, overrides.origins.Find({.hostname = id.hostname}), *origin));
   origin ? overrides.origins.Put(*std::move(origin)) : overrides.origins.Erase(id.hostname);
   return absl::OkStatus();
 }
@@ -31,7 +34,10 @@ absl::Status LoadOverrides(Database& db, Overrides& overrides) {
   for (const StoredHint& hint : hints) overrides.hints.Set(hint.origin, hint.region);
   ASSIGN_OR_RETURN(std::vector<NamedOrigin> origins, ListOrigins(db, {}));
   overrides.origins = {};
-  for (NamedOrigin& origin : origins) overrides.origins.Put(std::move(origin));
+  for (NamedOrigin& origin : origins) {
+    RETURN_IF_ERROR(LoadPurgeRows(db, nullptr, origin));
+    overrides.origins.Put(std::move(origin));
+  }
   ASSIGN_OR_RETURN(overrides.origin_pins, LoadPins(db));
   return LoadZoneSettings(db, {}, overrides.zone_settings);
 }

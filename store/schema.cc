@@ -107,6 +107,12 @@ INSERT INTO meta SELECT 'rows hints', CAST(count(*) AS TEXT) FROM file_hints WHE
 DROP TABLE changes;
 CREATE TABLE changes (version INTEGER PRIMARY KEY, new_inputs INTEGER NOT NULL, edited TEXT NOT NULL);
 CREATE TABLE sample_counts (pop TEXT PRIMARY KEY, samples INTEGER NOT NULL);
+)sql",
+                                       R"sql(
+-- purges.h describes this. `key` is 64 bits, stored as a signed number.
+CREATE TABLE purges (
+  hostname TEXT, serial INTEGER, key INTEGER NOT NULL, prefix_bytes INTEGER NOT NULL,
+  soft INTEGER NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (hostname, serial)) WITHOUT ROWID;
 )sql"};
 
 // The schema version that has the pins table.
@@ -124,7 +130,8 @@ absl::StatusOr<size_t> VersionOf(Database& db, size_t newest) {
 absl::Status CopyState(Database& from, Database& to) {
   for (const string_view table :
        {"meta", "hints", "file_hints", "switches", "tokens", "blobs", "versions", "moves", "audit",
-        "origins", "file_origins", "retired_hostnames", "events", "pins", "deleted_origins"}) {
+        "origins", "file_origins", "retired_hostnames", "events", "pins", "deleted_origins",
+        "purges"}) {
     RETURN_IF_ERROR(to.Run(absl::StrCat("DELETE FROM ", table), {}));
     absl::Status copied;
     const auto copy = [&](const Row& row) {

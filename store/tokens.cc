@@ -9,7 +9,9 @@ namespace uptier {
 namespace {
 
 constexpr size_t kIdBytes = 6;
-constexpr size_t kSecretBytes = 32;  // Too long to guess, so a plain hash protects it.
+// Too long to guess, so a plain hash protects it. The whole token has 68 characters, since
+// Cloudflare's Terraform provider takes only 40 to 80.
+constexpr size_t kSecretBytes = 24;
 constexpr size_t kMaxTextBytes = 128;
 
 absl::StatusOr<std::vector<Token>> SelectTokens(Database& db, string_view rest,

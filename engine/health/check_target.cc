@@ -1,6 +1,7 @@
 #include "engine/health/check_target.h"
 
 #include "base/text.h"
+#include "base/web_names.h"
 #include "engine/health/check_results.h"
 #include "engine/plan/origin_access.h"
 
@@ -21,8 +22,8 @@ CheckTarget CheckTarget::OfOrigin(std::string subject, const NamedOrigin& origin
   CheckTarget target = {.subject = std::move(subject),
                         .method = Method::kRequest,
                         .servers = origin.ServersIn(group),
-                        .host_header = registration.host_header,
-                        .sni = registration.sni,
+                        .host_header = RequestableName(registration.host_header),
+                        .sni = RequestableName(registration.sni),
                         .path = registration.path_prefix +
                                 (registration.probe_path.empty() ? "/" : registration.probe_path),
                         .part = Part::kOrigins};
@@ -45,7 +46,8 @@ absl::StatusOr<CheckTarget> CheckTarget::About(const std::string& text, const Pl
         .method = CheckTarget::Method::kConnect,
         .servers = {{*address, static_cast<uint16_t>(member.port == 0 ? 443 : member.port)}}};
   }
-  if (const NamedOrigin* origin = plan.overrides().origins.Find({.hostname = FoldCase(text)})) {
+  if (const NamedOrigin* origin =
+          plan.overrides().origins.FindCovering({.hostname = FoldCase(text)})) {
     CheckTarget target =
         CheckTarget::OfOrigin("", *origin, origin->GroupFor(plan.contour_name()), plan);
     if (target.servers.empty()) target.servers = origin->Servers();

@@ -54,7 +54,36 @@ v1::RegisteredOrigin RegisteredToProto(const NamedOrigin& origin, const Plan& pl
   return message;
 }
 
-v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge) {
+v1::PurgeLog PurgeLogToProto(const NamedOrigin& origin, uint64_t since) {
+  const PurgeLog& log = origin.purge_log;
+  v1::PurgeLog message;
+  message.set_generation(log.generation());
+  message.set_horizon(log.horizon());
+  message.set_serial(origin.purges.newest());
+  message.set_after(since == 0 ? 0 : log.SerialAt(since));
+  for (const PurgeLog::Entry& entry : log.After(message.after())) {
+    v1::PurgeLog::Purge& added = *message.add_purges();
+    added.set_key(entry.key);
+    added.set_serial(entry.serial);
+    added.set_soft(entry.soft);
+    added.set_prefix_bytes(entry.prefix_bytes);
+  }
+  return message;
+}
+
+PurgeLog FromProto(const v1::PurgeLog& message) {
+  PurgeLog log(message.generation(), std::max(message.horizon(), message.after()));
+  for (const v1::PurgeLog::Purge& purge : message.purges()) {
+    log.Add({.key = purge.key(),
+             .serial = purge.serial(),
+             .prefix_bytes = purge.prefix_bytes(),
+             .soft = purge.soft()});
+  }
+  return log;
+}
+
+v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge,
+                     std::optional<uint64_t> purges_since) {
   const Registration& registration = origin.registration;
   v1::Site site;
   site.set_hostname(registration.hostname);
@@ -92,7 +121,9 @@ v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge) {
     absl::StrAppend(&fingerprinted, " ", server.address.ToString(), " ", server.port);
   site.set_terms(static_cast<uint32_t>(StableHash(fingerprinted)));
   site.set_generation(origin.purges.all);
+  if (purges_since) *site.mutable_purge_log() = PurgeLogToProto(origin, *purges_since);
   for (const auto& [path, generation] : origin.purges.urls) {
+    if (purges_since && generation <= site.purge_log().after()) continue;
     v1::Site::PurgedUrl& added = *site.add_purged_urls();
     added.set_path(path);
     added.set_generation(generation);

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <optional>
+
 #include "engine/plan/plan.h"
 #include "uptier/v1/origins.pb.h"
 
@@ -13,8 +15,16 @@ v1::SetOriginRequest ToProto(const Registration& registration);
 
 v1::RegisteredOrigin RegisteredToProto(const NamedOrigin& origin, const Plan& plan);
 
-// Returns what the nodes of `edge` need to serve the origin.
-v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge);
+// Returns what the nodes of `edge` need to serve the origin. The site has a purge log only if
+// `purges_since` is set, and then leaves out the purges that this plan version had.
+v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge,
+                     std::optional<uint64_t> purges_since = std::nullopt);
+
+// Returns the origin's log, without the entries that plan version `since` had. 0 leaves none out.
+v1::PurgeLog PurgeLogToProto(const NamedOrigin& origin, uint64_t since);
+// Returns the log in `message`. Its horizon also covers the entries that were left out.
+PurgeLog FromProto(const v1::PurgeLog& message);
+
 v1::Fleet FleetToProto(const Plan& plan, PopId edge);
 
 // Returns Fleet.orders: a hash of the drains, pins, health and cut-over. An agent applies a version

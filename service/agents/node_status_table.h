@@ -22,6 +22,7 @@ struct NodeReport {
   std::string error;
   std::string warning;
   std::string fault;
+  bool has_module = false;
 };
 
 // The latest NodeReport of each node, by node name. Thread-safe.

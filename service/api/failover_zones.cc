@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/web_names.h"
 #include "proto/convert/convert.h"
 #include "proto/convert/model/message_fields.h"
 #include "proto/convert/origins.h"
@@ -32,12 +33,16 @@ void ExportZones(const PlanFeed& plan_feed, uint64_t version, v1::GetZoneDataRes
     data.set_tiered_caching(overrides.SettingsOf(zone).tiered_caching);
     data.set_smart_topology(overrides.SettingsOf(zone).smart_topology);
     for (const auto& [origin, name] : overrides.hints.InZone(zone))
-      *data.add_hints() = HintToProto(origin, name);
+      *(IsWildcard(origin.hostname) ? data.add_wildcard_hints() : data.add_hints()) =
+          HintToProto(origin, name);
     for (const OriginId& id : overrides.origins.IdsIn(zone)) {
       const NamedOrigin& origin = *overrides.origins.Find(id);
-      v1::GetZoneDataResponse::Origin& message = *data.add_origins();
+      v1::GetZoneDataResponse::Origin& message =
+          *(IsWildcard(id.hostname) ? data.add_wildcard_origins() : data.add_origins());
       *message.mutable_registration() = ToProto(origin.registration);
       WriteStateFields(origin, message);
+      if (origin.purges.newest() > 0)
+        *message.mutable_purge_log() = PurgeLogToProto(origin, response.snapshot() ? 0 : version);
     }
   }
 }

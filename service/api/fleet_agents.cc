@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "base/os/clock.h"
 #include "base/text.h"
+#include "base/web_names.h"
 #include "proto/convert/model/address_rules.h"
 #include "service/agents/probe_assignments.h"
 #include "service/agents/report_relay.h"
@@ -28,8 +29,8 @@ void AddRequests(const Assignment::Address& address, v1::GetAssignmentResponse::
     v1::GetAssignmentResponse::Request& request = *target.add_requests();
     request.set_zone(registration.zone.name());
     request.set_port(std::ranges::find(servers, address.address, &Server::address)->port);
-    request.set_host_header(registration.host_header);
-    request.set_sni(registration.sni);
+    request.set_host_header(RequestableName(registration.host_header));
+    request.set_sni(RequestableName(registration.sni));
     request.set_path(registration.path_prefix + registration.probe_path);
   }
 }

@@ -30,7 +30,7 @@ absl::Status AddRule(const v1::ImportParentsRequest::Rule& rule, const Inventory
   if (rule.hostname().empty()) {
     ASSIGN_OR_RETURN(scope.zone, Zone::ParseOptional(rule.zone()));
   } else {
-    ASSIGN_OR_RETURN(scope.hostname, ParseHostname(rule.hostname()));
+    ASSIGN_OR_RETURN(scope.hostname, ParseSiteName(rule.hostname()));
   }
   if (!rule.pop().empty()) RETURN_IF_ERROR(pops.Require(rule.pop()).status());
   if (rule.parent().empty()) return BadInput("parent is required: name a PoP, or \"origin\"");

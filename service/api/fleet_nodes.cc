@@ -14,6 +14,10 @@
 namespace uptier::api {
 namespace {
 
+constexpr char kLacksWithoutModule[] =
+    "it reloads for changes, purges the hostname for a prefix or tag purge or past 1,000 URLs, "
+    "purges hard for soft, and serves no wildcard";
+
 absl::Status EditNode(const OperatorParts& parts, const Caller& caller, const std::string& action,
                       const std::string& name, auto& response,
                       absl::FunctionRef<absl::Status(Node&, OperatorState&)> edit) {
@@ -113,6 +117,8 @@ absl::Status ListNodes(const OperatorParts& parts, const Caller& caller,
       entry.set_applied_version(report->applied_version);
       *entry.mutable_reported() = ToProto(report->time);
       entry.set_note(Note(*report));
+      entry.set_has_module(report->has_module);
+      if (!report->has_module) entry.set_lacks(kLacksWithoutModule);
       if (entry.state() == "sick" && entry.note().empty())
         entry.set_note("well again, and waits for failover.hold or `uptier node undrain`");
     }

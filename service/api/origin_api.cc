@@ -1,15 +1,10 @@
 #include "service/api/origin_api.h"
 
-#include <algorithm>
-#include <map>
-
-#include "absl/strings/match.h"
 #include "base/net/resolver.h"
 #include "base/os/clock.h"
 #include "base/web_names.h"
 #include "engine/plan/origin_access.h"
 #include "proto/convert/origins.h"
-#include "service/agents/node_status_table.h"
 #include "service/api/audit.h"
 #include "service/api/failover_api.h"
 #include "service/api/paging.h"
@@ -42,7 +37,7 @@ absl::StatusOr<const NamedOrigin*> Find(const Caller& caller, const Plan& plan, 
                                         string_view hostname) {
   OriginId id;
   ASSIGN_OR_RETURN(id.zone, caller.ZoneOrOwn(zone));
-  ASSIGN_OR_RETURN(id.hostname, ParseHostname(hostname));
+  ASSIGN_OR_RETURN(id.hostname, ParseSiteName(hostname));
   if (const NamedOrigin* origin = plan.overrides().origins.Find(id)) return origin;
   return NoSuchOrigin(id);
 }
@@ -96,6 +91,9 @@ absl::Status CheckAndRegister(const OriginParts& parts, const Caller& caller,
                                                      ? "zone " + known->registration.zone.name()
                                                      : "another zone"));
   }
+  if (const NamedOrigin* other = editor.origins().FindOverlap(
+          {.zone = registration.zone, .hostname = registration.hostname}))
+    return OverlapError(registration.hostname, *other, caller.role == Role::kOperator);
   if (!known) RETURN_IF_ERROR(CheckRoomFor(parts, caller, registration.zone, editor.db()));
   RETURN_IF_ERROR(CheckAddresses(registration, answers, editor.guard()));
   return editor.Register(registration, answers);
@@ -228,66 +226,6 @@ absl::Status BatchSetOrigins(const OriginParts& parts, const Caller& caller,
   RETURN_IF_ERROR(EditEachOrigin(parts.publisher, EditBy(parts, caller, own, "origins set"),
                                  registrations.size(), set_one));
   response.set_plan_version(parts.publisher.plan()->version());
-  return absl::OkStatus();
-}
-
-absl::Status Purge(const OriginParts& parts, const Caller& caller, const v1::PurgeRequest& request,
-                   v1::PurgeResponse& response) {
-  ASSIGN_OR_RETURN(const Zone zone, caller.RequireZone(request.zone()));
-  const int count = request.urls_size() + request.hostnames_size();
-  if (request.everything() == (count > 0) || count > kMaxPurgesPerCall) {
-    return BadInput("a purge needs either `everything`, or from 1 to ", kMaxPurgesPerCall,
-                    " URLs and hostnames");
-  }
-  ASSIGN_OR_RETURN(std::vector<Url> urls, ParseEach(request.urls(), Url::Parse));
-  if (std::ranges::any_of(urls, [](const Url& url) { return absl::EndsWith(url.path, "*"); })) {
-    return BadInput("a purge names a whole path, with no patterns: purge its hostname instead");
-  }
-  for (const std::string& hostname : request.hostnames()) {
-    ASSIGN_OR_RETURN(urls.emplace_back().hostname, ParseHostname(hostname));
-  }
-  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
-  if (request.everything()) {
-    for (const OriginId& id : plan->overrides().origins.IdsIn(zone)) urls.push_back({id.hostname});
-    if (urls.empty())
-      return absl::NotFoundError(absl::StrCat("zone ", zone.name(), " has no named origin"));
-  }
-  std::vector<OriginId> origins;
-  std::map<std::string, std::vector<std::string>> paths;
-  for (const Url& url : urls) {
-    if (paths[url.hostname].empty()) origins.push_back({.zone = zone, .hostname = url.hostname});
-    paths[url.hostname].push_back(url.path);
-  }
-  const auto purge_one = [&](OriginEditor& editor, size_t index) -> absl::Status {
-    // The purge may take several turns, so an unknown hostname must be found in the first.
-    for (size_t other = 0; index == 0 && !request.everything() && other < origins.size(); ++other) {
-      if (editor.plan().overrides().origins.Find(origins[other]) == nullptr)
-        return NoSuchOrigin(origins[other]);
-    }
-    // A hostname that was deleted between two turns is no reason to leave the rest unpurged.
-    const absl::Status status = editor.Purge(origins[index], paths[origins[index].hostname]);
-    return absl::IsNotFound(status) ? absl::OkStatus() : status;
-  };
-  RETURN_IF_ERROR(EditEachOrigin(parts.publisher, EditBy(parts, caller, zone, "purge"),
-                                 origins.size(), purge_one));
-  response.set_plan_version(parts.publisher.plan()->version());
-  return absl::OkStatus();
-}
-
-absl::Status GetProgress(const OriginParts& parts, const Caller& caller,
-                         const v1::GetProgressRequest& request, v1::GetProgressResponse& response) {
-  RETURN_IF_ERROR(caller.ZoneOrOwn(request.zone()).status());
-  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
-  if (request.plan_version() == 0) return BadInput("plan_version is required");
-  for (const auto& [name, node] : plan->deployment().nodes) {
-    const std::optional<NodeReport> report = parts.node_statuses.Find(name);
-    if (report && report->applied_version >= request.plan_version() && !report->ignores_purges) {
-      response.set_applied(response.applied() + 1);
-    } else if (caller.role == Role::kOperator) {
-      response.add_waiting_for(name);
-    }
-  }
-  response.set_nodes(plan->deployment().nodes.size());
   return absl::OkStatus();
 }
 

@@ -1,6 +1,8 @@
 // The handler of Watch, from upstream.proto.
 
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,7 +18,8 @@ namespace {
 
 constexpr size_t kEntriesPerChunk = 1000;
 
-// A site with many purged URLs is large, and clients commonly take 4 MB in a message.
+// A site with many purges is large, and clients commonly take 4 MB in a message. A site that is
+// larger than this has a chunk to itself.
 constexpr size_t kSiteBytesPerChunk = size_t{1} << 20;
 constexpr absl::Duration kCheckInterval = absl::Milliseconds(250);
 
@@ -27,34 +30,38 @@ class UpdateSender {
                const WatchStream& stream)
       : request_(request), pop_(std::move(pop)), state_id_(std::move(state_id)), stream_(stream) {}
 
-  absl::Status Send(PlanFeed::Update& update) {
+  // Sends `update` to a watcher that holds plan version `held`.
+  absl::Status Send(PlanFeed::Update& update, uint64_t held) {
     const Plan& plan = *update.plan;
     PopId edge = kNoPop;
     if (!pop_.empty()) {
       ASSIGN_OR_RETURN(edge, plan.pops().Require(pop_));
     }
     const std::vector<OriginId> entries = EntriesOf(update);
-    auto next = entries.begin();
-    do {
-      v1::WatchResponse chunk;
-      for (size_t count = 0, site_bytes = 0;
-           next != entries.end() && count < kEntriesPerChunk && site_bytes < kSiteBytesPerChunk;
-           ++count, ++next) {
-        if (next->named()) {
-          site_bytes += AddSite(*next, plan, edge, chunk);
-        } else {
-          AddAddress(*next, plan, edge, chunk);
-        }
-      }
+    v1::WatchResponse chunk;
+    size_t count = 0;
+    size_t site_bytes = 0;
+    const auto send_chunk = [&] {
       chunk.set_plan_version(plan.version());
       chunk.set_state_id(state_id_);
       chunk.set_snapshot(!update.changed);
-      chunk.set_complete(next == entries.end());
-      if (chunk.complete() && request_.sites() && (NoteFleet(plan) || chunk.snapshot()))
-        *chunk.mutable_fleet() = FleetToProto(plan, edge);
-      RETURN_IF_ERROR(stream_.send(chunk));
-    } while (next != entries.end());
-    return absl::OkStatus();
+      count = site_bytes = 0;
+      return stream_.send(std::exchange(chunk, {}));
+    };
+    for (const OriginId& entry : entries) {
+      v1::WatchResponse site;
+      if (entry.named()) AddSite(entry.hostname, plan, edge, update.changed ? held : 0, site);
+      const size_t bytes = entry.named() ? site.ByteSizeLong() : 0;
+      if (count == kEntriesPerChunk || (count > 0 && site_bytes + bytes > kSiteBytesPerChunk))
+        RETURN_IF_ERROR(send_chunk());
+      entry.named() ? chunk.MergeFrom(site) : AddAddress(entry, plan, edge, chunk);
+      ++count;
+      site_bytes += bytes;
+    }
+    chunk.set_complete(true);
+    if (request_.sites() && (NoteFleet(plan) || !update.changed))
+      *chunk.mutable_fleet() = FleetToProto(plan, edge);
+    return send_chunk();
   }
 
  private:
@@ -90,26 +97,30 @@ class UpdateSender {
     }
   }
 
-  // Adds a site or its removal to `chunk`, and returns the size added. The origin is looked up by
-  // hostname alone, since the hostname may have passed to another zone.
-  static size_t AddSite(const OriginId& entry, const Plan& plan, PopId edge,
-                        v1::WatchResponse& chunk) {
-    const NamedOrigin* origin = plan.overrides().origins.Find({.hostname = entry.hostname});
+  // Adds a site or its removal to `chunk`, for a watcher that holds plan version `held`, or 0 for
+  // none. The origin is looked up by hostname alone, since that may have passed to another zone.
+  void AddSite(const std::string& hostname, const Plan& plan, PopId edge, uint64_t held,
+               v1::WatchResponse& chunk) {
+    const NamedOrigin* origin = plan.overrides().origins.Find({.hostname = hostname});
     const bool waits = origin != nullptr && !origin->unproven.empty();
     if (waits) chunk.set_awaits_witnesses(true);
+    if (withheld_.erase(hostname) > 0) held = 0;
     // A new site with nowhere to go yet would only cost every node one more reload.
-    if (origin != nullptr &&
-        !(waits && origin->ServersFor(plan.For(edge).contour_name()).empty())) {
-      return (*chunk.add_sites() = SiteToProto(*origin, plan, edge)).ByteSizeLong();
+    if (waits && origin->ServersFor(plan.For(edge).contour_name()).empty()) {
+      withheld_.insert(hostname);
+      origin = nullptr;
     }
-    chunk.add_removed_hostnames(entry.hostname);
-    return entry.hostname.size();
+    if (origin == nullptr) return chunk.add_removed_hostnames(hostname);
+    *chunk.add_sites() = SiteToProto(*origin, plan, edge,
+                                     request_.purge_logs() ? std::optional(held) : std::nullopt);
   }
 
   const v1::WatchRequest& request_;
   const std::string pop_;
   const std::string state_id_;
   const WatchStream& stream_;
+  // The sites in the plan that the watcher was told to remove, and so holds no purges of.
+  std::set<std::string> withheld_;
   // These two are as last sent.
   std::shared_ptr<const Deployment> deployment_;
   uint64_t overrides_fingerprint_ = 0;
@@ -140,7 +151,7 @@ absl::Status Watch(const WatchParts& parts, const Caller& caller, const v1::Watc
                                                             : PlanFeed::Scope::kAll);
       if (version == 0) update.changed.reset();
       if (!update.changed) parts.metrics.CountSnapshot();
-      RETURN_IF_ERROR(sender.Send(update));
+      RETURN_IF_ERROR(sender.Send(update, version));
       version = update.plan->version();
     }
     for (bool advanced = false; !advanced;) {

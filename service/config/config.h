@@ -63,7 +63,7 @@ struct Config {
   std::string fetch_ca_file;
   std::vector<FeedSource> feeds;
 
-  int64_t zone_requests_per_second = 100;
+  int64_t zone_requests_per_second = 200;
   int64_t pop_requests_per_second = 50'000;
   int64_t max_origins = 2'000'000;
   int64_t origins_per_zone = 1000;

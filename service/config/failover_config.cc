@@ -29,7 +29,7 @@ absl::Status CheckWitness(Witness& witness, std::span<const Witness> earlier) {
 
 absl::Status CheckDnsRecord(DnsRecord& record, std::span<const DnsRecord> earlier) {
   DnsName& name = record.name;
-  ASSIGN_OR_RETURN(record.hostname, Annotate(ParseHostname(record.hostname), "hostname"));
+  ASSIGN_OR_RETURN(record.hostname, Annotate(ParseSiteName(record.hostname), "hostname"));
   ASSIGN_OR_RETURN(name.name, Annotate(ParseHostname(name.name), "name"));
   ASSIGN_OR_RETURN(name.zone, Annotate(ParseHostname(name.zone), "zone"));
   if (name.name != name.zone && !absl::EndsWith(name.name, "." + name.zone))

@@ -1,11 +1,16 @@
-// The hint API in the shape of Cloudflare's, so that its clients work with another base URL.
+// Hints, zone settings and purges in the shapes of Cloudflare's API, so that its clients work with
+// another base URL.
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
 #include "base/format/json_reader.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "proto/convert/convert.h"
 #include "service/api/hint_api.h"
+#include "service/api/origin_api.h"
 #include "service/http/router.h"
 #include "store/zones.h"
 
@@ -247,6 +252,66 @@ HttpRoute SettingRoute(const std::string& method, const std::string& pattern, st
       }};
 }
 
+// Returns `url` with its path encoded as a browser would send it. Plug-ins send some paths raw.
+std::string WithEncodedPath(string_view url) {
+  const size_t scheme = url.find("://");
+  const size_t path = url.find('/', scheme < url.find('/') ? scheme + 3 : 0);
+  std::string encoded(url.substr(0, path));
+  for (const char c : url.substr(encoded.size())) {
+    const bool plain = absl::ascii_isgraph(c) && !absl::StrContains("\"<>\\`{}", c);
+    encoded += plain ? std::string(1, c) : absl::StrFormat("%%%02X", static_cast<uint8_t>(c));
+  }
+  return encoded;
+}
+
+// Returns the strings in the body's array `key`. A file may also be an object with a `url`. Its
+// `headers` are ignored, since a purge covers every variant.
+absl::StatusOr<std::vector<std::string>> ReadPurgeList(const JsonValue& body, string_view key) {
+  std::vector<std::string> texts;
+  const auto list = body.FindMember(JsonValue(rapidjson::StringRef(key.data(), key.size())));
+  if (list == body.MemberEnd() || list->value.IsNull()) return texts;
+  if (!list->value.IsArray()) return BadInput(key, " must be an array");
+  const bool files = key == "files";
+  for (const JsonValue& item : list->value.GetArray()) {
+    const string_view text = files && item.IsObject() ? StringMember(item, "url") : AsString(item);
+    if (text.empty()) {
+      return BadInput("each of ", key, " must be a string that is not empty",
+                      files ? ", or an object with one as its url" : "");
+    }
+    texts.push_back(files || key == "prefixes" ? WithEncodedPath(text) : std::string(text));
+  }
+  return texts;
+}
+
+Reply PurgeCache(const RoutedRequest& routed) {
+  ASSIGN_OR_RETURN(const JsonDocument body, ReadBody(routed));
+  const JsonValue& root = body.root();
+  if (!root.IsObject()) return BadInput("the body must be a JSON object");
+  v1::PurgeRequest request;
+  request.set_zone(routed.path.at("zone"));
+  if (const auto all = root.FindMember("purge_everything"); all != root.MemberEnd()) {
+    if (!all->value.IsBool() && !all->value.IsNull())
+      return BadInput("purge_everything must be true or false");
+    request.set_everything(all->value.IsTrue());
+  }
+  size_t count = 0;
+  for (const auto& [key, field] : {std::pair("files", request.mutable_urls()),
+                                   {"tags", request.mutable_tags()},
+                                   {"hosts", request.mutable_hostnames()},
+                                   {"prefixes", request.mutable_prefixes()}}) {
+    ASSIGN_OR_RETURN(const std::vector<std::string> texts, ReadPurgeList(root, key));
+    field->Add(texts.begin(), texts.end());
+    count += texts.size();
+  }
+  if (request.everything() == (count > 0) || count > api::kMaxPurgesPerCall) {
+    return BadInput("the body needs either purge_everything, or from 1 to ", api::kMaxPurgesPerCall,
+                    " files, tags, hosts and prefixes");
+  }
+  v1::PurgeResponse response;
+  RETURN_IF_ERROR(api::Purge(routed.parts, routed.caller, request, response));
+  return ObjectReply([&](JsonWriter& json) { json.Field("id", request.zone()); });
+}
+
 }  // namespace
 
 std::vector<HttpRoute> CloudflareRoutes() {
@@ -260,6 +325,7 @@ std::vector<HttpRoute> CloudflareRoutes() {
       {"GET", hints + "/{ip}", Get},
       {"PUT", hints + "/{ip}", Put},
       {"DELETE", hints + "/{ip}", Delete},
+      {"POST", zone + "/purge_cache", PurgeCache},
   };
   for (const char* method : {"GET", "PATCH"}) {
     routes.push_back(SettingRoute(method, zone + "/argo/tiered_caching", kTieredCaching));

@@ -1,5 +1,8 @@
 #include "service/origins/file_sync.h"
 
+#include <algorithm>
+
+#include "base/os/log.h"
 #include "service/origins/origin_editor.h"
 #include "store/origins.h"
 #include "store/zones.h"
@@ -32,8 +35,18 @@ struct RegistrationEdit {
 
 absl::Status Apply(const std::string& hostname, const RegistrationEdit& edit,
                    const DnsAnswers& answers, OriginEditor& editor) {
-  RETURN_IF_ERROR(SetFileOrigin(editor.db(), hostname, edit.is ? &*edit.is : nullptr));
-  if (edit.is) return editor.Register(*edit.is, answers);
+  if (edit.is) {
+    const absl::Status registered = editor.Register(*edit.is, answers);
+    // A customer's wildcard must not keep the service from starting. The row is not recorded as
+    // read, so it is tried again with the next reload.
+    if (absl::IsAlreadyExists(registered)) {
+      Log(Level::kWarning, "origin.not_registered", {{"error", registered.message()}});
+      return absl::OkStatus();
+    }
+    RETURN_IF_ERROR(registered);
+    return SetFileOrigin(editor.db(), hostname, &*edit.is);
+  }
+  RETURN_IF_ERROR(SetFileOrigin(editor.db(), hostname, nullptr));
   ASSIGN_OR_RETURN(const std::optional<NamedOrigin> stored, FindOrigin(editor.db(), hostname));
   return stored && stored->registration == edit.was
              ? editor.Unregister(stored->id(), /*hint_returns=*/true)
@@ -80,7 +93,20 @@ absl::Status SyncOriginsFile(std::span<const Registration> file, const Resolver&
     if (edit.is) names.merge(edit.is->DnsNames());
   }
   const DnsAnswers answers = resolve(names);
-  const std::vector<std::pair<std::string, RegistrationEdit>> rows(edits.begin(), edits.end());
+  // A hostname may go to a zone only once the wildcards over it and the names under it have left
+  // the other zone. Those removals therefore come first.
+  std::vector<std::pair<std::string, RegistrationEdit>> rows;
+  const std::shared_ptr<const Plan> plan = publisher.plan();
+  for (const auto& [hostname, edit] : edits) {
+    const NamedOrigin* other =
+        edit.is
+            ? plan->overrides().origins.FindOverlap({.zone = edit.is->zone, .hostname = hostname})
+            : nullptr;
+    if (!edit.is || (other != nullptr && edits.contains(other->registration.hostname)))
+      rows.emplace_back(hostname, RegistrationEdit{.was = edit.was});
+  }
+  std::ranges::copy_if(edits, std::back_inserter(rows),
+                       [](const auto& entry) { return entry.second.is.has_value(); });
   return EditEachOrigin(publisher,
                         {kUpkeepTurn, "origins file", "origins file", now, Author::kLeader},
                         rows.size(), [&](OriginEditor& editor, size_t row) {

@@ -1,10 +1,13 @@
 #include "service/origins/origin_editor.h"
 
 #include "absl/strings/str_join.h"
+#include "base/web_names.h"
 #include "engine/health/admission.h"
 #include "engine/plan/pool.h"
+#include "service/origins/mirrored_purges.h"
 #include "store/files/origin_addresses.h"
 #include "store/origins.h"
+#include "store/purges.h"
 #include "store/zones.h"
 
 namespace uptier {
@@ -30,15 +33,19 @@ bool StandbyIsReplaced(const Registration& before, const Registration& after) {
 }  // namespace
 
 absl::StatusOr<NamedOrigin> OriginEditor::Require(const OriginId& id) const {
-  ASSIGN_OR_RETURN(std::optional<NamedOrigin> found, FindOrigin(db_, id.hostname));
-  if (found && found->id() == id) return *std::move(found);
+  if (const NamedOrigin* found = origins_.Find(id); found != nullptr && found->id() == id)
+    return *found;
   return NoSuchOrigin(id);
 }
 
 absl::StatusOr<std::optional<NamedOrigin>> OriginEditor::Claim(const Registration& registration) {
-  ASSIGN_OR_RETURN(std::optional<NamedOrigin> known, FindOrigin(db_, registration.hostname));
-  if (!known || known->registration.zone == registration.zone) return known;
-  RETURN_IF_ERROR(Unregister(known->id()));
+  const std::string& hostname = registration.hostname;
+  const NamedOrigin* known = origins_.Find({.hostname = hostname});
+  if (known != nullptr && known->registration.zone == registration.zone) return *known;
+  if (const NamedOrigin* other =
+          origins_.FindOverlap({.zone = registration.zone, .hostname = hostname}))
+    return OverlapError(hostname, *other, /*name_other=*/true);
+  if (known != nullptr) RETURN_IF_ERROR(Unregister(known->id()));
   return std::nullopt;
 }
 
@@ -48,12 +55,30 @@ absl::StatusOr<std::optional<NamedOrigin>> OriginEditor::Reinstate(
                    TakeDeletedOrigin(db_, registration.hostname, now_));
   if (!deleted || deleted->origin.registration != registration) return std::nullopt;
   const OriginId id = deleted->origin.id();
-  RETURN_IF_ERROR(PutOrigin(db_, deleted->origin));
+  RETURN_IF_ERROR(PurgeLeftovers(deleted->origin, /*is_reinstated=*/true));
+  RETURN_IF_ERROR(Write({}, deleted->origin));
   if (!deleted->hinted_region.empty())
     RETURN_IF_ERROR(ChangeHint(db_, {id, deleted->hinted_region, now_}, "", actor_));
-  RETURN_IF_ERROR(Audit(id, "origin.set", " at " + DescribeMembers(registration)));
-  edited_.push_back(id);
+  RETURN_IF_ERROR(
+      Audit(id.zone, "origin.set", id.hostname + " at " + DescribeMembers(registration)));
   return std::move(deleted->origin);
+}
+
+absl::Status OriginEditor::PurgeLeftovers(NamedOrigin& origin, bool is_reinstated) const {
+  const std::string& hostname = origin.registration.hostname;
+  std::vector<std::string> names = WildcardsOver(hostname);
+  if (!is_reinstated) names.push_back(hostname);
+  // Any name under a wildcard may have been registered before.
+  uint64_t least = IsWildcard(hostname) ? 1 : 0;
+  for (const std::string& name : names) {
+    ASSIGN_OR_RETURN(const uint64_t retired, GenerationAfterRetiring(db_, name));
+    const NamedOrigin* live = origins_.Find({.hostname = name});
+    least = std::max({least, retired, live == nullptr ? 0 : live->purges.newest() + 1});
+  }
+  if (least == 0) return absl::OkStatus();
+  origin.purges.all = std::max(origin.purges.all, least);
+  origin.PurgeSite(now_);
+  return absl::OkStatus();
 }
 
 absl::Status OriginEditor::Register(const Registration& registration, const DnsAnswers& answers) {
@@ -65,13 +90,7 @@ absl::Status OriginEditor::Register(const Registration& registration, const DnsA
   if (StandbyIsReplaced(after.registration, registration)) after.on_standby = false;
   after.registration = registration;
   AdoptAnswers(answers, guard_, after);
-
-  // Caches may still hold a former owner's content under this hostname.
-  ASSIGN_OR_RETURN(const uint64_t retired, GenerationAfterRetiring(db_, registration.hostname));
-  if (!before && retired > 0) {
-    after.purges.all = retired;
-    after.purges.PurgeAll(now_);
-  }
+  if (!before) RETURN_IF_ERROR(PurgeLeftovers(after, /*is_reinstated=*/false));
   return Save(before.value_or(NamedOrigin()), std::move(after), "origin.set",
               " at " + DescribeMembers(registration));
 }
@@ -81,8 +100,17 @@ absl::Status OriginEditor::Unregister(const OriginId& id, bool hint_returns) {
   ASSIGN_OR_RETURN(const std::optional<StoredHint> hint, FindHint(db_, id));
   if (hint) RETURN_IF_ERROR(ChangeHint(db_, {id, "", now_}, hint->region, actor_));
   RETURN_IF_ERROR(RetireOrigin(db_, {origin, hint && hint_returns ? hint->region : ""}, now_));
+  origins_.Erase(id.hostname);
   edited_.push_back(id);
-  return Audit(id, "origin.delete", "");
+  // The wildcard may have objects from before the name was registered, which have missed its purges
+  // since. No prefix covers all the names of a deleted wildcard, so that takes the whole site.
+  if (const NamedOrigin* wildcard = origins_.FindCovering(id)) {
+    const PurgeTarget names = IsWildcard(id.hostname)
+                                  ? PurgeTarget()
+                                  : PurgeTarget{PurgeTarget::Kind::kPrefix, id.hostname, "/"};
+    RETURN_IF_ERROR(Purge(wildcard->id(), {&names, 1}));
+  }
+  return Audit(id.zone, "origin.delete", id.hostname);
 }
 
 absl::Status OriginEditor::Resolve(const OriginId& id, const DnsAnswers& answers) {
@@ -92,13 +120,10 @@ absl::Status OriginEditor::Resolve(const OriginId& id, const DnsAnswers& answers
   return Save(before, std::move(after), "", "");
 }
 
-absl::Status OriginEditor::Purge(const OriginId& id, std::span<const std::string> paths) {
+absl::Status OriginEditor::Purge(const OriginId& id, std::span<const PurgeTarget> targets) {
   ASSIGN_OR_RETURN(const NamedOrigin before, Require(id));
   NamedOrigin after = before;
-  for (const std::string& path : paths) {
-    path.empty() ? after.purges.PurgeAll(now_) : after.purges.PurgeUrl(path, now_);
-    RETURN_IF_ERROR(Audit(after.id(), "purge", path));
-  }
+  for (const PurgeTarget& target : targets) after.Purge(target, now_, plan_.version() + 1);
   return Save(before, std::move(after), "", "");
 }
 
@@ -125,11 +150,23 @@ absl::Status OriginEditor::Admit(const OriginId& id, const std::string& endpoint
 }
 
 absl::Status OriginEditor::Mirror(const NamedOrigin& theirs) {
-  ASSIGN_OR_RETURN(const std::optional<NamedOrigin> before, Claim(theirs.registration));
+  ASSIGN_OR_RETURN(std::optional<NamedOrigin> before, Claim(theirs.registration));
+  if (!before) {
+    ASSIGN_OR_RETURN(before, Reinstate(theirs.registration));
+  }
   NamedOrigin after = before.value_or(NamedOrigin());
   after.registration = theirs.registration;
   after.on_standby = theirs.on_standby;
-  after.purges.Merge(theirs.purges);
+  if (before) {
+    RepeatPurges(theirs, now_, plan_.version() + 1, after);
+  } else {
+    // No object has a stamp of this service's yet. With the main service's generations, a node that
+    // moves here keeps its cache keys.
+    after.purges = theirs.purges;
+    after.mirrored_serial = theirs.purges.newest();
+    after.purge_log = {theirs.purge_log.generation(), after.mirrored_serial};
+    RETURN_IF_ERROR(PurgeLeftovers(after, /*is_reinstated=*/false));
+  }
   DnsAnswers answers;
   for (const auto& [name, addresses] : theirs.resolved) {
     if (!after.resolved.contains(name) || !after.resolve_error.empty()) answers[name] = {addresses};
@@ -143,18 +180,36 @@ absl::Status OriginEditor::Save(const NamedOrigin& before, NamedOrigin after,
   if (after == before) return absl::OkStatus();
   HoldNewServers(before, plan_, after);
   RememberFormerAddresses(before, plan_.measurements(), after);
-  RETURN_IF_ERROR(PutOrigin(db_, after));
-  edited_.push_back(after.id());
-  return action.empty() ? absl::OkStatus() : Audit(after.id(), action, detail);
+  const OriginId id = after.id();
+  RETURN_IF_ERROR(Write(before, std::move(after)));
+  RETURN_IF_ERROR(TrimPurgeLogs(id.zone));
+  return action.empty() ? absl::OkStatus() : Audit(id.zone, action, id.hostname + detail);
 }
 
-absl::Status OriginEditor::Audit(const OriginId& id, const std::string& action,
+absl::Status OriginEditor::Write(const NamedOrigin& before, NamedOrigin after) {
+  RETURN_IF_ERROR(PutOrigin(db_, after));
+  RETURN_IF_ERROR(UpdatePurgeRows(db_, before, after));
+  edited_.push_back(after.id());
+  origins_.Put(std::move(after));
+  return absl::OkStatus();
+}
+
+absl::Status OriginEditor::TrimPurgeLogs(const Zone& zone) {
+  while (origins_.PurgesIn(zone) > PurgeLog::kMaxEntriesPerZone) {
+    const size_t excess = origins_.PurgesIn(zone) - PurgeLog::kMaxEntriesPerZone;
+    const NamedOrigin before = origins_.MostPurgedIn(zone);
+    NamedOrigin after = before;
+    after.purge_log.DropOldest(std::min(excess, before.purge_log.size()));
+    RETURN_IF_ERROR(Write(before, std::move(after)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status OriginEditor::Audit(const Zone& zone, const std::string& action,
                                  const std::string& detail) const {
-  return AddAudit(db_, {.time = now_,
-                        .actor = actor_,
-                        .action = action,
-                        .zone = id.zone.name(),
-                        .detail = id.hostname + detail});
+  return AddAudit(
+      db_,
+      {.time = now_, .actor = actor_, .action = action, .zone = zone.name(), .detail = detail});
 }
 
 absl::Status EditOrigins(Publisher& publisher, const OriginEdit& about,

@@ -43,11 +43,9 @@ bool IsMirrored(const NamedOrigin& theirs, const NamedOrigin* ours) {
   if (ours == nullptr || ours->registration != theirs.registration ||
       ours->on_standby != theirs.on_standby || !ours->resolve_error.empty())
     return false;
-  Purges merged = ours->purges;
-  merged.Merge(theirs.purges);
-  return merged == ours->purges && std::ranges::all_of(theirs.resolved, [&](const auto& name) {
-           return ours->resolved.contains(name.first);
-         });
+  return theirs.purges.newest() <= ours->mirrored_serial &&
+         std::ranges::all_of(theirs.resolved,
+                             [&](const auto& name) { return ours->resolved.contains(name.first); });
 }
 
 absl::Status CompareOrigins(const Zone& zone, const ZoneData& data, const Plan& plan,
@@ -62,6 +60,8 @@ absl::Status CompareOrigins(const Zone& zone, const ZoneData& data, const Plan& 
     ASSIGN_OR_RETURN(theirs.registration, Normalize(std::move(registration), plan.catalogue()));
     theirs.registration.bucket_region = bucket_region;
     RETURN_IF_ERROR(ReadStateFields(message, theirs));
+    theirs.purge_log = message.has_purge_log() ? FromProto(message.purge_log())
+                                               : PurgeLog::Covering(theirs.purges);
     kept.insert(theirs.registration.hostname);
     if (!IsMirrored(theirs, ours.Find(theirs.id()))) changes.changed.push_back(std::move(theirs));
   }
@@ -147,8 +147,10 @@ absl::Status ZoneMirror::Adopt(const v1::GetZoneDataResponse& data) {
   size_t origins = 0;
   for (const ZoneData& zone : data.zones()) {
     ASSIGN_OR_RETURN(const Zone id, Zone::Parse(zone.zone()));
-    zones[id] = zone;
-    origins += zone.origins_size();
+    ZoneData& whole = zones[id] = zone;
+    whole.mutable_hints()->MergeFrom(zone.wildcard_hints());
+    whole.mutable_origins()->MergeFrom(zone.wildcard_origins());
+    origins += whole.origins_size();
   }
   RETURN_IF_ERROR(store_.Write([&](Database& db) -> absl::Status {
     RETURN_IF_ERROR(store_.CheckFence(db));

@@ -128,6 +128,23 @@ absl::Status AddRow(const CsvReader& csv, Draft& draft) {
   return origin.ParseMaxUpload(draft.max_upload);
 }
 
+// Returns an error if one zone's hostname is under another's wildcard. `origins` must be sorted by
+// hostname.
+absl::Status CheckWildcards(const std::vector<Registration>& origins,
+                            const std::map<std::string, Draft>& drafts, string_view source) {
+  for (const Registration& origin : origins) {
+    for (const std::string& wildcard : WildcardsOver(origin.hostname)) {
+      const auto over = std::ranges::lower_bound(origins, wildcard, {}, &Registration::hostname);
+      if (over == origins.end() || over->hostname != wildcard || over->zone == origin.zone)
+        continue;
+      return BadInput(source, ":", drafts.at(origin.hostname).line, ": ", origin.hostname,
+                      " is under ", wildcard, ", which belongs to zone ", over->zone.name(),
+                      " on line ", drafts.at(wildcard).line);
+    }
+  }
+  return absl::OkStatus();
+}
+
 // Returns `number` followed by `unit`, or an empty cell for 0.
 std::string CellUnlessZero(uint64_t number, string_view unit) {
   return number == 0 ? "" : absl::StrCat(number, unit);
@@ -141,7 +158,7 @@ absl::StatusOr<std::vector<Registration>> ReadOrigins(
   ASSIGN_OR_RETURN(CsvReader csv, CsvReader::Open(std::move(stream), kOriginColumns));
   std::map<std::string, Draft> drafts;
   RETURN_IF_ERROR(csv.ForEachRow([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const std::string hostname, ParseHostname(csv[kHostname]));
+    ASSIGN_OR_RETURN(const std::string hostname, ParseSiteName(csv[kHostname]));
     return AddRow(
         csv, drafts.try_emplace(hostname, Draft{csv.line(), {.hostname = hostname}}).first->second);
   }));
@@ -154,6 +171,7 @@ absl::StatusOr<std::vector<Registration>> ReadOrigins(
                      Annotate(Normalize(std::move(draft.registration), catalogue), where));
     RETURN_IF_ERROR(Annotate(check(origins.back()), where));
   }
+  RETURN_IF_ERROR(CheckWildcards(origins, drafts, csv.source()));
   return origins;
 }
 

@@ -26,6 +26,7 @@ TEST(PersistentMap, AgreesWithAStandardMapAndLeavesItsCopiesAlone) {
       expected.erase(key);
     }
     ASSERT_EQ(map.contains(key), expected.contains(key));
+    ASSERT_TRUE(map.empty() || map.back().first == expected.rbegin()->first);
     if (step % 2000 == 0) copies.emplace_back(map, expected);
   }
   const auto same = [](const auto& a, const auto& b) {

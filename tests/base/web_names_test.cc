@@ -24,6 +24,23 @@ TEST(ParseHostname, RefusesWhatIsNoHostname) {
   }
 }
 
+TEST(ParseSiteName, TakesAWildcardOnlyAsTheFirstOfThreeLabelsOrMore) {
+  EXPECT_EQ(ParseSiteName("*.Shop.Example.").value(), "*.shop.example");
+  EXPECT_EQ(ParseSiteName("Shop.Example").value(), "shop.example");
+  EXPECT_ERROR(ParseHostname("*.shop.example"), "wildcard");
+  for (const char* text : {"*", "*.", "*.example", "*a.b.example", "a.*.example", "*.*.a.example",
+                           "*..a.example", "*.192.0.2.1", "*.a b.example"}) {
+    EXPECT_FALSE(ParseSiteName(text).ok()) << text;
+  }
+}
+
+TEST(WildcardsOver, ListsTheMostSpecificFirst) {
+  EXPECT_THAT(WildcardsOver("a.b.c.example"), testing::ElementsAre("*.b.c.example", "*.c.example"));
+  EXPECT_THAT(WildcardsOver("*.b.c.example"), testing::ElementsAre("*.c.example"));
+  for (const char* name : {"c.example", "*.c.example", "example", ""})
+    EXPECT_THAT(WildcardsOver(name), testing::IsEmpty());
+}
+
 TEST(CheckSentPath, PassesNoByteThatEndsAStringInNginxOrVcl) {
   for (int byte = 0; byte < 256; ++byte) {
     if (!CheckSentPath(std::string{'/', static_cast<char>(byte)}).ok()) continue;

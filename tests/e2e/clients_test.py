@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -14,6 +15,7 @@ import yaml
 from binary import ANYCAST_IP
 from service import hints_path, mapping
 from tools import NODE, SDK, TOFU, TOOLS, needs
+from watcher import logs_of, prefix_purge, tag_purge, url_purge
 
 # Evaluates each line of input with the SDK's client in scope, and prints its result or its error.
 CALL_SDK = """
@@ -74,6 +76,52 @@ def test_sdk_zone_settings(sdk):
     assert sdk("client.cache.smartTieredCache.create({zone_id, value: 'on'})")["value"] == "on"
     deleted = sdk("client.cache.smartTieredCache.delete({zone_id})")
     assert deleted["id"] == "tiered_cache_smart_topology_enable"
+
+
+@needs(SDK)
+def test_sdk_purges(sdk, service):
+    site = "www.blog.example"
+    service.cli("origin", "set", site, "192.0.2.7", "--zone", "blog")
+
+    def purge(**body):
+        return sdk(f"client.cache.purge({json.dumps({'zone_id': 'blog'} | body)})")
+
+    variant = {"url": f"http://{site}/b", "headers": {"CF-Device-Type": "mobile"}}
+    assert purge(files=[f"https://{site}/a?ver=6.4", f"https://{site}/café au lait"]) == {
+        "id": "blog"
+    }
+    assert purge(files=[variant]) == purge(tags=["Post-1"]) == purge(prefixes=[f"{site}/wp"])
+    assert logs_of(service)[site].purges() == [
+        url_purge(f"{site}/a"),
+        url_purge(f"{site}/café au lait"),
+        url_purge(f"{site}/b"),
+        tag_purge("post-1"),
+        prefix_purge(f"{site}/wp"),
+    ]
+    for body in ({"hosts": [site]}, {"purge_everything": True}):
+        before = logs_of(service)[site].log_generation
+        purge(**body)
+        assert logs_of(service)[site].log_generation > before
+
+    for body, status, cause in [
+        ({}, 400, "purge_everything"),
+        ({"purge_everything": False}, 400, "purge_everything"),
+        ({"purge_everything": "yes"}, 400, "true or false"),
+        ({"purge_everything": True, "tags": ["a"]}, 400, "either"),
+        ({"tags": ["a"] * 101}, 400, "100"),
+        ({"tags": "a"}, 400, "array"),
+        ({"files": [{"headers": {}}]}, 400, "url"),
+        ({"prefixes": [f"{site}/a?b"]}, 400, "query"),
+        ({"hosts": ["www.shop.example"]}, 404, "not registered"),
+        ({"zone_id": "shop", "purge_everything": True}, 403, ""),
+    ]:
+        refused = purge(**body)
+        assert refused["status"] == status, body
+        assert cause in refused["errors"][0]["message"], body
+
+
+def test_a_new_token_has_the_form_that_cloudflares_terraform_provider_takes(service):
+    assert re.fullmatch(r"[0-9A-Za-z_-]{40,80}", service.new_token("--zone", "blog"))
 
 
 @needs(TOFU)

@@ -5,6 +5,7 @@ import pytest
 from binary import origin_in, plan, run
 from lab.settings import to_toml
 from service import ADMIN_TOKEN, wait_for
+from watcher import logs_of, prefix_purge, tag_purge, url_purge
 from witnessed import POPS, SITE, Witnessed
 
 WITH_ISLE = POPS.replace("asn", "asn,contour") + "AKL,-37,175,64505,isle\nWLG,-41,175,64506,isle\n"
@@ -56,6 +57,41 @@ def test_a_plan_from_each_side(tmp_path):
     alone = origin_in(plan(*files, "--from", "WLG", "--down", "AKL"), "192.0.2.7")
     assert (alone["primary"], alone["fallback"]) == ("WLG", "")
     assert "contour isle" in run("explain", "192.0.2.7", *files, "--from", "WLG").stdout
+
+
+def test_each_purge_reaches_a_contours_service_once_under_a_serial_of_its_own(main, own):
+    def purge(fleet, *args):
+        fleet.service.cli("purge", *args, "--zone", "shop")
+
+    def once_there_are(count, hostname=SITE):
+        wait_for(lambda: len(logs_of(own.service)[hostname].purges()) >= count)
+        return logs_of(own.service)[hostname]
+
+    own.service.pause()
+    purge(main, f"{SITE}/a")
+    purge(main, f"{SITE}/a", "--soft")
+    own.service.resume()
+    site = once_there_are(2)
+    assert min(site.entries) > logs_of(main.service)[SITE].serial
+    assert (site.generation, list(site.urls)) == (0, ["/a"])
+
+    purge(own, "--tag", "inside")
+    own.service.stop()
+    purge(main, "--prefix", f"{SITE}/b")
+    own.restart_service()
+    assert once_there_are(4).purges() == [
+        url_purge(f"{SITE}/a"),
+        url_purge(f"{SITE}/a", soft=True),
+        tag_purge("inside"),
+        prefix_purge(f"{SITE}/b"),
+    ]
+    purge(main, "--hostname", SITE)
+    wait_for(lambda: logs_of(own.service)[SITE].log_generation > 0)
+
+    main.service.cli("origin", "set", "*.shop.example", "192.0.2.7", "--zone", "shop")
+    wait_for(lambda: "*.shop.example" in logs_of(own.service))
+    purge(main, "a.shop.example/c")
+    assert once_there_are(1, "*.shop.example").purges() == [url_purge("a.shop.example/c")]
 
 
 def test_check_lists_what_depends_on_the_outside(main, own):

@@ -15,6 +15,7 @@ from lab.authority import Authority
 from postgres import Postgres
 from sample_state import FILES, FLEET_FILES, SAMPLES, expect_usable, expect_whole, serve
 from service import Service
+from watcher import logs_of
 
 
 def unpack(name, destination):
@@ -48,6 +49,8 @@ def test_a_backup_with_schema_2(tmp_path):
         sites = {s["hostname"]: s for s in service.snapshot(pop="SYD", sites=True)["sites"]}
         assert sites["www.shop.example"]["via"] == ["SIN", "FRA"]
         assert [url["path"] for url in sites["www.shop.example"]["purged_urls"]] == ["/old"]
+        purged = logs_of(service)["www.shop.example"]
+        assert (purged.log_generation, purged.horizon) == (purged.generation, purged.urls["/old"])
         assert sites["www.blog.example"]["via"] == ["ORD", "LHR"], "it is not cut over"
         assert service.tiers("192.0.2.50") == "probe IAD ORD", "it keeps its sticky choice"
         assert "drained" in service.cli("node", "list").stdout
@@ -77,6 +80,8 @@ def test_a_backup_with_schema_3(tmp_path):
 def expect_as_recorded(service, name):
     recorded = json.loads(gzip.decompress((SAMPLES / f"{name}.answers.json.gz").read_bytes()))
     expect_whole(service, recorded["answers"])
+    # These tokens are longer than a new one may be.
+    assert len(recorded["secrets"]["zone"]) > 80
     expect_usable(service, recorded["secrets"])
 
 

@@ -18,6 +18,7 @@ from service import (
     wait_for,
     wait_until_in_step,
 )
+from watcher import SiteWatcher, logs_of, tag_purge
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +50,16 @@ def replicas(start):
 
 def addresses(replicas):
     return ",".join(replica.grpc for replica in replicas)
+
+
+def test_every_replica_has_the_same_purge_log(replicas):
+    replicas[0].cli("origin", "set", "*.shop.example", "192.0.2.7", "--zone", "shop")
+    with SiteWatcher(replicas[2]) as watcher:
+        for number in range(12):
+            replicas[number % 3].ok("POST", "/v1/zones/shop/purge", {"tags": [f"t{number}"]})
+        wait_until_in_step(replicas)
+        assert watcher.site("*.shop.example").purges() == [tag_purge(f"t{n}") for n in range(12)]
+        assert all(logs_of(replica) == watcher.sites for replica in replicas)
 
 
 def test_under_load_nothing_is_lost_whatever_fails(replicas, start, postgres):

@@ -24,6 +24,7 @@ SERVICES = {
     "SetHint GetHint DeleteHint ListHints BatchSetHints BatchDeleteHints ListOrigins ListRegions "
     "GetSwitch SetSwitch": "uptier.v1.HintService",
     "GetOrigin": "uptier.v1.OriginService",
+    "ReportNode": "uptier.v1.FleetService",
     "Check": "grpc.health.v1.Health",
 }
 

@@ -1,8 +1,6 @@
 """Live probes in, and Watch out."""
 
-import json
 import signal
-import subprocess
 
 import pytest
 
@@ -10,55 +8,9 @@ from binary import ANYCAST_IP, example, run
 from lab.hosts import pause
 from service import Service, hints_path, mapping, wait_for
 from tools import GRPCURL, needs
+from watcher import Watcher
 
 pytestmark = needs(GRPCURL)
-
-
-class Watcher:
-    """An edge's copy of the plan, kept as upstream.proto says."""
-
-    def __init__(self, service, token=None, **request):
-        self.process = subprocess.Popen(
-            service.grpcurl("Watch", token),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-        self.process.stdin.write(json.dumps({"pop": "SYD"} | request))
-        self.process.stdin.close()
-        self.entries, self.version = {}, 0
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-
-    def chunk(self):
-        lines = []
-        while not lines or lines[-1] != "}\n":
-            lines.append(self.process.stdout.readline())
-            assert lines[-1], self.process.stderr.read()
-        return json.loads("".join(lines))
-
-    def update(self):
-        chunks = [self.chunk()]
-        while not chunks[-1]["complete"]:
-            chunks.append(self.chunk())
-        if chunks[0]["snapshot"]:
-            self.entries = {}
-        for chunk in chunks:
-            self.entries |= {origin["id"]: origin for origin in chunk["origins"]}
-            for removed in chunk["removed_ids"]:
-                self.entries.pop(removed, None)
-        self.version = int(chunks[-1]["plan_version"])
-        return chunks
-
-    def catch_up(self, version):
-        while self.version < version:
-            self.update()
 
 
 def samples(ips, faster, slower):

@@ -77,7 +77,21 @@ TEST_F(RouteTableTest, FollowsDeltasAndSnapshots) {
   EXPECT_EQ(Via("", "192.0.2.1"), "LHR");
 }
 
+TEST_F(RouteTableTest, AnUnlistedNameTakesTheMostSpecificWildcard) {
+  Apply(R"(sites { hostname: "*.shop.example" refused: true }
+           sites { hostname: "*.eu.shop.example" via: ["LHR"] })");
+  EXPECT_EQ(Via("shop", "www.shop.example"), "NRT HKG");
+  EXPECT_EQ(Via("shop", "a.b.EU.shop.example"), "LHR");
+  EXPECT_TRUE(table.Find("shop", "eu.shop.example").refused);
+  EXPECT_FALSE(table.Refuses("www.shop.example"));
+  for (const char* name : {"shop.example", ".shop.example", "a.myshop.example"})
+    EXPECT_EQ(Via("shop", name), "AMS") << name;
+  Apply(R"(removed_hostnames: "*.eu.shop.example")");
+  EXPECT_TRUE(table.Refuses("a.eu.shop.example"));
+}
+
 TEST_F(RouteTableTest, ALookUpAllocatesNothing) {
+  Apply(R"(sites { hostname: "*.shop.example" })");
   const std::string long_name(200, 'x');
   size_t hops = 0;
   const size_t before = allocations;

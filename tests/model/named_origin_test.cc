@@ -11,26 +11,6 @@
 namespace uptier {
 namespace {
 
-TEST(Purges, NeverReuseAGenerationAndStayBounded) {
-  Purges purges;
-  uint64_t newest = 0;
-  for (size_t i = 0; i < 2 * Purges::kMaxUrls; ++i) {
-    const std::string target = absl::StrCat("/", i);
-    purges.PurgeUrl(target, absl::FromUnixSeconds(i % 2 == 0 ? 5000 : 10));
-    const uint64_t generation = purges.urls.contains(target) ? purges.urls[target] : purges.all;
-    ASSERT_GT(generation, std::exchange(newest, generation));
-    ASSERT_LE(purges.urls.size(), Purges::kMaxUrls);
-  }
-}
-
-TEST(Purges, AMergeKeepsTheNewerGenerationAndDropsUrlsThatAWholePurgeCovers) {
-  Purges purges = {1, {{"/old", 2}, {"/both", 9}}};
-  purges.Merge({5, {{"/both", 7}, {"/new", 8}}});
-  EXPECT_EQ(purges, (Purges{5, {{"/both", 9}, {"/new", 8}}}));
-  purges.PurgeAll(absl::UnixEpoch());
-  EXPECT_EQ(purges, Purges{10});
-}
-
 std::string NamedOriginServers(const NamedOrigin& origin, const std::string& contour = "") {
   return absl::StrJoin(origin.ServersFor(contour), " ", [](std::string* out, const Server& server) {
     absl::StrAppend(out, server.address.ToString(), "*", server.weight);
@@ -90,6 +70,21 @@ TEST(Registry, ItsIndexesFollowAReplacedOrigin) {
   EXPECT_FALSE(registry.HasServerAt(Ip("192.0.2.2")));
   EXPECT_EQ(registry.IdsAt(Ip("192.0.2.3"), ShopZone()).size(), 1);
   EXPECT_EQ(registry.IdsAt(Ip("192.0.2.3"), Zone::Parse("blog").value()).size(), 0);
+}
+
+TEST(Registry, CountsEachZonesPurgesAndKnowsItsLongestLog) {
+  Registry registry;
+  for (const auto& [hostname, purges] : {std::pair("a.example", 2), {"b.example", 5}}) {
+    NamedOrigin origin = ShopOrigin({{"192.0.2.1"}}, hostname);
+    for (int i = 0; i < purges; ++i) origin.AddPurge({}, "", absl::UnixEpoch());
+    registry.Put(origin);
+    registry.Put(origin);
+  }
+  EXPECT_EQ(registry.PurgesIn(ShopZone()), 7);
+  EXPECT_EQ(registry.MostPurgedIn(ShopZone()).registration.hostname, "b.example");
+  registry.Erase("b.example");
+  EXPECT_EQ(registry.PurgesIn(ShopZone()), 2);
+  EXPECT_EQ(registry.MostPurgedIn(ShopZone()).registration.hostname, "a.example");
 }
 
 }  // namespace

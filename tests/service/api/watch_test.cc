@@ -1,5 +1,6 @@
 #include "service/api/upstream_api.h"
 
+#include "service/origins/origin_editor.h"
 #include "tests/service/api/example_service.h"
 
 namespace uptier {
@@ -79,6 +80,23 @@ TEST_F(WatchApi, AFailedCheckEndsTheStreamBeforeTheNextUpdate) {
       absl::IsPermissionDenied(api::Watch(service.parts(), As(Role::kZone, "blog"), {}, stream)));
   EXPECT_EQ(sent, 0);
   EXPECT_ERROR(api::Watch(service.parts(), AsOperator(), {}, stream), "revoked");
+}
+
+TEST_F(WatchApi, ASiteWithAFullPurgeLogHasAChunkToItself) {
+  for (const char* hostname : {"a.example", "b.example", "c.example"})
+    ASSERT_EQ(Register("shop", hostname, "192.0.2.7").status, 200);
+  const std::vector<PurgeTarget> prefixes(
+      PurgeLog::kMaxEntriesPerZone,
+      {PurgeTarget::Kind::kPrefix, "b.example", "/" + std::string(200, 'a'), /*soft=*/true});
+  ASSERT_OK(EditOrigins(static_cast<const api::OriginParts&>(service.parts()).publisher,
+                        {kUpkeepTurn, "a test", "tester", absl::Now()}, [&](OriginEditor& editor) {
+                          return editor.Purge(OriginId::Parse("b.example", "shop").value(),
+                                              prefixes);
+                        }));
+  const auto chunks = Watch(R"({"sites": true, "skip_addresses": true, "purge_logs": true})");
+  ASSERT_THAT(chunks, SizeIs(3));
+  EXPECT_EQ(chunks[1].sites(0).purge_log().purges_size(), PurgeLog::kMaxEntriesPerZone);
+  EXPECT_LT(chunks[1].ByteSizeLong(), 4'000'000);
 }
 
 }  // namespace

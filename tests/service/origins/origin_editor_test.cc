@@ -26,6 +26,10 @@ class OriginEditorTest : public OriginsTest {
                                 main, standby));
   }
 
+  static std::vector<PurgeTarget> AtPath(const std::string& path) {
+    return {{PurgeTarget::Kind::kUrl, kShop, path}};
+  }
+
   const OriginId id = OriginId::Parse(kShop, "shop").value();
 };
 
@@ -35,16 +39,18 @@ TEST_F(OriginEditorTest, AnEditIsOneAuditedVersionOrNothing) {
   Register("192.0.2.7");
   const auto purge_twice = [&](const OriginId& second) {
     return Edit([&](OriginEditor& editor) {
-      RETURN_IF_ERROR(editor.Purge(id, std::vector<std::string>{"/a"}));
-      return editor.Purge(second, std::vector<std::string>{"/b"});
+      RETURN_IF_ERROR(editor.Audit(id.zone, "purge", "/a"));
+      RETURN_IF_ERROR(editor.Purge(id, AtPath("/a")));
+      return editor.Purge(second, AtPath("/b"));
     });
   };
   EXPECT_TRUE(absl::IsNotFound(purge_twice(OriginId::Parse(kShop, "blog").value())));
   EXPECT_EQ(Version(), version);
   ASSERT_OK(purge_twice(id));
   EXPECT_EQ(Version(), version + 1);
+  EXPECT_EQ(Published().purge_log.size(), 2);
   EXPECT_THAT(service.Get("/v1/audit?zone=shop").Each("/entries", "/detail"),
-              ElementsAre(EndsWith("/b"), EndsWith("/a"), EndsWith("https://192.0.2.7:443")));
+              ElementsAre(EndsWith("/a"), EndsWith("https://192.0.2.7:443")));
 }
 
 TEST_F(OriginEditorTest, AHostnameThatPassesToAnotherZoneStartsClean) {
@@ -52,8 +58,7 @@ TEST_F(OriginEditorTest, AHostnameThatPassesToAnotherZoneStartsClean) {
   service.Ok("PUT /client/v4/zones/shop/origin/cloud_regions/batch",
              R"([{"origin_ip": "www.shop.example", "vendor": "aws", "region": "us-east-1"}])");
   ASSERT_THAT(service.Tiers(kShop, "shop"), StartsWith("hint"));
-  ASSERT_OK(
-      Edit([&](OriginEditor& editor) { return editor.Purge(id, std::vector<std::string>{"/a"}); }));
+  ASSERT_OK(Edit([&](OriginEditor& editor) { return editor.Purge(id, AtPath("/a")); }));
   const uint64_t newest = Published().purges.newest();
   Registration taken = Published().registration;
   taken.zone = Zone::Parse("blog").value();
@@ -89,13 +94,42 @@ TEST_F(OriginEditorTest, AMirroredOriginKeepsThisServicesPurgesAndAnswers) {
   NamedOrigin theirs = Published();
   theirs.registration.probe_path = "/p";
   theirs.resolved["back.example"] = {Ip("192.0.2.8")};
-  theirs.purges.PurgeUrl("/theirs", clock.Now());
-  ASSERT_OK(Edit(
-      [&](OriginEditor& editor) { return editor.Purge(id, std::vector<std::string>{"/ours"}); }));
+  theirs.Purge(AtPath("/theirs")[0], clock.Now(), 1);
+  ASSERT_OK(Edit([&](OriginEditor& editor) { return editor.Purge(id, AtPath("/ours")); }));
   ASSERT_OK(Edit([&](OriginEditor& editor) { return editor.Mirror(theirs); }));
   EXPECT_EQ(Published().registration.probe_path, "/p");
   EXPECT_THAT(Published().purges.urls, SizeIs(2));
   EXPECT_THAT(Addresses(), ElementsAre("192.0.2.7"));
+}
+
+TEST_F(OriginEditorTest, AFullZoneDropsTheOldestOfItsLongestLog) {
+  Register("192.0.2.7");
+  Register("192.0.2.7", "img.shop.example");
+  const std::string one_image = R"({"urls": ["img.shop.example/a"]})";
+  service.Ok("POST /v1/zones/shop/purge", one_image);
+  const std::vector<PurgeTarget> tags(PurgeLog::kMaxEntriesPerZone - 1,
+                                      PurgeTarget::ParseTag("news").value());
+  ASSERT_OK(Edit([&](OriginEditor& editor) { return editor.Purge(id, tags); }));
+  const uint64_t oldest = Published().purge_log.After(0).front().serial;
+  EXPECT_EQ(Published().purge_log.horizon(), 0);
+
+  service.Ok("POST /v1/zones/shop/purge", one_image);
+  EXPECT_EQ(Published().purge_log.horizon(), oldest);
+  EXPECT_EQ(Published().purge_log.size(), PurgeLog::kMaxEntriesPerZone - 2);
+  EXPECT_EQ(Published("img.shop.example").purge_log.size(), 2);
+  ASSERT_OK(Edit([&](OriginEditor& editor) {
+    EXPECT_EQ(editor.db().QueryInt("SELECT count(*) FROM purges").value(),
+              PurgeLog::kMaxEntriesPerZone);
+    return absl::OkStatus();
+  }));
+}
+
+TEST_F(OriginEditorTest, AMirroredOriginCannotBeUnderAnotherZonesWildcard) {
+  Register("192.0.2.7", "*.shop.example");
+  NamedOrigin theirs = Published("*.shop.example");
+  theirs.registration.hostname = kShop;
+  theirs.registration.zone = Zone::Parse("blog").value();
+  EXPECT_ERROR(Edit([&](OriginEditor& editor) { return editor.Mirror(theirs); }), "zone shop");
 }
 
 }  // namespace
