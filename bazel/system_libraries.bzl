@@ -33,7 +33,6 @@ _PKG_CONFIG_MODULES = {
     "ssl": ["libssl"],
     "systemd": ["libsystemd"],
     "toml": ["tomlplusplus"],
-    "xxhash": ["libxxhash"],
     "zlib": ["zlib"],
 }
 

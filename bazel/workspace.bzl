@@ -1,5 +1,6 @@
 """What a workspace must declare to build uptier, or to depend on it."""
 
+load(":nginx_headers.bzl", "nginx_headers")
 load(":system_libraries.bzl", "system_libraries")
 
 # buildifier: disable=unnamed-macro
@@ -12,6 +13,8 @@ def uptier_dependencies(checkout):
 
     # Every C++ dependency is a Debian package, so Bazel downloads nothing.
     system_libraries(name = "system")
+    if not native.existing_rule("nginx"):
+        nginx_headers(name = "nginx")
 
     # Bazel's built-in rules refer to these five, and would otherwise fetch them.
     for name, path in {

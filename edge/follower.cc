@@ -53,6 +53,7 @@ absl::Status Follower::WatchOnce() {
   request.set_state_id(plan_.state_id);
   request.set_sites(true);
   request.set_skip_addresses(scope_ == Scope::kSites);
+  request.set_purge_logs(scope_ == Scope::kSites);
 
   v1::WatchResponse update;
   return connection_.Watch(request, [&](const v1::WatchResponse& chunk) {
@@ -70,6 +71,10 @@ absl::Status Follower::Adopt(const v1::WatchResponse& update) {
                      Count(plan_.sites.size(), "named origin"),
                      ", so the last plan stays: restore the service's backup, register the rest, "
                      "or delete the saved plan and restart"));
+  }
+  if (!update.snapshot() && !plan_.CanApply(update)) {
+    plan_.version = 0;
+    return absl::AbortedError("a site has purges that this plan lacks, so all of it is read again");
   }
   const std::vector<v1::Origin> removed = plan_.Apply(update);
   RETURN_IF_ERROR(listener_({plan_, update, removed}));

@@ -33,7 +33,8 @@ class Follower {
   // After this many failures in a row, a person should be told. The follower goes on trying.
   static constexpr int kTriesBeforeAlarm = 5;
 
-  // Whether to follow only the named origins and the fleet, or the address entries too.
+  // Whether to follow the named origins with their purge logs, as an agent does, or with the
+  // address entries, as the library does. Both have the fleet.
   enum class Scope { kSites, kSitesAndAddresses };
 
   Follower(const ConnectionOptions& connection, std::string pop, Scope scope, HeldPlan saved,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/strip.h"
 #include "base/os/digest.h"
 #include "base/text.h"
@@ -18,7 +19,32 @@ string_view TakeLine(string_view& text) {
   return line;
 }
 
+std::shared_ptr<const v1::Site> Updated(const v1::Site* held, v1::Site site) {
+  if (!site.has_purge_log()) return std::make_shared<const v1::Site>(std::move(site));
+  if (held != nullptr && site.purge_log().after() != 0) {
+    absl::flat_hash_set<std::string> newer;
+    for (const v1::Site::PurgedUrl& url : site.purged_urls()) newer.insert(url.path());
+    for (const v1::Site::PurgedUrl& url : held->purged_urls()) {
+      if (url.generation() > site.generation() && !newer.contains(url.path()))
+        *site.add_purged_urls() = url;
+    }
+  }
+  site.mutable_purge_log()->clear_after();
+  site.mutable_purge_log()->clear_purges();
+  return std::make_shared<const v1::Site>(site);  // A copy frees what was cleared.
+}
+
 }  // namespace
+
+bool HeldPlan::CanApply(const v1::WatchResponse& update) const {
+  return std::ranges::all_of(update.sites(), [&](const v1::Site& site) {
+    if (site.purge_log().after() <= site.purge_log().horizon() &&
+        site.purge_log().after() <= site.generation())
+      return true;
+    const auto held = sites.find(site.hostname());
+    return held != sites.end() && held->second->purge_log().serial() >= site.purge_log().after();
+  });
+}
 
 std::vector<v1::Origin> HeldPlan::Apply(const v1::WatchResponse& update) {
   if (update.snapshot()) *this = {};
@@ -27,8 +53,10 @@ std::vector<v1::Origin> HeldPlan::Apply(const v1::WatchResponse& update) {
   if (update.has_fleet()) fleet = update.fleet();
 
   for (const std::string& hostname : update.removed_hostnames()) sites.erase(hostname);
-  for (const v1::Site& site : update.sites())
-    sites[site.hostname()] = std::make_shared<const v1::Site>(site);
+  for (const v1::Site& site : update.sites()) {
+    std::shared_ptr<const v1::Site>& held = sites[site.hostname()];
+    held = Updated(held.get(), site);
+  }
 
   std::vector<v1::Origin> removed;
   for (const std::string& id : update.removed_ids()) {

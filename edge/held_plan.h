@@ -25,8 +25,11 @@ struct HeldPlan {
   // route.
   absl::flat_hash_map<std::string, v1::Origin> addresses;
 
+  // Returns false if `update` leaves out purges that this plan lacks, so that it cannot be applied.
+  bool CanApply(const v1::WatchResponse& update) const;
+
   // Applies `update`, which must be all the chunks of one update, merged. Returns the address
-  // entries that it removed.
+  // entries that it removed. The entries of purge logs are not kept, since only a table needs them.
   std::vector<v1::Origin> Apply(const v1::WatchResponse& update);
 
   // Returns the update that turns any plan into this one.

@@ -17,6 +17,10 @@ DEBIANS_VCL = Path("/etc/varnish/default.vcl")
 NGINX_WORKERS = 2
 
 
+def debians_vmods() -> Path:
+    return next(Path("/usr/lib").glob("*/varnish/vmods"))
+
+
 def snippet(page: str, heading: str, language: str) -> str:
     """The first block of code in `language` after a heading of the manual."""
     section = (DOCS / page).read_text().split(f"# {heading}\n", 1)[1]

@@ -164,11 +164,15 @@ class Cdn:
         """Waits until the nodes' caches obey the plan as it is now."""
         version = self.version()
         nodes = only or tuple(self.nodes.values())
-        names = [node.name for node in nodes]
 
         def behind() -> list[dict[str, Any]]:
             reports = self.reports()
-            return [reports[n] for n in names if int(reports[n]["applied_version"]) < version]
+            return [
+                report
+                for node in nodes
+                if int((report := reports[node.name])["applied_version"]) < version
+                or report.get("has_module", node.has_module) != node.has_module
+            ]
 
         try:
             wait_for(f"version {version}", lambda: not behind(), 180)

@@ -1,6 +1,7 @@
 """One node: a real cache, and the real agent that steers it."""
 
 import http.client
+import shutil
 import time
 from dataclasses import dataclass, field
 from email.message import Message
@@ -39,6 +40,7 @@ class NodeSpec:
     mode: str = "sites"
     settings: Settings = field(default_factory=dict)
     uptier: Path | None = None  # The agent's binary, if it is not the service's.
+    module: bool = False  # Whether its caches have uptier's module.
 
     @property
     def pop(self) -> str:
@@ -58,6 +60,7 @@ class Node:
         self.name, self.pop, self.host = spec.name, spec.pop, spec.host
         self.listen = f"{self.host.address}:{CLIENT_PORT}"
         self.has_many_sites = False
+        self.has_module = spec.module
         self.config = folder / "agent.toml"
         self.agent = Program(
             self.host, folder / "agent.log", uptier, "agent", "--config", self.config
@@ -79,7 +82,11 @@ class Node:
                 *["-a", self.listen, "-a", f"tier={varnish_tier}", "-T", "127.0.0.1:0"],
                 *["-p", "thread_pool_min=10", "-p", "vsl_space=4m"],
                 *["-p", f"cc_command={QUICK_COMPILER}"],
+                *["-p", f"vmod_path={folder}/vmods:{cache_configs.debians_vmods()}"],
             )
+            (folder / "vmods").mkdir()
+            if spec.module:
+                self.install_vmod()
         own: Settings = {
             "pop": self.pop,
             "node": self.name,
@@ -102,6 +109,13 @@ class Node:
         }
         self.config.write_text(to_toml(own | shared | spec.settings))
 
+    def built(self, name: str) -> Path:
+        """A module that was built with the agent's binary."""
+        return self.uptier.parent.parent / "edge" / name
+
+    def install_vmod(self) -> None:
+        shutil.copy(self.built("varnish/libvmod_uptier.so"), self.folder / "vmods")
+
     def write_cache_config(self, hostnames: list[str], vcl: str = "", static: bool = False) -> None:
         if self.spec.mode == "routing" and self.spec.cache == "nginx":
             block = cache_configs.nginx_snippet("routing")
@@ -117,7 +131,9 @@ class Node:
 
     def write_http(self, text: str) -> None:
         http = (cache_configs.for_many_sites() if self.has_many_sites else "") + text
-        (self.folder / "nginx.conf").write_text(cache_configs.nginx_conf(self.folder, http))
+        module = self.built("nginx/ngx_http_uptier_module.so")
+        load = f"load_module {module};\n" if self.has_module else ""
+        (self.folder / "nginx.conf").write_text(load + cache_configs.nginx_conf(self.folder, http))
 
     def start_caches(self) -> None:
         for name, cache in self.caches.items():

@@ -8,8 +8,10 @@
 #include "base/os/systemd.h"
 #include "edge/agent/installer.h"
 #include "edge/agent/peer_watch.h"
+#include "edge/agent/plan_saver.h"
 #include "edge/agent/probing.h"
 #include "edge/agent/reconciler.h"
+#include "edge/agent/table_publisher.h"
 #include "edge/agent/witnessing.h"
 #include "edge/follower.h"
 #include "edge/held_plan.h"
@@ -18,6 +20,7 @@ namespace uptier::edge {
 namespace {
 
 constexpr absl::Duration kTick = absl::Milliseconds(100);
+constexpr absl::Duration kReportCheck = absl::Milliseconds(20);
 constexpr absl::Duration kHeartbeat = absl::Seconds(5);
 constexpr absl::Duration kCallTimeout = absl::Seconds(10);
 
@@ -38,33 +41,42 @@ class Agent {
     jobs_.StartThreads();
   }
 
-  ~Agent() { service_.Close(); }
+  ~Agent() {
+    service_.Close();
+    if (!follower_) return;
+    follower_->Stop();
+    saver_->Save().IgnoreError();  // The next start reads the rest from the service.
+  }
 
   void Tick() {
     if (!follower_) return;
     NoteFollowing();
-    reconciler_.Reconcile(plan_.Get());
+    table_.Repair();
+    // The table has each purge on disk already.
+    const absl::Status saved = installer_.has_module() ? saver_->SaveWhenDue() : saver_->Save();
+    reconciler_.Reconcile(saver_->saved());
+    absl::Status kept = table_.published().error;
+    kept.Update(saved);
+    if (kept != std::exchange(keeping_, kept) && !kept.ok())
+      Log(Level::kError, "plan.not_kept", {{"error", kept.message()}});
+
     auto report = std::make_shared<v1::ReportNodeRequest>(reconciler_.report());
     report->set_node(config_.node);
-    if (report->error().empty() && !following_.ok())
-      report->set_error(std::string(following_.message()));
+    kept.Update(following_);
+    if (report->error().empty()) report->set_error(std::string(kept.message()));
     report_.Set(std::move(report));
   }
 
  private:
   void StartNode() {
     HeldPlan saved = LoadSaved();
-    if (saved.version > 0) plan_.Set(std::make_shared<const HeldPlan>(saved));
+    saver_.emplace(config_.saved_plan(), saved, clock_);
+    Warnings logged_by_install;
+    if (has_cache() && !table_.Resume(saved, logged_by_install)) saved.version = 0;
     follower_.emplace(config_.service, config_.pop, Follower::Scope::kSites, std::move(saved),
-                      [this](const Follower::Update& update) {
-                        if (update.changes.awaits_witnesses()) witnessing_.ExpectNewcomers();
-                        return Adopt(update.plan);
-                      });
-    jobs_.Add(clock_.Now(), [this](const absl::Notification&) {
-      SendReport();
-      return 2 * kTick;
-    });
-    if (config_.render.cache != "none") {
+                      [this](const Follower::Update& update) { return Adopt(update); });
+    jobs_.Add(clock_.Now(), [this](const absl::Notification&) { return SendReport(); });
+    if (has_cache()) {
       jobs_.Add(clock_.Now(), [this](const absl::Notification&) {
         WatchPeers();
         return PeerWatch::kInterval;
@@ -72,6 +84,8 @@ class Agent {
     }
     if (config_.probes_enabled) probing_.AddJobs(jobs_);
   }
+
+  bool has_cache() const { return config_.render.cache != "none"; }
 
   void NoteFollowing() {
     if (const absl::Status status = follower_->status();
@@ -95,31 +109,44 @@ class Agent {
     return std::move(saved).value_or(HeldPlan());
   }
 
-  // Saves `plan` before using it, so that a restart never undoes a purge.
-  absl::Status Adopt(const HeldPlan& plan) {
-    RETURN_IF_ERROR(SavePlan(plan, config_.saved_plan()));
-    plan_.Set(std::make_shared<const HeldPlan>(plan));
+  absl::Status Adopt(const Follower::Update& update) {
+    if (update.changes.awaits_witnesses()) witnessing_.ExpectNewcomers();
+    Warnings warnings;
+    if (has_cache()) table_.Apply(update.plan, update.changes, warnings);
+    if (installer_.has_module()) LogWarnings(warnings);  // Otherwise an install logs the same.
+    saver_->Note(update.plan, update.changes);
     return absl::OkStatus();
   }
 
   void WatchPeers() {
-    const std::shared_ptr<const HeldPlan> plan = plan_.Get();
+    const std::shared_ptr<const HeldPlan> plan = saver_->saved();
     if (plan == nullptr) return;
     const absl::Status status = peer_watch_.FreeStalledRequests(*plan);
     if (status != std::exchange(watching_, status) && !status.ok())
       Log(Level::kError, "peer_watch.failed", {{"error", status.message()}});
   }
 
-  void SendReport() {
-    const std::shared_ptr<const v1::ReportNodeRequest> report = report_.Get();
-    if (report == nullptr ||
-        (report->SerializeAsString() == reported_ && clock_.Now() < next_heartbeat_))
-      return;
+  // Returns how soon to look for a change again. A lone change is reported at once, and a stream of
+  // them five times a second.
+  absl::Duration SendReport() {
+    const std::shared_ptr<const v1::ReportNodeRequest> last = report_.Get();
+    if (last == nullptr) return kReportCheck;
+    v1::ReportNodeRequest report = *last;
+    if (report.has_module()) {
+      const TablePublisher::Published published = table_.published();
+      report.set_applied_version(published.version);
+      report.set_state_id(published.state_id);
+      // The fault may be that the module cannot read the table.
+      if (!report.fault().empty()) report.set_ignores_purges(true);
+    }
+    if (report.SerializeAsString() == reported_ && clock_.Now() < next_heartbeat_)
+      return kReportCheck;
     v1::ReportNodeResponse response;
     // A failure is ignored, since the next heartbeat repeats the report.
-    service_.Call(*report, response, kCallTimeout).IgnoreError();
-    reported_ = report->SerializeAsString();
+    service_.Call(report, response, kCallTimeout).IgnoreError();
+    reported_ = report.SerializeAsString();
     next_heartbeat_ = clock_.Now() + kHeartbeat;
+    return 2 * kTick;
   }
 
   const AgentConfig config_;
@@ -132,8 +159,10 @@ class Agent {
   bool alarmed_ = false;
 
   absl::Status following_ = absl::UnavailableError("not connected yet");
+  absl::Status keeping_;  // Of the table and the saved plan.
 
-  Latest<const HeldPlan> plan_;
+  TablePublisher table_{config_.state, config_.node};
+  std::optional<PlanSaver> saver_;
   Latest<const v1::ReportNodeRequest> report_;
   // The last report that was sent, and when to repeat it. Only SendReport uses them.
   std::string reported_;
@@ -169,6 +198,7 @@ absl::StatusOr<std::vector<std::string>> CheckCacheConfig(const std::string& con
   ASSIGN_OR_RETURN(const HeldPlan plan, Annotate(LoadSavedPlan(config.saved_plan(), config.pop),
                                                  "the agent must have run once"));
   Installer installer(config, Clock::Real());
+  installer.FindModules();
   RETURN_IF_ERROR(installer.CheckWhole());
   Warnings about_the_plan;
   ASSIGN_OR_RETURN(ConfigWarnings found,

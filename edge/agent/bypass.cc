@@ -16,7 +16,9 @@ absl::Status SetBypass(const AgentConfig& config, bool bypassed, Warnings& warni
         absl::StrCat("cannot remove ", config.bypass_mark().string(), ": ", error.message()));
   }
   ASSIGN_OR_RETURN(const HeldPlan plan, LoadSavedPlan(config.saved_plan(), config.pop));
-  return Installer(config, Clock::Real()).Install(plan, warnings).status();
+  Installer installer(config, Clock::Real());
+  installer.FindModules();
+  return installer.Install(plan, warnings).status();
 }
 
 }  // namespace uptier::edge

@@ -20,6 +20,10 @@ class Cache {
   // includes has this name too.
   virtual std::string name() const = 0;
 
+  // Returns whether the cache has uptier's module, or will once it is reloaded. It is asked every
+  // few seconds.
+  virtual bool HasModule() = 0;
+
   virtual Rendering Render(const View& view, Warnings& warnings) const = 0;
 
   // Validates the files in `folder` by themselves, before anything includes them.

@@ -29,8 +29,16 @@ Installer::Installer(const AgentConfig& config, Clock& clock,
                      std::vector<std::unique_ptr<Cache>> caches)
     : config_(config), clock_(clock), caches_(std::move(caches)) {}
 
+bool Installer::FindModules() {
+  const bool found = !caches_.empty() && std::ranges::all_of(caches_, &Cache::HasModule);
+  return has_module_.exchange(found) != found;
+}
+
 View Installer::ViewOf(const HeldPlan& plan, Warnings& warnings) const {
-  return MakeView(plan, config_.node, bypassed(), warnings);
+  if (!has_module_) return MakeView(plan, config_.node, bypassed(), warnings);
+  return {.self = ReadFleet(plan.fleet, config_.node, warnings).self,
+          .bypassed = bypassed(),
+          .table_folder = config_.state};
 }
 
 absl::StatusOr<FileLock> Installer::WaitForTurn() {

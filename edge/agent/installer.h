@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <set>
@@ -23,6 +24,11 @@ class Installer {
  public:
   Installer(const AgentConfig& config, Clock& clock);
   Installer(const AgentConfig& config, Clock& clock, std::vector<std::unique_ptr<Cache>> caches);
+
+  // Asks the caches whether they have uptier's module, and returns whether the answer has changed.
+  bool FindModules();
+  // Returns whether they all had. Thread-safe.
+  bool has_module() const { return has_module_; }
 
   // Returns the view that Install would use now.
   View ViewOf(const HeldPlan& plan, Warnings& warnings) const;
@@ -51,6 +57,7 @@ class Installer {
   const AgentConfig config_;
   Clock& clock_;
   const std::vector<std::unique_ptr<Cache>> caches_;
+  std::atomic<bool> has_module_ = false;
   std::map<std::string, std::string> rendered_;  // The rendered version, by cache name.
 };
 

@@ -16,9 +16,13 @@ namespace {
 
 constexpr string_view kVersionPrefix = "uptier_version ";
 
+// The module prints this and its own path for `nginx -T`, even if the test then fails.
+constexpr string_view kModuleMark = "# uptier module: ";
+
 // A main configuration that includes only our file. Every path is in the scratch folder, since even
 // a test makes nginx take ownership of them.
-constexpr string_view kStandAlone = R"(pid "{scratch}/pid";
+constexpr string_view kStandAlone = R"({load_module}
+pid "{scratch}/pid";
 error_log stderr error;
 events {}
 http {
@@ -39,6 +43,11 @@ class Nginx final : public Cache {
 
   std::string name() const override { return "nginx"; }
 
+  bool HasModule() override {
+    InspectIfEdited();
+    return !module_.empty();
+  }
+
   Rendering Render(const View& view, Warnings& /*warnings*/) const override {
     return RenderNginx(view, config_.render);
   }
@@ -46,9 +55,12 @@ class Nginx final : public Cache {
   absl::Status CheckAlone(const Path& folder) override {
     ASSIGN_OR_RETURN(const ScratchFolder scratch, ScratchFolder::MakeIn(config_.state));
     const Path main = scratch.path() / "nginx.conf";
-    RETURN_IF_ERROR(WriteFile(main,
-                              Fill(kStandAlone, {{"scratch", scratch.path()}, {"folder", folder}}),
-                              Access::kOwner));
+    // A module that was built into nginx has nginx's own path.
+    const std::string load = module_.ends_with(".so") ? "load_module \"" + module_ + "\";" : "";
+    RETURN_IF_ERROR(WriteFile(
+        main,
+        Fill(kStandAlone, {{"load_module", load}, {"scratch", scratch.path()}, {"folder", folder}}),
+        Access::kOwner));
     return Run({"-t", "-q", "-c", main}).status();
   }
 
@@ -75,8 +87,7 @@ class Nginx final : public Cache {
   }
 
   absl::StatusOr<ConfigWarnings> FindConfigWarnings(const View& view) override {
-    if (!operators_ || absl::IsUnavailable(refusal_) || LastEdit() != inspected_edit_)
-      Inspect().IgnoreError();
+    InspectIfEdited();
     RETURN_IF_ERROR(refusal_);
     ConfigWarnings found = NginxConfigWarnings(*operators_, view, config_.render);
     if (std::string warning = CertificateWarning(config_.render.tier_certificate, config_.pop);
@@ -86,6 +97,8 @@ class Nginx final : public Cache {
   }
 
   std::string FindFault() override {
+    if (absl::StrContains(Ask("/", ""), absl::StrCat(kTableVersionPrefix, "0\n")))
+      return "nginx's module cannot read the table: see nginx's error log";
     if (!operators_ || config_.render.uses_varnish()) return "";
     for (const Directive* cache : operators_->All("proxy_cache_path")) {
       for (string_view zone : cache->arguments) {
@@ -140,6 +153,23 @@ class Nginx final : public Cache {
     return RunProgram(command, kCommandTimeout);
   }
 
+  void InspectIfEdited() {
+    if (!operators_ || absl::IsUnavailable(refusal_) || LastEdit() != inspected_edit_)
+      Inspect().IgnoreError();
+  }
+
+  // An error that comes before the http block says nothing about the module.
+  void NoteModule(const absl::StatusOr<std::string>& dump) {
+    const string_view printed = dump.ok() ? string_view(*dump) : dump.status().message();
+    if (const size_t mark = printed.find(kModuleMark);
+        dump.ok() ? mark == 0 : mark != string_view::npos) {
+      const string_view path = printed.substr(mark + kModuleMark.size());
+      module_ = std::string(path.substr(0, path.find('\n')));
+    } else if (dump.ok() || absl::StrContains(printed, "unknown directive \"uptier")) {
+      module_.clear();
+    }
+  }
+
   // Has nginx validate and print the operator's configuration, and keeps that.
   absl::Status Inspect() {
     // It is read first, so that an edit made meanwhile is inspected too.
@@ -147,6 +177,7 @@ class Nginx final : public Cache {
     if (!is_first) inspected_edit_ = LastEdit();
     const absl::StatusOr<std::string> dump = Run({"-T", "-q"});
     refusal_ = dump.status();
+    NoteModule(dump);
     if (dump.ok()) operators_ = NginxConfig::Parse(*dump);
     if (is_first && operators_) inspected_edit_ = LastEdit();
     if (dump.ok() && !absl::StrContains(*dump, kVersionPrefix)) {
@@ -157,6 +188,7 @@ class Nginx final : public Cache {
   }
 
   const AgentConfig config_;
+  std::string module_;  // The path of uptier's module, if the configuration loads it.
   // The last valid configuration, the result of the last Inspect, and LastEdit() at that time.
   std::optional<NginxConfig> operators_;
   absl::Status refusal_;

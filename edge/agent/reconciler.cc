@@ -21,11 +21,20 @@ Reconciler::Reconciler(const AgentConfig& config, Installer& installer, const Cl
       pacer_(config.least_reload_interval, config.stagger, config.node) {}
 
 void Reconciler::Reconcile(const std::shared_ptr<const HeldPlan>& plan) {
+  if (clock_.Now() >= next_module_check_) {
+    const bool changed = installer_.FindModules();
+    next_module_check_ = clock_.Now() + kInspectionInterval;
+    // While the module served, `plan` was allowed to lag. The next call brings the newest.
+    if (changed && !installer_.has_module()) return;
+  }
   if (plan == nullptr) return;  // Whatever is installed stays.
-  if (plan != wanted_plan_ || installer_.bypassed() != wanted_.bypassed) Compare(plan);
+  if (plan != wanted_plan_ || installer_.bypassed() != wanted_.bypassed ||
+      installer_.has_module() != wanted_.has_module())
+    Compare(plan);
 
   const absl::Time now = clock_.Now();
-  const bool at_once = tried_plan_ == nullptr || wanted_.bypassed != tried_.bypassed;
+  const bool at_once = tried_plan_ == nullptr || wanted_.bypassed != tried_.bypassed ||
+                       wanted_.has_module() != tried_.has_module();
   if (at_once || now >= retry_ || (!change_.empty() && now >= pacer_.Due(change_, behind_since_))) {
     Install();
   } else if (now >= next_check_) {
@@ -45,7 +54,7 @@ void Reconciler::Compare(const std::shared_ptr<const HeldPlan>& plan) {
   wanted_ = installer_.ViewOf(*plan, logged_by_install);
   if (change_.empty()) behind_since_ = clock_.Now();
   change_ = Change::Between(tried_, wanted_);
-  if (change_.empty() && tried_plan_ != nullptr) {
+  if (change_.empty() && tried_plan_ != nullptr && wanted_.has_module() == tried_.has_module()) {
     tried_plan_ = plan;
     if (failures_ == 0) NoteApplied(*plan);
   }
@@ -75,7 +84,7 @@ void Reconciler::Install() {
   if (*reloaded) {
     Log(Level::kInfo, "reloaded",
         {{"version", wanted_plan_->version},
-         {"sites", wanted_.sites.size()},
+         {"sites", wanted_plan_->sites.size()},
          {"ms", absl::ToInt64Milliseconds(now - began)}});
   }
   NoteRunning();
@@ -125,7 +134,7 @@ void Reconciler::NoteApplied(const HeldPlan& plan) {
   report_.set_applied_version(plan.version);
   report_.set_state_id(plan.state_id);
   report_.set_bypassed(tried_.bypassed);
-
+  report_.set_has_module(tried_.has_module());
   report_.clear_error();
 }
 

@@ -52,6 +52,7 @@ class Reconciler {
   absl::Time retry_ = absl::InfiniteFuture();
   absl::Time next_check_;
   absl::Time next_inspection_;
+  absl::Time next_module_check_;
   std::string last_fault_;
   std::vector<std::string> warnings_;  // The warnings that were last logged.
   v1::ReportNodeRequest report_;

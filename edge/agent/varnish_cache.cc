@@ -22,6 +22,8 @@ class Varnish final : public Cache {
 
   std::string name() const override { return "varnish"; }
 
+  bool HasModule() override { return false; }
+
   Rendering Render(const View& view, Warnings& warnings) const override {
     return RenderVarnish(view, config_.render, warnings);
   }

@@ -112,6 +112,8 @@ void Collect(const Directive& block, string_view name, std::vector<const Directi
 NginxConfig NginxConfig::Parse(string_view dump) {
   NginxConfig config;
   FileTexts files;
+  // A module may print a line before the first file.
+  dump.remove_prefix(std::min(dump.find("# configuration file "), dump.size()));
   absl::ConsumePrefix(&dump, "# configuration file ");
   for (const string_view file : absl::StrSplit(dump, "\n# configuration file ")) {
     const std::pair<std::string, string_view> parts =

@@ -9,10 +9,12 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "base/web_names.h"
 #include "edge/nginx/fragments.h"
+#include "edge/table/node.h"
 
 namespace uptier::edge {
 namespace {
@@ -64,7 +66,10 @@ bool ChangesUrl(const Directive* directive) {
 class Inspector {
  public:
   Inspector(const NginxConfig& config, const View& view, const RenderSettings& settings)
-      : config_(config), view_(view), settings_(settings) {}
+      : config_(config), view_(view), settings_(settings) {
+    if (view.has_module())
+      table_ = table::TableReader(view.table_folder, [](const std::string&) {}).Current();
+  }
 
   ConfigWarnings Run() && {
     if (!settings_.whole_sites()) {
@@ -72,18 +77,12 @@ class Inspector {
       CheckEntry("nginx.http_entry", settings_.http_entry);
       CheckEntry("nginx.https_entry", settings_.https_entry);
     }
-    for (const Directive* header : config_.All("real_ip_header")) {
-      if (header->first() == "X-Real-IP" || header->first() == "X-Forwarded-For") continue;
-      Note(
-          "a real_ip_header is neither X-Real-IP nor X-Forwarded-For, so a client could choose "
-          "its address at this tier",
-          *header);
-    }
-    for (const Directive* filter : config_.All("sub_filter"))
-      Note("sub_filter runs in each tier", *filter);
+    if (!view_.has_module()) CheckBothTiers();
     for (const Scope& scope : Scope::AllIn(config_)) {
       if (!IsRouted(scope.block())) continue;
-      CheckLines(scope);
+      if (!view_.has_module()) CheckLines(scope);
+      if (scope.Value("proxy_cache", "off") != "off" && scope.Effective("proxy_cache_key").empty())
+        NoteIgnoredPurges(scope.block());
       CheckZone(scope);
       CheckScript(scope);
       CheckNames(scope);
@@ -122,7 +121,7 @@ class Inspector {
     std::map<std::string, const Directive*> hosts;
     for (const Directive* listen : config_.All("listen")) {
       const Endpoint endpoint = Endpoint::Parse(listen->first()).value_or(Endpoint());
-      if (Mentions(listen, "proxy_protocol") &&
+      if (!view_.has_module() && Mentions(listen, "proxy_protocol") &&
           (endpoint == entry || listen->first() == absl::StrCat(entry.port)))
         Note(absl::StrCat(setting, " is a listener with the PROXY protocol, so peers get errors"),
              *listen);
@@ -135,6 +134,19 @@ class Inspector {
     Note(absl::StrCat(setting, " is ", entry.ToString(),
                       ", so peers miss the blocks that listen on ", hosts.begin()->first),
          *hosts.begin()->second);
+  }
+
+  // With no module, all of a block runs for a peer's request too.
+  void CheckBothTiers() {
+    for (const Directive* header : config_.All("real_ip_header")) {
+      if (header->first() == "X-Real-IP" || header->first() == "X-Forwarded-For") continue;
+      Note(
+          "a real_ip_header is neither X-Real-IP nor X-Forwarded-For, so a client could choose "
+          "its address at this tier",
+          *header);
+    }
+    for (const Directive* filter : config_.All("sub_filter"))
+      Note("sub_filter runs in each tier", *filter);
   }
 
   void CheckLines(const Scope& location) {
@@ -161,9 +173,6 @@ class Inspector {
     }
     if (has("add_header", "Vary"))
       Note("`add_header Vary` runs in each tier, and hides the origin's Vary from the edge", where);
-    if (location.Value("proxy_cache", "off") != "off" &&
-        location.Effective("proxy_cache_key").empty())
-      NoteIgnoredPurges(where);
   }
 
   void CheckZone(const Scope& location) {
@@ -187,12 +196,18 @@ class Inspector {
     if (!Sets(script, "$uptier_replay"))
       Note("a changed URL skips the upper tier, unless `set $uptier_replay 1` comes first",
            **change);
-    if ((*change)->name == "rewrite" && !Sets(script, "$uptier_uri")) {
+    if (!view_.has_module() && (*change)->name == "rewrite" && !Sets(script, "$uptier_uri")) {
       Note(
           "a purge misses other spellings of a rewritten URL, unless `set $uptier_uri $uri` comes "
           "first",
           **change);
     }
+  }
+
+  // A wildcard server name needs a wildcard that covers it.
+  bool IsInTable(const std::string& name) const {
+    const std::string hostname = absl::StrReplaceAll(name, {{"*", "_"}});
+    return table_ != nullptr && !table::FindSite(*table_, hostname).name.empty();
   }
 
   void CheckNames(const Scope& location) {
@@ -203,7 +218,7 @@ class Inspector {
         const auto site = std::ranges::lower_bound(view_.sites, hostname, {}, &SiteView::hostname);
         if (site != view_.sites.end() && site->hostname == hostname) {
           CheckTimeout(location, *site);
-        } else if (!has_other_path) {
+        } else if (!has_other_path && !IsInTable(hostname)) {
           Note(
               "names that are not registered get 502, unless `set $uptier_unregistered` says where "
               "to send them: ",
@@ -231,6 +246,7 @@ class Inspector {
   const NginxConfig& config_;
   const View& view_;
   const RenderSettings& settings_;
+  std::shared_ptr<const table::Snapshot> table_;  // In place of the view's sites, with the module.
   ConfigWarnings found_;
   std::set<std::string> noted_;
 };

@@ -4,8 +4,91 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "edge/nginx/nginx.h"
 
 namespace uptier::edge {
+namespace {
+
+constexpr string_view kPreamble = R"conf(# Written by uptier. Include it once, in the http block.
+
+# The agent asks here which version is running, and whether a cache zone still stores and reads.
+server {
+    listen {version_listener};
+{pass_through}    add_header Uptier-Cache $upstream_cache_status always;
+
+    location / { return 200 "{more_status}uptier_version {version}\n"; }
+    location = {check_path} {
+        proxy_pass http://{version_listener}/;
+        proxy_buffering on;
+        proxy_cache $http_zone;
+        proxy_cache_bypass 0;
+        proxy_cache_key uptier-check;
+        proxy_cache_lock off;
+        proxy_cache_min_uses 1;
+        proxy_cache_use_stale off;
+        proxy_cache_valid 10s;
+        proxy_no_cache 0;
+    }
+}
+
+# A block may set these.
+map "" $uptier_replay { default 0; }
+map "" $uptier_uri { default $uri; }
+map "" $uptier_zone { default uptier; }
+map "" $uptier_unregistered { default http://router.uptier; }
+
+# An offer to change the version of HTTP concerns one connection alone, and is ignored.
+map $http_upgrade $uptier_upgrade {
+    "~*^(h2|HTTP/|TLS/)" "";
+    default $http_upgrade;
+}
+map $uptier_upgrade $uptier_connection {
+    "" "";
+    default upgrade;
+}
+)conf";
+
+constexpr string_view kGateListener = R"(    listen {listen} backlog=4096;
+{tls}{pass_through}    keepalive_requests 100000;
+    keepalive_timeout 75s;
+    add_header Uptier-None "";
+    error_page 495 496 497 = @refuse;
+    location @refuse { return 444; }
+)";
+
+constexpr string_view kGateTls = R"(    ssl_certificate "{certificate}";
+    ssl_certificate_key "{private_key}";
+    ssl_client_certificate "{ca_file}";
+    ssl_verify_client on;
+    ssl_verify_depth 4;
+    ssl_protocols TLSv1.3;
+)";
+
+constexpr string_view kPeerTls = R"(proxy_ssl_certificate "{certificate}";
+proxy_ssl_certificate_key "{private_key}";
+proxy_ssl_trusted_certificate "{ca_file}";
+proxy_ssl_verify on;
+proxy_ssl_verify_depth 4;
+proxy_ssl_server_name off;
+proxy_ssl_protocols TLSv1.3;
+)";
+
+constexpr string_view kOriginTls = R"(proxy_ssl_trusted_certificate "{ca_file}";
+proxy_ssl_verify on;
+proxy_ssl_verify_depth 4;
+proxy_ssl_server_name on;
+proxy_ssl_protocols TLSv1.2 TLSv1.3;
+)";
+
+// Returns `text` with the node's TLS files filled in, or "" if peers speak plain HTTP.
+std::string WithTierFiles(string_view text, const RenderSettings& settings) {
+  if (!settings.tier_tls()) return "";
+  return Fill(text, {{"certificate", settings.tier_certificate},
+                     {"private_key", settings.tier_private_key},
+                     {"ca_file", settings.tier_ca_file}});
+}
+
+}  // namespace
 
 const string_view kPassThrough = R"(    # It only passes bytes on, whatever the http block says.
     access_log off;
@@ -69,11 +152,40 @@ std::string Indent(string_view lines, size_t spaces) {
   return text;
 }
 
-std::string WithTierFiles(string_view text, const RenderSettings& settings) {
-  if (!settings.tier_tls()) return "";
-  return Fill(text, {{"certificate", settings.tier_certificate},
-                     {"private_key", settings.tier_private_key},
-                     {"ca_file", settings.tier_ca_file}});
+std::string Preamble(const RenderSettings& settings, string_view more_status) {
+  return Fill(kPreamble, {{"version_listener", settings.version_listener().ToString()},
+                          {"pass_through", std::string(kPassThrough)},
+                          {"more_status", std::string(more_status)},
+                          {"check_path", std::string(kCacheCheckPath)}});
+}
+
+Rendering NginxFiles(std::string http, string_view route, string_view headers, string_view reply) {
+  const auto included = [](string_view where, string_view lines) {
+    return absl::StrCat("# Written by uptier. Include it ", where, ".\n", lines);
+  };
+  return Rendering::Seal(
+      {{"http.conf", std::move(http)},
+       {"route.conf", included("in a location, in place of proxy_pass", route)},
+       {"headers.conf",
+        included("beside the proxy_set_header lines that the location has or inherits", headers)},
+       {"reply.conf",
+        included("beside the add_header lines that the location has or inherits", reply)}});
+}
+
+std::string GateListener(const Peer& self, const RenderSettings& settings) {
+  const std::string any_address = self.backend.address.is_v4() ? "0.0.0.0" : "::";
+  const Endpoint listener = {settings.bind_address.empty() ? any_address : settings.bind_address,
+                             self.backend.port};
+  return Fill(kGateListener,
+              {{"listen", absl::StrCat(listener.ToString(), settings.tier_tls() ? " ssl" : "")},
+               {"tls", WithTierFiles(kGateTls, settings)},
+               {"pass_through", std::string(kPassThrough)}});
+}
+
+std::string PeerTls(const RenderSettings& settings) { return WithTierFiles(kPeerTls, settings); }
+
+std::string OriginTls(const RenderSettings& settings) {
+  return Fill(kOriginTls, {{"ca_file", settings.origin_ca_file}});
 }
 
 std::string EscapeDollars(string_view text) {

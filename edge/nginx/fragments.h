@@ -12,6 +12,20 @@
 
 namespace uptier::edge {
 
+// Returns how http.conf begins: the server that answers the agent, which adds `more_status` to what
+// it says, and the variables of an operator's block that do not depend on the plan.
+std::string Preamble(const RenderSettings& settings, string_view more_status);
+
+// Returns http.conf, route.conf, headers.conf and reply.conf, given the lines of each.
+Rendering NginxFiles(std::string http, string_view route, string_view headers, string_view reply);
+
+// Returns how the gate's server block begins, for a node that is enrolled as `self`.
+std::string GateListener(const Peer& self, const RenderSettings& settings);
+
+// Return the proxy_ssl_ lines for peers, which are none if they speak plain HTTP, and for origins.
+std::string PeerTls(const RenderSettings& settings);
+std::string OriginTls(const RenderSettings& settings);
+
 // The settings with which the router and the gate begin.
 extern const string_view kPassThrough;
 
@@ -26,9 +40,6 @@ std::string HideReplyHeaders();
 
 // Returns `lines` with each one indented by `spaces`.
 std::string Indent(string_view lines, size_t spaces);
-
-// Returns `text` with the node's TLS files filled in, or "" if peers speak plain HTTP.
-std::string WithTierFiles(string_view text, const RenderSettings& settings);
 
 // Returns checked `text` as a quoted value must spell it, since nginx has no escape for a dollar.
 std::string EscapeDollars(string_view text);

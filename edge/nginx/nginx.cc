@@ -5,29 +5,6 @@
 namespace uptier::edge {
 namespace {
 
-constexpr string_view kAgentsServer = R"(# Written by uptier. Include it once, in the http block.
-
-# The agent asks here which version is running, and whether a cache zone still stores and reads.
-server {
-    listen {version_listener};
-{pass_through}    add_header Uptier-Cache $upstream_cache_status always;
-
-    location / { return 200 "uptier_version {version}\n"; }
-    location = {check_path} {
-        proxy_pass http://{version_listener}/;
-        proxy_buffering on;
-        proxy_cache $http_zone;
-        proxy_cache_bypass 0;
-        proxy_cache_key uptier-check;
-        proxy_cache_lock off;
-        proxy_cache_min_uses 1;
-        proxy_cache_use_stale off;
-        proxy_cache_valid 10s;
-        proxy_no_cache 0;
-    }
-}
-)";
-
 constexpr string_view kRequestVariables = R"conf(
 # Only the gate connects from this address, and it names the client in X-Real-IP and X-Forwarded-For.
 set_real_ip_from {local};
@@ -43,12 +20,6 @@ map $uptier_hop $uptier_scheme {
     peer $http_uptier_scheme;
     default $scheme;
 }
-
-# A block may set these.
-map "" $uptier_replay { default 0; }
-map "" $uptier_uri { default $uri; }
-map "" $uptier_zone { default uptier; }
-map "" $uptier_unregistered { default http://router.uptier; }
 
 # The router and the gate set these two from their headers.
 map "" $uptier_site { default $host; }
@@ -70,16 +41,6 @@ map $http_cdn_loop $uptier_loops {
     "~uptier.*uptier" " looped twice";
     "~uptier" " looped";
     default "";
-}
-
-# An offer to change the version of HTTP concerns one connection alone, and is ignored.
-map $http_upgrade $uptier_upgrade {
-    "~*^(h2|HTTP/|TLS/)" "";
-    default $http_upgrade;
-}
-map $uptier_upgrade $uptier_connection {
-    "" "";
-    default upgrade;
 }
 
 # Writes, WebSockets and bypass paths.
@@ -126,34 +87,18 @@ map $uptier_hop:$upstream_http_vary $uptier_reply_vary {
 
 // An operator's block may set any directive that nginx allows only once, and one line of most other
 // kinds cancels those that the block inherits. So nothing can ever be added to this file.
-constexpr string_view kRouteFile =
-    R"(# Written by uptier. Include it in a location, in place of proxy_pass.
-proxy_pass $uptier_route;
-)";
-
-constexpr string_view kHeadersNote =
-    R"(# Written by uptier. Include it beside the proxy_set_header lines that the location has or inherits.
-)";
-
-constexpr string_view kReplyNote =
-    R"(# Written by uptier. Include it beside the add_header lines that the location has or inherits.
-)";
+constexpr string_view kRouteLines = "proxy_pass $uptier_route;\n";
 
 }  // namespace
 
 Rendering RenderNginx(const View& view, const RenderSettings& settings) {
+  if (view.has_module()) return NginxModule(view, settings);
   std::string http = absl::StrCat(
-      Fill(kAgentsServer, {{"version_listener", settings.version_listener().ToString()},
-                           {"pass_through", std::string(kPassThrough)},
-                           {"check_path", std::string(kCacheCheckPath)}}),
-      Fill(kRequestVariables, {{"local", settings.local.host}}), kReplyVariables,
-      settings.has_own_blocks() ? kReplyHeaders : "", NginxRouter(view, settings),
+      Preamble(settings, ""), Fill(kRequestVariables, {{"local", settings.local.host}}),
+      kReplyVariables, settings.has_own_blocks() ? kReplyHeaders : "", NginxRouter(view, settings),
       NginxGate(view, settings), NginxTables(view, settings), NginxPurges(view));
-  if (settings.whole_sites() && !settings.uses_varnish()) http += NginxSites(view, settings);
-  return Rendering::Seal({{"http.conf", std::move(http)},
-                          {"route.conf", std::string(kRouteFile)},
-                          {"headers.conf", absl::StrCat(kHeadersNote, kRequestHeaders)},
-                          {"reply.conf", absl::StrCat(kReplyNote, kReplyHeaders)}});
+  if (settings.has_sites_block()) http += NginxSites(view, settings);
+  return NginxFiles(std::move(http), kRouteLines, kRequestHeaders, kReplyHeaders);
 }
 
 }  // namespace uptier::edge

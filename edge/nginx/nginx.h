@@ -12,6 +12,8 @@
 //
 // What must not pass through the upper tier's cache is *relayed*: the gate hands it to the router.
 // docs/tier-protocol.md lists the headers that these servers exchange.
+//
+// With uptier's module there is no router, and the gate hands a request over within the process.
 
 #pragma once
 
@@ -28,8 +30,13 @@ Rendering RenderNginx(const View& view, const RenderSettings& settings);
 // The path on the version listener that is served through the cache zone named in a Zone header.
 inline constexpr string_view kCacheCheckPath = "/cache";
 
+// How the version listener's line begins that has the module's plan version.
+inline constexpr string_view kTableVersionPrefix = "uptier_table ";
+
 // The functions below render the parts of http.conf. Each is defined in the file of its name.
 
+// Returns the files for an nginx that has uptier's module, which do not depend on the plan.
+Rendering NginxModule(const View& view, const RenderSettings& settings);
 // Returns the upstreams and maps that hold the plan, but for its purges.
 std::string NginxTables(const View& view, const RenderSettings& settings);
 // Returns the maps that give a request its generation, as $uptier_own_purge.

@@ -35,13 +35,13 @@ map $http_uptier_scheme $uptier_cache_entry {
     https {https_entry};
     default http://http.cache.uptier;
 }
-map $http_uptier_hop $uptier_forwarded { "~^[a-z]+ lookup=[^ ]* (ip=.*)" $1; }
+map $http_uptier_hop $uptier_forwarded { "~^[^ ]+ lookup=[^ ]* (ip=.*)" $1; }
 {entries})conf";
 
 // Varnish gets another Varnish's request as that has finished it, and any other as the client sent
 // it. By default it refuses a header of over 8 KB.
 constexpr string_view kVarnishRequestMaps = R"conf(
-map $http_uptier_hop $uptier_finished { "~^[a-z]+ lookup=[^ ]" 1; }
+map $http_uptier_hop $uptier_finished { "~^[^ ]+ lookup=[^ ]" 1; }
 map $uptier_finished $uptier_entry_url {
     1 $request_uri;
     default $http_uptier_target;
@@ -98,13 +98,8 @@ map "$upstream_http_content_length|$upstream_http_content_encoding|$upstream_htt
 constexpr string_view kGate = R"(
 # The gate.
 server {
-    listen {listen} backlog=4096;
-{tls}{pass_through}    keepalive_requests 100000;
-    keepalive_timeout 75s;
-    proxy_bind {local};
+{listener}    proxy_bind {local};
     proxy_ignore_headers X-Accel-Buffering X-Accel-Limit-Rate{redirects};
-    add_header Uptier-None "";
-    error_page 495 496 497 = @refuse;
 
     set $uptier_site $http_uptier_site;
     set $uptier_target $http_uptier_target;
@@ -138,7 +133,6 @@ server {
         add_header X-Accel-Redirect $http_uptier_otherwise always;
         return 502;
     }
-    location @refuse { return 444; }
 }
 )";
 
@@ -177,14 +171,6 @@ constexpr string_view kOriginsLifetime = R"(proxy_hide_header Cache-Control;
 proxy_hide_header Expires;
 add_header Cache-Control $uptier_control always;
 add_header Expires $uptier_expiry always;
-)";
-
-constexpr string_view kGateTls = R"(    ssl_certificate "{certificate}";
-    ssl_certificate_key "{private_key}";
-    ssl_client_certificate "{ca_file}";
-    ssl_verify_client on;
-    ssl_verify_depth 4;
-    ssl_protocols TLSv1.3;
 )";
 
 constexpr string_view kCommonName = R"conf(
@@ -254,15 +240,9 @@ std::string CacheLocations(const View& view, const RenderSettings& settings) {
 
 std::string NginxGate(const View& view, const RenderSettings& settings) {
   if (!view.self) return "";
-  const Backend& self = view.self->backend;
-  const std::string any_address = self.address.is_v4() ? "0.0.0.0" : "::";
-  const Endpoint listener = {settings.bind_address.empty() ? any_address : settings.bind_address,
-                             self.port};
   return absl::StrCat(
       GateRequestMaps(view, *view.self, settings), kGateReplyMaps,
-      Fill(kGate, {{"listen", absl::StrCat(listener.ToString(), settings.tier_tls() ? " ssl" : "")},
-                   {"tls", WithTierFiles(kGateTls, settings)},
-                   {"pass_through", std::string(kPassThrough)},
+      Fill(kGate, {{"listener", GateListener(*view.self, settings)},
                    {"local", settings.local.host},
                    // Varnish declines by redirecting, and lets no origin do so.
                    {"redirects", settings.uses_varnish() ? "" : " X-Accel-Redirect"},

@@ -209,7 +209,8 @@ constexpr string_view kRelayLocation = R"(
 // A peer's error page is an answer, and is passed on. The gate sends the edge on if it is not.
 constexpr string_view kToPeer = R"(proxy_pass {scheme}://$uptier_{hop}.pop.uptier;
 proxy_bind {bind};
-{tls}proxy_connect_timeout {connect_timeout};
+{tls}proxy_ssl_name $uptier_{hop};
+proxy_connect_timeout {connect_timeout};
 proxy_buffer_size 64k;  # More than a gate will pass, so that no origin can fail a PoP.
 proxy_ignore_headers X-Accel-Limit-Rate;
 proxy_set_header Host $http_host;
@@ -222,16 +223,6 @@ proxy_set_header Uptier-Cache "";
 proxy_set_header Uptier-Forwarded "";
 proxy_set_header Uptier-Lookup "";
 proxy_set_header Uptier_Generation "";  # To nginx's variables, this is the same name.
-)";
-
-constexpr string_view kPeerTls = R"(proxy_ssl_certificate "{certificate}";
-proxy_ssl_certificate_key "{private_key}";
-proxy_ssl_trusted_certificate "{ca_file}";
-proxy_ssl_verify on;
-proxy_ssl_verify_depth 4;
-proxy_ssl_name $uptier_{hop};
-proxy_ssl_server_name off;
-proxy_ssl_protocols TLSv1.3;
 )";
 
 constexpr string_view kOriginLocations = R"(
@@ -250,12 +241,7 @@ constexpr string_view kOriginLocations = R"(
 )";
 
 constexpr string_view kToOrigin = R"(proxy_pass $uptier_origin_url;
-proxy_ssl_trusted_certificate "{ca_file}";
-proxy_ssl_verify on;
-proxy_ssl_verify_depth 4;
-proxy_ssl_name $uptier_sni;
-proxy_ssl_server_name on;
-proxy_ssl_protocols TLSv1.2 TLSv1.3;
+{tls}proxy_ssl_name $uptier_sni;
 proxy_connect_timeout 4s;
 proxy_buffer_size 32k;
 proxy_ignore_headers X-Accel-Redirect X-Accel-Buffering X-Accel-Limit-Rate X-Accel-Charset;
@@ -298,7 +284,7 @@ class RouterWriter {
   }
 
  private:
-  bool adds_grace() const { return settings_.whole_sites() && !settings_.uses_varnish(); }
+  bool adds_grace() const { return settings_.has_sites_block(); }
   std::string EveryReply() const {
     return absl::StrCat(adds_grace() ? kGraceHeaders : "", kEveryReply);
   }
@@ -314,7 +300,7 @@ class RouterWriter {
                        {"node", view_.self ? view_.self->name : ""},
                        {"scheme", settings_.tier_tls() ? "https" : "http"},
                        {"bind", settings_.bind_address.empty() ? "off" : settings_.bind_address},
-                       {"tls", WithTierFiles(Fill(kPeerTls, {{"hop", hop}}), settings_)},
+                       {"tls", PeerTls(settings_)},
                        {"connect_timeout", Millis(settings_.tier_connect_timeout)}});
     return Indent(lines + EveryReply(), 8);
   }
@@ -345,7 +331,7 @@ class RouterWriter {
   }
 
   std::string OriginLocations() const {
-    std::string to_origin = Fill(kToOrigin, {{"ca_file", settings_.origin_ca_file}});
+    std::string to_origin = Fill(kToOrigin, {{"tls", OriginTls(settings_)}});
     // With no address of its own, the node keeps any proxy_bind of the http block.
     if (!settings_.bind_address.empty()) to_origin += "proxy_bind $uptier_bind;\n";
     for (const string_view name : kRequestHeaderNames)

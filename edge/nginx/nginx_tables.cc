@@ -71,7 +71,7 @@ std::string OriginUpstreams(const View& view, const RenderSettings& settings) {
 std::string SiteUpstreams(const View& view, const RenderSettings& settings) {
   const std::string body = absl::StrCat(".uptier { server ", settings.local.ToString(), "; }\n");
   std::string text = "\nupstream router" + body;
-  if (settings.whole_sites() || settings.uses_varnish()) return text;
+  if (!settings.has_own_blocks()) return text;
   for (const SiteView& site : view.sites)
     absl::StrAppend(&text, "upstream ", site.hostname, ".site", body);
   return text;
@@ -104,7 +104,7 @@ map $http_transfer_encoding $uptier_lacks_length {
 
 // client_max_body_size takes no variable, so the length is compared as text.
 std::string UploadMaps(const View& view, const RenderSettings& settings) {
-  const bool has_default = settings.whole_sites() && !settings.uses_varnish();
+  const bool has_default = settings.has_sites_block();
   std::set<uint64_t> limits = {has_default ? kDefaultMaxUploadBytes : 0};
   for (const SiteView& site : view.sites) limits.insert(site.max_upload_bytes);
   limits.erase(0);

@@ -37,6 +37,7 @@ struct RenderSettings {
   bool uses_varnish() const { return absl::StrContains(cache, "varnish"); }
   bool whole_sites() const { return mode == "sites"; }
   bool has_own_blocks() const { return !whole_sites() && !uses_varnish(); }  // The operator's.
+  bool has_sites_block() const { return whole_sites() && !uses_varnish(); }  // The agent's.
   bool tier_tls() const { return !tier_certificate.empty(); }
 
   // Return nginx's other two listeners on loopback, whose ports follow that of the router, `local`.

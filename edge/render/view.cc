@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kMostHops = 2;
 
 absl::Status CheckHostname(const std::string& name) {
-  ASSIGN_OR_RETURN(const std::string canonical, ParseHostname(name));
+  ASSIGN_OR_RETURN(const std::string canonical, ParseSiteName(name));
   return canonical == name ? absl::OkStatus()
                            : BadInput(Quote(name), " is not in its canonical form");
 }
@@ -29,10 +29,22 @@ absl::Status CheckText(const v1::Site& site) {
   if (site.bypass_size() > int{Registration::kMaxBypassPaths})
     return BadInput("it has too many bypass paths");
   for (const std::string& path : site.bypass()) RETURN_IF_ERROR(CheckBypassPath(path));
-  RETURN_IF_ERROR(CheckPathPrefix(site.path_prefix()));
+  return CheckPathPrefix(site.path_prefix());
+}
+
+absl::Status CheckRenderable(const v1::Site& site) {
+  if (absl::StartsWith(site.hostname(), "*.")) return BadInput("a wildcard needs uptier's module");
   for (const v1::Site::PurgedUrl& url : site.purged_urls())
     RETURN_IF_ERROR(CheckSentPath(url.path()));
   return absl::OkStatus();
+}
+
+// Returns whether `checked` is OK, and otherwise warns that the site is left out.
+bool Passes(const v1::Site& site, const absl::Status& checked, Warnings& warnings) {
+  if (!checked.ok())
+    warnings.Skipped("the plan", "site",
+                     absl::StrCat(Quote(site.hostname()), ": ", checked.message()));
+  return checked.ok();
 }
 
 absl::StatusOr<Backend> ReadServer(const v1::Site::Server& server, const AddressGuard& guard) {
@@ -112,47 +124,60 @@ std::map<std::string, std::vector<const Peer*>> View::UpperTiers() const {
   return tiers;
 }
 
-View MakeView(const HeldPlan& plan, string_view node, bool bypassed, Warnings& warnings) {
-  View view = {.overrides_fingerprint = plan.fleet.orders(), .bypassed = bypassed};
-  OtherPops others;
-  for (const v1::Fleet::Node& message : plan.fleet.nodes()) {
+View ReadFleet(const v1::Fleet& fleet, string_view node, Warnings& warnings) {
+  View view;
+  for (const v1::Fleet::Node& message : fleet.nodes()) {
     absl::StatusOr<Peer> peer = ReadPeer(message);
     if (!peer.ok()) {
       warnings.Skipped("the plan", "node", peer.status().message());
       continue;
     }
-    if (absl::EqualsIgnoreCase(peer->name, node) && message.pop() == plan.fleet.pop()) {
-      view.self = *peer;
-    } else {
-      others.enrolled.insert(peer->pop);
-      if (!peer->drained) others.in_use.insert(peer->pop);
-    }
+    if (absl::EqualsIgnoreCase(peer->name, node) && message.pop() == fleet.pop()) view.self = *peer;
     view.peers.push_back(*std::move(peer));
   }
   if (!view.self) {
-    warnings.Add(absl::StrCat("node ", Quote(node), " is not enrolled in ", plan.fleet.pop(),
+    warnings.Add(absl::StrCat("node ", Quote(node), " is not enrolled in ", fleet.pop(),
                               ", so it goes straight to every origin"));
+  }
+  return view;
+}
+
+std::optional<SiteView> ReadSite(const v1::Site& site, const AddressGuard& guard,
+                                 Warnings& warnings) {
+  if (!Passes(site, CheckText(site), warnings)) return std::nullopt;
+  std::optional<SiteView> view(std::in_place);
+  view->hostname = site.hostname();
+  view->zone = site.zone();
+  view->servers = ReadServers(site, guard, warnings);
+  view->host_header = site.host_header();
+  view->sni = site.sni();
+  view->bypass = {site.bypass().begin(), site.bypass().end()};
+  view->origin_fingerprint = site.terms();
+  view->timeout_seconds = std::min(site.timeout_seconds(), Registration::kMaxTimeoutSeconds);
+  view->max_upload_bytes = std::min(site.max_upload_bytes(), Registration::kMaxUploadBytes);
+  view->path_prefix = site.path_prefix();
+  view->relayed = site.relayed();
+  return view;
+}
+
+View MakeView(const HeldPlan& plan, string_view node, bool bypassed, Warnings& warnings) {
+  View view = ReadFleet(plan.fleet, node, warnings);
+  view.overrides_fingerprint = plan.fleet.orders();
+  view.bypassed = bypassed;
+  OtherPops others;
+  for (const Peer& peer : view.peers) {
+    if (peer == view.self) continue;
+    others.enrolled.insert(peer.pop);
+    if (!peer.drained) others.in_use.insert(peer.pop);
   }
 
   const AddressGuard guard = FromProto(plan.fleet.address_rules()).value_or(AddressGuard());
   for (const auto& [hostname, site] : plan.sites) {
-    if (const absl::Status checked = CheckText(*site); !checked.ok()) {
-      warnings.Skipped("the plan", "site", absl::StrCat(Quote(hostname), ": ", checked.message()));
-      continue;
-    }
-    SiteView& added = view.sites.emplace_back(SiteView{
-        .hostname = hostname,
-        .zone = site->zone(),
-        .servers = ReadServers(*site, guard, warnings),
-        .host_header = site->host_header(),
-        .sni = site->sni(),
-        .bypass = {site->bypass().begin(), site->bypass().end()},
-        .purges = {site->generation()},
-        .origin_fingerprint = site->terms(),
-        .timeout_seconds = std::min(site->timeout_seconds(), Registration::kMaxTimeoutSeconds),
-        .max_upload_bytes = std::min(site->max_upload_bytes(), Registration::kMaxUploadBytes),
-        .path_prefix = site->path_prefix(),
-        .relayed = site->relayed()});
+    if (!Passes(*site, CheckRenderable(*site), warnings)) continue;
+    std::optional<SiteView> read = ReadSite(*site, guard, warnings);
+    if (!read) continue;
+    SiteView& added = view.sites.emplace_back(*std::move(read));
+    added.purges.all = site->generation();
     for (const v1::Site::PurgedUrl& url : site->purged_urls())
       added.purges.urls[url.path()] = url.generation();
     if (view.self && (!bypassed || added.relayed)) {

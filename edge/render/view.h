@@ -14,6 +14,7 @@
 #include "base/endpoint.h"
 #include "base/warnings.h"
 #include "edge/held_plan.h"
+#include "model/address_guard.h"
 #include "model/named_origin.h"
 
 namespace uptier::edge {
@@ -72,10 +73,24 @@ struct View {
   uint64_t overrides_fingerprint = 0;  // v1::Fleet's `orders`.
   bool bypassed = false;
 
+  // If the node's caches have uptier's module, the folder of the table that they read. The view
+  // then has no peers and no sites, so that its rendering does not change with the plan.
+  std::string table_folder;
+
+  bool has_module() const { return !table_folder.empty(); }
+
   // Returns the nodes that are not drained, for each PoP that some site has among its hops.
   // If all of a PoP's are drained, as only a relayed site allows, it returns them all.
   std::map<std::string, std::vector<const Peer*>> UpperTiers() const;
 };
+
+// Returns a view with only its `peers` and `self`.
+View ReadFleet(const v1::Fleet& fleet, string_view node, Warnings& warnings);
+
+// Returns a site without its hops and its purges, or nullopt and a warning if it fails a check. Its
+// hostname may be a wildcard.
+std::optional<SiteView> ReadSite(const v1::Site& site, const AddressGuard& guard,
+                                 Warnings& warnings);
 
 // Returns the view of `node`. Whatever fails a check is left out, with a warning. A node that is
 // bypassed, or is not enrolled and so would be refused by its peers, goes straight to every origin

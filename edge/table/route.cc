@@ -41,6 +41,7 @@ Route::Route(Request& request, const uptier_miss& miss)
       node_(request.node()),
       has_stale_copy_(miss.has_stale_copy),
       lookup_(View(miss.lookup)),
+      client_(View(miss.client.size > 0 ? miss.client : request.facts().client)),
       timeout_ms_(TimeoutOf(request, miss)) {
   const uptier_request& facts = request.facts();
   const bool relayed = request.site().relayed != 0;

@@ -34,6 +34,7 @@ class Route {
   // Returns the KIND of Uptier-Hop for the current hop, which must be a peer.
   string_view kind() const;
   string_view lookup() const { return lookup_; }
+  string_view client() const { return client_; }
   string_view node_name() const { return node_name_; }
 
  private:
@@ -55,6 +56,7 @@ class Route {
   uptier_node& node_;
   const bool has_stale_copy_;
   const std::string lookup_;
+  const std::string client_;
   int64_t timeout_ms_ = 0;
   std::string node_name_;
 

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -51,7 +52,7 @@ TableReader::TableReader(const std::string& folder, std::function<void(const std
 bool TableReader::IsCurrent(const Sources& sources) const {
   const auto& [main, copy] = sources;
   return FileState::Of(paths_[0]) == main.seen &&
-         ((main.is_whole() && main.mapping) || FileState::Of(paths_[1]) == copy.seen);
+         (main.is_whole() || FileState::Of(paths_[1]) == copy.seen);
 }
 
 std::shared_ptr<const Snapshot> TableReader::Current() {
@@ -60,7 +61,7 @@ std::shared_ptr<const Snapshot> TableReader::Current() {
   auto next = std::make_shared<Sources>(*sources_.load());
   auto& [main, copy] = *next;
   Update(paths_[0], main);
-  if (!main.is_whole() || !main.mapping) {
+  if (!main.is_whole()) {
     Update(paths_[1], copy);
   } else if (copy.snapshot.seed != main.snapshot.seed) {
     copy = {};  // Its mapping would keep a deleted file on the disk.
@@ -72,10 +73,14 @@ std::shared_ptr<const Snapshot> TableReader::Current() {
 std::shared_ptr<const Snapshot> TableReader::Last() const {
   std::shared_ptr<const Sources> sources = sources_.load();
   const auto& [main, copy] = *sources;
-  const bool copy_is_better = !(main.is_whole() && main.mapping) && copy.mapping &&
+  const bool copy_is_better = !main.is_whole() && copy.mapping &&
                               (copy.snapshot.seed != main.snapshot.seed ||
                                copy.snapshot.bytes.size() > main.snapshot.bytes.size());
   return {std::move(sources), copy_is_better ? &copy.snapshot : &main.snapshot};
+}
+
+bool TableReader::is_behind() const {
+  return std::ranges::none_of(*sources_.load(), &Source::is_whole);
 }
 
 void TableReader::Update(const std::string& path, Source& source) const {

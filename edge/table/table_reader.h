@@ -32,6 +32,9 @@ class TableReader {
   // been cut meanwhile would end the process.
   std::shared_ptr<const Snapshot> Last() const;
 
+  // Returns whether Current last found both files missing, damaged or of a newer format.
+  bool is_behind() const;
+
  private:
   // One file as it was last seen, and the last good commit that it had.
   struct Source {
@@ -40,7 +43,9 @@ class TableReader {
     std::shared_ptr<const Mapping> mapping;
     Snapshot snapshot;
 
-    bool is_whole() const { return seen == mapped && seen.size == snapshot.bytes.size(); }
+    bool is_whole() const {
+      return mapping && seen == mapped && seen.size == snapshot.bytes.size();
+    }
   };
   using Sources = std::array<Source, kFileNames.size()>;
 

@@ -33,6 +33,7 @@ void uptier_close(uptier_node* node) { delete node; }
 
 uint64_t uptier_plan_version(uptier_node* node) {
   const std::shared_ptr<const Snapshot> table = node->table.Current();
+  if (node->table.is_behind()) return 0;
   return Decode<NodeRecord>(table->Find(NodeRecord::kKey)).plan_version;
 }
 

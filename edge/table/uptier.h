@@ -71,7 +71,8 @@ typedef struct uptier_node uptier_node;
 uptier_node* uptier_open(const uptier_settings* settings);
 void uptier_close(uptier_node* node);
 
-// Returns the plan version that requests are answered from now, or 0 if there is no good table.
+// Returns the plan version that requests are answered from now. Returns 0 if the agent's table is
+// refused, even though an earlier one may still serve.
 uint64_t uptier_plan_version(uptier_node* node);
 
 // Returns the registered name that covers `hostname`: a part of `hostname`, or with a size of 0 if
@@ -150,6 +151,7 @@ typedef struct uptier_miss {
   // The cache's own limit on a silent server, for a site that sets none. 0 for no limit.
   int64_t timeout_ms;
   uptier_text lookup;  // For a Varnish peer. It has no space.
+  uptier_text client;  // The client's address, if the cache has learnt a truer one since it began.
 } uptier_miss;
 
 typedef struct uptier_hop {

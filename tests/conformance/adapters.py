@@ -15,11 +15,11 @@ class Adapter:
     program: str  # What caches, as the cases' known limits name it.
     has_tls = False  # Whether clients can use HTTP/2 over TLS, on port 443.
 
-    def __init__(self, mode):
-        self.mode = mode
+    def __init__(self, mode, module):
+        self.mode, self.module = mode, module
 
     def add_node(self, fleet, name, hostnames, **settings):
-        return fleet.add(name, self.cache, self.mode, hostnames, **settings)
+        return fleet.add(name, self.cache, self.mode, hostnames, module=self.module, **settings)
 
     def lacks(self, line):
         """Whether the operator's configuration lacks `line`, and uptier cannot stand in for it."""
@@ -47,8 +47,8 @@ class Nginx(Adapter):
     cache = program = "nginx"
     has_tls = True
 
-    def __init__(self, mode, block=None):
-        super().__init__(mode)
+    def __init__(self, mode, block=None, module=False):
+        super().__init__(mode, module)
         self.block = block or cache_configs.nginx_snippet("routing")
 
     def lacks(self, line):
@@ -92,8 +92,8 @@ class Nginx(Adapter):
 class Varnish(Adapter):
     program = "varnish"
 
-    def __init__(self, mode, cache="varnish"):
-        super().__init__(mode)
+    def __init__(self, mode, cache="varnish", module=False):
+        super().__init__(mode, module)
         self.cache = cache
         # With HTTP/2 on, Varnish itself takes up `Upgrade: h2c`, so one mode runs without it.
         self.options = ["-p", "feature=+http2"] if mode == "routing" else []

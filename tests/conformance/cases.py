@@ -68,7 +68,8 @@ DROP = Answer(manner="drop")
 BRIEF = "max-age=1, must-revalidate"
 EXPIRE = Wait(2.5)  # nginx counts in whole seconds.
 SETTING = "It is a setting of uptier's."
-NGINX, VARNISH = {"nginx"}, {"varnish"}
+# No limit is known for nginx with the module.
+NGINX, VARNISH = {"nginx"}, {"varnish", "varnish module"}
 
 FRESHNESS = [
     Case("a fresh reply is a hit", [Answer()], TWICE, CACHED),
@@ -231,13 +232,13 @@ PARTS = [
         only_mode="nginx or sites",
     ),
     Case(
-        "a range of a private reply",
+        "a range of a reply that is known to be private",
         [Answer("private", {"Accept-Ranges": "bytes"})],
-        [Ask(RANGE)],
-        {"origin Range": ["bytes=1-1"]},
+        [GET, Ask(RANGE)],
+        {"origin Range": [None, "bytes=1-1"], "bodies": ["v1", "2"]},
         "RFC 9110, 14.2",
         limits=[
-            Limit("Ranges of private replies", NGINX | VARNISH, {"bodies": each_in("1", "v1")})
+            Limit("Ranges of private replies", NGINX | VARNISH, {"bodies": each_in("v1", "2", "v2")})
         ],
     ),
 ]

@@ -37,6 +37,10 @@ SETUPS = {
     "nginx sites": alike(Nginx("sites")),
     "nginx routing": alike(Nginx("routing")),
     "nginx released block": alike(Nginx("routing", RELEASED_BLOCK), secure=False),
+    "nginx module sites": alike(Nginx("sites", module=True)),
+    "nginx module routing": alike(Nginx("routing", module=True)),
+    "nginx module below files": Setup(Nginx("routing", module=True), Nginx("sites")),
+    "nginx files below module": Setup(Nginx("sites"), Nginx("routing", module=True)),
     "varnish sites": alike(Varnish("sites"), secure=False),
     "varnish routing": alike(Varnish("routing"), secure=False),
     "varnish beside nginx": alike(Varnish("routing", "varnish+nginx")),
@@ -194,8 +198,10 @@ def summary(run, setup):
 
 def limit_of(case, setup, route):
     tiers = [setup.edge] if route == "bypass" else [setup.edge, setup.upper]
-    names = {tier.program for tier in tiers} | {f"{t.program} {t.mode}" for t in tiers}
-    names |= {"varnish alone" for tier in tiers if tier.cache == "varnish"}
+    rendered = [tier for tier in tiers if not tier.module]
+    names = {f"{tier.program} module" for tier in tiers if tier.module}
+    names |= {tier.program for tier in rendered} | {f"{t.program} {t.mode}" for t in rendered}
+    names |= {"varnish alone" for tier in rendered if tier.cache == "varnish"}
     return next((limit for limit in case.limits if limit.programs & names), None)
 
 

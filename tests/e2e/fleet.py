@@ -33,9 +33,11 @@ class Fleet(Cdn):
         self.cleanup.callback(origin.stop)
         return origin
 
-    def add(self, name, cache="nginx", mode="sites", hostnames=(SHOP,), uptier=None, **settings):
+    def add(self, name, cache="nginx", mode="sites", hostnames=(SHOP,), **settings):
+        """`settings` are the agent's, and NodeSpec's `uptier` and `module`."""
+        own = {key: settings.pop(key) for key in ("uptier", "module") if key in settings}
         settings = {"probes.enabled": False} | settings
-        spec = NodeSpec(name, self.add_host(), cache, mode, settings, uptier)
+        spec = NodeSpec(name, self.add_host(), cache, mode, settings, **own)
         return self.add_node(spec, list(hostnames))
 
     def serve(self, hostname, *rest):

@@ -15,6 +15,8 @@ class FakeCache final : public Cache {
  public:
   std::string name() const override { return "nginx"; }
 
+  bool HasModule() override { return has_module; }
+
   Rendering Render(const View& view, Warnings& /*warnings*/) const override {
     Rendering rendering = RenderNginx(view, {});
     rendered_ = rendering.version;
@@ -42,6 +44,7 @@ class FakeCache final : public Cache {
   std::string fault;
   absl::Status alone;  // What CheckAlone returns.
   absl::Status whole;  // What Reload returns.
+  bool has_module = false;
   bool ignores_reloads = false;
   std::string running;
   int reloads = 0;

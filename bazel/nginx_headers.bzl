@@ -1,0 +1,42 @@
+"""Offers nginx's headers as `@nginx//:headers`.
+
+They are those of Debian's nginx-dev, or of the source tree that `--repo_env=NGINX_SOURCE` names.
+"""
+
+# With --with-compat, nginx's structures are the same whichever other options it was built with.
+_BUILD = """
+genrule(
+    name = "configured",
+    srcs = ["configure"] + glob(["auto/**", "src/**/*.h"]),
+    outs = ["objs/ngx_auto_config.h", "objs/ngx_auto_headers.h"],
+    cmd = '''
+        objs=$$(mktemp -d)
+        (cd $$(dirname $(location configure)) &&
+         sh ./configure --builddir=$$objs --with-compat --with-http_ssl_module \\
+            --with-http_v2_module --with-threads >$$objs/log) || { cat $$objs/log; exit 1; }
+        cp $$objs/ngx_auto_config.h $$objs/ngx_auto_headers.h $(RULEDIR)/objs
+        rm -r $$objs''',
+)
+
+cc_library(
+    name = "headers",
+    hdrs = [":configured"] + glob(["src/**/*.h"]),
+    includes = ["objs", "src/core", "src/event", "src/event/modules", "src/event/quic", "src/http",
+                "src/http/modules", "src/http/v2", "src/http/v3", "src/os/unix"],
+    visibility = ["//visibility:public"],
+)
+"""
+
+def _nginx_headers_impl(ctx):
+    source = ctx.os.environ.get("NGINX_SOURCE", "/usr/share/nginx/src")
+    if not ctx.path(source + "/configure").exists:
+        fail("%s is not nginx's source; scripts/run installs Debian's" % source)
+    for name in ["auto", "configure", "src"]:
+        ctx.symlink(source + "/" + name, name)
+    ctx.file("BUILD.bazel", _BUILD)
+
+nginx_headers = repository_rule(
+    implementation = _nginx_headers_impl,
+    environ = ["NGINX_SOURCE"],
+    local = True,
+)
