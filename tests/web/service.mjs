@@ -1,14 +1,16 @@
 // Starts `uptier serve` on loopback with the synthetic example, and sets it up as clients would.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { promisify } from "node:util";
 
 const BINARY = process.env.UPTIER_BINARY ?? "bazel-bin/cli/uptier";
+const TOOLS = process.env.UPTIER_TOOLS ?? join(homedir(), ".cache/uptier/tools");
 const EXAMPLE = "examples/synthetic";
 
 export const OPERATOR_TOKEN = "a-token-for-tests-only";
@@ -51,6 +53,7 @@ export async function startService({ origins, pops }) {
   const [ready] = await Promise.race([once(createInterface(child.stdout), "line"), closed]);
   const address = /http=(\S+)/.exec(ready)?.[1];
   assert(address, `uptier did not start: ${log}`);
+  const grpc = /grpc=(\S+)/.exec(ready)[1];
   const url = `http://${address}/`;
 
   async function call(method, path, body) {
@@ -72,6 +75,15 @@ export async function startService({ origins, pops }) {
     async tiers(zone, name) {
       const { basis, primary, fallback } = await call("GET", `v1/upstream?zone=${zone}&ip=${name}`);
       return `${basis} ${primary} ${fallback}`.trim();
+    },
+    /** Reports as a node's agent would that it has the newest plan. Only gRPC has that call. */
+    async reportApplied(node) {
+      const { plan_version, state_id } = await call("GET", "v1/zone-data");
+      await promisify(execFile)(join(TOOLS, "test/bin/grpcurl"), [
+        ...["-plaintext", "-H", `authorization: Bearer ${OPERATOR_TOKEN}`],
+        ...["-d", JSON.stringify({ node, state_id, applied_version: plan_version })],
+        ...[grpc, "uptier.v1.FleetService/ReportNode"],
+      ]);
     },
     async stop() {
       child.kill();

@@ -80,6 +80,14 @@ export class Client {
     return failures;
   }
 
+  purge(zone: string, purge: v1.Purge) {
+    return this.call<{ plan_version: string }>("POST", url`v1/zones/${zone}/purge`, purge);
+  }
+
+  progress(zone: string, version: string) {
+    return this.call<v1.Progress>("GET", url`v1/zones/${zone}/progress?plan_version=${version}`);
+  }
+
   status() {
     return this.call<v1.Status>("GET", "v1/status");
   }

@@ -206,3 +206,19 @@ export interface EventList {
   events: FleetEvent[];
   totals: { kind: string; detected: number; enforced: number }[];
 }
+
+export interface Purge {
+  urls?: string[];
+  prefixes?: string[];
+  tags?: string[];
+  hostnames?: string[];
+  everything?: boolean;
+  soft: boolean;
+}
+
+export interface Progress {
+  nodes: number;
+  applied: number;
+  /** Empty unless the caller is an operator. */
+  waiting_for: string[];
+}

@@ -28,7 +28,7 @@ export function FormDialog(props: Props) {
 
   useLayoutEffect(() => {
     dialog.current?.showModal();
-    dialog.current?.querySelector<HTMLElement>("input, select, .cancel")?.focus();
+    dialog.current?.querySelector<HTMLElement>("input, select, textarea, .cancel")?.focus();
   }, []);
 
   async function submit(event: Event) {

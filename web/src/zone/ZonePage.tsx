@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import type { OriginEntry } from "../api/types";
 import { links } from "../app/routes";
 import { useSession } from "../app/session";
@@ -9,6 +10,8 @@ import { Empty, Loaded } from "../ui/states";
 import type { Resource } from "../ui/useResource";
 import { type Filter, GROUPS } from "./filter";
 import { OriginsTable } from "./OriginsTable";
+import { PurgeDialog, type SentPurge } from "./PurgeDialog";
+import { PurgeProgress } from "./PurgeProgress";
 
 interface Props {
   zone: string;
@@ -19,6 +22,8 @@ interface Props {
 
 export function ZonePage({ zone, entries, filter, onFilter }: Props) {
   const { isOperator } = useSession();
+  const [isPurging, setPurging] = useState(false);
+  const [purge, setPurge] = useState<SentPurge>();
   return (
     <>
       <PageHeader
@@ -27,7 +32,21 @@ export function ZonePage({ zone, entries, filter, onFilter }: Props) {
         parent={isOperator ? { title: "Zones", href: links.section("zones") } : undefined}
       >
         <JumpForm label="Any IP address" verb="Look up" linkTo={(ip) => links.origin(zone, ip)} />
+        {entries.value?.some(({ origin }) => origin.hostname) && (
+          <button type="button" onClick={() => setPurging(true)}>
+            Purge
+          </button>
+        )}
       </PageHeader>
+      {isPurging && <PurgeDialog zone={zone} onSent={setPurge} onClose={() => setPurging(false)} />}
+      {purge && (
+        <PurgeProgress
+          key={purge.version}
+          zone={zone}
+          purge={purge}
+          onDismiss={() => setPurge(undefined)}
+        />
+      )}
       <Loaded resource={entries} what="the origins">
         {(entries) =>
           entries.length === 0 ? (
