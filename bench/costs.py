@@ -130,8 +130,8 @@ def purges() -> None:
                 service.purge(host, range(first, first + 100))
             taken = median(lambda number: service.purge(0, [500 + number]))  # noqa: B023
             print(f"A purge, with {hosts * 500:,} URLs purged in the zone: {taken}")
-    # The second log is full, so each purge also drops the oldest.
-    for logged in (1000, 132_000):
+    # The second log is full. In both, the list for nodes with no module holds about 500 URLs.
+    for logged in (500, 132_600):
         with deployment(origins=hostnames(1)) as service:
             for first in range(0, logged, 100):
                 service.purge(0, range(first, first + 100))
