@@ -99,7 +99,9 @@ class Host:
 
     def connect(self, port: int, seconds: float = 30) -> socket.socket:
         with self.entered():
-            return socket.create_connection((self.address, port), seconds)
+            connection = socket.create_connection((self.address, port), seconds)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return connection
 
     def listens_on(self, port: int) -> bool:
         with contextlib.suppress(OSError), self.connect(port):
@@ -165,6 +167,13 @@ class Program:
             with contextlib.suppress(OSError):
                 titles[pid] = Path(f"/proc/{pid}/cmdline").read_text().rstrip("\0 ")
         return titles
+
+    def cpu_seconds(self) -> float:
+        """Of every thread of the process and its children."""
+        threads = (
+            stat for pid in self.family() for stat in Path(f"/proc/{pid}").glob("task/*/schedstat")
+        )
+        return sum(int(stat.read_text().split()[0]) for stat in threads) / 1e9
 
     def megabytes(self) -> float:
         """Memory in use, with what the processes share counted once."""

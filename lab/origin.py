@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import unquote
 
 from lab.hosts import Host
 
 LARGE_FILE = random.Random(1).randbytes(12 << 20)
 SLOW_SECONDS = 4
+TAG_HEADERS = {"tagged": "Cache-Tag", "keyed": "Surrogate-Key"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_unfinished()
         elif word == "large":
             self.send_large()
+        elif word in TAG_HEADERS:
+            self.send_tagged(TAG_HEADERS[word])
         elif word == "status":
             self.send(int(self.path.split("/")[2]), b"", {"Cache-Control": "no-store"})
         else:
@@ -68,13 +72,23 @@ class Handler(BaseHTTPRequestHandler):
         if self.command != "HEAD":
             self.wfile.write(body)
 
+    def send_tagged(self, header: str) -> None:
+        """The path's second segment has the tags. The body and the ETag are the revision."""
+        revision = f'"{self.server.revision}"'
+        self.server.answering.wait(120)
+        headers = {header: unquote(self.path.split("/")[2]), "ETag": revision}
+        unchanged = self.headers.get("If-None-Match") == revision
+        body = b"" if unchanged else revision[1:-1].encode()
+        self.send(304 if unchanged else 200, body, headers | self.server.extra_headers)
+
     def send_large(self) -> None:
         headers = {"Accept-Ranges": "bytes", "ETag": '"large"'}
-        wanted = re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))
+        wanted = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))
         first, size = int(wanted[1]) if wanted else 0, len(LARGE_FILE)
+        end = min(int(wanted[2]) + 1, size) if wanted and wanted[2] else size
         if wanted:
-            headers["Content-Range"] = f"bytes {first}-{size - 1}/{size}"
-        self.send(206 if wanted else 200, LARGE_FILE[first:], headers)
+            headers["Content-Range"] = f"bytes {first}-{end - 1}/{size}"
+        self.send(206 if wanted else 200, LARGE_FILE[first:end], headers)
 
     def send_unfinished(self) -> None:
         """A chunked body, whose end waits until the origin is told to stop."""
@@ -97,6 +111,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def handle(self) -> None:
         self.server.sources.add(self.client_address[0])
+        self.server.connections.append(self.client_address)
         with contextlib.suppress(OSError):  # Probes and killed caches hang up.
             super().handle()
 
@@ -118,7 +133,10 @@ class Origin(ThreadingHTTPServer):
         self.extra_headers: dict[str, str] = {}
         self.fetches: list[Fetch] = []
         self.sources: set[str] = set()  # Of every connection, even one with no request.
+        self.connections: list[tuple[str, int]] = []
         self.stopping = threading.Event()
+        self.answering = threading.Event()  # While it is clear, tagged replies are held back.
+        self.answering.set()
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(certificate)

@@ -238,7 +238,9 @@ PARTS = [
         {"origin Range": [None, "bytes=1-1"], "bodies": ["v1", "2"]},
         "RFC 9110, 14.2",
         limits=[
-            Limit("Ranges of private replies", NGINX | VARNISH, {"bodies": each_in("v1", "2", "v2")})
+            Limit(
+                "Ranges of private replies", NGINX | VARNISH, {"bodies": each_in("v1", "2", "v2")}
+            )
         ],
     ),
 ]

@@ -14,6 +14,7 @@ from lab.node import NodeSpec
 from lab.origin import Origin
 
 SHOP = "shop.example"
+PLAIN_TIERS = {f"tiers.{name}": "" for name in ("certificate", "private_key", "ca_file")}
 
 
 class Fleet(Cdn):

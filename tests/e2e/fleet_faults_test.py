@@ -8,11 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from fleet import SHOP, new_fleet
+from fleet import PLAIN_TIERS, SHOP, new_fleet
 from lab.hosts import wait_for
 from lab.load import fresh_prefix
-
-PLAIN_TIERS = {f"tiers.{name}": "" for name in ("certificate", "private_key", "ca_file")}
 
 
 @pytest.fixture
