@@ -43,6 +43,10 @@ class Cache {
   // refuses that.
   virtual absl::StatusOr<ConfigWarnings> FindConfigWarnings(const View& view) = 0;
 
+  // Gives the running cache any setting that uptier needs and no file can hold. It is called every
+  // few seconds.
+  virtual void AdjustSettings() {}
+
   // Returns why the cache cannot serve its peers, where their own checks would not see it, or "".
   virtual std::string FindFault() = 0;
 };

@@ -168,6 +168,10 @@ absl::Status Installer::CheckWhole() {
   return absl::OkStatus();
 }
 
+void Installer::AdjustSettings() {
+  for (const auto& cache : caches_) cache->AdjustSettings();
+}
+
 std::string Installer::FindFault() const {
   for (const std::unique_ptr<Cache>& cache : caches_) {
     if (std::string fault = cache->FindFault(); !fault.empty()) return fault;

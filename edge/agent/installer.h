@@ -44,6 +44,7 @@ class Installer {
   // Like those of Cache, for all the caches.
   absl::Status CheckWhole();
   absl::StatusOr<ConfigWarnings> FindConfigWarnings(const View& view) const;
+  void AdjustSettings();
   std::string FindFault() const;
 
  private:

@@ -42,6 +42,7 @@ void Reconciler::Reconcile(const std::shared_ptr<const HeldPlan>& plan) {
   }
   // A cache that has yet to run is not at fault.
   if (report_.applied_version() > 0 && now >= next_inspection_) {
+    installer_.AdjustSettings();
     NoteFault();
     if (failures_ == 0) NoteWarnings();
     next_inspection_ = clock_.Now() + kInspectionInterval;

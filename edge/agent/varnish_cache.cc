@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -15,14 +16,51 @@ namespace {
 
 constexpr string_view kVersionBackend = ".uptier_version_";
 constexpr string_view kVclPrefix = "uptier_";
+constexpr string_view kImport = "import uptier;";
+constexpr const char* kModuleFileName = "libvmod_uptier.so";
+
+struct ModuleFile {
+  // Returns one with no path if there is no such file.
+  static ModuleFile At(const Path& path) {
+    std::error_code error;
+    const std::filesystem::file_time_type written = std::filesystem::last_write_time(path, error);
+    return error ? ModuleFile() : ModuleFile{path, written};
+  }
+
+  Path path;
+  std::filesystem::file_time_type written;
+
+  bool operator==(const ModuleFile&) const = default;
+};
 
 class Varnish final : public Cache {
  public:
-  explicit Varnish(AgentConfig config) : config_(std::move(config)) {}
+  explicit Varnish(AgentConfig config)
+      : config_(std::move(config)),
+        has_module_(absl::StrContains(
+            ReadFile(Path(config_.state) / "varnish/uptier.vcl").value_or(""), kImport)) {}
 
   std::string name() const override { return "varnish"; }
 
-  bool HasModule() override { return false; }
+  bool HasModule() override {
+    if (const absl::StatusOr<std::string> folders = Parameter("vmod_path"); folders.ok()) {
+      FindModule(*folders);
+    } else if (!module_.path.empty() && ModuleFile::At(module_.path).path.empty()) {
+      has_module_ = false;  // Varnish cannot start until its VCL does without the VMOD.
+    }
+    return has_module_;
+  }
+
+  // Varnish's default limit of 64 lines would be reached by uptier's headers, on a request that it
+  // accepts by itself. A restart of Varnish undoes this.
+  void AdjustSettings() override {
+    constexpr int kLeastLines = 96;
+    int lines = 0;
+    const bool is_low =
+        absl::SimpleAtoi(Parameter("http_max_hdr").value_or(""), &lines) && lines < kLeastLines;
+    adjusted_ = is_low ? Run({"param.set", "http_max_hdr", absl::StrCat(kLeastLines)}).status()
+                       : absl::OkStatus();
+  }
 
   Rendering Render(const View& view, Warnings& warnings) const override {
     return RenderVarnish(view, config_.render, warnings);
@@ -59,13 +97,21 @@ class Varnish final : public Cache {
     if (!absl::StrContains("\n" + listeners, "\ntier "))
       found.notes.emplace_back(
           "Varnish has no listener named tier, so it takes its peers for clients");
-    if (const absl::Status raised = MakeRoomForHeaders(); !raised.ok())
-      found.notes.push_back(absl::StrCat("cannot raise http_max_hdr: ", raised.message()));
+    if (!adjusted_.ok())
+      found.notes.push_back(absl::StrCat("cannot raise http_max_hdr: ", adjusted_.message()));
+    if (!module_.path.empty() && !has_module_) {
+      found.notes.push_back(absl::StrCat("Varnish refuses ", module_.path.string(),
+                                         ": it must be built for this very release"));
+    }
     return found;
   }
 
-  // Beside nginx, the gate answers its peers' checks whatever has become of Varnish.
   std::string FindFault() override {
+    if (has_module_ &&
+        absl::StrContains(Run({"backend.list", std::string(kModuleBackend)}).value_or(""),
+                          " sick "))
+      return "Varnish's VMOD cannot read the table: see varnishlog -g raw -i Error";
+    // Beside nginx, the gate answers its peers' checks whatever has become of Varnish.
     if (!config_.render.uses_nginx()) return "";
     const Endpoint& entry = config_.render.http_entry;
     const absl::StatusOr<TcpConnection> connection =
@@ -77,25 +123,42 @@ class Varnish final : public Cache {
   }
 
  private:
-  // Varnish's default limit of 64 lines would be reached by uptier's headers, on a request that it
-  // accepts by itself. A restart of Varnish undoes this.
-  absl::Status MakeRoomForHeaders() const {
-    constexpr int kLeastLines = 96;
-    ASSIGN_OR_RETURN(const std::string shown, Run({"param.show", "http_max_hdr"}));
+  // Returns the value of one of Varnish's parameters, up to its first space.
+  absl::StatusOr<std::string> Parameter(const std::string& parameter) const {
+    ASSIGN_OR_RETURN(const std::string shown, Run({"param.show", parameter}));
     const std::vector<string_view> words =
         absl::StrSplit(shown, absl::ByAnyChar(" \n"), absl::SkipEmpty());
     const auto value = std::ranges::find(words, "is:");
-    int lines = 0;
-    if (words.end() - value < 2 || !absl::SimpleAtoi(value[1], &lines) || lines >= kLeastLines)
-      return absl::OkStatus();
-    return Run({"param.set", "http_max_hdr", absl::StrCat(kLeastLines)}).status();
+    if (words.end() - value < 2) return absl::UnavailableError("Varnish shows no " + parameter);
+    return std::string(value[1]);
+  }
+
+  // Looks for the VMOD where Varnish would. Varnish itself is asked whether it can load a new file,
+  // since one for another release would otherwise stop every change of plan.
+  void FindModule(string_view folders) {
+    ModuleFile found;
+    for (const string_view folder : absl::StrSplit(folders, ':')) {
+      if (found.path.empty()) found = ModuleFile::At(Path(std::string(folder)) / kModuleFileName);
+    }
+    if (found.path.empty()) {
+      has_module_ = false;
+    } else if (!has_module_ || found != module_) {
+      const std::string vcl = absl::StrCat(kVclPrefix, "import_", RandomHex(6).value_or(""));
+      const std::string text = absl::StrCat("\"vcl 4.1; ", kImport, " backend default none;\"");
+      const absl::Status loaded = Run({"vcl.inline", vcl, text, "cold"}).status();
+      if (!loaded.ok() && !absl::StrContains(loaded.message(), "VMOD")) return;
+      if (loaded.ok()) Run({"vcl.discard", vcl}).IgnoreError();  // The next reload tries again.
+      has_module_ = loaded.ok();
+    }
+    module_ = found;
   }
 
   absl::StatusOr<std::string> Run(const CommandLine& arguments) const {
     CommandLine command = config_.varnishadm;
     // varnishadm waits this long both for a Varnish to appear and for its answer.
-    command.insert(command.end(),
-                   {"-t", arguments[0] == "vcl.load" || arguments[0] == "vcl.use" ? "240" : "2"});
+    const bool is_slow =
+        arguments[0] == "vcl.load" || arguments[0] == "vcl.inline" || arguments[0] == "vcl.use";
+    command.insert(command.end(), {"-t", is_slow ? "240" : "2"});
     command.insert(command.end(), arguments.begin(), arguments.end());
     return RunProgram(command, kCommandTimeout);
   }
@@ -147,6 +210,9 @@ class Varnish final : public Cache {
   }
 
   const AgentConfig config_;
+  bool has_module_;
+  ModuleFile module_;  // The last that was found, whether or not Varnish can load it.
+  absl::Status adjusted_;
 };
 
 }  // namespace

@@ -70,6 +70,7 @@ EXPIRE = Wait(2.5)  # nginx counts in whole seconds.
 SETTING = "It is a setting of uptier's."
 # No limit is known for nginx with the module.
 NGINX, VARNISH = {"nginx"}, {"varnish", "varnish module"}
+VARNISH_FILES = {"varnish"}
 
 FRESHNESS = [
     Case("a fresh reply is a hit", [Answer()], TWICE, CACHED),
@@ -285,7 +286,7 @@ TRANSFERS = [
         [GET],
         {"bodies": ["v1"]},
         "RFC 9110, 15.2",
-        limits=[Limit("Interim replies", VARNISH, {"statuses": [503]})],
+        limits=[Limit("Interim replies", VARNISH_FILES, {"statuses": [503]})],
     ),
     Case(
         "a reply after Early Hints is cached",
@@ -293,7 +294,7 @@ TRANSFERS = [
         TWICE,
         CACHED,
         "RFC 9110, 15.2",
-        limits=[Limit("Interim replies", NGINX | VARNISH, {"statuses": each_in(200, 503)})],
+        limits=[Limit("Interim replies", NGINX | VARNISH_FILES, {"statuses": each_in(200, 503)})],
     ),
     Case(
         "an upload that expects 100 Continue",

@@ -44,6 +44,9 @@ SETUPS = {
     "varnish sites": alike(Varnish("sites"), secure=False),
     "varnish routing": alike(Varnish("routing"), secure=False),
     "varnish beside nginx": alike(Varnish("routing", "varnish+nginx")),
+    "varnish module sites": alike(Varnish("sites", module=True), secure=False),
+    "varnish module routing": alike(Varnish("routing", module=True), secure=False),
+    "varnish module beside nginx": alike(Varnish("routing", "varnish+nginx", module=True)),
     "nginx below varnish": Setup(Nginx("sites"), Varnish("sites", "varnish+nginx")),
     "varnish below nginx": Setup(Varnish("sites", "varnish+nginx"), Nginx("sites")),
 }

@@ -26,12 +26,15 @@ sub vcl_deliver { set resp.http.Cache-Control = "max-age=86400"; }
 """
 
 
-@pytest.fixture(scope="module", params=["varnish", "varnish+nginx"])
+@pytest.fixture(
+    scope="module", params=["varnish", "varnish+nginx", "varnish module", "varnish+nginx module"]
+)
 def fleet(request):
+    cache, _, module = request.param.partition(" ")
     with new_fleet() as fleet:
         fleet.serve(SHOP)
         for name in ("fra-1", "sin-1", "hkg-1"):
-            fleet.add(name, request.param, "routing").write_cache_config([], VCL)
+            fleet.add(name, cache, "routing", module=bool(module)).write_cache_config([], VCL)
         fleet.start_nodes()
         fleet.edge, fleet.upper = fleet.nodes["fra-1"], fleet.nodes["sin-1"]
         yield fleet

@@ -6,6 +6,7 @@
 namespace uptier::edge {
 namespace {
 
+using testing::AllOf;
 using testing::Contains;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -28,6 +29,19 @@ TEST(RenderVarnish, SetsTheForwardingHeadersOnlyForWholeSites) {
   };
   EXPECT_THAT(text("sites"), HasSubstr("set req.http.X-Forwarded-Host"));
   EXPECT_THAT(text("routing"), Not(HasSubstr("set req.http.X-Forwarded-Host")));
+}
+
+TEST(RenderVarnish, ImportsTheVmodOnlyIfTheNodeHasIt) {
+  const auto text = [](const View& view, const char* cache) {
+    Warnings warnings;
+    return RenderVarnish(view, {.cache = cache}, warnings).files.at(0).text;
+  };
+  const View with_module = {.table_folder = "/state"};
+  EXPECT_THAT(text(ViewFrom(""), "varnish"), Not(HasSubstr("import uptier;")));
+  EXPECT_THAT(text(with_module, "varnish"),
+              AllOf(HasSubstr("import uptier;"), HasSubstr(R"(state = """/state""")"),
+                    HasSubstr(R"(router = "")"), Not(HasSubstr("uptier_find_site"))));
+  EXPECT_THAT(text(with_module, "varnish+nginx"), HasSubstr(R"(router = "127.74.0.1:7410")"));
 }
 
 }  // namespace

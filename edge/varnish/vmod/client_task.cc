@@ -1,0 +1,196 @@
+#include "edge/varnish/vmod/client_task.h"
+
+#include <string>
+
+#include "edge/varnish/vmod/peer_wait.h"
+
+namespace uptier::vmod {
+namespace {
+
+// An upload of unknown length must be held in memory to be measured.
+constexpr uint64_t kMostBytesToMeasure = 16 << 20;
+// nginx has read a body before it finds a hop unreachable, so the next hop needs a copy.
+constexpr ssize_t kMostBytesToRepeat = 1 << 20;
+
+std::string HostnameOf(string_view host) {
+  const size_t colon = host.find_last_not_of("0123456789");
+  if (colon != string_view::npos && host[colon] == ':') host = host.substr(0, colon);
+  if (host.ends_with('.')) host.remove_suffix(1);
+  std::string hostname(host);
+  std::ranges::transform(hostname, hostname.begin(), table::Lower);
+  return hostname;
+}
+
+// The VCL decides what to do with a write or a WebSocket. Seen as a plain GET, a request is
+// `direct` only if its path is a bypass path.
+uptier_arrival AsPlainGet(const http& message, FieldList& fields) {
+  fields = FieldsOf(message);
+  std::erase_if(fields, [](const uptier_field& f) { return SameName(View(f.name), "Upgrade"); });
+  return {.method = Text("GET"),
+          .target = Text(View(message.hd[HTTP_HDR_URL])),
+          .fields = ListOf(fields)};
+}
+
+// Returns the status that refuses an upload of unknown length, or 0.
+int MeasureUpload(req& client, uint64_t limit) {
+  if (limit == 0 || client.req_body_status->length_known != 0) return 0;
+  if (limit > kMostBytesToMeasure) return 411;
+  return VRB_Cache(&client, static_cast<ssize_t>(limit)) < 0 ? 413 : 0;
+}
+
+}  // namespace
+
+int ClientTask::FromClient(const vrt_ctx& context) {
+  req& client = *context.req;
+  http& message = *client.http;
+  filter_.Detach(client);
+  RemoveIf(message, IsTierField);
+
+  FieldList fields;
+  uptier_arrival arrival = AsPlainGet(message, fields);
+  const std::string hostname = HostnameOf(ValueOf(fields, "Host"));
+  arrival.hostname = Text(hostname);
+  arrival.scheme = Text(VSA_Port(VRT_r_server_ip(&context)) == 443 ? "https" : "http");
+  arrival.client = Text(SES_Get_String_Attr(client.sp, SA_CLIENT_IP));
+  clients_ = node_.Begin(arrival);
+  current_ = clients_.get();
+  if (current_ == nullptr) return 0;
+
+  Add(message, "Uptier-Target", View(arrival.target));
+  if (node_.IsOutOfReach(*current_)) {
+    Add(message, kUnrouted, hostname);
+    return 0;
+  }
+  Add(message, "Uptier-Site", hostname);
+  Add(message, "Uptier-Scheme", View(arrival.scheme));
+  Add(message, "Uptier-Client", View(arrival.client));
+  // An upper tier would not repeat a restart.
+  if (client.restarts == 0) Add(message, kMayUseTiers, "1");
+  return Admit(context);
+}
+
+int ClientTask::FromPeer(const vrt_ctx& context) {
+  http& message = *context.req->http;
+  RemoveIf(message, [](string_view name) {
+    return IsTierField(name) &&
+           !IsAnyOf(name, {"Uptier-Site", "Uptier-Target", "Uptier-Scheme", "Uptier-Client",
+                           "Uptier-Generation", "Uptier-Terms", "Uptier-Hop", "Uptier-Otherwise"});
+  });
+  FieldList fields;
+  uptier_arrival arrival = AsPlainGet(message, fields);
+  arrival.from_peer = true;
+  peers_ = node_.Begin(arrival);
+  if (peers_->source == UPTIER_PEER_DECLINED || node_.IsOutOfReach(*peers_)) return 502;
+
+  current_ = peers_.get();
+  Add(message, kFromPeer, "1");
+  if (PeerWait::IsAny(View(current_->hostname)) && uptier_would_ask_peer(current_))
+    context.req->hash_ignore_busy = 1;
+  return Admit(context);
+}
+
+int ClientTask::Admit(const vrt_ctx& context) {
+  req& client = *context.req;
+  if (current_->refusal != 0) return current_->refusal;
+  if (current_->direct) Add(*client.http, "Uptier-Bypass", "1");
+  if (node_.router && client.req_body_status == BS_LENGTH &&
+      http_GetContentLength(client.http) <= kMostBytesToRepeat)
+    return VRB_Cache(&client, kMostBytesToRepeat) < 0 ? 400 : 0;
+  return MeasureUpload(client, current_->max_upload_bytes);
+}
+
+void ClientTask::Hash(const vrt_ctx& context) {
+  has_missed_ = false;
+  if (current_ == nullptr) return;
+  if (current_->generation.size > 0) {
+    const std::string generation(View(current_->generation));
+    const char* part = generation.c_str();
+    const strands parts = {1, &part};
+    VRT_hashdata(&context, &parts);
+  }
+  filter_.Attach(*context.req, *current_, fallback_ == Fallback::kLookingUp);
+  if (fallback_ == Fallback::kLookingUp) fallback_ = Fallback::kDone;
+}
+
+void ClientTask::Miss(const vrt_ctx& context) {
+  has_missed_ = true;
+  objcore* const stale = filter_.to_revalidate();
+  if (stale == nullptr || context.req->stale_oc != nullptr) return;
+  HSH_Ref(stale);
+  context.req->stale_oc = stale;
+}
+
+bool ClientTask::FallsBack(const vrt_ctx& context) {
+  const req& client = *context.req;
+  objcore* const stale = filter_.to_revalidate();
+  if (stale == nullptr || fallback_ != Fallback::kNone ||
+      client.restarts >= cache_param->max_restarts)
+    return false;
+  // A fetch that is abandoned, or cut before its delivery begins, ends in vcl_synth.
+  const bool has_failed = context.method == VCL_MET_SYNTH
+                              ? has_missed_ && http_GetStatus(client.resp) == 503
+                              : !ValueOf(*client.resp, kFailure).empty();
+  if (!has_failed || !MayServeStale(*stale, FieldsOf(*client.wrk, *stale), client.t_req))
+    return false;
+  fallback_ = Fallback::kRestarting;
+  return true;
+}
+
+bool ClientTask::Resumes() {
+  if (fallback_ != Fallback::kRestarting) return false;
+  fallback_ = Fallback::kLookingUp;
+  return true;
+}
+
+uptier_provenance ClientTask::ProvenanceOf(const req& client, Fields stored) const {
+  if (const string_view failure = ValueOf(stored, kFailure); !failure.empty())
+    return failure == kOwnError ? UPTIER_OWN_ERROR : UPTIER_NO_ANSWER;
+  const bool has_expired = client.is_hit != 0 && EXP_Ttl(nullptr, client.objcore) <= client.t_req;
+  return has_expired || filter_.is_stale_hit() ? UPTIER_STALE : UPTIER_FRESH;
+}
+
+void ClientTask::Deliver(const vrt_ctx& context) {
+  const req& client = *context.req;
+  http& reply = *client.resp;
+  if (!peers_) {
+    // A site that has left the plan may still have objects in the cache.
+    if (current_ != nullptr || !ValueOf(reply, "Uptier-Stamp").empty())
+      RemoveIf(reply, [](string_view name) { return IsTierField(name) || IsPrivate(name); });
+    return;
+  }
+  const FieldList stored = FieldsOf(reply);
+  const uptier_provenance provenance = ProvenanceOf(client, stored);
+  // Varnish meets the peer's condition only after vcl_deliver.
+  const int status = RFC2616_Do_Cond(&client) != 0 ? 304 : http_GetStatus(&reply);
+  RemoveIf(reply, [](string_view name) {
+    return IsTierField(name) || IsPrivate(name) || SameName(name.substr(0, 8), "X-Accel-");
+  });
+  ReplyToPeer(reply, status, provenance, stored);
+}
+
+void ClientTask::Synth(const vrt_ctx& context) {
+  const req& client = *context.req;
+  if (!IsOnTierListener(context)) return;
+  const int status = http_GetStatus(client.resp);
+  const bool is_declined = peers_ ? current_ == nullptr : status == 403;
+  // An error after a miss, as from return (abandon), is the origin's. A failure of VCL rolls the
+  // request back, which starts this task afresh.
+  const bool has_failed = (status == 500 || status == 503) && !has_missed_ &&
+                          View(client.http->hd[HTTP_HDR_METHOD]) == "GET";
+  if (!is_declined && !has_failed) return;
+  if (!peers_) {
+    const FieldList fields = FieldsOf(*client.http0);
+    peers_ = node_.Begin({.from_peer = true, .fields = ListOf(fields)});
+  }
+  ReplyToPeer(*client.resp, status, UPTIER_OWN_ERROR, {});
+  // After a pipe's request, the rest of the connection comes from the peer's client.
+  if (!ValueOf(*client.http, "Upgrade").empty()) Add(*client.resp, "Connection", "close");
+}
+
+void ClientTask::ReplyToPeer(http& reply, int status, uptier_provenance provenance, Fields stored) {
+  const uptier_reply facts = {status, provenance, ListOf(stored)};
+  for (const uptier_field& field : View(uptier_reply_to_peer(peers_.get(), &facts)))
+    Add(reply, View(field.name), View(field.value));
+}
+
+}  // namespace uptier::vmod

@@ -1,0 +1,4 @@
+{
+  global: Vmod_uptier_Data;
+  local: *;
+};
