@@ -18,7 +18,7 @@ BUILD_PACKAGES=(
 LAB_PACKAGES=(iproute2 nftables nginx openssl procps python3 varnish vde-switch vde-wirefilter)
 
 # shellcheck disable=SC2034  # The scripts that source this use it.
-PRODUCT=(//cli:uptier //edge/nginx:ngx_http_uptier_module.so //edge/varnish:libvmod_uptier.so //edge/varnish:libvmod_uptier.so)
+PRODUCT=(//cli:uptier //edge/nginx:ngx_http_uptier_module.so //edge/varnish:libvmod_uptier.so)
 
 # Runs a command while no other of these scripts is installing anything.
 in_turn() {
