@@ -1,8 +1,7 @@
-"""Measures the caches' modules on loopback: how soon a change arrives, and what a request costs."""
+"""Measures the caches' modules: how soon a change arrives, and what a request costs."""
 
 import argparse
 import contextlib
-import itertools
 import re
 import statistics
 import tempfile
@@ -14,15 +13,13 @@ from pathlib import Path
 from serving import UPTIER
 
 from lab import cache_configs
-from lab.cdn import Cdn
 from lab.hosts import Host, Program, expect, wait_for
 from lab.load import fresh_prefix
+from lab.local_cdn import LocalCdn
 from lab.node import CLIENT_PORT, Node, NodeSpec
-from lab.origin import Origin
 from lab.settings import Settings
 
 SITE = "shop.example"
-ORIGIN = Host("127.1.0.2")
 ROUNDS = 7
 
 # What an operator would write for the same two tiers, with the same TLS between them.
@@ -58,27 +55,11 @@ function request() n = n + 1; return wrk.format(nil, prefix .. n) end
 """
 
 
-class Bench(Cdn):
-    def __init__(self, folder: Path, cleanup: contextlib.ExitStack) -> None:
-        self.hosts = (Host(f"127.1.0.{number}") for number in itertools.count(3))
-        settings: Settings = {
-            "origins.allow": ["127.1.0.2/32", "10.0.0.0/8"],
-            "limits.origins_per_zone": 1000,
-        }
-        super().__init__(UPTIER.absolute(), folder, next(self.hosts), cleanup, settings)
-
-    def add(
-        self, name: str, cache: str = "nginx", mode: str = "sites", module: bool = True
-    ) -> Node:
+class Bench(LocalCdn):
+    def add(self, name: str, cache: str = "nginx", mode: str = "sites") -> Node:
         # The agent's own pacing, which the lab shortens.
-        settings: Settings = (
-            {"probes.enabled": False, "reloads.least_interval": "15s"}
-            if module
-            else {"probes.enabled": False}
-        )
-        return self.add_node(
-            NodeSpec(name, next(self.hosts), cache, mode, settings, module=module), [SITE]
-        )
+        settings: Settings = {"probes.enabled": False, "reloads.least_interval": "15s"}
+        return self.add_node(NodeSpec(name, self.add_host(), cache, mode, settings, module=True), [SITE])
 
     def start_nginx(self, name: str, host: Host, http: str) -> Program:
         folder = self.folder / name
@@ -90,13 +71,8 @@ class Bench(Cdn):
         wait_for(name, lambda: host.listens_on(CLIENT_PORT))
         return nginx
 
-    def start_origin(self) -> Origin:
-        origin = Origin("origin", ORIGIN, CLIENT_PORT)
-        self.cleanup.callback(origin.stop)
-        return origin
-
-    def serve_site(self) -> None:
-        self.register(SITE, f"{ORIGIN.address}:{CLIENT_PORT}", "--scheme", "http")
+    def serve_site(self, origin: str) -> None:
+        self.register(SITE, origin, "--scheme", "http")
         self.cli("pin", SITE, "SIN", "HKG")
 
     def purge_now(self, **what: object) -> None:
@@ -107,7 +83,7 @@ class Bench(Cdn):
 def bench() -> Iterator[Bench]:
     """The caches are kept in memory, so that no disk's cost hides the modules' own."""
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder, contextlib.ExitStack() as cleanup:
-        yield Bench(Path(folder), cleanup)
+        yield Bench(UPTIER.absolute(), Path(folder), cleanup, {"origins.allow": ["10.0.0.0/8"]})
 
 
 def milliseconds(change: Callable[[], object], has_arrived: Callable[[], bool]) -> float:
@@ -124,8 +100,8 @@ def summary(times: list[float]) -> str:
 
 def purges() -> None:
     with bench() as cdn:
-        origin = cdn.start_origin()
-        cdn.serve_site()
+        origin = cdn.add_origin("origin")
+        cdn.serve_site(origin.endpoint)
         nodes = [cdn.add(name) for name in ("sin-1", "hkg-1", "fra-1", "lhr-1")]
         cdn.start_nodes()
         path = "/tagged/shoes/a"
@@ -152,8 +128,8 @@ def purges() -> None:
 
 def route_changes(cache: str, sites: int) -> None:
     with bench() as cdn:
-        origin = cdn.start_origin()
-        cdn.serve_site()
+        origin = cdn.add_origin("origin")
+        cdn.serve_site(origin.endpoint)
         rows = (
             f"z{n // 500},h{n}.example,10.{n >> 16}.{n >> 8 & 255}.{n & 255}" for n in range(sites)
         )
@@ -211,15 +187,15 @@ def cost_us(edge: Host, programs: list[Program], *target: object) -> float:
     return (sum(program.cpu_seconds() for program in programs) - before) / requests * 1e6
 
 
-def start_by_hand(cdn: Bench) -> tuple[Host, list[Program]]:
-    edge, upper, ca = next(cdn.hosts), next(cdn.hosts), cdn.authority.certificate
-    listen = {host: f"{host.address}:{CLIENT_PORT}" for host in (edge, upper, ORIGIN)}
+def start_by_hand(cdn: Bench, origin: Host) -> tuple[Host, list[Program]]:
+    edge, upper, ca = cdn.add_host(), cdn.add_host(), cdn.authority.certificate
+    listen = {host: f"{host.address}:{CLIENT_PORT}" for host in (edge, upper, origin)}
     upper_tls = UPPER_TLS.format(own=cdn.authority.issue("SIN"), ca=ca)
     edge_tls = EDGE_TLS.format(own=cdn.authority.issue("FRA"), ca=ca)
     blocks = {
         edge: BY_HAND.format(listen=listen[edge], tls=edge_tls, scheme="https", next=listen[upper]),
         upper: BY_HAND.format(
-            listen=listen[upper] + " ssl", tls=upper_tls, scheme="http", next=listen[ORIGIN]
+            listen=listen[upper] + " ssl", tls=upper_tls, scheme="http", next=listen[origin]
         ),
     }
     return edge, [cdn.start_nginx(host.address, host, http) for host, http in blocks.items()]
@@ -238,16 +214,14 @@ def compare(what: str, costs: dict[str, Callable[[], float]]) -> None:
 
 def cpu() -> None:
     with bench() as cdn:
-        cdn.start_nginx(
-            "origin",
-            ORIGIN,
-            QUICK_ORIGIN.format(listen=f"{ORIGIN.address}:{CLIENT_PORT}", body="x" * 1000),
-        )
-        cdn.serve_site()
+        origin = cdn.add_host()
+        listen = f"{origin.address}:{CLIENT_PORT}"
+        cdn.start_nginx("origin", origin, QUICK_ORIGIN.format(listen=listen, body="x" * 1000))
+        cdn.serve_site(listen)
         upper = cdn.add("sin-1", mode="routing")
         edges = {"routing mode": cdn.add("fra-1", mode="routing"), "sites mode": cdn.add("lhr-1")}
         cdn.start_nodes()
-        fleets = {"by hand": start_by_hand(cdn)}
+        fleets = {"by hand": start_by_hand(cdn, origin)}
         for name, edge in edges.items():
             fleets[name] = (edge.host, [edge.caches["nginx"], upper.caches["nginx"]])
 

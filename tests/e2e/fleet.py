@@ -8,31 +8,18 @@ import pytest
 
 from binary import UPTIER
 from lab import network
-from lab.cdn import Cdn
 from lab.load import fresh_prefix
+from lab.local_cdn import LocalCdn
 from lab.node import NodeSpec
-from lab.origin import Origin
 
 SHOP = "shop.example"
 PLAIN_TIERS = {f"tiers.{name}": "" for name in ("certificate", "private_key", "ca_file")}
 
 
-class Fleet(Cdn):
+class Fleet(LocalCdn):
     def __init__(self, folder, cleanup, **settings):
-        self.network = network.Network(folder, cleanup)
-        self.router = self.network.add_host("router", "198.18.0.1")
-        self.hosts = 1
-        super().__init__(UPTIER, folder, self.add_host(), cleanup, settings)
+        super().__init__(UPTIER, folder, cleanup, settings)
         self.origin = self.add_origin("origin")
-
-    def add_host(self):
-        self.hosts += 1
-        return self.network.attach(f"host{self.hosts}", f"198.18.0.{self.hosts}", self.router)
-
-    def add_origin(self, name, certificate=None):
-        origin = Origin(name, self.add_host(), 443 if certificate else 80, certificate)
-        self.cleanup.callback(origin.stop)
-        return origin
 
     def add(self, name, cache="nginx", mode="sites", hostnames=(SHOP,), **settings):
         """`settings` are the agent's, and NodeSpec's `uptier` and `module`."""
