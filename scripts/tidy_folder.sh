@@ -10,6 +10,7 @@ sources=("./$1"/*.cc)
 flags=(
   -std=c++20 -I. -isystem "${GENERATED:?}" -DSPDLOG_FMT_EXTERNAL -Wthread-safety
   -isystem /usr/include/dpdk -isystem "/usr/include/$(gcc -dumpmachine)/dpdk" -march=native
+  -isystem /usr/include/varnish
   -fno-caret-diagnostics
   -fdelayed-template-parsing # RapidJSON 1.1.0 has an unused template that does not compile.
 )

@@ -21,6 +21,7 @@ sub vcl_backend_fetch {
         set bereq.http.Host = "back.example";
     }
 }
+sub vcl_backend_response { if (beresp.status == 429 && bereq.retries == 0) { return (retry); } }
 sub vcl_backend_response { if (beresp.status >= 500) { return (abandon); } }
 sub vcl_deliver { set resp.http.Cache-Control = "max-age=86400"; }
 """
@@ -90,6 +91,12 @@ def test_what_vcl_deliver_tells_browsers_does_not_decide_what_an_edge_keeps(flee
 def test_an_origins_error_that_the_vcl_abandons_is_fetched_once(fleet):
     assert fleet.edge.get(SHOP, "/status/500").status == 503
     assert len(fleet.origin.fetches_of("/status/500")) == 1
+
+
+def test_the_vcls_retry_does_not_repeat_a_write(fleet):
+    path = fresh_prefix("status/429")
+    assert fleet.edge.get(SHOP, path, method="POST", body=b"once").status == 503
+    assert len(fleet.origin.fetches_of(path)) == 1
 
 
 def test_the_check_compiles_the_operators_vcl(fleet):

@@ -140,14 +140,36 @@ def test_vcls_are_loaded_and_discarded_under_load_while_the_origin_moves(fleet):
     assert len(varnishadm(fleet.edge, "backend.list").strip().splitlines()) < 10
 
 
-def test_a_node_changes_over_when_the_vmod_is_installed_and_keeps_its_objects(fleet):
-    """It comes last, since the fleet is then another."""
+def test_a_refused_table_makes_the_backend_sick_and_the_last_good_one_serves(fleet):
+    state = fleet.edge.folder / "agent"
+    fleet.edge.agent.kill()
+    for name in ("table", "table.copy"):
+        (state / "draft").write_text("nonsense")
+        (state / "draft").rename(state / name)
+    assert " sick " in varnishadm(fleet.edge, "backend.list", "uptier_node")
+    assert fleet.fetcher(fleet.edge) == "sin-1"
+    fleet.edge.agent.start()
+    wait_for("the repair", lambda: " sick " not in varnishadm(fleet.edge, "backend.list"))
+
+
+def test_a_node_changes_over_and_back_with_a_vmod_that_loads_and_keeps_its_objects(fleet):
     node, path = fleet.nodes["lhr-1"], fresh_prefix()
+    vmod = node.folder / "vmods/libvmod_uptier.so"
     fleet.purge("--hostname", SHOP, "--zone", "shop")
-    first = node.get(SHOP, path)
+
+    def stored_by():
+        """The id of the fetch that stored the node's copy, which must be a hit."""
+        return node.get(SHOP, path).headers.get_all("X-Varnish")[-1].split()[1]
+
+    node.get(SHOP, path)
+    first = stored_by()
     with under_load(SHOP, [node]) as load:
+        vmod.write_text("not a library")
+        wait_for("the warning", lambda: "refuses" in str(node.events("cache.doubted")))
         node.install_vmod()
         wait_for("the VMOD", lambda: has_vmod(node))
+        assert stored_by() == first
+        vmod.unlink()
+        wait_for("rendered VCL", lambda: not has_vmod(node))
+        assert stored_by() == first
     load.all_served()
-    stored_by = node.get(SHOP, path).headers.get_all("X-Varnish")[-1].split()[1]
-    assert int(stored_by) == int(first.headers.get_all("X-Varnish")[-1]) + 1

@@ -9,7 +9,6 @@ namespace {
 
 // An upload of unknown length must be held in memory to be measured.
 constexpr uint64_t kMostBytesToMeasure = 16 << 20;
-// nginx has read a body before it finds a hop unreachable, so the next hop needs a copy.
 constexpr ssize_t kMostBytesToRepeat = 1 << 20;
 
 std::string HostnameOf(string_view host) {
@@ -36,6 +35,18 @@ int MeasureUpload(req& client, uint64_t limit) {
   if (limit == 0 || client.req_body_status->length_known != 0) return 0;
   if (limit > kMostBytesToMeasure) return 411;
   return VRB_Cache(&client, static_cast<ssize_t>(limit)) < 0 ? 413 : 0;
+}
+
+// nginx has read a body before it finds a hop unreachable, so the next hop needs a copy. This comes
+// after the operator's vcl_recv, which may hold the body itself, under a limit of its own.
+void HoldBody(const vrt_ctx& context) {
+  req& client = *context.req;
+  if (client.restarts > 0 || client.req_body_status != BS_LENGTH ||
+      client.htc->content_length > kMostBytesToRepeat)
+    return;
+  if (VRB_Cache(&client, kMostBytesToRepeat) < 0)
+    return VRT_fail(&context, "uptier: the request's body is cut");
+  Add(*client.http, kBodyHeld, "1");
 }
 
 }  // namespace
@@ -93,15 +104,13 @@ int ClientTask::Admit(const vrt_ctx& context) {
   req& client = *context.req;
   if (current_->refusal != 0) return current_->refusal;
   if (current_->direct) Add(*client.http, "Uptier-Bypass", "1");
-  if (node_.router && client.req_body_status == BS_LENGTH &&
-      http_GetContentLength(client.http) <= kMostBytesToRepeat)
-    return VRB_Cache(&client, kMostBytesToRepeat) < 0 ? 400 : 0;
   return MeasureUpload(client, current_->max_upload_bytes);
 }
 
 void ClientTask::Hash(const vrt_ctx& context) {
   has_missed_ = false;
-  if (current_ == nullptr) return;
+  if (current_ == nullptr || refusal_ != 0) return;
+  if (node_.router) HoldBody(context);
   if (current_->generation.size > 0) {
     const std::string generation(View(current_->generation));
     const char* part = generation.c_str();

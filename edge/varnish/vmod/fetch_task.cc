@@ -91,6 +91,13 @@ const uptier_hop* FetchTask::FirstHop(const vrt_ctx& context, bool is_pipe) {
 }
 
 bool FetchTask::GetReply(const vrt_ctx& context) {
+  const bool is_answered = TryHops(context);
+  // VCL that retries on an error may count on Varnish to refuse that for a request with a body.
+  if (!ValueOf(*context.bo->bereq, kBodyHeld).empty()) context.bo->no_retry = "req.body not cached";
+  return is_answered;
+}
+
+bool FetchTask::TryHops(const vrt_ctx& context) {
   busyobj& fetch = *context.bo;
   is_peers_stale_copy_ = false;
   for (const uptier_hop* hop = FirstHop(context, false); hop != nullptr;) {

@@ -32,6 +32,7 @@ class FetchTask {
  private:
   void CheckStaleCopy(busyobj& fetch);
   const uptier_hop* FirstHop(const vrt_ctx& context, bool is_pipe);
+  bool TryHops(const vrt_ctx& context);
   // Returns false if the reply is an error that a soft-purged copy is to hide.
   bool Accept(busyobj& fetch, const uptier_hop& hop);
 

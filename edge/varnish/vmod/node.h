@@ -15,6 +15,7 @@ namespace uptier::vmod {
 // They go with those of docs/tier-protocol.md, and are never sent.
 inline constexpr string_view kFromPeer = "Uptier-Peer";
 inline constexpr string_view kMayUseTiers = "Uptier-Via";
+inline constexpr string_view kBodyHeld = "Uptier-Body-Held";  // By the VMOD, and not by the VCL.
 // The hostname, in place of Uptier-Site, if the operator's own backend has to fetch it.
 inline constexpr string_view kUnrouted = "Uptier-Unrouted";
 
