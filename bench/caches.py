@@ -25,7 +25,7 @@ ROUNDS = 7
 # What an operator would write for the same two tiers, with the same TLS between them.
 BY_HAND = """
 proxy_cache_path /var/lib/nginx/uptier keys_zone=uptier:100m;
-upstream next {{ server {next}; keepalive 32; }}
+upstream next {{ server {next}; keepalive 128; keepalive_requests 100000; }}
 server {{
     listen {listen};
     {tls}
@@ -181,7 +181,7 @@ def cost_us(edge: Host, programs: list[Program], *target: object) -> float:
     """The CPU time of `programs` for one request."""
     before = sum(program.cpu_seconds() for program in programs)
     url = f"http://{edge.address}:{CLIENT_PORT}/catalogue/shoes/1234/image.jpg"
-    report = edge.run("wrk", "-t1", "-c16", "-d2s", "-H", f"Host: {SITE}", url, *target)
+    report = edge.run("wrk", "-t1", "-c64", "-d2s", "-H", f"Host: {SITE}", url, *target)
     expect("Non-2xx" not in report and "Socket errors" not in report, report)
     requests = int(re.findall(r"(\d+) requests in", report)[0])
     return (sum(program.cpu_seconds() for program in programs) - before) / requests * 1e6

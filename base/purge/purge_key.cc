@@ -14,6 +14,16 @@ uint64_t KeyOf(char kind, std::string_view text, bool any_case) {
   return hash;
 }
 
+// Most paths are, and a cache asks for each hit.
+bool IsDecoded(std::string_view path) {
+  char last = 0;
+  for (const char c : path) {
+    if (c == '%' || (last == '/' && (c == '/' || c == '.'))) return false;
+    last = c;
+  }
+  return path.starts_with('/');
+}
+
 std::optional<std::string> Unescaped(std::string_view path) {
   std::string bytes;
   for (size_t i = 0; i < path.size(); ++i) {
@@ -33,9 +43,6 @@ std::optional<std::string> Unescaped(std::string_view path) {
 
 std::optional<std::string> DecodedPath(std::string_view path) {
   constexpr size_t kNone = std::string_view::npos;
-  if (path.starts_with('/') && path.find('%') == kNone && path.find("//") == kNone &&
-      path.find("/.") == kNone)
-    return std::string(path);
   const std::optional<std::string> bytes = Unescaped(path);
   if (!bytes) return std::nullopt;
 
@@ -53,8 +60,11 @@ std::optional<std::string> DecodedPath(std::string_view path) {
 }
 
 std::string ComparedUrl(std::string_view hostname, std::string_view path) {
-  const std::optional<std::string> decoded = DecodedPath(path);
-  return std::string(hostname).append(decoded ? *decoded : path);
+  const std::optional<std::string> decoded = IsDecoded(path) ? std::nullopt : DecodedPath(path);
+  std::string url;
+  url.reserve(hostname.size() + path.size() + 1);
+  url.append(hostname).append(decoded ? *decoded : path);
+  return url;
 }
 
 uint64_t UrlKey(std::string_view url) { return KeyOf('u', url, /*any_case=*/false); }

@@ -48,7 +48,7 @@ std::vector<uint32_t> PutPurges(const std::string& name, const v1::PurgeLog& log
   for (size_t i = 0; i < known_sizes.size() && log.horizon() < log.serial(); ++i)
     sizes.insert(known_sizes[i]);
   for (const v1::PurgeLog::Purge& purge : log.purges()) {
-    const std::string key = table::PurgeRecord::Key(name, purge.key());
+    const table::Key key = table::PurgeRecord::Key(name, purge.key());
     auto record = Decode<table::PurgeRecord>(image.Find(key));
     record.Merge({purge.soft() ? 0 : purge.serial(), purge.soft() ? purge.serial() : 0});
     image.Put(key, Encode(record));
@@ -149,7 +149,7 @@ void TablePublisher::PutFleet(const v1::Fleet& fleet, Warnings& warnings) {
 
   std::string names;
   for (const auto& [pop, nodes] : pops) {
-    const std::string key = table::PopRecord::Key(pop);
+    const table::Key key = table::PopRecord::Key(pop);
     image_.Put(key, EncodePop(nodes, view.self, image_.Find(key)));
     if (!nodes.empty()) absl::StrAppend(&names, pop, " ");
   }
@@ -161,7 +161,7 @@ void TablePublisher::PutFleet(const v1::Fleet& fleet, Warnings& warnings) {
 
 void TablePublisher::PutSite(const v1::Site& site, Warnings& warnings) {
   const std::string name = NameInTable(site.hostname());
-  const std::string key = table::SiteRecord::Key(name);
+  const table::Key key = table::SiteRecord::Key(name);
   const std::optional<SiteView> view = ReadSite(site, guard_, warnings);
   if (!view) return image_.Put(key, "");
 

@@ -27,7 +27,8 @@ inline char Lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 
 
 // Returns whether two names are the same but for case.
 inline bool SameName(string_view a, string_view b) {
-  return std::ranges::equal(a, b, {}, Lower, Lower);
+  return a.size() == b.size() &&
+         std::ranges::equal(a, b, [](char x, char y) { return Lower(x) == Lower(y); });
 }
 
 inline bool IsAnyOf(string_view name, std::initializer_list<string_view> names) {
@@ -63,10 +64,11 @@ inline std::string JoinedValues(Fields fields, string_view name) {
 // Removes the first item from `list`, whose items any of `separators` keep apart, and returns it.
 // Returns an empty one at the end.
 inline string_view TakeItem(string_view& list, string_view separators = ", \t") {
-  list.remove_prefix(std::min(list.find_first_not_of(separators), list.size()));
-  const string_view item = list.substr(0, list.find_first_of(separators));
-  list.remove_prefix(item.size());
-  return item;
+  const auto separates = [&](char c) { return std::ranges::count(separators, c) > 0; };
+  const auto* first = std::ranges::find_if_not(list, separates);
+  const auto* end = std::find_if(first, list.end(), separates);
+  list = {end, list.end()};
+  return {first, end};
 }
 
 // Returns how many items of `list` are `wanted`, in any case.

@@ -38,6 +38,12 @@ int StatusOf(string_view head) {
   return status >= 100 ? status : 0;
 }
 
+size_t Head::MostFields(string_view head) {
+  size_t lines = 0;
+  for (size_t end = 0; (end = head.find('\n', end)) != string_view::npos; ++end) ++lines;
+  return lines;
+}
+
 Head Head::Split(string_view head, std::span<uptier_field> room) {
   const string_view first_line = TakeLine(head);
   size_t count = 0;

@@ -22,7 +22,7 @@ struct Head {
   std::span<uptier_field> fields;
 
   // Returns how many fields Split may need room for.
-  static size_t MostFields(string_view head) { return std::ranges::count(head, '\n'); }
+  static size_t MostFields(string_view head);
   static Head Split(string_view head, std::span<uptier_field> room);
 };
 

@@ -43,6 +43,23 @@ struct Packed {
   }
 };
 
+// A key that is put together from parts, with no allocation, since each hit makes several.
+class Key {
+ public:
+  Key(std::initializer_list<string_view> parts) {
+    for (const string_view part : parts) size_ += part.copy(&bytes_[size_], kMostBytes - size_);
+  }
+
+  operator string_view() const {
+    return {bytes_.data(), size_};
+  }  // NOLINT(google-explicit-constructor)
+
+ private:
+  static constexpr size_t kMostBytes = 300;  // More than with any hostname.
+  std::array<char, kMostBytes + 1> bytes_;
+  size_t size_ = 0;
+};
+
 // Which plan the table holds, and for which node.
 struct NodeRecord {
   static constexpr string_view kKey = "node";
@@ -88,7 +105,7 @@ struct RingPoint {
 
 // A PoP that has another node than this one.
 struct PopRecord {
-  static std::string Key(string_view pop) { return "p" + std::string(pop); }
+  static table::Key Key(string_view pop) { return {"p", pop}; }
 
   uint8_t in_use = 0;      // One of those other nodes is not drained.
   Packed<Server> servers;  // Its nodes that are not drained, or all if all are.
@@ -100,7 +117,7 @@ struct PopRecord {
 // A registered name. The members mean what they do in v1::Site and v1::PurgeLog.
 struct SiteRecord {
   // `name` is a hostname, or a wildcard without its star.
-  static std::string Key(string_view name) { return "s" + std::string(name); }
+  static table::Key Key(string_view name) { return {"s", name}; }
 
   uint64_t generation = 0;
   uint64_t horizon = 0;
@@ -129,8 +146,8 @@ struct SiteRecord {
 
 // The serials of the newest hard and soft purges of something, or 0 where there is none.
 struct PurgeRecord {
-  static std::string Key(string_view site, uint64_t purge_key) {
-    return std::string("k").append(BytesOf(purge_key)).append(site);
+  static table::Key Key(string_view site, uint64_t purge_key) {
+    return {"k", BytesOf(purge_key), site};
   }
   // Returns the site in a key that Key made, or an empty one for any other key.
   static string_view SiteOf(string_view key) {
@@ -178,6 +195,7 @@ Record Decode(string_view bytes) {
     }
   };
   Record record;
+  if (bytes.empty()) return record;
   std::apply([&](auto&... members) { (read(members), ...); }, record.Members());
   return record;
 }

@@ -13,19 +13,29 @@ namespace uptier::table {
 class Mapping {
  public:
   // It has room for the file to grow, so that few commits need a new one.
-  Mapping(int descriptor, size_t file_size)
-      : size_(2 * file_size + (size_t{4} << 20)),
-        data_(mmap(nullptr, size_, PROT_READ, MAP_SHARED, descriptor, 0)) {}
+  explicit Mapping(const std::string& path)
+      : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)),
+        error_(errno),
+        size_(2 * state().size + (size_t{4} << 20)),
+        data_(mmap(nullptr, size_, PROT_READ, MAP_SHARED, descriptor_, 0)) {}
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
   ~Mapping() {
     if (data_ != MAP_FAILED) munmap(data_, size_);
+    if (descriptor_ >= 0) close(descriptor_);
   }
 
+  FileState state() const { return FileState::Of(descriptor_); }
   bool Covers(size_t file_size) const { return data_ != MAP_FAILED && file_size <= size_; }
   string_view First(size_t bytes) const { return {static_cast<const char*>(data_), bytes}; }
 
+  std::string WhyNot() const {
+    return descriptor_ < 0 ? std::generic_category().message(error_) : "it cannot be mapped";
+  }
+
  private:
+  const int descriptor_;
+  const int error_;
   const size_t size_;
   void* const data_;
 };
@@ -49,14 +59,23 @@ TableReader::TableReader(const std::string& folder, std::function<void(const std
   for (size_t i = 0; i < paths_.size(); ++i) paths_[i] = folder + "/" + std::string(kFileNames[i]);
 }
 
-bool TableReader::IsCurrent(const Sources& sources) const {
+// Asking the open file is quicker than finding it by its path, and renaming or deleting it changes
+// its time too. Only a move of the whole folder needs the path, which is looked at once a second.
+bool TableReader::IsCurrent(const Sources& sources) {
   const auto& [main, copy] = sources;
-  return FileState::Of(paths_[0]) == main.seen &&
-         (main.is_whole() || FileState::Of(paths_[1]) == copy.seen);
+  if (!main.is_whole())
+    return FileState::Of(paths_[0]) == main.seen && FileState::Of(paths_[1]) == copy.seen;
+  const std::time_t now = std::time(nullptr);
+  if (path_checked_.load(std::memory_order_relaxed) == now)
+    return main.mapping->state() == main.seen;
+  if (FileState::Of(paths_[0]) != main.seen) return false;
+  path_checked_ = now;
+  return true;
 }
 
 std::shared_ptr<const Snapshot> TableReader::Current() {
-  if (IsCurrent(*sources_.load())) return Last();
+  if (std::shared_ptr<const Sources> last = sources_.load(); IsCurrent(*last))
+    return BestOf(std::move(last));
   const std::scoped_lock lock(updating_);
   auto next = std::make_shared<Sources>(*sources_.load());
   auto& [main, copy] = *next;
@@ -70,8 +89,7 @@ std::shared_ptr<const Snapshot> TableReader::Current() {
   return Last();
 }
 
-std::shared_ptr<const Snapshot> TableReader::Last() const {
-  std::shared_ptr<const Sources> sources = sources_.load();
+std::shared_ptr<const Snapshot> TableReader::BestOf(std::shared_ptr<const Sources> sources) {
   const auto& [main, copy] = *sources;
   const bool copy_is_better = !main.is_whole() && copy.mapping &&
                               (copy.snapshot.seed != main.snapshot.seed ||
@@ -93,13 +111,12 @@ void TableReader::Update(const std::string& path, Source& source) const {
 
   std::shared_ptr<const Mapping> mapping = source.mapping;
   if (!has_grown || !mapping->Covers(now.size)) {
-    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-      return log_(path + " is refused: " + std::generic_category().message(errno));
-    source.seen = now = FileState::Of(descriptor);
-    mapping = std::make_shared<const Mapping>(descriptor, now.size);
-    close(descriptor);
-    if (!mapping->Covers(now.size)) return log_(path + " is refused: it cannot be mapped");
+    mapping = std::make_shared<const Mapping>(path);
+    if (!mapping->Covers(0)) return log_(path + " is refused: " + mapping->WhyNot());
+    // The agent may have written more, or another file, since the path was looked at.
+    source.seen = now = mapping->state();
+    if (!mapping->Covers(now.size)) source.seen = {};
+    if (source.seen != now) return;
   }
 
   const bool same_file = now.inode == source.mapped.inode;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <ctime>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -24,13 +25,13 @@ class TableReader {
   // `log` is told why a file is refused.
   TableReader(const std::string& folder, std::function<void(const std::string&)> log);
 
-  // Returns the newest good commit, which is empty if there is none. It costs one stat(), so that a
-  // request sees all that the agent has confirmed.
+  // Returns the newest good commit, which is empty if there is none. It costs one fstat(), so that
+  // a request sees all that the agent has confirmed.
   std::shared_ptr<const Snapshot> Current();
 
   // Returns what Current last returned. Use it only just after that, since reading a file that has
   // been cut meanwhile would end the process.
-  std::shared_ptr<const Snapshot> Last() const;
+  std::shared_ptr<const Snapshot> Last() const { return BestOf(sources_.load()); }
 
   // Returns whether Current last found both files missing, damaged or of a newer format.
   bool is_behind() const;
@@ -49,11 +50,13 @@ class TableReader {
   };
   using Sources = std::array<Source, kFileNames.size()>;
 
-  bool IsCurrent(const Sources& sources) const;
+  static std::shared_ptr<const Snapshot> BestOf(std::shared_ptr<const Sources> sources);
+  bool IsCurrent(const Sources& sources);
   void Update(const std::string& path, Source& source) const;
 
   std::array<std::string, kFileNames.size()> paths_;
   const std::function<void(const std::string&)> log_;
+  std::atomic<std::time_t> path_checked_ = 0;
   std::mutex updating_;
   std::atomic<std::shared_ptr<const Sources>> sources_;
 };
