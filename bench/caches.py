@@ -59,7 +59,9 @@ class Bench(LocalCdn):
     def add(self, name: str, cache: str = "nginx", mode: str = "sites") -> Node:
         # The agent's own pacing, which the lab shortens.
         settings: Settings = {"probes.enabled": False, "reloads.least_interval": "15s"}
-        return self.add_node(NodeSpec(name, self.add_host(), cache, mode, settings, module=True), [SITE])
+        return self.add_node(
+            NodeSpec(name, self.add_host(), cache, mode, settings, module=True), [SITE]
+        )
 
     def start_nginx(self, name: str, host: Host, http: str) -> Program:
         folder = self.folder / name

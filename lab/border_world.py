@@ -96,7 +96,9 @@ class BorderWorld:
             }
             settings["alternative"] = [alternative]
         host = self.add_host(pop in INSIDE)
-        self.cdn.add_node(NodeSpec(f"{pop.lower()}-1", host, settings=settings), [SHOP])
+        self.cdn.add_node(
+            NodeSpec(f"{pop.lower()}-1", host, settings=settings, module=True), [SHOP]
+        )
 
     def node(self, pop: str) -> Node:
         return (self.cdn.in_pop(pop) + self.own.in_pop(pop))[0]

@@ -40,6 +40,7 @@ class RingStage:
     checks: list[Check]
     nodes: Iterable[str] = tuple(world.NODES)
     probes: bool = False
+    modules: bool = True
 
 
 STAGES = {
@@ -49,7 +50,9 @@ STAGES = {
         probes=True,
     ),
     "varnish": RingStage("varnish", FOR_ANY_CACHE),
-    "scale": RingStage("nginx", [scale.a_route_change_at_scale_drops_nothing], scale.NODES),
+    "scale": RingStage(
+        "nginx", [scale.a_route_change_at_scale_drops_nothing], scale.NODES, modules=False
+    ),
 }
 
 FAILOVER = "failover"
@@ -126,7 +129,7 @@ def checks_of(
     ring = world.build(uptier, folder, cleanup, spec.probes)
     if not spec.probes:
         routing.set_hints(ring)  # Before the caches start, which spares them a reload.
-    ring.start_fleet(spec.cache, spec.nodes)
+    ring.start_fleet(spec.cache, spec.nodes, spec.modules)
     return [partial(check, ring) for check in spec.checks]
 
 

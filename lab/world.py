@@ -16,6 +16,8 @@ from lab.settings import Settings
 # Each city, with the delay in ms, one way, to the next.
 RING = {"FRA": 7, "LHR": 44, "ORD": 72, "NRT": 23, "HKG": 17, "SIN": 78}
 
+WITH_NO_MODULE = ("lhr-1", "nrt-1")
+
 # Both modes run side by side. Singapore has two nodes.
 NODES = {"fra-1": "sites", "lhr-1": "routing", "ord-1": "sites", "nrt-1": "sites"}
 NODES |= {"hkg-1": "routing", "sin-1": "sites", "sin-2": "routing"}
@@ -35,7 +37,7 @@ class World:
     unicast: Origin  # In Frankfurt. It serves BLOG.
     probes: bool  # Whether the agents probe.
 
-    def start_fleet(self, cache: str, names: Iterable[str] = NODES) -> None:
+    def start_fleet(self, cache: str, names: Iterable[str] = NODES, modules: bool = True) -> None:
         """Varnish by itself has no TLS, so it reaches the front end without."""
         for hostname in (SHOP, NEWS):
             port = 443 if "nginx" in cache else 80
@@ -44,7 +46,8 @@ class World:
         # On a busy machine, nginx takes longer than the default to read thousands of sites.
         settings: Settings = {"probes.enabled": self.probes, "reloads.confirm_timeout": "3m"}
         for name in names:
-            spec = NodeSpec(name, self.hosts[name], cache, NODES[name], settings)
+            module = modules and name not in WITH_NO_MODULE
+            spec = NodeSpec(name, self.hosts[name], cache, NODES[name], settings, module=module)
             self.cdn.add_node(spec, HOSTNAMES)
         self.cdn.start_nodes()
 

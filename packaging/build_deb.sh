@@ -1,17 +1,10 @@
 #!/usr/bin/env bash
 # Packs the binary $1 into a .deb in the folder $2, and prints its path. Run it from the root.
 set -euo pipefail
-umask 022
+# shellcheck source=packaging/deb.sh
+source packaging/deb.sh
 binary=$(realpath "$1") out=$(realpath "$2")
 version=$("$binary" --version | cut -d ' ' -f 2)
-architecture=$(dpkg --print-architecture)
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-tree=$scratch/tree
-
-# Installs standard input at the path $1.
-put() { install -D -m "${2:-0644}" /dev/stdin "$tree/$1"; }
 
 put usr/bin/uptier 0755 <"$binary"
 strip "$tree/usr/bin/uptier"
@@ -20,7 +13,6 @@ strip "$tree/usr/bin/uptier"
 for unit in packaging/*.service; do put "lib/systemd/system/${unit##*/}" <"$unit"; done
 for file in proto/uptier/v1/*.proto; do put "usr/share/uptier/$file" <"$file"; done
 put usr/share/uptier/alerts.yml <packaging/alerts.yml
-cat LICENSE NOTICES.md | put usr/share/doc/uptier/copyright
 find -L README.md docs examples/*.toml examples/synthetic -type f | while read -r file; do
   put "usr/share/doc/uptier/$file" <"$file"
 done
@@ -39,24 +31,11 @@ put etc/uptier/agent.toml <examples/agent.toml
 printf '/etc/uptier/%s.toml\n' agent uptier | put DEBIAN/conffiles
 for script in postinst prerm; do put "DEBIAN/$script" 0755 <"packaging/$script.sh"; done
 
-# dpkg-shlibdeps insists on a source package's folder.
-install -D /dev/null "$scratch/debian/control"
-libraries=$(cd "$scratch" && dpkg-shlibdeps -O --warnings=0 tree/usr/bin/uptier)
-put DEBIAN/control <<END
-Package: uptier
-Version: $version
-Architecture: $architecture
-Maintainer: The uptier authors
-Section: net
-Priority: optional
-Installed-Size: $(du -sk "$tree" | cut -f 1)
-Depends: adduser, ca-certificates, ${libraries#*=}
-Suggests: nginx | varnish, postgresql
+libraries=$(libraries_of usr/bin/uptier)
+pack uptier "$version" "$out" <<END
+Depends: adduser, ca-certificates, $libraries
+Suggests: libnginx-mod-http-uptier | varnish-vmod-uptier, postgresql
 Description: chooses the upper tiers of a CDN
  Tells each edge which PoP to send a cache miss to, from the clouds' IP ranges
  and from latency probes. Its agent steers nginx or Varnish.
 END
-
-deb=$out/uptier_${version}_$architecture.deb
-dpkg-deb --root-owner-group -Zgzip --build "$tree" "$deb" >&2
-echo "$deb"

@@ -56,6 +56,19 @@ def root(tmp_path_factory):
     return folder / "root"
 
 
+@pytest.mark.parametrize(
+    ("module", "cache"),
+    [("nginx/ngx_http_uptier_module.so", "nginx"), ("varnish/libvmod_uptier.so", "varnish")],
+)
+def test_a_module_depends_on_the_very_cache_that_is_installed(module, cache, tmp_path):
+    built = UPTIER.parent.parent / "edge" / module
+    deb = output_of("packaging/build_module_deb.sh", built, "1.2.3", tmp_path).strip()
+    abi, *libraries = output_of("dpkg-deb", "--field", deb, "Depends").strip().split(", ")
+    assert abi in output_of("dpkg-query", "-W", "-f", "${Provides}", cache).split(", ")
+    assert not re.search("absl|grpc|protobuf", str(libraries))
+    assert f"/{built.name}\n" in output_of("dpkg-deb", "--contents", deb)
+
+
 def test_it_runs_the_demo(root):
     command = [root / "usr/bin/uptier", "demo"]
     with subprocess.Popen(command, cwd="/", stdout=subprocess.PIPE, text=True) as demo:
