@@ -49,6 +49,13 @@ void HoldBody(const vrt_ctx& context) {
   Add(*client.http, kBodyHeld, "1");
 }
 
+// Returns the status as another cache would have it by now.
+int StatusForPeer(const req& client, Fields stored) {
+  // Varnish's own error is always 503, and it meets a condition only after vcl_deliver.
+  if (ValueOf(stored, kFailure) == kTimedOut) return 504;
+  return RFC2616_Do_Cond(&client) != 0 ? 304 : http_GetStatus(client.resp);
+}
+
 }  // namespace
 
 int ClientTask::FromClient(const vrt_ctx& context) {
@@ -169,8 +176,7 @@ void ClientTask::Deliver(const vrt_ctx& context) {
   }
   const FieldList stored = FieldsOf(reply);
   const uptier_provenance provenance = ProvenanceOf(client, stored);
-  // Varnish meets the peer's condition only after vcl_deliver.
-  const int status = RFC2616_Do_Cond(&client) != 0 ? 304 : http_GetStatus(&reply);
+  const int status = StatusForPeer(client, stored);
   RemoveIf(reply, [](string_view name) {
     return IsTierField(name) || IsPrivate(name) || SameName(name.substr(0, 8), "X-Accel-");
   });

@@ -73,8 +73,8 @@ const uptier_hop* FetchTask::FirstHop(const vrt_ctx& context, bool is_pipe) {
   const http& message = *fetch.bereq;
   // The operator's VCL may have made a write of the request, or rolled this task back.
   if (is_pipe || method_ != View(message.hd[HTTP_HDR_METHOD])) Begin(context);
-  is_own_error_ = !request_ || node_.IsOutOfReach(*request_);
-  if (is_own_error_) return nullptr;
+  failure_ = !request_ || node_.IsOutOfReach(*request_) ? kOwnError : kNoAnswer;
+  if (failure_ == kOwnError) return nullptr;
 
   const bool pass = is_pipe || fetch.uncacheable != 0 || request_->direct ||
                     ValueOf(message, kMayUseTiers).empty();
@@ -111,7 +111,8 @@ bool FetchTask::TryHops(const vrt_ctx& context) {
 
     DropReply(fetch, workspace);
     exchange_.reset();
-    is_own_error_ = !outcome && fetch.no_retry == nullptr;
+    failure_ = outcome == UPTIER_TIMED_OUT ? kTimedOut : kNoAnswer;
+    if (!outcome && fetch.no_retry == nullptr) failure_ = kOwnError;
     hop = outcome ? uptier_next_hop(request_.get(), *outcome) : nullptr;
     if (fetch.no_retry != nullptr) break;  // The client's body is used up.
   }
@@ -148,8 +149,7 @@ void FetchTask::Stamp(const vrt_ctx& context) {
   const uint64_t stamp = !request_ ? 0 : is_error ? first_stamp_ : request_->stamp;
   Add(*fetch.beresp, "Uptier-Stamp", std::to_string(stamp));
   // The operator's VCL may choose a status of its own, with return (error).
-  if (is_error && http_GetStatus(fetch.beresp) >= 500)
-    Add(*fetch.beresp, kFailure, is_own_error_ ? kOwnError : kNoAnswer);
+  if (is_error && http_GetStatus(fetch.beresp) >= 500) Add(*fetch.beresp, kFailure, failure_);
 }
 
 stream_close_t FetchTask::Pipe(const vrt_ctx& context) {

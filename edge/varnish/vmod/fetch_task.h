@@ -43,7 +43,7 @@ class FetchTask {
   bool can_fall_back_ = false;  // To a soft-purged copy.
 
   std::optional<Exchange> exchange_;
-  bool is_own_error_ = false;
+  string_view failure_ = kNoAnswer;  // Why the last hop gave no reply to use.
   bool is_peers_stale_copy_ = false;
 };
 

@@ -19,9 +19,10 @@ inline constexpr string_view kBodyHeld = "Uptier-Body-Held";  // By the VMOD, an
 // The hostname, in place of Uptier-Site, if the operator's own backend has to fetch it.
 inline constexpr string_view kUnrouted = "Uptier-Unrouted";
 
-// Marks Varnish's own error page, as it is stored, with one of the two values below.
+// Marks Varnish's own error page, as it is stored, with one of the values below.
 inline constexpr string_view kFailure = "Uptier-Failure";
 inline constexpr string_view kNoAnswer = "origin";
+inline constexpr string_view kTimedOut = "timeout";
 inline constexpr string_view kOwnError = "node";
 
 struct EndRequest {
