@@ -3,19 +3,13 @@
 They are those of Debian's nginx-dev, or of the source tree that `--repo_env=NGINX_SOURCE` names.
 """
 
-# With --with-compat, nginx's structures are the same whichever other options it was built with.
 _BUILD = """
 genrule(
     name = "configured",
     srcs = ["configure"] + glob(["auto/**", "src/**/*.h"]),
     outs = ["objs/ngx_auto_config.h", "objs/ngx_auto_headers.h"],
-    cmd = '''
-        objs=$$(mktemp -d)
-        (cd $$(dirname $(location configure)) &&
-         sh ./configure --builddir=$$objs --with-compat --with-http_ssl_module \\
-            --with-http_v2_module --with-threads >$$objs/log) || { cat $$objs/log; exit 1; }
-        cp $$objs/ngx_auto_config.h $$objs/ngx_auto_headers.h $(RULEDIR)/objs
-        rm -r $$objs''',
+    cmd = "$(location configure_nginx.sh) $$(dirname $(location configure)) $(RULEDIR)/objs",
+    tools = ["configure_nginx.sh"],
 )
 
 cc_library(
@@ -33,10 +27,12 @@ def _nginx_headers_impl(ctx):
         fail("%s is not nginx's source; scripts/run installs Debian's" % source)
     for name in ["auto", "configure", "src"]:
         ctx.symlink(source + "/" + name, name)
+    ctx.symlink(ctx.attr._script, "configure_nginx.sh")
     ctx.file("BUILD.bazel", _BUILD)
 
 nginx_headers = repository_rule(
     implementation = _nginx_headers_impl,
+    attrs = {"_script": attr.label(default = "//bazel:configure_nginx.sh")},
     environ = ["NGINX_SOURCE"],
     local = True,
 )

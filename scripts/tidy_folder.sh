@@ -11,6 +11,7 @@ flags=(
   -std=c++20 -I. -isystem "${GENERATED:?}" -DSPDLOG_FMT_EXTERNAL -Wthread-safety
   -isystem /usr/include/dpdk -isystem "/usr/include/$(gcc -dumpmachine)/dpdk" -march=native
   -isystem /usr/include/varnish
+  -isystem/usr/share/nginx/src/src/{core,event,event/modules,http,http/modules,http/v2,os/unix}
   -fno-caret-diagnostics
   -fdelayed-template-parsing # RapidJSON 1.1.0 has an unused template that does not compile.
 )

@@ -22,6 +22,23 @@ class HeldPlanTest : public testing::Test {
   const Path file = scratch.path() / "plan";
 };
 
+TEST_F(HeldPlanTest, ADeltaOfPurgesAddsToThoseThatAreHeld) {
+  const auto purged = [](const std::string& rest) { return FromText(SiteText("shop", rest)); };
+  plan.Apply(
+      purged("purged_urls { path: '/a' generation: 2 } purged_urls { path: '/b' generation: 4 }"
+             "purge_log { serial: 4 purges { serial: 4 } }"));
+  EXPECT_FALSE(plan.CanApply(purged("purge_log { serial: 6 after: 5 }")));
+  const v1::WatchResponse delta = purged(
+      "generation: 3 purged_urls { path: '/c' generation: 5 } purge_log { serial: 5 after: 4 }");
+  ASSERT_TRUE(plan.CanApply(delta));
+  plan.Apply(delta);
+  EXPECT_EQ(plan.sites["shop.example"]->DebugString(),
+            purged("generation: 3 purged_urls { path: '/c' generation: 5 } "
+                   "purged_urls { path: '/b' generation: 4 } purge_log { serial: 5 }")
+                .sites(0)
+                .DebugString());
+}
+
 TEST_F(HeldPlanTest, ADeltaKeepsWhatItDoesNotNameAndReturnsWhatItRemoved) {
   const std::vector<v1::Origin> removed = plan.Apply(FromText("removed_ids: ['s1', 'unknown']"));
   ASSERT_EQ(removed.size(), 1);

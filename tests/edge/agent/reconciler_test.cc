@@ -151,5 +151,17 @@ TEST_F(ReconcilerTest, ReportsAFaultThatLastsAndWarningsThatNeedNoReload) {
   EXPECT_EQ(cache->reloads, 0);
 }
 
+TEST_F(ReconcilerTest, AModuleCostsOneReloadToAddOrRemoveAndNoneBetween) {
+  cache->has_module = true;
+  Pass(absl::Seconds(3));
+  EXPECT_TRUE(reconciler.report().has_module());
+  Toggle(absl::Minutes(5));
+  EXPECT_EQ(cache->reloads, 1);
+  cache->has_module = false;
+  Pass(absl::Seconds(4));
+  EXPECT_FALSE(reconciler.report().has_module());
+  EXPECT_EQ(cache->reloads, 2);
+}
+
 }  // namespace
 }  // namespace uptier::edge
