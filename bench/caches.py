@@ -10,14 +10,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from serving import UPTIER
-
 from lab import cache_configs
 from lab.hosts import Host, Program, expect, wait_for
 from lab.load import fresh_prefix
 from lab.local_cdn import LocalCdn
 from lab.node import CLIENT_PORT, Node, NodeSpec
 from lab.settings import Settings
+from serving import UPTIER
 
 SITE = "shop.example"
 ROUNDS = 7
@@ -123,9 +122,7 @@ def purges() -> None:
             ("tags", "shoes"),
         ):
             times = [purge({kind: [what]}) for _ in range(50)]
-            print(
-                f"Purges of {kind} in a row, until four nodes serve the new content: {summary(times)}"
-            )
+            print(f"Purges of {kind} in a row, until four nodes have new content: {summary(times)}")
 
 
 def route_changes(cache: str, sites: int) -> None:
@@ -164,9 +161,10 @@ def route_changes(cache: str, sites: int) -> None:
         print(f"A pin, with {sites:,} sites on {cache}: {summary(pins)}")
         drains = [drain(*step) for step in [("drain", uppers[1]), ("undrain", uppers[0])] * 3]
         print(f"A drain, which moves many of them: {summary(drains)}")
+        memory = [program.megabytes() for program in (edge.caches[cache], edge.agent)]
         print(
             f"  Reloads: {len(edge.events('reloaded')) - reloads}. The cache has "
-            f"{edge.caches[cache].megabytes():.0f} MB, the agent {edge.agent.megabytes():.0f} MB, and "
+            f"{memory[0]:.0f} MB, the agent {memory[1]:.0f} MB, and "
             f"the table {(edge.folder / 'agent/table').stat().st_size / 1e6:.0f} MB."
         )
 

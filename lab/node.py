@@ -1,6 +1,7 @@
 """One node: a real cache, and the real agent that steers it."""
 
 import http.client
+import os
 import shutil
 import time
 from dataclasses import dataclass, field
@@ -18,6 +19,18 @@ ORIGIN_TIMEOUT_SECONDS = 3
 
 # Each change of plan makes every Varnish compile its VCL twice, and optimising is most of that.
 QUICK_COMPILER = "exec gcc -O0 -pipe -pthread -fpic -shared -Wl,-x -o %o %s"
+
+# scripts/sanitize sets these: where the modules are, and the runtime that a cache needs to load them.
+MODULES = os.environ.get("UPTIER_MODULES")
+PRELOAD = (
+    [
+        "env",
+        f"LD_PRELOAD={runtime}",
+        f"ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}:detect_leaks=0",
+    ]
+    if (runtime := os.environ.get("UPTIER_PRELOAD"))
+    else []
+)
 
 
 @dataclass(frozen=True)
@@ -66,7 +79,7 @@ class Node:
             self.host, folder / "agent.log", uptier, "agent", "--config", self.config
         )
 
-        nginx = ["nginx", "-c", str(folder / "nginx.conf")]
+        nginx = [*PRELOAD, "nginx", "-c", str(folder / "nginx.conf")]
         varnish_tier = (
             f"{spec.local}:7420" if "+" in spec.cache else f"{self.host.address}:{TIER_PORT}"
         )
@@ -77,7 +90,8 @@ class Node:
             self.caches["varnish"] = Program(
                 self.host,
                 folder / "varnish.log",
-                *["varnishd", "-F", "-j", "none"],
+                *[*PRELOAD, "varnishd", "-F", "-j", "none"],
+                *(["-p", "thread_pool_stack=1m"] if PRELOAD else []),
                 *["-n", folder / "varnish", "-f", folder / "main.vcl", "-s", "malloc,128m"],
                 *["-a", self.listen, "-a", f"tier={varnish_tier}", "-T", "127.0.0.1:0"],
                 *["-p", "thread_pool_min=10", "-p", "vsl_space=4m"],
@@ -111,7 +125,7 @@ class Node:
 
     def built(self, name: str) -> Path:
         """A module that was built with the agent's binary."""
-        return self.uptier.parent.parent / "edge" / name
+        return Path(MODULES or self.uptier.parent.parent / "edge") / name
 
     def install_vmod(self) -> None:
         shutil.copy(self.built("varnish/libvmod_uptier.so"), self.folder / "vmods")

@@ -15,6 +15,7 @@ from lab.hosts import Host
 
 LARGE_FILE = random.Random(1).randbytes(12 << 20)
 SLOW_SECONDS = 4
+UNCACHEABLE = {"Cache-Control": "no-store"}
 TAG_HEADERS = {"tagged": "Cache-Tag", "keyed": "Surrogate-Key"}
 
 
@@ -42,7 +43,7 @@ class Handler(BaseHTTPRequestHandler):
         self.server.fetches.append(Fetch(self.command, self.path, source, self.headers, body, sni))
         word = self.path.split("/")[1]
         if self.server.failing_with:
-            self.send(self.server.failing_with, b"", {"Cache-Control": "no-store"})
+            self.send(self.server.failing_with, b"", self.server.extra_headers | UNCACHEABLE)
         elif "Upgrade" in self.headers:
             self.echo()
         elif word in ("hang", "drop"):
@@ -55,7 +56,7 @@ class Handler(BaseHTTPRequestHandler):
         elif word in TAG_HEADERS:
             self.send_tagged(TAG_HEADERS[word])
         elif word == "status":
-            self.send(int(self.path.split("/")[2]), b"", {"Cache-Control": "no-store"})
+            self.send(int(self.path.split("/")[2]), b"", UNCACHEABLE)
         else:
             self.server.stopping.wait(SLOW_SECONDS if word == "slow" else 0)
             text = f"{self.server.name} {self.headers['Host']} {self.path} {self.server.revision}"

@@ -20,8 +20,8 @@ namespace uptier {
 //   DecodedPath("//a/./b/../%7Ec") == "/a/~c"
 std::optional<std::string> DecodedPath(std::string_view path);
 
-// Returns what URLs and prefixes are compared as: the hostname, and then the path, decoded if it can
-// be. `hostname` must be in lower case, and `path` must have no query.
+// Returns what URLs and prefixes are compared as: the hostname, and then the path, decoded if it
+// can be. `hostname` must be in lower case, and `path` must have no query.
 std::string ComparedUrl(std::string_view hostname, std::string_view path);
 
 // Return the key of one ComparedUrl, and of all those that begin with `prefix`.

@@ -123,9 +123,9 @@ void TablePublisher::Apply(const HeldPlan& plan, const v1::WatchResponse& change
   const bool new_rules = rules != address_rules_;
   if (new_rules) guard_ = FromProto(plan.fleet.address_rules()).value_or(AddressGuard());
   address_rules_ = std::move(rules);
-  for (const v1::Site& site : changes.sites()) PutSite(site, warnings);
+  for (const v1::Site& site : changes.sites()) PutSite(site, /*has_entries=*/true, warnings);
   if (new_rules && !changes.snapshot()) {
-    for (const auto& [hostname, site] : plan.sites) PutSite(*site, warnings);
+    for (const auto& [hostname, site] : plan.sites) PutSite(*site, /*has_entries=*/false, warnings);
   }
 
   const std::string pop(Decode<table::NodeRecord>(image_.Find(table::NodeRecord::kKey)).pop);
@@ -159,7 +159,7 @@ void TablePublisher::PutFleet(const v1::Fleet& fleet, Warnings& warnings) {
   image_.Put(table::NodeRecord::kKey, Encode(table::NodeRecord{.pop = own_pop}));
 }
 
-void TablePublisher::PutSite(const v1::Site& site, Warnings& warnings) {
+void TablePublisher::PutSite(const v1::Site& site, bool has_entries, Warnings& warnings) {
   const std::string name = NameInTable(site.hostname());
   const table::Key key = table::SiteRecord::Key(name);
   const std::optional<SiteView> view = ReadSite(site, guard_, warnings);
@@ -169,6 +169,8 @@ void TablePublisher::PutSite(const v1::Site& site, Warnings& warnings) {
   const auto old = Decode<table::SiteRecord>(before);
   const v1::PurgeLog substitute = site.has_purge_log() ? v1::PurgeLog() : LogWithNoEntries(site);
   const v1::PurgeLog& log = site.has_purge_log() ? site.purge_log() : substitute;
+  // A site that failed a check has left the table, and the purges that came meanwhile are lost.
+  const uint64_t lost = before.empty() ? (has_entries ? log.after() : log.serial()) : old.horizon;
   const std::vector<uint32_t> prefix_sizes = PutPurges(name, log, old.prefix_sizes, image_);
   std::vector<table::Server> servers;
   for (const Backend& server : view->servers) servers.push_back(ServerOf(server, false));
@@ -177,7 +179,7 @@ void TablePublisher::PutSite(const v1::Site& site, Warnings& warnings) {
   const std::string bypass = absl::StrJoin(view->bypass, " ");
   image_.Put(key, Encode(table::SiteRecord{
                       .generation = log.generation(),
-                      .horizon = std::min(std::max(log.horizon(), old.horizon), log.serial()),
+                      .horizon = std::min(std::max(log.horizon(), lost), log.serial()),
                       .serial = log.serial(),
                       .rendered_generation = site.generation(),
                       .prefix_sizes = Packed<uint32_t>::Of(prefix_sizes),

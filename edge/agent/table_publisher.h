@@ -43,7 +43,9 @@ class TablePublisher {
 
  private:
   void PutFleet(const v1::Fleet& fleet, Warnings& warnings) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void PutSite(const v1::Site& site, Warnings& warnings) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // The sites of a HeldPlan lack the entries of their purge logs.
+  void PutSite(const v1::Site& site, bool has_entries, Warnings& warnings)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Write() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const std::string folder_;

@@ -14,6 +14,7 @@ namespace uptier::table {
 // It is all zeros for a file that is not there.
 struct FileState {
   uint64_t inode = 0;
+  uint64_t links = 0;  // A file that another has replaced has none.
   uint64_t size = 0;
   std::chrono::nanoseconds changed{};  // Since the Unix epoch.
 
@@ -30,7 +31,7 @@ struct FileState {
 
  private:
   static FileState From(const struct stat& status) {
-    return {status.st_ino, static_cast<uint64_t>(status.st_size),
+    return {status.st_ino, status.st_nlink, static_cast<uint64_t>(status.st_size),
             std::chrono::seconds(status.st_ctim.tv_sec) +
                 std::chrono::nanoseconds(status.st_ctim.tv_nsec)};
   }

@@ -53,7 +53,7 @@ Message ToPeer(const Request& request, const Route& route, string_view url, Fiel
     message.Add("Uptier-Target", request.target());
   message.Add("Uptier-Scheme", View(facts.scheme));
   message.Add("Uptier-Client", route.client());
-  if (const uint64_t generation = request.RenderedGeneration(); generation != 0)
+  if (const uint64_t generation = route.generation(); generation != 0)
     message.Add("Uptier-Generation", message.Keep(std::to_string(generation)));
   message.Add("Uptier-Terms", message.Keep(std::to_string(request.site().origin_fingerprint)));
   message.Add("Uptier-Hop", message.Keep(hop.ToString()));

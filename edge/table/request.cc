@@ -150,7 +150,7 @@ bool Request::IsHopByHop(const uptier_field& field) const {
 }
 
 std::string Request::Url() const {
-  return ComparedUrl(hostname(), target().substr(0, target().find('?')));
+  return ComparedUrl(hostname(), target().substr(0, target().find_first_of("?#")));
 }
 
 PurgeRecord Request::Find(const Snapshot& table, uint64_t purge_key) const {

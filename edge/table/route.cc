@@ -39,18 +39,20 @@ int64_t TimeoutOf(const Request& request, const uptier_miss& miss) {
 Route::Route(Request& request, const uptier_miss& miss)
     : request_(request),
       node_(request.node()),
+      is_write_(miss.is_write || !request.is_read()),
       has_stale_copy_(miss.has_stale_copy),
       lookup_(View(miss.lookup)),
       client_(View(miss.client.size > 0 ? miss.client : request.facts().client)),
       timeout_ms_(TimeoutOf(request, miss)) {
   const uptier_request& facts = request.facts();
   const bool relayed = request.site().relayed != 0;
-  const bool through_caches = !facts.direct && !facts.no_store && !miss.pass &&
+  const bool through_caches = !facts.direct && !is_write_ && !facts.no_store && !miss.pass &&
                               (miss.replay || !IsRewritten(request.target(), View(miss.url)));
   if (facts.source == UPTIER_CLIENT && (relayed || (through_caches && !node_.IsBypassed()))) {
     const std::shared_ptr<const Snapshot> table = node_.table.Current();
     const auto self = Decode<NodeRecord>(table->Find(NodeRecord::kKey));
     node_name_ = self.name;
+    generation_sent_ = request.RenderedGeneration();
     const std::vector<std::string> pops = UpperTiers(*table, self.pop);
     for (const bool relay : {false, true}) {
       // An upper tier whose cache fails can still relay.
@@ -181,7 +183,7 @@ const uptier_hop* Route::Next(uptier_outcome last) {
   if (last == UPTIER_UNREACHABLE ||
       (hop_.is_peer && (last == UPTIER_BROKEN || last == UPTIER_TIMED_OUT)))
     node_.health.Failed(tried_.back(), node_.NowMs());
-  if ((was_sent && !request_.is_read()) || last == UPTIER_ANSWERED || last == UPTIER_ORIGIN_FAILED)
+  if ((was_sent && is_write_) || last == UPTIER_ANSWERED || last == UPTIER_ORIGIN_FAILED)
     return nullptr;
 
   if (last == UPTIER_BROKEN_KEPT && !hop_.needs_new_connection) {
@@ -226,25 +228,27 @@ string_view Route::kind() const {
   return has_stale_copy_ ? "refresh" : "fill";
 }
 
-uptier_outcome Route::CheckReply(Fields reply, uint64_t& stamp) {
+uptier_outcome Route::CheckReply(Fields reply, uptier_request& result) {
   if (!tried_.empty()) node_.health.Answered(tried_.back());
-  stamp = request_.serial();
+  result.stamp = request_.serial();
+  result.got_soft_purged_copy = false;
   if (!hop_.is_peer) return UPTIER_ANSWERED;
 
   const string_view sent_on =
       ValueOf(reply, node_.settings.varnish_peers ? "Uptier-Declined" : "X-Accel-Redirect");
   if (!sent_on.empty()) return sent_on == "@failed" ? UPTIER_ORIGIN_FAILED : UPTIER_DECLINED;
 
-  // A peer with no module gives no stamp, and has honoured the generation.
+  // The object keeps the peer's stamp, since a cache key may also lead to it from other URLs than
+  // this one, whose purges are not checked here. A peer with no module has honoured the generation.
   const std::optional<uint64_t> peers_stamp = ParseNumber(ValueOf(reply, "Uptier-Stamp"));
-  if (!peers_stamp || *peers_stamp >= stamp) return UPTIER_ANSWERED;
+  result.stamp = std::min(result.stamp, peers_stamp.value_or(generation_sent_));
+  if (!peers_stamp || *peers_stamp >= request_.serial()) return UPTIER_ANSWERED;
   node_.table.Current();
   const uptier_purge_state state = request_.Check(reply);
-  if (state == UPTIER_CURRENT) return UPTIER_ANSWERED;
-  if (state == UPTIER_PURGED || !IsAnyOf(ValueOf(reply, "X-Accel-Expires"), {"0", "@1"}))
-    return UPTIER_OUT_OF_DATE;
-  stamp = *peers_stamp;  // The peer could not revalidate it, so it stays soft-purged.
-  return UPTIER_ANSWERED;
+  result.got_soft_purged_copy =
+      state == UPTIER_SOFT_PURGED && IsAnyOf(ValueOf(reply, "X-Accel-Expires"), {"0", "@1"});
+  return state == UPTIER_CURRENT || result.got_soft_purged_copy ? UPTIER_ANSWERED
+                                                                : UPTIER_OUT_OF_DATE;
 }
 
 }  // namespace uptier::table

@@ -27,14 +27,15 @@ class Route {
   // Returns whether the object belongs on another node than this one.
   bool BeginsAtPeer();
 
-  // Returns what the current hop's reply means, and sets `stamp` if it is to be used.
-  uptier_outcome CheckReply(Fields reply, uint64_t& stamp);
+  // Returns what the current hop's reply means, and notes in `result` how to store it.
+  uptier_outcome CheckReply(Fields reply, uptier_request& result);
 
   const uptier_hop& hop() const { return hop_; }
   // Returns the KIND of Uptier-Hop for the current hop, which must be a peer.
   string_view kind() const;
   string_view lookup() const { return lookup_; }
   string_view client() const { return client_; }
+  uint64_t generation() const { return generation_sent_; }
   string_view node_name() const { return node_name_; }
 
  private:
@@ -54,11 +55,13 @@ class Route {
 
   Request& request_;
   uptier_node& node_;
+  const bool is_write_;
   const bool has_stale_copy_;
   const std::string lookup_;
   const std::string client_;
   int64_t timeout_ms_ = 0;
   std::string node_name_;
+  uint64_t generation_sent_ = 0;
 
   std::vector<Stage> stages_;
   size_t stage_ = 0;

@@ -138,8 +138,12 @@ std::error_code TableFiles::Write(string_view file) {
     one.seed = 0;  // After a failure, the file is replaced.
     if (const std::error_code error = continues
                                           ? WriteAll(one.descriptor, file.substr(one.written.size))
-                                          : Replace(one, file))
+                                          : Replace(one, file)) {
+      // A reader would take a copy of an older table for the better one, if this one were then
+      // torn.
+      if (&one != files_.data()) unlink(one.path.c_str());
       return error;
+    }
     one.seed = seed;
     one.written = FileState::Of(one.descriptor);
     appended |= continues;

@@ -97,7 +97,7 @@ uptier_message uptier_forward(uptier_request* request, uptier_text url, uptier_f
 }
 
 uptier_outcome uptier_check_reply(uptier_request* request, uptier_fields reply) {
-  return Of(request).route->CheckReply(View(reply), request->stamp);
+  return Of(request).route->CheckReply(View(reply), *request);
 }
 
 bool uptier_is_tier_field(uptier_text name) { return IsTierField(View(name)); }

@@ -124,6 +124,7 @@ typedef struct uptier_request {
 
   // What to store with a reply that is fetched from now on. uptier_check_reply may lower it.
   uint64_t stamp;
+  bool got_soft_purged_copy;  // The reply is a peer's, which could not revalidate it.
 } uptier_request;
 
 // Returns null for a client whose hostname is not registered. A peer's request with no Uptier-Site
@@ -147,6 +148,7 @@ typedef struct uptier_miss {
   // An upper tier's cache can repeat it from the client's URL, even though `url` differs.
   bool replay;
   bool pass;            // It must not pass through another cache.
+  bool is_write;        // The cache has made it one, whatever the client's method was.
   bool has_stale_copy;  // The cache could serve that if the origin gives no answer.
   // The cache's own limit on a silent server, for a site that sets none. 0 for no limit.
   int64_t timeout_ms;

@@ -164,6 +164,13 @@ FRESHNESS = [
         [GET, Ask({"If-None-Match": '"one"'})],
         {"statuses": [200, 304], "fetches": 1},
     ),
+    Case(
+        "a client's condition that fails",
+        [Answer(headers=ETAG)],
+        [Ask({"If-Match": '"other"'}), GET],
+        {"statuses": lambda seen: seen[0] in (200, 412) and seen[1] == 200},
+        "RFC 9111, 4.3.2",
+    ),
 ]
 
 ENCODINGS = [
@@ -295,6 +302,14 @@ TRANSFERS = [
         CACHED,
         "RFC 9110, 15.2",
         limits=[Limit("Interim replies", NGINX | VARNISH_FILES, {"statuses": each_in(200, 503)})],
+    ),
+    Case(
+        "writes after Early Hints",
+        [Answer(interim=103), Answer()],
+        [GET, *[Ask(method="POST", upload=1)] * 4],
+        {"uploads": [0, 1, 1, 1, 1]},
+        "RFC 9110, 15.2",
+        only_mode="nginx",
     ),
     Case(
         "an upload that expects 100 Continue",

@@ -16,6 +16,8 @@ from lab.origin import LARGE_FILE
 
 OWN_BLOCKS = """
 log_format hops "$request_uri $uptier_hop $remote_addr $scheme $upstream_addr";
+sub_filter_types *;
+sub_filter origin "origin!";
 server {
     listen 8080;
     listen 443 ssl;
@@ -28,8 +30,6 @@ server {
     location / {
         add_header Added once;
         expires 1h;
-        sub_filter_types *;
-        sub_filter origin "origin!";
         include /var/lib/uptier-agent/nginx/route.conf;
     }
     location /rewritten/ {
@@ -41,7 +41,27 @@ server {
         rewrite ^/replayed(.*) /v3$1 break;
         include /var/lib/uptier-agent/nginx/route.conf;
     }
+    location /folded/ {
+        set $uptier_replay 1;
+        rewrite ^ /tagged/folded/ break;
+        proxy_cache_key $host$uri$uptier_generation;
+        include /var/lib/uptier-agent/nginx/route.conf;
+    }
+    location /drop/ {
+        proxy_method POST;
+        include /var/lib/uptier-agent/nginx/route.conf;
+    }
+    location /tagged/ {
+        proxy_cache_valid any 10m;
+        include /var/lib/uptier-agent/nginx/route.conf;
+    }
+    location /status/ {
+        proxy_intercept_errors on;
+        error_page 404 /tagged/page/;
+        include /var/lib/uptier-agent/nginx/route.conf;
+    }
     location /large/ {
+        sub_filter_types text/plain;
         slice 1m;
         proxy_cache_key $host$uri$slice_range$uptier_generation;
         proxy_set_header Range $slice_range;
@@ -138,13 +158,64 @@ def test_nodes_with_and_without_it_send_an_object_to_the_same_peer(fleet):
     assert {fleet.sender(fetch) for fetch in fetches} == {node.name for node in uppers}
 
 
-def test_an_operators_block_sees_the_client_and_finishes_a_reply_once(fleet):
-    nodes = edge, upper = [fleet.add(n, mode="routing", module=True) for n in ("fra-1", "sin-1")]
+def start_own_blocks(fleet):
+    nodes = [fleet.add(name, mode="routing", module=True) for name in ("fra-1", "sin-1")]
     for node in nodes:
         block = OWN_BLOCKS.replace("PEM", str(fleet.authority.issue("default")))
         node.write_nginx_conf(block.replace("LOG", str(node.folder / "hops")))
     fleet.serve("other.example")
     fleet.start_nodes()
+    return nodes
+
+
+def test_purges_hold_whatever_a_block_keeps_and_however_it_keys_it(fleet):
+    edge, upper = start_own_blocks(fleet)
+    assert upper.get(SHOP, "/folded/a").text == "1"
+    fleet.origin.revision = 2
+    fleet.purge(f"{SHOP}/folded/a", "--zone", "shop")
+    edge.get(SHOP, "/folded/b")  # The same object, under a URL that is not purged.
+    assert edge.get(SHOP, "/folded/a#b").text == "2"
+
+    page = edge.get(SHOP, "/status/404")
+    assert (page.status, page.text) == (404, "2")
+    assert not {"Cache-Tag", "Uptier-Stamp"} & set(page.headers)
+
+    fleet.register(SHOP, f"{fleet.origin.host.address}:81", "--scheme", "http")
+    fleet.settle()
+    assert edge.get(SHOP, "/tagged/down/").status == 502
+    fleet.register(SHOP, fleet.origin.endpoint)
+    fleet.purge(f"{SHOP}/tagged/down/", "--zone", "shop")
+    assert edge.get(SHOP, "/tagged/down/").status == 200
+
+
+def test_what_a_block_turns_into_a_write_is_sent_once(fleet):
+    edge, _ = start_own_blocks(fleet)
+    for number in range(6):
+        edge.get(SHOP, "/", method="POST")  # It leaves a kept connection.
+        assert edge.get(SHOP, f"/drop/{number}").status == 502
+    assert len(fleet.origin.fetches_of("/drop/")) == 6
+
+
+def test_a_connection_with_an_unread_reply_is_not_kept(fleet):
+    edge, upper, _ = start(fleet)
+    fleet.serve("other.example")
+    fleet.origin.extra_headers = {"Content-Length": "0"}
+    assert edge.get(SHOP, "/empty").status == 200
+    for stored in (upper.folder / "cache").iterdir():
+        stored.unlink()
+    edge.host.run("ss", "--kill", "dst", upper.host.address)
+    fleet.purge("--soft", f"{SHOP}/empty", "--zone", "shop")
+
+    # The error's body is still to come when the edge serves its own copy.
+    fleet.origin.extra_headers = {"Content-Length": "99", "X-Accel-Buffering": "no"}
+    fleet.origin.failing_with = 500
+    assert edge.get(SHOP, "/empty").status == 200
+    held = edge.host.run("ss", "-Htn", "state", "established", "dst", upper.host.address)
+    assert held == ""
+
+
+def test_an_operators_block_sees_the_client_and_finishes_a_reply_once(fleet):
+    edge, upper = start_own_blocks(fleet)
 
     def logged(node, path):
         lines = (node.folder / "hops").read_text
@@ -190,8 +261,8 @@ def test_tls_is_verified_and_no_connection_crosses_sites(fleet):
     edge, upper = (fleet.add(name, module=True, **settings) for name in ("fra-1", "sin-1"))
     pem = fleet.authority.issue("default")
     edge.write_nginx_conf(
-        f"server {{ listen 443 ssl default_server; ssl_certificate {pem}; ssl_certificate_key {pem};"
-        " return 200 own; }"
+        f"server {{ listen 443 ssl default_server; ssl_certificate {pem};"
+        f" ssl_certificate_key {pem}; return 200 own; }}"
     )
     fleet.start_nodes()
 
@@ -203,6 +274,12 @@ def test_tls_is_verified_and_no_connection_crosses_sites(fleet):
     assert len(secure.connections) <= 2 * len(upper.accepting_workers())
     assert edge.get("c.secure.example", "/").status == 502  # The origin's certificate lacks it.
     assert get_securely(edge, "unknown.example", "/")[0] == "own"
+
+
+def test_an_origin_cannot_hand_a_client_the_edges_connection_to_a_peer(fleet):
+    edge, _, _ = start(fleet)
+    fleet.origin.failing_with = 101
+    assert edge.get(SHOP, "/", {"Upgrade": "h2c", "Connection": "Upgrade"}).status == 502
 
 
 def test_the_gate_wants_an_enrolled_address_with_its_own_pops_certificate(fleet):
@@ -260,11 +337,11 @@ def test_the_last_good_table_serves_until_the_agent_repairs_it(fleet):
 
 def test_a_thousand_changes_and_killed_agents_fail_no_request(fleet):
     nodes = start(fleet)
-    chance = random.Random(1)
+    chance, workers = random.Random(1), [node.accepting_workers() for node in nodes]
     with under_load(SHOP, nodes[:2], keep_alive=True) as load:
         for number in range(500):
-            tiers = dict(zip(("primary", "fallback"), chance.sample(["SIN", "HKG", "FRA"], 2)))
-            fleet.api("PUT", "/v1/pins", {"ip": SHOP} | tiers)
+            primary, fallback = chance.sample(["SIN", "HKG", "FRA"], 2)
+            fleet.api("PUT", "/v1/pins", {"ip": SHOP, "primary": primary, "fallback": fallback})
             purge = chance.choice(
                 [{"tags": ["a"]}, {"prefixes": [SHOP + load.prefix]}, {"hostnames": [SHOP]}]
             )
@@ -275,7 +352,7 @@ def test_a_thousand_changes_and_killed_agents_fail_no_request(fleet):
                 node.agent.kill()
                 node.agent.start()
     load.all_served()
-    assert load.idle_closes == 0
+    assert [node.accepting_workers() for node in nodes] == workers
     fleet.cli("pin", SHOP, "HKG")
     fleet.settle()
     assert fleet.fetcher(nodes[0]) == "hkg-1"

@@ -4,7 +4,11 @@ set -uo pipefail
 export PYTHONDONTWRITEBYTECODE=1
 
 # A sanitizer's report fails the file, even from a process that a test kills or expects to fail.
-reports=$TEST_TMPDIR/sanitizer
+# nginx's workers are another user, and must be able to write one.
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+chmod 1777 "$folder"
+reports=$folder/sanitizer
 for options in ASAN_OPTIONS TSAN_OPTIONS UBSAN_OPTIONS; do
   export "$options=${!options:-}:log_path=$reports"
 done

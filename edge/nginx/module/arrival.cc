@@ -249,10 +249,7 @@ ngx_int_t RefuseRequest(ngx_http_request_t* r) {
   if (state.tls_only) return NGX_DECLINED;
   if (state.request == nullptr) {
     if (RoleOf(r->srv_conf) == Role::kSites) return NGX_HTTP_MISDIRECTED_REQUEST;
-    const ngx_http_variable_value_t* other =
-        ngx_http_get_indexed_variable(r, ConfigOf(r).unregistered_variable);
-    if (other != nullptr && View(other->data, other->data + other->len) != kUpstreamUrl)
-      return NGX_DECLINED;
+    if (ValueAt(r, ConfigOf(r).unregistered_variable) != kUpstreamUrl) return NGX_DECLINED;
     return Refuse(r, NGX_HTTP_BAD_GATEWAY, "this hostname is not registered");
   }
   if (state.request->source == UPTIER_PEER_DECLINED) return NGX_HTTP_BAD_GATEWAY;

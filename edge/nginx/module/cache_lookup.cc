@@ -136,7 +136,11 @@ ngx_int_t ProcessStoredHead(Fetch& fetch) {
         table::ParseNumber(stamp.substr(stamp.find(' ') + 1)).value_or(cache.date));
   }
   if (stamp.empty()) UndoRenderedFields(fetch, head);
-  return ParseHead(fetch);
+  // A stored head with no body must not mark as idle a connection whose own reply is still unread.
+  const bool is_idle = fetch.upstream->keepalive;
+  const ngx_int_t result = ParseHead(fetch);
+  fetch.upstream->keepalive = is_idle ? 1 : 0;
+  return result;
 }
 
 void BeforeFetch(Fetch& fetch) {

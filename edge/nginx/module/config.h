@@ -40,6 +40,9 @@ struct Config {
   const ngx_http_upstream_conf_t* peer_tls = nullptr;
   const ngx_http_upstream_conf_t* origin_tls = nullptr;
 
+  // By module, the settings under which a reply to a peer is sent, or null to keep the block's.
+  std::span<void*> unfinishing;
+
   ngx_http_complex_value_t lookup_hook = {};  // See variables.h.
   ngx_int_t replay_variable = 0;
   ngx_int_t unregistered_variable = 0;

@@ -33,7 +33,10 @@ ngx_int_t ReinitRequest(ngx_http_request_t* r) {
 void FinalizeRequest(ngx_http_request_t* r, ngx_int_t status) {
   // The edge has the error pages, and must learn that the origin gave no answer.
   if (status >= NGX_HTTP_SPECIAL_RESPONSE && PeersState(r) != nullptr) r->error_page = 1;
-  FindState(r)->fetch->finalize_request(r, status);
+  // nginx would remember only the status of its own error, so no purge could clear that.
+  if (status == NGX_HTTP_BAD_GATEWAY || status == NGX_HTTP_GATEWAY_TIME_OUT)
+    r->upstream->cacheable = 0;
+  FetchOf(r).finalize_request(r, status);
 }
 
 void AdaptSettings(Fetch& fetch) {
@@ -78,10 +81,11 @@ uptier_message PassOn(const Fetch& fetch) {
   return {Text(fetch.url), ListOf(std::span(fields.begin(), end))};
 }
 
-void WriteRequest(const Fetch& fetch) {
+void WriteRequest(Fetch& fetch) {
   const uptier_message message =
       fetch.state->tls_only ? PassOn(fetch)
                             : uptier_forward(fetch.request, Text(fetch.url), ListOf(fetch.fields));
+  fetch.asks_to_upgrade = !ValueOf(View(message.fields), "Upgrade").empty();
   constexpr string_view kVersion = " HTTP/1.1\r\n";
   const size_t size = fetch.method.size() + 1 + message.url.size + kVersion.size() +
                       SizeOfLines(View(message.fields)) + fetch.body.size();
@@ -152,6 +156,7 @@ const uptier_hop* RepeatGivenHop(const Fetch& fetch) {
 
 void FreePeer(ngx_peer_connection_t* peer, void* data, ngx_uint_t state) {
   Fetch& fetch = *static_cast<Fetch*>(data);
+  if (fetch.had_interim_reply && fetch.hop->is_peer) fetch.upstream->keepalive = 0;
   if (state == 0) return KeepIdleConnection(*fetch.hop, *fetch.upstream);
   if (fetch.outcome == UPTIER_ANSWERED) fetch.outcome = WhyFailed(*fetch.upstream);
   fetch.hop =
@@ -163,14 +168,11 @@ void FreePeer(ngx_peer_connection_t* peer, void* data, ngx_uint_t state) {
 const uptier_hop* FirstHop(const Fetch& fetch) {
   if (fetch.state->tls_only) return fetch.state->given_hop;
   ngx_http_request_t* r = fetch.r;
-  const ngx_http_variable_value_t* replay =
-      ngx_http_get_indexed_variable(r, ConfigOf(r).replay_variable);
   const uptier_miss miss = {
       .url = Text(fetch.url),
-      .replay = replay != nullptr && replay->len == 1 && replay->data[0] == '1',
-      // A block's proxy_method or proxy_set_body may have made it a write.
-      .pass = ConfigOf(r).beside_varnish || !fetch.body.empty() ||
-              !IsAnyOf(fetch.method, {"GET", "HEAD"}),
+      .replay = ValueAt(r, ConfigOf(r).replay_variable) == "1",
+      .pass = ConfigOf(r).beside_varnish || !fetch.body.empty(),
+      .is_write = !IsAnyOf(fetch.method, {"GET", "HEAD"}),
       .has_stale_copy = fetch.upstream->cache_status == NGX_HTTP_CACHE_EXPIRED,
       .timeout_ms = static_cast<int64_t>(fetch.block->read_timeout),
       .client = Text(View(r->connection->addr_text))};

@@ -33,7 +33,10 @@ struct Fetch {
 
   const uptier_hop* hop = nullptr;           // Null once none is left.
   uptier_outcome outcome = UPTIER_ANSWERED;  // Of the current hop, or else of the last.
-  bool has_started = false;                  // The cache did not answer at once.
+  bool asks_to_upgrade = false;              // The request to the current hop does.
+  // A gate with no module is then still busy with the connection after the final reply.
+  bool had_interim_reply = false;
+  bool has_started = false;  // The cache did not answer at once.
 
   // The reply that is being passed on, whether fetched or stored.
   Fields reply;

@@ -184,8 +184,7 @@ ngx_int_t AddHooks(ngx_conf_t* cf) {
     *slot = handler;
   }
   AddUploadFilter();
-  AddReplyFilter(*cf->cycle);
-  return NGX_OK;
+  return AddReplyFilter(cf, ConfigOf(ContextOf(cf).main_conf));
 }
 
 std::array<ngx_command_t, 3> commands = {{

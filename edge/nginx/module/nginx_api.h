@@ -49,7 +49,12 @@ inline ngx_str_t Str(string_view text) {
 template <typename Item>
 std::span<Item> NewArray(ngx_pool_t* pool, size_t count) {
   static_assert(std::is_trivially_destructible_v<Item>, "A pool calls no destructor.");
+#ifdef UPTIER_ASAN
+  // This never takes from a block that it shares, so ASan sees where the array ends.
+  void* memory = ngx_pmemalign(pool, count * sizeof(Item), alignof(max_align_t));
+#else
   void* memory = ngx_palloc(pool, count * sizeof(Item));
+#endif
   if (memory == nullptr) throw std::bad_alloc();
   return {static_cast<Item*>(memory), count};
 }
@@ -64,6 +69,11 @@ inline ngx_str_t Copy(ngx_pool_t* pool, string_view text) {
   const std::span<char> copy = NewArray<char>(pool, text.size() + 1);
   copy[text.copy(copy.data(), text.size())] = '\0';
   return Str({copy.data(), text.size()});
+}
+
+inline string_view ValueAt(ngx_http_request_t* r, ngx_int_t index) {
+  const ngx_http_variable_value_t* value = ngx_http_get_indexed_variable(r, index);
+  return value == nullptr || value->not_found ? "" : View(value->data, value->data + value->len);
 }
 
 inline void ForEachHeader(ngx_list_t& headers, auto visit) {

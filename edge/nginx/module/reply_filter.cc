@@ -1,7 +1,8 @@
 #include "edge/nginx/module/reply_filter.h"
 
+#include <array>
+#include <optional>
 #include <utility>
-#include <vector>
 
 #include "edge/nginx/module/fetch.h"
 
@@ -9,9 +10,6 @@ namespace uptier::nginx {
 namespace {
 
 ngx_http_output_header_filter_pt next_header_filter;
-
-// The modules that finish a reply for a browser. The edge's block does that.
-std::vector<ngx_uint_t> finishing_modules;
 
 ngx_table_elt_t* AddHeader(ngx_http_request_t* r, string_view name, string_view value) {
   auto* header = static_cast<ngx_table_elt_t*>(ngx_list_push(&r->headers_out.headers));
@@ -32,13 +30,14 @@ void AddAge(const Fetch& fetch) {
         AddHeader(r, "Date", View(text.data(), ngx_http_time(text.data(), fetch.born)));
 }
 
-// Gives those modules the gate's settings, under which they change nothing. So what a block says to
-// browsers does not decide what an edge keeps, and `add_header` and `sub_filter` apply only once.
+// Gives the modules that finish a reply for a browser their default settings, under which they
+// change nothing. So what a block says to browsers does not decide what an edge keeps, and
+// `add_header` and `sub_filter` apply only once.
 void SkipFinishing(ngx_http_request_t* r) {
   const std::span<void*> blocks = NewArray<void*>(r->pool, ngx_http_max_module);
-  std::copy_n(r->loc_conf, blocks.size(), blocks.begin());
-  for (const ngx_uint_t module : finishing_modules)
-    blocks[module] = r->http_connection->conf_ctx->loc_conf[module];
+  const std::span<void*> defaults = ConfigOf(r).unfinishing;
+  for (size_t i = 0; i < blocks.size(); ++i)
+    blocks[i] = defaults[i] != nullptr ? defaults[i] : r->loc_conf[i];
   r->loc_conf = blocks.data();
 }
 
@@ -92,7 +91,7 @@ ngx_int_t FinishHeader(ngx_http_request_t* r) {
     return next_header_filter(r);
   }
   const bool to_peer = r == r->main && state->is_from_peer();
-  if (is_answer || to_peer) {
+  if (fetch != nullptr || to_peer) {
     ForEachHeader(r->headers_out.headers, [&](ngx_table_elt_t& header) {
       const string_view name = View(header.key);
       if (uptier_is_private(Text(name)) || (to_peer && SameName(name.substr(0, 8), "X-Accel-")))
@@ -104,19 +103,30 @@ ngx_int_t FinishHeader(ngx_http_request_t* r) {
   return next_header_filter(r);
 }
 
+bool FinishesReplies(string_view module) {
+  if (!module.starts_with("ngx_http_") || !module.ends_with("_filter_module")) return false;
+  module = module.substr(strlen("ngx_http_"), module.size() - strlen("ngx_http__filter_module"));
+  return IsAnyOf(module, {"addition", "brotli", "charset", "gzip", "headers", "headers_more", "ssi",
+                          "sub", "subs", "userid"});
+}
+
 }  // namespace
 
-void AddReplyFilter(const ngx_cycle_t& cycle) {
+ngx_int_t AddReplyFilter(ngx_conf_t* cf, Config& config) {
   next_header_filter = std::exchange(ngx_http_top_header_filter, FinishHeader);
-  finishing_modules.clear();
-  for (const ngx_module_t* module : std::span(cycle.modules, cycle.modules_n)) {
-    string_view name = module->name;
-    if (!name.starts_with("ngx_http_") || !name.ends_with("_filter_module")) continue;
-    name = name.substr(strlen("ngx_http_"), name.size() - strlen("ngx_http__filter_module"));
-    if (IsAnyOf(name, {"addition", "brotli", "charset", "gzip", "headers", "headers_more", "ssi",
-                       "sub", "subs", "userid"}))
-      finishing_modules.push_back(module->ctx_index);
+  config.unfinishing = NewArray<void*>(cf->pool, ngx_http_max_module);
+  std::ranges::fill(config.unfinishing, nullptr);
+  for (const ngx_module_t* module : std::span(cf->cycle->modules, cf->cycle->modules_n)) {
+    if (!FinishesReplies(module->name)) continue;
+    const auto& filter = *static_cast<ngx_http_module_t*>(module->ctx);
+    void* outer = filter.create_loc_conf(cf);
+    void* inner = filter.create_loc_conf(cf);
+    if (outer == nullptr || inner == nullptr ||
+        filter.merge_loc_conf(cf, outer, inner) != NGX_CONF_OK)
+      return NGX_ERROR;
+    config.unfinishing[module->ctx_index] = inner;
   }
+  return NGX_OK;
 }
 
 }  // namespace uptier::nginx

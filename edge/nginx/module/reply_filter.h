@@ -2,11 +2,11 @@
 
 #pragma once
 
-#include "edge/nginx/module/nginx_api.h"
+#include "edge/nginx/module/config.h"
 
 namespace uptier::nginx {
 
 // Adds the filter, ahead of all of nginx's own.
-void AddReplyFilter(const ngx_cycle_t& cycle);
+ngx_int_t AddReplyFilter(ngx_conf_t* cf, Config& config);
 
 }  // namespace uptier::nginx

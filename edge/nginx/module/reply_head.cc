@@ -39,7 +39,7 @@ std::span<uptier_field> KeptFields(const Fetch& fetch, Fields fields, int status
 
 // Returns the head of the final reply, which stays valid when the buffer changes. Returns an empty
 // one if that has yet to come.
-string_view TakeFinalHead(const Fetch& fetch) {
+string_view TakeFinalHead(Fetch& fetch) {
   ngx_buf_t& buffer = fetch.upstream->buffer;
   for (;;) {
     const string_view bytes = View(buffer.pos, buffer.last);
@@ -47,9 +47,30 @@ string_view TakeFinalHead(const Fetch& fetch) {
     const int status = table::StatusOf(head);
     if (status / 100 != 1 || status == NGX_HTTP_SWITCHING_PROTOCOLS)
       return View(Copy(fetch.r->pool, head));
+    fetch.had_interim_reply = true;
     // nginx would take an interim reply for the final one.
     buffer.last = std::copy(buffer.pos + head.size(), buffer.last, buffer.pos);
   }
+}
+
+// Puts a head with `fields` in place of the first `old_size` bytes in the upstream's buffer.
+// Returns false if it is too large.
+bool ReplaceHead(const Fetch& fetch, string_view status_line, Fields fields, size_t old_size) {
+  ngx_buf_t& buffer = fetch.upstream->buffer;
+  const size_t before = buffer.pos - buffer.start;
+  const size_t size = status_line.size() + 2 + SizeOfLines(fields);
+  const string_view body = View(buffer.pos + old_size, buffer.last);
+  const size_t needed = before + size + body.size();
+  // nginx keeps the place of a stored body in 16 bits.
+  if (needed > MostHeadBytes(fetch) || (before > 0 && before + size > UINT16_MAX)) return false;
+  if (needed > static_cast<size_t>(buffer.end - buffer.start)) {
+    buffer.start = NewArray<u_char>(fetch.r->pool, MostHeadBytes(fetch)).data();
+    buffer.pos = buffer.start + before;
+    buffer.end = buffer.start + MostHeadBytes(fetch);
+  }
+  std::memmove(buffer.pos + size, body.data(), body.size());
+  buffer.last = WriteLines(Write(buffer.pos, {status_line, "\r\n"}), fields) + body.size();
+  return true;
 }
 
 bool HasErrorPage(ngx_http_request_t* r, int status) {
@@ -92,24 +113,6 @@ string_view StampOf(const Fetch& fetch) {
   return View(first, ngx_sprintf(first, "%020uL %012T", fetch.request->stamp, fetch.born));
 }
 
-bool ReplaceHead(const Fetch& fetch, string_view status_line, Fields fields, size_t old_size) {
-  ngx_buf_t& buffer = fetch.upstream->buffer;
-  const size_t before = buffer.pos - buffer.start;
-  const size_t size = status_line.size() + 2 + SizeOfLines(fields);
-  const string_view body = View(buffer.pos + old_size, buffer.last);
-  const size_t needed = before + size + body.size();
-  // nginx keeps the place of a stored body in 16 bits.
-  if (needed > MostHeadBytes(fetch) || (before > 0 && before + size > UINT16_MAX)) return false;
-  if (needed > static_cast<size_t>(buffer.end - buffer.start)) {
-    buffer.start = NewArray<u_char>(fetch.r->pool, MostHeadBytes(fetch)).data();
-    buffer.pos = buffer.start + before;
-    buffer.end = buffer.start + MostHeadBytes(fetch);
-  }
-  std::memmove(buffer.pos + size, body.data(), body.size());
-  buffer.last = WriteLines(Write(buffer.pos, {status_line, "\r\n"}), fields) + body.size();
-  return true;
-}
-
 ngx_int_t ParseHead(const Fetch& fetch) {
   const ngx_int_t result = fetch.parse_head(fetch.r);
   // It has been given a whole head.
@@ -130,6 +133,12 @@ ngx_int_t ProcessFetchedHead(Fetch& fetch) {
     ngx_log_error(NGX_LOG_ERR, fetch.r->connection->log, 0, "upstream sent no HTTP/1 status line");
     return NGX_HTTP_UPSTREAM_INVALID_HEADER;
   }
+  // nginx would join the client to a connection on which the other end still reads HTTP.
+  if (status == NGX_HTTP_SWITCHING_PROTOCOLS && !fetch.asks_to_upgrade) {
+    ngx_log_error(NGX_LOG_ERR, fetch.r->connection->log, 0, "upstream switched protocols unasked");
+    return NGX_HTTP_UPSTREAM_INVALID_HEADER;
+  }
+  if (status == NGX_HTTP_SWITCHING_PROTOCOLS) fetch.r->keepalive = 0;
   const Head head = SplitHead(fetch.r->pool, bytes);
   if (!fetch.state->tls_only)
     fetch.outcome = uptier_check_reply(fetch.request, ListOf(head.fields));

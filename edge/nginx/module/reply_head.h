@@ -24,10 +24,6 @@ ngx_int_t ProcessFetchedHead(Fetch& fetch);
 // finds there by the reply's age, of which nginx knows nothing.
 ngx_int_t ParseHead(const Fetch& fetch);
 
-// Puts a head with `fields` in place of the first `old_size` bytes in the upstream's buffer.
-// Returns false if it is too large.
-bool ReplaceHead(const Fetch& fetch, string_view status_line, Fields fields, size_t old_size);
-
 // Returns the value of Uptier-Stamp for the reply that was last accepted.
 string_view StampOf(const Fetch& fetch);
 

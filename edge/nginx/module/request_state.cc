@@ -17,9 +17,10 @@ void EndRequest(void* data) {
 
 RequestState* FindState(ngx_http_request_t* r) {
   void*& context = r->ctx[ngx_http_uptier_module.ctx_index];
-  // An internal redirect clears every module's context, but not the pool.
+  const bool was_cleared = r->internal || r->filter_finalize;
+  // An internal redirect or a filter's own error clears every module's context, but not the pool.
   for (const ngx_pool_cleanup_t* cleanup = r->pool->cleanup;
-       context == nullptr && r->internal && cleanup != nullptr; cleanup = cleanup->next) {
+       context == nullptr && was_cleared && cleanup != nullptr; cleanup = cleanup->next) {
     if (cleanup->handler == EndRequest && static_cast<RequestState*>(cleanup->data)->r == r)
       context = cleanup->data;
   }

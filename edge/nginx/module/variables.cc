@@ -11,11 +11,6 @@
 namespace uptier::nginx {
 namespace {
 
-string_view ValueAt(ngx_http_request_t* r, ngx_int_t index) {
-  const ngx_http_variable_value_t* value = ngx_http_get_indexed_variable(r, index);
-  return value == nullptr || value->not_found ? "" : View(value->data, value->data + value->len);
-}
-
 string_view Joined(ngx_http_request_t* r, std::initializer_list<string_view> texts) {
   size_t size = 0;
   for (const string_view text : texts) size += text.size();

@@ -122,9 +122,9 @@ bool FetchTask::TryHops(const vrt_ctx& context) {
 bool FetchTask::Accept(busyobj& fetch, const uptier_hop& hop) {
   http& reply = *fetch.beresp;
   const int status = http_GetStatus(&reply);
-  // These are the errors of RFC 5861. A lower stamp means that a peer could not revalidate either.
+  // These are the errors of RFC 5861.
   if (can_fall_back_ &&
-      (status == 500 || (status >= 502 && status <= 504) || request_->stamp < first_stamp_))
+      (status == 500 || (status >= 502 && status <= 504) || request_->got_soft_purged_copy))
     return false;
   is_peers_stale_copy_ = hop.is_peer && IsAnyOf(ValueOf(reply, "X-Accel-Expires"), {"0", "@1"});
   RemoveIf(reply, [&](string_view name) {

@@ -70,6 +70,13 @@ TEST_F(TablePublisherTest, ALostTableIsRebuiltWithAllThatIsOlderPurged) {
   EXPECT_EQ(Site().horizon, 0);
 }
 
+TEST_F(TablePublisherTest, ASiteThatWasLeftOutReturnsWithWhatItMissedPurged) {
+  Apply(SiteText("shop",
+                 "sni: 'not a name' purge_log { serial: 8 after: 7 purges { key: 8 serial: 8 } }"));
+  Apply(Shop(9, 0, "after: 8"));
+  EXPECT_EQ(Site().horizon, 8);
+}
+
 TEST_F(TablePublisherTest, NewAddressRulesApplyToSitesThatDidNotChange) {
   EXPECT_EQ(Site().servers.size(), 1);
   Apply("fleet { pop: 'FRA' address_rules { own: '203.0.113.0/24' } }");
