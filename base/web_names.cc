@@ -38,8 +38,12 @@ absl::Status CheckTarget(string_view target, string_view also) {
         absl::StrContains(also, c)) {
       continue;
     }
-    return BadInput(Quote(target), " has a character that must be written as ",
-                    absl::StrFormat("%%%02X", static_cast<uint8_t>(c)));
+    // The further bytes of a character in UTF-8 begin with the bits 10.
+    std::string escaped;
+    for (size_t i = target.find(c);
+         escaped.empty() || (i < target.size() && (target[i] & 0xc0) == 0x80); ++i)
+      absl::StrAppendFormat(&escaped, "%%%02X", static_cast<uint8_t>(target[i]));
+    return BadInput(Quote(target), " has a character that must be written as ", escaped);
   }
   return absl::OkStatus();
 }

@@ -2,11 +2,13 @@
 
 import argparse
 import contextlib
+import os
 import re
 import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +21,8 @@ from lab.settings import Settings
 from serving import UPTIER
 
 SITE = "shop.example"
-ROUNDS = 7
+ROUNDS = 9
+PROCESSORS = sorted(os.sched_getaffinity(0))
 
 # What an operator would write for the same two tiers, with the same TLS between them.
 BY_HAND = """
@@ -179,9 +182,24 @@ def varnish() -> None:
 
 def cost_us(edge: Host, programs: list[Program], *target: object) -> float:
     """The CPU time of `programs` for one request."""
+    # With a processor to themselves the caches are never idle, so waking them up is not what is timed.
+    for pid in (pid for program in programs for pid in program.family()):
+        os.sched_setaffinity(pid, PROCESSORS[:1])
     before = sum(program.cpu_seconds() for program in programs)
     url = f"http://{edge.address}:{CLIENT_PORT}/catalogue/shoes/1234/image.jpg"
-    report = edge.run("wrk", "-t1", "-c64", "-d2s", "-H", f"Host: {SITE}", url, *target)
+    report = edge.run(
+        "taskset",
+        "-c",
+        PROCESSORS[-1],
+        "wrk",
+        "-t1",
+        "-c64",
+        "-d1s",
+        "-H",
+        f"Host: {SITE}",
+        url,
+        *target,
+    )
     expect("Non-2xx" not in report and "Socket errors" not in report, report)
     requests = int(re.findall(r"(\d+) requests in", report)[0])
     return (sum(program.cpu_seconds() for program in programs) - before) / requests * 1e6
@@ -202,14 +220,17 @@ def start_by_hand(cdn: Bench, origin: Host) -> tuple[Host, list[Program]]:
 
 
 def compare(what: str, costs: dict[str, Callable[[], float]]) -> None:
-    """The rounds take turns, so that the machine's other work falls on all alike."""
-    rounds = [{name: cost() for name, cost in costs.items()} for _ in range(ROUNDS)]
-    for name in costs:
-        ratios = [one[name] / one["by hand"] for one in rounds]
-        print(
-            f"CPU for {what}, {name}: {statistics.median(one[name] for one in rounds):.1f} us, "
-            f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
-        )
+    """Each runs at the same time as the hand-written one, since a machine's speed drifts."""
+    by_hand = costs.pop("by hand")
+    with ThreadPoolExecutor(2) as pool:
+        for name, cost in costs.items():
+            rounds = [list(pool.map(lambda run: run(), (cost, by_hand))) for _ in range(ROUNDS)]
+            ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+            ratios = [one / other for one, other in rounds]
+            print(
+                f"CPU for {what}, {name}: {ours:.1f} us against {theirs:.1f} us by hand, "
+                f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
+            )
 
 
 def cpu() -> None:
@@ -244,10 +265,7 @@ def cpu() -> None:
         script.write_text(MISSES)
 
         def miss(edge: Host, programs: list[Program]) -> float:
-            cost = cost_us(edge, programs, "-s", script, "--", fresh_prefix())
-            for stored in cdn.folder.glob("*/cache/*"):
-                stored.unlink(missing_ok=True)
-            return cost
+            return cost_us(edge, programs, "-s", script, "--", fresh_prefix())
 
         compare(
             "a miss through both tiers",

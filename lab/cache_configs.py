@@ -49,7 +49,7 @@ def nginx_conf(folder: Path, http: str) -> str:
         r"error_log .*;": "error_log stderr warn;\nworker_rlimit_nofile 16384;",
         r"worker_connections .*;": "worker_connections 4096;",  # As the manual advises.
         r"/var/log/nginx/access.log": f"{folder}/access",
-        r"include /etc/nginx/modules-enabled/.*": "",  # A node says itself if it has uptier's.
+        r"/etc/nginx/modules-enabled": f"{folder}/modules-enabled",
         r"sites-enabled/\*": "sites-available/default",
     }.items():
         text = replaced(text, pattern, replacement)

@@ -145,9 +145,16 @@ class Node:
 
     def write_http(self, text: str) -> None:
         http = (cache_configs.for_many_sites() if self.has_many_sites else "") + text
-        module = self.built("nginx/ngx_http_uptier_module.so")
-        load = f"load_module {module};\n" if self.has_module else ""
-        (self.folder / "nginx.conf").write_text(load + cache_configs.nginx_conf(self.folder, http))
+        (self.folder / "nginx.conf").write_text(cache_configs.nginx_conf(self.folder, http))
+        self.enable_module()
+
+    def enable_module(self) -> None:
+        """Enables nginx's module as its package does, or disables it, by `has_module`."""
+        enabled = self.folder / "modules-enabled/uptier.conf"
+        enabled.parent.mkdir(exist_ok=True)
+        enabled.unlink(missing_ok=True)
+        if self.has_module:
+            enabled.write_text(f"load_module {self.built('nginx/ngx_http_uptier_module.so')};\n")
 
     def start_caches(self) -> None:
         for name, cache in self.caches.items():

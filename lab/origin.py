@@ -43,7 +43,7 @@ class Handler(BaseHTTPRequestHandler):
         self.server.fetches.append(Fetch(self.command, self.path, source, self.headers, body, sni))
         word = self.path.split("/")[1]
         if self.server.failing_with:
-            self.send(self.server.failing_with, b"", self.server.extra_headers | UNCACHEABLE)
+            self.send(self.server.failing_with, b"", self.server.extra_headers or UNCACHEABLE)
         elif "Upgrade" in self.headers:
             self.echo()
         elif word in ("hang", "drop"):

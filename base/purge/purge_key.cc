@@ -24,6 +24,8 @@ bool IsDecoded(std::string_view path) {
   return path.starts_with('/');
 }
 
+}  // namespace
+
 std::optional<std::string> Unescaped(std::string_view path) {
   std::string bytes;
   for (size_t i = 0; i < path.size(); ++i) {
@@ -38,8 +40,6 @@ std::optional<std::string> Unescaped(std::string_view path) {
   }
   return bytes;
 }
-
-}  // namespace
 
 std::optional<std::string> DecodedPath(std::string_view path) {
   constexpr size_t kNone = std::string_view::npos;

@@ -14,6 +14,10 @@
 
 namespace uptier {
 
+// Returns `path` with its percent escapes decoded, or nullopt if one is malformed or stands for a
+// zero byte.
+std::optional<std::string> Unescaped(std::string_view path);
+
 // Returns `path` with its escapes decoded, its slashes merged, and its "." and ".." segments
 // resolved. Returns nullopt if an escape is malformed or stands for a zero byte.
 //

@@ -144,6 +144,8 @@ class Nginx final : public Cache {
       last = std::max(
           {last, last_write_time(file, ignored), last_write_time(file.parent_path(), ignored)});
     }
+    for (const Path folder : operators_->searched)
+      last = std::max(last, last_write_time(folder, ignored));
     return last;
   }
 

@@ -81,21 +81,26 @@ class FileReader {
 using FileTexts = std::map<std::string, string_view>;
 
 // Appends `directives` to `block`, with each include replaced. A relative path starts at `folder`.
+// Adds to `searched` the folders in which an include has a pattern.
 void Expand(std::vector<Directive> directives, const FileTexts& files,
-            const std::filesystem::path& folder, int depth, std::vector<Directive>& block) {
+            const std::filesystem::path& folder, int depth, std::vector<Directive>& block,
+            std::set<std::string>& searched) {
   if (depth > kDeepest) return;
   for (Directive& directive : directives) {
     if (directive.name != "include") {
-      Expand(std::exchange(directive.block, {}), files, folder, depth + 1, directive.block);
+      Expand(std::exchange(directive.block, {}), files, folder, depth + 1, directive.block,
+             searched);
       block.push_back(std::move(directive));
       continue;
     }
     const std::string pattern = folder / std::string(directive.first());
     const std::string prefix = pattern.substr(0, pattern.find_first_of("*?["));
+    if (prefix != pattern) searched.insert(std::filesystem::path(prefix).parent_path());
     for (auto file = files.lower_bound(prefix);
          file != files.end() && absl::StartsWith(file->first, prefix); ++file) {
       if (fnmatch(pattern.c_str(), file->first.c_str(), FNM_PATHNAME) == 0)
-        Expand(FileReader(file->first, file->second).ReadBlock(), files, folder, depth + 1, block);
+        Expand(FileReader(file->first, file->second).ReadBlock(), files, folder, depth + 1, block,
+               searched);
     }
   }
 }
@@ -126,7 +131,7 @@ NginxConfig NginxConfig::Parse(string_view dump) {
   if (config.files.empty()) return config;
   const std::string& main = config.files.front();
   Expand(FileReader(main, files[main]).ReadBlock(), files,
-         std::filesystem::path(main).parent_path(), 0, config.root.block);
+         std::filesystem::path(main).parent_path(), 0, config.root.block, config.searched);
   return config;
 }
 

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,7 @@ struct NginxConfig {
   // The main file, with each `include` replaced by what it includes.
   Directive root;
   std::vector<std::string> files;
+  std::set<std::string> searched;  // The folders in which a new file could be included.
 
   // Reads the output of `nginx -T`, which has already checked the syntax. The rendered http.conf is
   // left out.

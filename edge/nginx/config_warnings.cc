@@ -171,6 +171,16 @@ class Inspector {
           "stale, and may keep others as long as the block tells browsers to",
           *adding);
     }
+    const bool ignores_cookies =
+        std::ranges::any_of(location.Effective("proxy_ignore_headers"),
+                            [](const Directive* line) { return Mentions(line, "Set-Cookie"); });
+    if (has("proxy_hide_header", "Vary") ||
+        (has("proxy_hide_header", "Set-Cookie") && !ignores_cookies)) {
+      Note(
+          "proxy_hide_header hides Set-Cookie or Vary from edges, which may then share a reply "
+          "that is one client's, unless this node has the module",
+          where);
+    }
     if (has("add_header", "Vary"))
       Note("`add_header Vary` runs in each tier, and hides the origin's Vary from the edge", where);
   }

@@ -13,7 +13,8 @@
 // What must not pass through the upper tier's cache is *relayed*: the gate hands it to the router.
 // docs/tier-protocol.md lists the headers that these servers exchange.
 //
-// With uptier's module there is no router, and the gate hands a request over within the process.
+// With uptier's module a miss needs no router, and the gate hands a request over within the
+// process.
 
 #pragma once
 

@@ -89,8 +89,9 @@ server {
 }
 )conf";
 
-constexpr string_view kRouterForVarnish = R"(
-# The router. Varnish picks each hop, and this adds the TLS.
+constexpr string_view kModulesRouter = R"(
+# The router. It adds TLS to the hops of a Varnish beside nginx. It also takes the last misses of the
+# workers that ran before the module was loaded.
 server {
     uptier_role router;
     listen {local} backlog=4096;
@@ -144,11 +145,9 @@ Rendering NginxModule(const View& view, const RenderSettings& settings) {
                   {"local", settings.local.host},
                   {"unchanged", unchanged}});
   }
-  if (varnish) {
-    http += Fill(kRouterForVarnish, {{"local", settings.local.ToString()},
-                                     {"pass_through", std::string(kPassThrough)},
-                                     {"unchanged", unchanged}});
-  }
+  http += Fill(kModulesRouter, {{"local", settings.local.ToString()},
+                                {"pass_through", std::string(kPassThrough)},
+                                {"unchanged", unchanged}});
   if (settings.has_sites_block()) http += NginxSites(view, settings);
   return NginxFiles(std::move(http), kModulesRoute, kModulesHeaders, kModulesReply);
 }

@@ -44,6 +44,7 @@ Message ToPeer(const Request& request, const Route& route, string_view url, Fiel
   const std::string forwarded_for = JoinedValues(fields, "X-Forwarded-For");
   HopHeader hop = {
       .kind = route.kind(), .purges = request.KnownToCover(), .lookup = route.lookup()};
+  if (hop.kind != "relay") hop.originals = route.originals();
   if (!to_varnish) hop.forwarded = {IfAddress(ValueOf(fields, "X-Real-IP")), forwarded_for};
 
   Message message = Forwarded(request, fields, {});

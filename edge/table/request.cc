@@ -87,6 +87,10 @@ void Request::ReadPeer(Fields fields) {
   facts_.lookup = Text(peers_hop_.lookup);
   if (peers_hop_.purges) {
     serial_ = std::max(serial_, peers_hop_.purges->serial);
+    originals_ = DecodeOriginals(peers_hop_.originals);
+    for (const auto& [name, value] : originals_)
+      original_fields_.push_back({Text(name), Text(value)});
+    facts_.originals = ListOf(original_fields_);
   } else {
     // An edge with no module purges by the key alone.
     generation_ = generation;

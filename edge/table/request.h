@@ -79,6 +79,8 @@ class Request {
 
   HopHeader peers_hop_;
   string_view peers_next_hop_;
+  std::vector<std::pair<std::string, std::string>> originals_;
+  std::vector<uptier_field> original_fields_;  // They point into `originals_`.
 
   uint64_t serial_ = 0;
   uint64_t stamp_of_unstamped_ = 0;

@@ -11,6 +11,9 @@ constexpr size_t kMostUpperTiers = 2;
 constexpr size_t kMostNodesPerPop = 2;
 constexpr size_t kMostOriginServers = 8;
 
+// By default Varnish refuses a header line of over 8 KB.
+constexpr size_t kMostOriginalBytes = 7000;
+
 // A ring is left after this many points in a row whose nodes are skipped.
 constexpr size_t kMostPoints = 64;
 
@@ -43,10 +46,12 @@ Route::Route(Request& request, const uptier_miss& miss)
       has_stale_copy_(miss.has_stale_copy),
       lookup_(View(miss.lookup)),
       client_(View(miss.client.size > 0 ? miss.client : request.facts().client)),
+      originals_(EncodeOriginals(View(miss.originals))),
       timeout_ms_(TimeoutOf(request, miss)) {
   const uptier_request& facts = request.facts();
   const bool relayed = request.site().relayed != 0;
   const bool through_caches = !facts.direct && !is_write_ && !facts.no_store && !miss.pass &&
+                              originals_.size() <= kMostOriginalBytes &&
                               (miss.replay || !IsRewritten(request.target(), View(miss.url)));
   if (facts.source == UPTIER_CLIENT && (relayed || (through_caches && !node_.IsBypassed()))) {
     const std::shared_ptr<const Snapshot> table = node_.table.Current();

@@ -34,6 +34,7 @@ class Route {
   // Returns the KIND of Uptier-Hop for the current hop, which must be a peer.
   string_view kind() const;
   string_view lookup() const { return lookup_; }
+  string_view originals() const { return originals_; }
   string_view client() const { return client_; }
   uint64_t generation() const { return generation_sent_; }
   string_view node_name() const { return node_name_; }
@@ -59,6 +60,7 @@ class Route {
   const bool has_stale_copy_;
   const std::string lookup_;
   const std::string client_;
+  const std::string originals_;
   int64_t timeout_ms_ = 0;
   std::string node_name_;
   uint64_t generation_sent_ = 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "edge/table/fields.h"
 #include "edge/table/records.h"
@@ -26,11 +27,19 @@ struct HopHeader {
 
   string_view kind;                   // "fill", "refresh" or "relay". Empty from an older edge.
   std::optional<KnownPurges> purges;  // From an edge with a module.
+  string_view originals;              // As EncodeOriginals returns them.
   string_view lookup;
   std::optional<Forwarded> forwarded;
 
   static HopHeader Parse(string_view value);
   std::string ToString() const;
 };
+
+// Returns header lines as one word: NAME:VALUE for each, with commas between, and with spaces and
+// these separators percent-encoded.
+std::string EncodeOriginals(Fields fields);
+
+// Returns the names and values in that word, but for those that could not stand in a header.
+std::vector<std::pair<std::string, std::string>> DecodeOriginals(string_view word);
 
 }  // namespace uptier::table

@@ -117,6 +117,8 @@ typedef struct uptier_request {
   // How a Varnish peer looked the object up, as it passed that in uptier_miss. May be empty.
   uptier_text lookup;
 
+  uptier_fields originals;  // As a peer passed them in uptier_miss.
+
   bool direct;    // It is a write, a WebSocket or for a bypass path, so no cache should answer it.
   bool no_store;  // The origin will not see all its fields, so the reply must not be stored.
   bool origin_tls;            // The site's origin speaks HTTPS.
@@ -153,6 +155,8 @@ typedef struct uptier_miss {
   // The cache's own limit on a silent server, for a site that sets none. 0 for no limit.
   int64_t timeout_ms;
   uptier_text lookup;  // For a Varnish peer. It has no space.
+  // The client's own lines that the cache has changed or dropped, which an upper tier's must see.
+  uptier_fields originals;
   uptier_text client;  // The client's address, if the cache has learnt a truer one since it began.
 } uptier_miss;
 

@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 #include <vector>
+#include "absl/strings/match.h"
 
 #include "absl/strings/match.h"
 #include "tests/support/matchers.h"
@@ -65,6 +66,10 @@ TEST(DnsLabel, IsPlainAndDistinct) {
     EXPECT_THAT(DnsLabel(name), testing::MatchesRegex("[a-z0-9][a-z0-9-]*"));
     EXPECT_TRUE(labels.insert(DnsLabel(name)).second) << name;
   }
+}
+
+TEST(CheckSentPath, GivesTheEscapesOfAWholeCharacter) {
+  EXPECT_TRUE(absl::EndsWith(CheckSentPath("/caféé").message(), "written as %C3%A9"));
 }
 
 }  // namespace

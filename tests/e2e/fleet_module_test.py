@@ -60,6 +60,21 @@ server {
         error_page 404 /tagged/page/;
         include /var/lib/uptier-agent/nginx/route.conf;
     }
+    location /edited/ {
+        proxy_hide_header Set-Cookie;
+        proxy_hide_header Vary;
+        proxy_redirect http://backend/ /;
+        proxy_set_header Cookie "";
+        proxy_set_header Language $cookie_language;
+        proxy_cache_key $host$uri$cookie_language$uptier_generation;
+        include /var/lib/uptier-agent/nginx/route.conf;
+    }
+    location /keyed/ {
+        proxy_intercept_errors on;
+        error_page 404 /own;
+        include /var/lib/uptier-agent/nginx/route.conf;
+    }
+    location = /own { return 200 own; }
     location /large/ {
         sub_filter_types text/plain;
         slice 1m;
@@ -104,7 +119,7 @@ def test_the_agent_finds_the_module_and_its_removal_and_the_cache_stays_warm(fle
 
     with under_load(SHOP, [edge]) as load:
         edge.has_module = True
-        edge.write_cache_config([SHOP])
+        edge.enable_module()
         fleet.settle()
         reply = edge.get(SHOP, kept)
         assert (reply.headers["Uptier-Cache"], reply.text) == ("HIT", first[0])
@@ -115,7 +130,7 @@ def test_the_agent_finds_the_module_and_its_removal_and_the_cache_stays_warm(fle
         assert edge.get(SHOP, purged).text.endswith(" 2")
 
         edge.has_module = False
-        edge.write_cache_config([SHOP])
+        edge.enable_module()
         fleet.settle()
     load.all_served()
     assert [edge.get(SHOP, path).text[-1] for path in (kept, purged)] == ["1", "2"]
@@ -186,6 +201,35 @@ def test_purges_hold_whatever_a_block_keeps_and_however_it_keys_it(fleet):
     fleet.register(SHOP, fleet.origin.endpoint)
     fleet.purge(f"{SHOP}/tagged/down/", "--zone", "shop")
     assert edge.get(SHOP, "/tagged/down/").status == 200
+
+
+def test_a_block_edits_each_header_once_and_decides_on_the_unedited_ones(fleet):
+    edge, upper = start_own_blocks(fleet)
+
+    def fetches(path, *requests):
+        for headers in requests:
+            assert not {"Set-Cookie", "Vary"} & set(edge.get(SHOP, path, headers).headers)
+        return fleet.origin.fetches_of(path)
+
+    by_cookie = fetches(
+        "/edited/a", *[{"Cookie": f"a=%; language={n}"} for n in ("de", "fr", "de")]
+    )
+    assert [(fleet.sender(f), f.headers["Cookie"], f.headers["Language"]) for f in by_cookie] == [
+        ("sin-1", None, "de"),
+        ("sin-1", None, "fr"),
+    ]
+    (large,) = fetches("/edited/large", {"Cookie": "language=it; a=" + "x" * 7500})
+    assert (fleet.sender(large), large.headers["Language"]) == ("fra-1", "it")
+    fleet.origin.extra_headers = {"Set-Cookie": "session=alice"}
+    assert len(fetches("/edited/b", {}, {})) == 2
+    fleet.origin.extra_headers = {"Vary": "Accept"}
+    assert len(fetches("/edited/c", {"Accept": "a"}, {"Accept": "b"}, {"Accept": "a"})) == 2
+    fleet.origin.extra_headers = {"Location": "http://backend/z"}
+    assert edge.get(SHOP, "/edited/d").headers["Location"] in ("/z", f"http://{SHOP}:8080/z")
+
+    fleet.origin.failing_with, fleet.origin.extra_headers = 404, {"X-Accel-Expires": "600"}
+    assert [node.get(SHOP, "/keyed/a/").text for node in (edge, upper)] == ["own", "own"]
+    assert len(fleet.origin.fetches_of("/keyed/a/")) == 1
 
 
 def test_what_a_block_turns_into_a_write_is_sent_once(fleet):

@@ -80,6 +80,38 @@ void UseClientAddress(RequestState& state) {
   connection.addr_text = Copy(state.r->pool, View(client.name));
 }
 
+// Puts a line of the client's back, in place of the edge's if that has one which is not yet
+// replaced. Returns false if nginx refuses the line, and has then answered.
+bool Restore(ngx_http_request_t* r, const uptier_field& line, bool may_replace) {
+  const ngx_str_t value = Copy(r->pool, View(line.value));
+  bool is_replaced = false;
+  ForEachHeader(r->headers_in.headers, [&](ngx_table_elt_t& header) {
+    if (!may_replace || is_replaced || !SameName(View(header.key), View(line.name))) return;
+    header.value = value;
+    is_replaced = true;
+  });
+  if (is_replaced) return true;
+  auto* header = static_cast<ngx_table_elt_t*>(ngx_list_push(&r->headers_in.headers));
+  if (header == nullptr) throw std::bad_alloc();
+  const ngx_str_t name = Copy(r->pool, View(line.name));
+  u_char* lower = NewArray<u_char>(r->pool, name.len).data();
+  *header = {ngx_hash_strlow(lower, name.data, name.len), name, value, lower};
+  auto& core = *static_cast<ngx_http_core_main_conf_t*>(
+      ngx_http_get_module_main_conf(r, ngx_http_core_module));
+  const auto* known = static_cast<ngx_http_header_t*>(
+      ngx_hash_find(&core.headers_in_hash, header->hash, lower, name.len));
+  return known == nullptr || known->handler(r, header, known->offset) == NGX_OK;
+}
+
+bool RestoreOriginals(ngx_http_request_t* r, Fields originals) {
+  for (size_t i = 0; i < originals.size(); ++i) {
+    const string_view name = View(originals[i].name);
+    if (IsEndToEnd(name) && !Restore(r, originals[i], ValueOf(originals.first(i), name).empty()))
+      return false;
+  }
+  return true;
+}
+
 // Parses `target` as the request's URL. Returns a phase handler's result.
 ngx_int_t UseTarget(ngx_http_request_t* r, string_view target) {
   if (target == View(r->unparsed_uri) && !r->complex_uri) return NGX_DECLINED;
@@ -141,17 +173,18 @@ ngx_int_t PlacePeersRequest(ngx_http_request_t* r, Config& config) {
   r->headers_in.server = r->headers_in.host->value = hostname;
   UseServer(r, *server);
   UseClientAddress(state);
+  // The block of sites mode would pass on what the edge's block has taken out.
+  if (config.sites == nullptr && !RestoreOriginals(r, View(request.originals))) return NGX_DONE;
   return UseTarget(r, View(request.target));
 }
 
 // Reads `Uptier-Connect: KIND ENDPOINT HOSTNAME READ_TIMEOUT_MS keep|close`.
-ngx_int_t PlaceVarnishsRequest(ngx_http_request_t* r) {
+ngx_int_t PlaceRoutersRequest(ngx_http_request_t* r) {
   uptier_arrival arrival = ArrivalOf(r);
   const Fields fields = View(arrival.fields);
   string_view connect = ValueOf(fields, "Uptier-Connect");
-  if (connect.empty()) {
-    // The Varnish still runs VCL for a node with no module, as it does until the agent has loaded
-    // both.
+  if (connect.empty() || !ConfigOf(r).beside_varnish) {
+    // It is from an old worker or VCL, which has no module, and goes straight to the origin.
     arrival.hostname = Text(ValueOf(fields, "Uptier-Site"));
     arrival.scheme = Text(ValueOf(fields, "Uptier-Scheme"));
     r->keepalive = 0;
@@ -219,7 +252,7 @@ ngx_int_t PlaceRequest(ngx_http_request_t* r) {
   Config& config = ConfigOf(r);
   const Role role = RoleOf(r->srv_conf);
   if (role == Role::kGate) return PlacePeersRequest(r, config);
-  if (role == Role::kRouter) return PlaceVarnishsRequest(r);
+  if (role == Role::kRouter) return PlaceRoutersRequest(r);
   if (config.sites != nullptr && role != Role::kSites && r->headers_in.server.len > 0 &&
       MayGoToSites(*r->http_connection->addr_conf, View(r->headers_in.server)) &&
       Begin(r).request != nullptr)

@@ -126,6 +126,12 @@ ngx_int_t ProcessStoredHead(Fetch& fetch) {
       DropNextMessage(fetch.r);
       return waits ? NGX_DONE : NGX_HTTP_UPSTREAM_INVALID_HEADER;
     }
+    // An error that was stored for a peer is whole, and nginx intercepts only what it fetches.
+    if (const int status = table::StatusOf({head.first_line.data(), head.first_line.size() + 1});
+        IsIntercepted(fetch, status)) {
+      DropNextMessage(fetch.r);
+      return status;
+    }
   }
   fetch.reply = head.fields;
   const string_view stamp = ValueOf(head.fields, "Uptier-Stamp");
@@ -156,9 +162,8 @@ void BeforeFetch(Fetch& fetch) {
   if (fetch.refetch != Refetch::kSoftPurged) return;
   // An object with no stamp could never show that it was revalidated.
   fetch.settings.cache_revalidate = ValueOf(stored, "Uptier-Stamp").empty() ? 0 : 1;
-  if (MustRevalidate(stored)) return;
-  cache.stale_error = 1;
-  fetch.settings.cache_use_stale |= kOriginErrors;
+  cache.stale_error = MustRevalidate(stored) ? 0 : 1;
+  fetch.settings.cache_use_stale = cache.stale_error ? kOriginErrors : 0;
 }
 
 }  // namespace uptier::nginx

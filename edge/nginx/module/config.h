@@ -13,7 +13,7 @@ enum class Role : uint8_t {
   kRouted,  // A location that passes its requests to the upstream.
   kGate,    // The server that peers connect to.
   kSites,   // The server of sites mode.
-  kRouter,  // The server through which a Varnish beside nginx connects.
+  kRouter,  // The server on loopback, through which a Varnish beside nginx connects.
 };
 
 struct BlockConfig {

@@ -63,7 +63,6 @@ bool TakeIdleConnection(const uptier_hop& hop, ngx_peer_connection_t& peer) {
   if (newest == Idle().begin() || (--newest)->first != View(hop.connection_key)) return false;
   ngx_connection_t* connection = newest->second;
   Idle().erase(newest);
-  ngx_reusable_connection(connection, 0);
   if (connection->read->timer_set) ngx_event_del_timer(connection->read);
   UseLog(*connection, peer.log);
   connection->idle = 0;
@@ -83,7 +82,6 @@ void KeepIdleConnection(const uptier_hop& hop, ngx_http_upstream_t& upstream) {
   const std::string& key = Idle().emplace(View(hop.connection_key), connection)->first;
   connection->data = const_cast<std::string*>(&key);
   connection->idle = 1;
-  ngx_reusable_connection(connection, 1);  // nginx closes it if clients need the room.
   UseLog(*connection, ngx_cycle->log);
   if (connection->write->timer_set) ngx_event_del_timer(connection->write);
   connection->write->handler = ngx_http_empty_handler;

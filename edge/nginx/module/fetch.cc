@@ -51,7 +51,14 @@ void AdaptSettings(Fetch& fetch) {
   if ((settings.cache_use_stale & NGX_HTTP_UPSTREAM_FT_ERROR) != 0)
     settings.cache_use_stale |= NGX_HTTP_UPSTREAM_FT_INVALID_HEADER;
   settings.ignore_headers |= NGX_HTTP_UPSTREAM_IGN_XA_LIMIT_RATE | NGX_HTTP_UPSTREAM_IGN_XA_CHARSET;
-  if (fetch.state->is_from_peer()) settings.intercept_errors = 0;
+  if (fetch.state->is_from_peer()) {
+    // The edge's block edits the reply, once it has decided from all of it whether to store it.
+    static ngx_hash_elt_t* no_names = nullptr;
+    settings.hide_headers_hash = {&no_names, 1};
+    settings.intercept_errors = 0;
+    fetch.upstream->rewrite_redirect = nullptr;
+    fetch.upstream->rewrite_cookie = nullptr;
+  }
 
   // A head that one cache could read must still fit with the tiers' own lines.
   settings.buffer_size += kRoomForTiers;
@@ -165,16 +172,33 @@ void FreePeer(ngx_peer_connection_t* peer, void* data, ngx_uint_t state) {
   peer->cached = 0;  // nginx would add a try.
 }
 
+// Returns the client's lines that the operator's block did not pass on as they are. The upper
+// tier's block must see those, or its keys and access checks would not agree with this one's.
+Fields Originals(const Fetch& fetch) {
+  if (RoleOf(fetch.r->srv_conf) != Role::kNone || fetch.state->is_from_peer()) return {};
+  const Fields sent = View(ArrivalOf(fetch.r).fields);
+  const std::span<uptier_field> originals = NewArray<uptier_field>(fetch.r->pool, sent.size());
+  const auto end = std::ranges::copy_if(sent, originals.begin(), [&](const uptier_field& line) {
+                     return IsEndToEnd(View(line.name)) &&
+                            std::ranges::none_of(fetch.fields, [&](const uptier_field& other) {
+                              return SameName(View(line.name), View(other.name)) &&
+                                     View(line.value) == View(other.value);
+                            });
+                   }).out;
+  return {originals.begin(), end};
+}
+
 const uptier_hop* FirstHop(const Fetch& fetch) {
   if (fetch.state->tls_only) return fetch.state->given_hop;
   ngx_http_request_t* r = fetch.r;
   const uptier_miss miss = {
       .url = Text(fetch.url),
       .replay = ValueAt(r, ConfigOf(r).replay_variable) == "1",
-      .pass = ConfigOf(r).beside_varnish || !fetch.body.empty(),
+      .pass = RoleOf(r->srv_conf) == Role::kRouter || !fetch.body.empty(),
       .is_write = !IsAnyOf(fetch.method, {"GET", "HEAD"}),
       .has_stale_copy = fetch.upstream->cache_status == NGX_HTTP_CACHE_EXPIRED,
       .timeout_ms = static_cast<int64_t>(fetch.block->read_timeout),
+      .originals = ListOf(Originals(fetch)),
       .client = Text(View(r->connection->addr_text))};
   return uptier_first_hop(fetch.request, &miss);
 }

@@ -30,6 +30,21 @@ void AddAge(const Fetch& fetch) {
         AddHeader(r, "Date", View(text.data(), ngx_http_time(text.data(), fetch.born)));
 }
 
+// A peer gets the headers that the block hides, but for two. AddAge gives it a truer Date, and an
+// edge with another configuration must not pass on a cookie that the block stores because it hides
+// it.
+void HideFromPeer(const Fetch& fetch) {
+  ngx_http_request_t* r = fetch.r;
+  ngx_hash_t hidden = fetch.block->hide_headers_hash;
+  const bool is_shared = r->cached || fetch.upstream->cacheable;
+  ForEachHeader(r->headers_out.headers, [&](ngx_table_elt_t& header) {
+    if (is_shared && SameName(View(header.key), "Set-Cookie") &&
+        ngx_hash_find(&hidden, header.hash, header.lowcase_key, header.key.len) != nullptr)
+      header.hash = 0;
+  });
+  if (r->headers_out.date != nullptr) std::exchange(r->headers_out.date, nullptr)->hash = 0;
+}
+
 // Gives the modules that finish a reply for a browser their default settings, under which they
 // change nothing. So what a block says to browsers does not decide what an edge keeps, and
 // `add_header` and `sub_filter` apply only once.
@@ -98,6 +113,7 @@ ngx_int_t FinishHeader(ngx_http_request_t* r) {
         header.hash = 0;
     });
   }
+  if (is_answer && to_peer) HideFromPeer(*fetch);
   if (is_answer) AddAge(*fetch);
   if (to_peer) AnswerPeer(*state, is_answer ? fetch : nullptr);
   return next_header_filter(r);

@@ -73,15 +73,6 @@ bool ReplaceHead(const Fetch& fetch, string_view status_line, Fields fields, siz
   return true;
 }
 
-bool HasErrorPage(ngx_http_request_t* r, int status) {
-  const ngx_array_t* pages =
-      static_cast<ngx_http_core_loc_conf_t*>(ngx_http_get_module_loc_conf(r, ngx_http_core_module))
-          ->error_pages;
-  return pages != nullptr &&
-         std::ranges::count(std::span(static_cast<ngx_http_err_page_t*>(pages->elts), pages->nelts),
-                            status, &ngx_http_err_page_t::status) > 0;
-}
-
 void DecideOnStoring(const Fetch& fetch, int status) {
   ngx_http_upstream_t& upstream = *fetch.upstream;
   ngx_http_cache_t& cache = *fetch.r->cache;
@@ -95,8 +86,7 @@ void DecideOnStoring(const Fetch& fetch, int status) {
       (cache.valid_sec != 0 || ngx_http_file_cache_valid(fetch.settings.cache_valid, status) != 0);
   if (status != NGX_HTTP_PARTIAL_CONTENT) NoteCacheability(cache, is_stored);
   // nginx remembers only the status of an error that it intercepts, so no purge could clear that.
-  if (is_stored && fetch.settings.intercept_errors != 0 && HasErrorPage(fetch.r, status))
-    cache.valid_sec = ngx_time();
+  if (is_stored && IsIntercepted(fetch, status)) cache.valid_sec = ngx_time();
 }
 
 bool HasAbsoluteLifetime(const Fetch& fetch) {
@@ -107,6 +97,16 @@ bool HasAbsoluteLifetime(const Fetch& fetch) {
 }
 
 }  // namespace
+
+bool IsIntercepted(const Fetch& fetch, int status) {
+  if (fetch.settings.intercept_errors == 0) return false;
+  const ngx_array_t* pages = static_cast<ngx_http_core_loc_conf_t*>(
+                                 ngx_http_get_module_loc_conf(fetch.r, ngx_http_core_module))
+                                 ->error_pages;
+  return pages != nullptr &&
+         std::ranges::count(std::span(static_cast<ngx_http_err_page_t*>(pages->elts), pages->nelts),
+                            status, &ngx_http_err_page_t::status) > 0;
+}
 
 string_view StampOf(const Fetch& fetch) {
   u_char* first = NewArray<u_char>(fetch.r->pool, 2 * NGX_INT64_LEN + 2).data();

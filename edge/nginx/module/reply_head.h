@@ -24,6 +24,9 @@ ngx_int_t ProcessFetchedHead(Fetch& fetch);
 // finds there by the reply's age, of which nginx knows nothing.
 ngx_int_t ParseHead(const Fetch& fetch);
 
+// Returns whether the block replaces a reply that has `status` with an error page.
+bool IsIntercepted(const Fetch& fetch, int status);
+
 // Returns the value of Uptier-Stamp for the reply that was last accepted.
 string_view StampOf(const Fetch& fetch);
 

@@ -32,6 +32,12 @@ RequestState* PeersState(ngx_http_request_t* r) {
   return state != nullptr && state->is_from_peer() ? state : nullptr;
 }
 
+bool IsEndToEnd(string_view name) {
+  return !table::IsTierField(name) && !SameName(name.substr(0, 3), "If-") &&
+         !IsAnyOf(name, {"Connection", "Content-Length", "Expect", "Host", "Keep-Alive", "Range",
+                         "TE", "Transfer-Encoding", "Upgrade", "X-Forwarded-For", "X-Real-IP"});
+}
+
 uptier_arrival ArrivalOf(ngx_http_request_t* r) {
   size_t count = 0;
   ForEachHeader(r->main->headers_in.headers, [&](const ngx_table_elt_t&) { ++count; });

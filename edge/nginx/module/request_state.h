@@ -37,6 +37,10 @@ RequestState& BeginAs(ngx_http_request_t* r, const uptier_arrival& arrival);
 // Returns the request as it seems to nginx.
 uptier_arrival ArrivalOf(ngx_http_request_t* r);
 
+// Returns false for a header that belongs to one hop: to its connection, its body, its cache or its
+// client's address.
+bool IsEndToEnd(string_view name);
+
 // Returns the state of the main request, if that came from a peer, and otherwise null.
 RequestState* PeersState(ngx_http_request_t* r);
 
