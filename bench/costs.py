@@ -14,8 +14,10 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from ipaddress import IPv4Address
 from pathlib import Path
+from typing import Any
 
 from serving import BIN, TOKEN, serving
 
@@ -57,6 +59,10 @@ class Deployment:
         text = response.read()
         assert response.status == 200, text
         return (time.perf_counter() - began) * 1000
+
+    def get(self, path: str) -> Any:
+        self.connection.request("GET", path, headers={"Authorization": f"Bearer {TOKEN}"})
+        return json.load(self.connection.getresponse())
 
     def pin(self, number: int) -> float:
         return self.call("PUT", "/v1/pins", {"ip": str(address(number)), "primary": "p7"})
@@ -189,8 +195,32 @@ def health() -> None:
         )
 
 
+def traffic() -> None:
+    with deployment(origins=hostnames(100_000), nodes=nodes()) as service:
+        print(f"A pin, with no traffic reported: {median(service.pin)}")
+        service.agents("traffic")
+        with ThreadPoolExecutor() as pool:
+            runs = pool.submit(lambda: [service.agents("traffic") for _ in range(2)])
+            waits = []
+            while not runs.done():
+                waits.append(service.pin(50 + len(waits)))
+                time.sleep(0.5)
+        cpu, passed, longest = runs.result()[-1]
+        print(
+            f"Traffic from {NODES:,} nodes in {passed:.1f} s: {cpu / passed:.0%} of a core, "
+            f"and a longest wait of {longest * 1000:.0f} ms"
+        )
+        print(f"A pin meanwhile: {statistics.median(waits):.1f} ms, at most {max(waits):.0f} ms")
+        began = time.perf_counter()
+        while service.get("/v1/traffic?since=30d")["requests"] != 3 * NODES * 1000:
+            time.sleep(0.2)
+        print(f"Every request is in the figures {time.perf_counter() - began:.1f} s later")
+        print(f"The fleet's figures: {median(lambda _: service.call('GET', '/v1/traffic', {}))}")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (pins, hints, purges, dns, assignments, health)}
+    measurements = (pins, hints, purges, dns, assignments, health, traffic)
+    parts = {part.__name__: part for part in measurements}
     parser = argparse.ArgumentParser("scripts/bench costs")
     parser.add_argument("--ranges", help=argparse.SUPPRESS)
     parser.add_argument("--only", choices=parts)

@@ -66,6 +66,7 @@ Command OriginCommand();
 Command PurgeCommand();
 Command NodeCommand();
 Command CutoverCommand();
+Command TrafficCommand();
 Command AgentCommand();
 Command BypassCommand();
 Command MoveCommand();

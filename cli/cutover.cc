@@ -121,6 +121,10 @@ std::string TiersOf(const Preview::Paths& paths) {
 void PrintSummary(const Preview& preview) {
   size_t changed = 0;
   size_t estimated = 0;
+  const bool by_misses = std::ranges::any_of(preview.origins(), [](const Preview::Entry& entry) {
+    return entry.estimated() && entry.misses() > 0;
+  });
+  double total_weight = 0;
   struct Totals {
     double miss_ms = 0;
     double to_origin_ms = 0;
@@ -128,12 +132,15 @@ void PrintSummary(const Preview& preview) {
   } today, proposed;
   for (const Preview::Entry& entry : preview.origins()) {
     changed += entry.edges_changed() > 0 ? 1 : 0;
-    estimated += entry.estimated() ? 1 : 0;
+    double weight = by_misses ? static_cast<double>(entry.misses()) : 1;
+    if (!entry.estimated()) weight = 0;
+    estimated += weight > 0 ? 1 : 0;
+    total_weight += weight;
     for (const auto& [paths, totals] :
          {std::pair(&entry.today(), &today), {&entry.proposed(), &proposed}}) {
       totals->fetchers += paths->fetchers();
-      totals->miss_ms += entry.estimated() ? paths->miss_ms() : 0;
-      totals->to_origin_ms += entry.estimated() ? paths->to_origin_ms() : 0;
+      totals->miss_ms += weight * paths->miss_ms();
+      totals->to_origin_ms += weight * paths->to_origin_ms();
     }
   }
   std::cout << '\n'
@@ -142,9 +149,10 @@ void PrintSummary(const Preview& preview) {
             << "Fetches of one object from every origin: " << today.fetchers << " today, "
             << proposed.fetchers << " with uptier.\n";
   if (estimated == 0) return;
-  const auto mean = [&](double total) { return Ms(total / static_cast<double>(estimated)); };
+  const auto mean = [&](double total) { return Ms(total / total_weight); };
   std::cout << "Over the " << Count(estimated, "origin")
-            << " that can be placed, with every edge counted alike:\n"
+            << (by_misses ? " that can be placed and had misses, weighted by those misses:\n"
+                          : " that can be placed, with every edge counted alike:\n")
             << "  a miss in every tier: " << mean(today.miss_ms) << " today, "
             << mean(proposed.miss_ms) << " with uptier\n"
             << "  of which, to the origin: " << mean(today.to_origin_ms) << " today, "
@@ -166,7 +174,7 @@ struct DiffOptions : ZoneFilter {
     }
     Table table(std::cout, format.value(),
                 {"zone", "hostname", "today", "uptier", "miss_ms_today", "miss_ms_uptier",
-                 "gain_ms", "edges_changed", "edges_enabled"});
+                 "gain_ms", "edges_changed", "edges_enabled", "misses"});
     for (const Preview::Entry& entry : preview.origins()) {
       if (entry.edges_changed() == 0) continue;
       const auto ms = [&](float value) {
@@ -176,7 +184,7 @@ struct DiffOptions : ZoneFilter {
       const float after = entry.proposed().miss_ms();
       table.Add({entry.zone(), entry.hostname(), TiersOf(entry.today()), TiersOf(entry.proposed()),
                  ms(before), ms(after), ms(before - after), absl::StrCat(entry.edges_changed()),
-                 absl::StrCat(entry.edges_enabled())});
+                 absl::StrCat(entry.edges_enabled()), absl::StrCat(entry.misses())});
     }
     table.Finish();
     if (format.value() == Format::kTable) PrintSummary(preview);

@@ -6,6 +6,7 @@
 #include "base/os/digest.h"
 #include "base/os/log.h"
 #include "cli/command.h"
+#include "cli/demo_traffic.h"
 #include "examples/demo_files.h"
 #include "service/daemon.h"
 #include "store/store.h"
@@ -29,6 +30,11 @@ absl::StatusOr<std::string> NewToken(const std::string& state, Token token) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(state, Database::Mode::kCreate));
   token.created = Clock::Real().Now();
   return store->WriteAndGet([&](Database& db) { return CreateToken(db, token, "demo"); });
+}
+
+absl::Status StoreDemoTraffic(const std::string& state) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(state, Database::Mode::kCreate));
+  return store->Write([](Database& db) { return AddDemoTraffic(db, Clock::Real().Now()); });
 }
 
 struct DemoOptions {
@@ -60,6 +66,7 @@ struct DemoOptions {
                      NewToken(config.state, {.role = Role::kOperator}));
     ASSIGN_OR_RETURN(const std::string for_customer,
                      NewToken(config.state, {.role = Role::kZone, .subject = kDemoZone}));
+    RETURN_IF_ERROR(StoreDemoTraffic(config.state));
 
     SetLogLevel(config.log_level);
     return RunDaemon(

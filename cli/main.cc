@@ -80,8 +80,9 @@ std::vector<Command> AllCommands() {
       AgentCommand(), BypassCommand(),  MoveCommand(),   RenderCommand()};
   for (Command& command : OperatorCommands()) commands.push_back(std::move(command));
   for (Command& command : FailoverCommands()) commands.push_back(std::move(command));
-  commands.insert(commands.end(), {HistoryCommand(), TokenCommand(), BackupCommand(),
-                                   RestoreCommand(), ManualCommand(), CompletionCommand()});
+  commands.insert(commands.end(),
+                  {TrafficCommand(), HistoryCommand(), TokenCommand(), BackupCommand(),
+                   RestoreCommand(), ManualCommand(), CompletionCommand()});
   return commands;
 }
 

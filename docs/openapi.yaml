@@ -271,6 +271,26 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/Origin" } } }
         default: { $ref: "#/components/responses/Error" }
 
+  /v1/traffic:
+    get:
+      operationId: getTraffic
+      summary: Sum the traffic of a period. A zone's token gets that zone's alone.
+      description: docs/traffic.md defines the figures, and traffic.proto every field.
+      parameters:
+        - { name: zone, in: query, schema: { type: string }, example: shop }
+        - { name: hostname, in: query, description: A registered name., schema: { type: string } }
+        - { name: pop, in: query, description: Only what this PoP's nodes counted., schema: { type: string } }
+        - name: since
+          in: query
+          description: A length of time, or a time in RFC 3339 or Unix seconds.
+          schema: { type: string, default: 24h }
+          example: 90m
+      responses:
+        "200":
+          description: The figures.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Traffic" } } }
+        default: { $ref: "#/components/responses/Error" }
+
 components:
   securitySchemes:
     bearer: { type: http, scheme: bearer }
@@ -361,6 +381,78 @@ components:
         front_door: { type: boolean }
         evidence: { type: object }
         warnings: { type: array, items: { type: string } }
+    Latency:
+      type: object
+      required: [count, mean_ms, p50_ms, p90_ms, p99_ms]
+      additionalProperties: { type: number }
+    TrafficFigures:
+      type: object
+      description: A ratio or a latency is absent if nothing was counted that it could be made from.
+      required:
+        [requests, edge_hits, tier_hits, edge_misses, unknown_outcomes, origin_fetches, client_bytes,
+         origin_bytes, bytes_between_pops, errors, failed_fetches, fallbacks, skipped]
+      properties:
+        edge_hit_ratio: { type: number }
+        tier_hit_ratio: { type: number }
+        hit_ratio: { type: number }
+        origin_offload: { type: number }
+        miss_latency: { $ref: "#/components/schemas/Latency" }
+        origin_latency: { $ref: "#/components/schemas/Latency" }
+        skipped: { type: object, additionalProperties: { type: number } }
+      additionalProperties: { type: number }
+    Traffic:
+      type: object
+      required: [requests, edge_hits, tier_hits, origin_fetches, total, since, until, series, coverage]
+      properties:
+        requests: { type: integer }
+        edge_hits: { type: integer }
+        tier_hits: { type: integer }
+        origin_fetches: { type: integer }
+        total: { $ref: "#/components/schemas/TrafficFigures" }
+        since: { type: string, format: date-time }
+        until: { type: string, format: date-time }
+        step_seconds: { type: integer }
+        series:
+          type: array
+          items:
+            type: object
+            required: [time]
+            properties:
+              time: { type: string, format: date-time }
+              figures: { $ref: "#/components/schemas/TrafficFigures" }
+        pops:
+          type: array
+          items:
+            type: object
+            properties: { pop: { type: string }, figures: { $ref: "#/components/schemas/TrafficFigures" } }
+        links:
+          type: array
+          items:
+            type: object
+            properties: { from: { type: string }, to: { type: string }, bytes: { type: number } }
+        plan_changes:
+          type: array
+          items:
+            type: object
+            properties:
+              time: { type: string, format: date-time }
+              plan_version: { type: string }
+              cause: { type: string }
+              moves: { type: integer }
+        coverage:
+          type: object
+          required: [nodes_enrolled, nodes_reported, nodes_reporting, steps_not_kept]
+          additionalProperties: { type: integer }
+        cutover:
+          type: object
+          required: [enabled, rest]
+          properties:
+            enabled: { $ref: "#/components/schemas/TrafficFigures" }
+            rest: { $ref: "#/components/schemas/TrafficFigures" }
+            changed: { type: string, format: date-time }
+            before: { $ref: "#/components/schemas/TrafficFigures" }
+            after: { $ref: "#/components/schemas/TrafficFigures" }
+        synthetic: { type: boolean }
 
   responses:
     Error:

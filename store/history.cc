@@ -49,6 +49,17 @@ absl::StatusOr<std::vector<AuditEntry>> ListAudit(Database& db, const HistoryFil
   return entries;
 }
 
+absl::StatusOr<std::vector<AuditEntry>> ListCutoverAudit(Database& db, absl::Time since) {
+  std::vector<AuditEntry> entries;
+  RETURN_IF_ERROR(db.Query(
+      "SELECT id, time, actor, action, detail FROM audit WHERE zone = '' AND time >= ? AND action "
+      "IN ('cutover.enable', 'cutover.disable') ORDER BY id DESC LIMIT 1000",
+      {since}, [&](const Row& row) {
+        entries.push_back({row.Int(0), row.Time(1), row.Text(2), row.Text(3), "", row.Text(4)});
+      }));
+  return entries;
+}
+
 absl::Status AddMoves(Database& db, absl::Span<const MoveEntry> moves) {
   // Rows are batched, since other writers wait meanwhile and each statement may be a trip over the
   // network.
@@ -83,6 +94,31 @@ absl::StatusOr<std::vector<MoveEntry>> ListMoves(Database& db, const HistoryFilt
     entries.resize(std::min<size_t>(entries.size(), filter.limit));
   }
   return entries;
+}
+
+absl::StatusOr<std::vector<MovesOfVersion>> ListMovesByVersion(Database& db,
+                                                               const HistoryFilter& filter,
+                                                               absl::Time since) {
+  std::string where = "time >= ?";
+  std::vector<Parameter> values = {since};
+  for (const auto& [column, value] : {std::pair("zone", &filter.zone), {"ip", &filter.ip}}) {
+    if (value->empty()) continue;
+    absl::StrAppend(&where, " AND ", column, " = ?");
+    values.emplace_back(*value);
+  }
+  values.emplace_back(filter.limit);
+  std::vector<MovesOfVersion> versions;
+  RETURN_IF_ERROR(db.Query(
+      absl::StrCat("SELECT time, version, total, reason FROM moves JOIN (SELECT min(id) AS "
+                   "first_id, count(*) AS total FROM moves WHERE ",
+                   where,
+                   " GROUP BY time, version ORDER BY time DESC, version DESC LIMIT ?) AS counted "
+                   "ON id = first_id ORDER BY time DESC, version DESC"),
+      values, [&](const Row& row) {
+        versions.push_back(
+            {row.Time(0), static_cast<uint64_t>(row.Int(1)), row.Int(2), row.Text(3)});
+      }));
+  return versions;
 }
 
 absl::Status AddVersion(Database& db, const VersionEntry& entry) {

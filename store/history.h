@@ -38,6 +38,10 @@ struct AuditEntry {
 absl::Status AddAudit(Database& db, const AuditEntry& entry);
 absl::StatusOr<std::vector<AuditEntry>> ListAudit(Database& db, const HistoryFilter& filter);
 
+// Returns the newest 1,000 `cutover enable` and `cutover disable` at or after `since`, newest
+// first.
+absl::StatusOr<std::vector<AuditEntry>> ListCutoverAudit(Database& db, absl::Time since);
+
 struct MoveEntry {
   int64_t id = 0;  // Assigned by the store.
   absl::Time time;
@@ -52,6 +56,20 @@ struct MoveEntry {
 
 absl::Status AddMoves(Database& db, absl::Span<const MoveEntry> moves);
 absl::StatusOr<std::vector<MoveEntry>> ListMoves(Database& db, const HistoryFilter& filter);
+
+// The moves that one version made.
+struct MovesOfVersion {
+  absl::Time time;
+  uint64_t version = 0;
+  int64_t moves = 0;
+  std::string first_reason;
+};
+
+// Returns the versions with moves at or after `since`, newest first. The filter's `zone`, `ip` and
+// `limit` are used.
+absl::StatusOr<std::vector<MovesOfVersion>> ListMovesByVersion(Database& db,
+                                                               const HistoryFilter& filter,
+                                                               absl::Time since);
 
 // The digests of the three blobs that a plan's Measurements are made from, and of the blob with its
 // sticky choices.

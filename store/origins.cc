@@ -129,6 +129,14 @@ absl::StatusOr<int64_t> GenerationAfterRetiring(Database& db, string_view hostna
   return db.QueryInt("SELECT generation FROM retired_hostnames WHERE hostname = ?", {hostname});
 }
 
+absl::StatusOr<std::map<std::string, absl::Time>> HostnamesRetiredSince(Database& db,
+                                                                        absl::Time since) {
+  std::map<std::string, absl::Time> times;
+  RETURN_IF_ERROR(db.Query("SELECT hostname, time FROM retired_hostnames WHERE time >= ?", {since},
+                           [&](const Row& row) { times[row.Text(0)] = row.Time(1); }));
+  return times;
+}
+
 absl::StatusOr<std::vector<NamedOrigin>> ListFileOrigins(Database& db) {
   return Select(db, "SELECT zone, record FROM file_origins", {});
 }

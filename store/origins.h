@@ -5,7 +5,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "model/named_origin.h"
@@ -39,6 +41,10 @@ absl::StatusOr<std::optional<DeletedOrigin>> TakeDeletedOrigin(Database& db, str
 
 // Returns a generation above any that the hostname had when it was retired, or 0 if it never was.
 absl::StatusOr<int64_t> GenerationAfterRetiring(Database& db, string_view hostname);
+
+// Returns the hostnames that were last retired at or after `since`, each with that time.
+absl::StatusOr<std::map<std::string, absl::Time>> HostnamesRetiredSince(Database& db,
+                                                                        absl::Time since);
 
 // Returns the origins that the origins file had when it was last read.
 absl::StatusOr<std::vector<NamedOrigin>> ListFileOrigins(Database& db);

@@ -113,10 +113,31 @@ CREATE TABLE sample_counts (pop TEXT PRIMARY KEY, samples INTEGER NOT NULL);
 CREATE TABLE purges (
   hostname TEXT, serial INTEGER, key INTEGER NOT NULL, prefix_bytes INTEGER NOT NULL,
   soft INTEGER NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (hostname, serial)) WITHOUT ROWID;
+)sql",
+                                       R"sql(
+CREATE INDEX moves_by_time ON moves (time, version);
+CREATE INDEX retired_hostnames_by_time ON retired_hostnames (time);
+
+-- The rest is not in a backup. traffic_journal.h and traffic.h describe it.
+CREATE TABLE traffic_batches (
+  node TEXT, series TEXT, batch INTEGER NOT NULL, time INTEGER NOT NULL,
+  PRIMARY KEY (node, series)) WITHOUT ROWID;
+CREATE TABLE traffic_journal (end_offset INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE traffic_offsets (appended INTEGER NOT NULL, claimed INTEGER NOT NULL, summed INTEGER NOT NULL);
+INSERT INTO traffic_offsets VALUES (0, 0, 0);
+
+CREATE TABLE traffic (
+  step INTEGER, scope TEXT, start INTEGER, level INTEGER NOT NULL, summed INTEGER NOT NULL,
+  data BLOB NOT NULL, PRIMARY KEY (step, scope, start));
+CREATE INDEX traffic_by_start ON traffic (step, start, level);
+CREATE TABLE traffic_overflows (
+  step INTEGER, level INTEGER, start INTEGER, PRIMARY KEY (step, level, start)) WITHOUT ROWID;
 )sql"};
 
 // The schema version that has the pins table.
 constexpr size_t kPinsVersion = 4;
+// The schema version that has the traffic tables.
+constexpr size_t kTrafficVersion = 6;
 
 absl::StatusOr<size_t> VersionOf(Database& db, size_t newest) {
   ASSIGN_OR_RETURN(const size_t version, db.SchemaVersion());
@@ -153,6 +174,14 @@ absl::Status CopyState(Database& from, Database& to) {
     RETURN_IF_ERROR(copied);
   }
   return absl::OkStatus();
+}
+
+absl::Status EraseTraffic(Database& db) {
+  ASSIGN_OR_RETURN(const size_t version, db.SchemaVersion());
+  if (version < kTrafficVersion) return absl::OkStatus();
+  return db.RunScript(
+      "DELETE FROM traffic; DELETE FROM traffic_overflows; DELETE FROM traffic_journal; DELETE "
+      "FROM traffic_batches; UPDATE traffic_offsets SET appended = 0, claimed = 0, summed = 0");
 }
 
 std::span<const char* const> Migrations() { return kMigrations; }

@@ -21,4 +21,7 @@ absl::Status Migrate(Database& db, std::span<const char* const> migrations = Mig
 // databases must have the newest schema, and the caller opens their transactions.
 absl::Status CopyState(Database& from, Database& to);
 
+// Empties the traffic tables, which a backup does not hold. `db` may have an older schema.
+absl::Status EraseTraffic(Database& db);
+
 }  // namespace uptier

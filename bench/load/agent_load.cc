@@ -3,8 +3,10 @@
 //
 //   agent_load HOST:PORT TOKEN NODES assignments    each node fetches its probe assignment
 //   agent_load HOST:PORT TOKEN NODES checks         each node reports all well, over one interval
+//   agent_load HOST:PORT TOKEN NODES traffic        each node reports its traffic, over 10 s
 
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -15,6 +17,7 @@
 #include "edge/connection.h"
 #include "uptier/v1/failover.pb.h"
 #include "uptier/v1/fleet.pb.h"
+#include "uptier/v1/traffic.pb.h"
 
 namespace uptier::bench {
 namespace {
@@ -49,21 +52,51 @@ absl::StatusOr<absl::Duration> ReportAllWell(edge::Connection& service, const st
   return absl::Milliseconds(duty.interval_ms());
 }
 
+// Reports 1,000 requests for 50 of the hostnames h0.example to h99999.example, which are drawn by
+// Zipf's law. Returns the interval between reports.
+absl::StatusOr<absl::Duration> ReportSomeTraffic(edge::Connection& service, const std::string& node,
+                                                 Synthetic& synthetic) {
+  v1::ReportTrafficRequest request;
+  v1::ReportTrafficResponse response;
+  request.set_node(node);
+  request.set_series("load");
+  request.set_batch(absl::ToUnixMicros(absl::Now()));
+  for (int i = 0; i < 50; ++i) {
+    const auto rank = static_cast<int>(std::pow(100'000, synthetic.Between(0, 1))) - 1;
+    for (const auto& [event, result] :
+         {std::pair("client", "hit"), {"client", "miss"}, {"fetch", "answered"}}) {
+      v1::ReportTrafficRequest::Row& row = *request.add_rows();
+      row.set_hostname(absl::StrCat("h", rank, ".example"));
+      row.set_event(event);
+      row.set_result(result);
+      row.set_count(10);
+      row.set_bytes(400'000);
+      for (int range = 0; range < 10; ++range) row.add_first_byte(1);
+      row.set_first_byte_total_ms(1500);
+    }
+  }
+  RETURN_IF_ERROR(service.Call(request, response, kAgentTimeout));
+  return absl::Seconds(10);
+}
+
 // Prints the longest time that a node waited, in seconds.
 absl::Status RunAgents(const std::vector<std::string>& arguments) {
   int nodes = 0;
   if (arguments.size() != 4 || !absl::SimpleAtoi(arguments[2], &nodes))
-    return BadInput("usage: agent_load HOST:PORT TOKEN NODES assignments|checks");
+    return BadInput("usage: agent_load HOST:PORT TOKEN NODES assignments|checks|traffic");
   ASSIGN_OR_RETURN(const Endpoint endpoint, Endpoint::Parse(arguments[0]));
   if (!endpoint.is_loopback()) return BadInput("the service must be on loopback");
   edge::Connection service({.server = arguments[0], .token = arguments[1]});
   const absl::Time start = absl::Now();
   absl::Duration longest;
+  Synthetic synthetic;
   for (int node = 0; node < nodes; ++node) {
     const absl::Time began = absl::Now();
     absl::Duration interval;
     if (arguments[3] == "checks") {
       ASSIGN_OR_RETURN(interval, ReportAllWell(service, absl::StrCat("n", node)));
+    } else if (arguments[3] == "traffic") {
+      ASSIGN_OR_RETURN(interval, ReportSomeTraffic(service, absl::StrCat("n", node), synthetic));
     } else {
       RETURN_IF_ERROR(FetchAssignment(service, absl::StrCat("n", node)));
     }

@@ -36,8 +36,10 @@ std::vector<Placement> BestKnownPlacements(const NamedOrigin& origin, const Deci
 }
 
 // `first_hops` has an element for each of `edges`, which is kNoPop if that edge goes to the origin.
+// So has `shares`, whose sum is 1.
 MissPaths Measure(std::span<const PopId> edges, std::span<const PopId> first_hops,
-                  std::span<const Placement> placements, const Measurements& measurements) {
+                  std::span<const double> shares, std::span<const Placement> placements,
+                  const Measurements& measurements) {
   MissPaths paths = {.to_origin_ms = 0, .miss_ms = 0};
   std::set<PopId> fetchers;
   for (size_t i = 0; i < edges.size(); ++i) {
@@ -47,9 +49,9 @@ MissPaths Measure(std::span<const PopId> edges, std::span<const PopId> first_hop
     const std::optional<double> first = RoundTripMs(edges[i], fetcher, measurements);
     const std::optional<double> second = MeanCostMs(fetcher, placements, measurements);
     if (first && second && paths.miss_ms) {
-      *paths.to_origin_ms += *second / static_cast<double>(edges.size());
-      *paths.miss_ms += (*first + *second) / static_cast<double>(edges.size());
-    } else {
+      *paths.to_origin_ms += *second * shares[i];
+      *paths.miss_ms += (*first + *second) * shares[i];
+    } else if (shares[i] > 0) {
       paths.to_origin_ms = paths.miss_ms = std::nullopt;
     }
   }
@@ -60,13 +62,18 @@ MissPaths Measure(std::span<const PopId> edges, std::span<const PopId> first_hop
 
 }  // namespace
 
-CutoverPreview PreviewCutover(const NamedOrigin& origin, const Plan& plan) {
+CutoverPreview PreviewCutover(const NamedOrigin& origin, const Plan& plan,
+                              const std::map<PopId, uint64_t>& misses) {
   const std::vector<PopId> edges = Edges(plan);
   const Decision decision = plan.Decide(origin.id());
   CutoverPreview preview = {.edges = edges.size()};
   std::vector<PopId> today;
   std::vector<PopId> proposed;
+  std::vector<double> shares;
   for (const PopId edge : edges) {
+    const uint64_t at_edge = misses.contains(edge) ? misses.at(edge) : 0;
+    preview.misses += at_edge;
+    shares.push_back(static_cast<double>(at_edge));
     today.push_back(plan.ParentsOf(origin.id(), edge).primary);
     const Plan& own = plan.For(edge);
     const UpperTiers tiers = &own == &plan ? decision.tiers : own.Decide(origin.id()).tiers;
@@ -75,9 +82,13 @@ CutoverPreview PreviewCutover(const NamedOrigin& origin, const Plan& plan) {
     preview.edges_enabled +=
         plan.deployment().cutover.Enables(origin.id(), plan.pops()[edge].name) ? 1 : 0;
   }
+  for (double& share : shares) {
+    share = preview.misses > 0 ? share / static_cast<double>(preview.misses)
+                               : 1 / static_cast<double>(edges.size());
+  }
   const std::vector<Placement> placements = BestKnownPlacements(origin, decision, plan);
-  preview.today = Measure(edges, today, placements, plan.measurements());
-  preview.proposed = Measure(edges, proposed, placements, plan.measurements());
+  preview.today = Measure(edges, today, shares, placements, plan.measurements());
+  preview.proposed = Measure(edges, proposed, shares, placements, plan.measurements());
   return preview;
 }
 

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -30,8 +31,12 @@ struct CutoverPreview {
   size_t edges = 0;          // The PoPs that have nodes, or all PoPs if none has.
   size_t edges_enabled = 0;  // The edges that are cut over already.
   size_t edges_changed = 0;  // The edges whose first hop would change.
+  uint64_t misses = 0;       // At those edges, of the misses that were given.
 };
 
-CutoverPreview PreviewCutover(const NamedOrigin& origin, const Plan& plan);
+// `misses` has the origin's misses at each edge, by which the round trips are weighted. If no edge
+// has any, all edges count alike.
+CutoverPreview PreviewCutover(const NamedOrigin& origin, const Plan& plan,
+                              const std::map<PopId, uint64_t>& misses = {});
 
 }  // namespace uptier

@@ -2,10 +2,10 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "proto/convert/convert.h"
 #include "service/api/admin_api.h"
 #include "service/api/failover_api.h"
+#include "service/api/move_reason.h"
 #include "store/events.h"
 #include "store/store.h"
 
@@ -31,16 +31,6 @@ absl::StatusOr<HistoryFilter> ParseFilter(const Caller& caller, const auto& requ
     filter.before = static_cast<int64_t>(std::min<uint64_t>(request.before(), INT64_MAX));
   }
   return filter;
-}
-
-// Returns a move's reason as a customer may see it. A cause that could name the operator's machines
-// or another customer is replaced.
-std::string ForCustomer(const std::string& reason) {
-  for (const string_view harmless :
-       {"round of probes", "new ranges", "new DNS", "hint ", "origin"}) {
-    if (absl::StartsWith(reason, harmless)) return reason;
-  }
-  return "a change in the fleet" + reason.substr(std::min(reason.size(), reason.rfind("; ")));
 }
 
 }  // namespace

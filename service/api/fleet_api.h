@@ -28,7 +28,7 @@ absl::Status SetCutover(const OperatorParts& parts, const Caller& caller,
                         const v1::SetCutoverRequest& request, v1::SetCutoverResponse& response);
 absl::Status GetCutover(const OperatorParts& parts, const Caller& caller,
                         const v1::GetCutoverRequest& request, v1::GetCutoverResponse& response);
-absl::Status PreviewCutover(const OperatorParts& parts, const Caller& caller,
+absl::Status PreviewCutover(const TrafficParts& parts, const Caller& caller,
                             const v1::PreviewCutoverRequest& request,
                             v1::PreviewCutoverResponse& response);
 

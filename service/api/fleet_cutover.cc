@@ -3,12 +3,15 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "base/os/clock.h"
 #include "base/text.h"
 #include "base/web_names.h"
 #include "engine/explain/cutover_preview.h"
 #include "service/api/fleet_api.h"
 #include "service/api/operator_edit.h"
 #include "service/planning/publisher.h"
+#include "service/traffic/summary.h"
+#include "store/store.h"
 
 namespace uptier::api {
 namespace {
@@ -140,15 +143,18 @@ absl::Status GetCutover(const OperatorParts& parts, const Caller& caller,
   return absl::OkStatus();
 }
 
-absl::Status PreviewCutover(const OperatorParts& parts, const Caller& caller,
+absl::Status PreviewCutover(const TrafficParts& parts, const Caller& caller,
                             const v1::PreviewCutoverRequest& request,
                             v1::PreviewCutoverResponse& response) {
   RETURN_IF_ERROR(caller.RequireOperator());
   ASSIGN_OR_RETURN(const Zone zone, Zone::ParseOptional(request.zone()));
-  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
+  const std::shared_ptr<const Plan> plan = parts.plan_feed.current();
   const Registry& registry = plan->overrides().origins;
+  ASSIGN_OR_RETURN(MissesByOrigin misses, parts.store.Read([&](Database& db) {
+    return ReadRecentMisses(db, plan->pops(), parts.clock.Now());
+  }));
   for (const OriginId& id : registry.IdsIn(zone)) {
-    const CutoverPreview preview = uptier::PreviewCutover(*registry.Find(id), *plan);
+    const CutoverPreview preview = uptier::PreviewCutover(*registry.Find(id), *plan, misses[id]);
     v1::PreviewCutoverResponse::Entry& entry = *response.add_origins();
     entry.set_zone(id.zone.name());
     entry.set_hostname(id.hostname);
@@ -158,9 +164,11 @@ absl::Status PreviewCutover(const OperatorParts& parts, const Caller& caller,
     entry.set_edges(preview.edges);
     entry.set_edges_changed(preview.edges_changed);
     entry.set_edges_enabled(preview.edges_enabled);
+    entry.set_misses(preview.misses);
   }
   const auto gain = [](const auto& entry) {
-    return entry.estimated() ? entry.today().miss_ms() - entry.proposed().miss_ms() : 0;
+    const double ms = entry.estimated() ? entry.today().miss_ms() - entry.proposed().miss_ms() : 0;
+    return std::pair(ms * static_cast<double>(entry.misses()), ms);
   };
   std::stable_sort(response.mutable_origins()->pointer_begin(),
                    response.mutable_origins()->pointer_end(),

@@ -29,6 +29,7 @@ class Replica;
 class ReportRelay;
 class SampleBuffer;
 class Store;
+class TrafficJournal;
 class ZoneMirror;
 struct Setup;
 
@@ -116,6 +117,14 @@ struct ProbeParts {
   const Clock& clock;
 };
 
+// Takes and sums the traffic that nodes count.
+struct TrafficParts {
+  Store& store;
+  TrafficJournal& traffic_journal;
+  const PlanFeed& plan_feed;
+  const Clock& clock;
+};
+
 // Reports on the whole service, and so sees most of it.
 struct StatusParts {
   const Store& store;
@@ -146,6 +155,7 @@ struct Parts : QueryParts,
                TokenParts,
                AgentParts,
                ProbeParts,
+               TrafficParts,
                StatusParts {};
 
 }  // namespace api

@@ -24,6 +24,7 @@
 #include "service/planning/planner.h"
 #include "service/replication/replica.h"
 #include "service/replication/zone_mirror.h"
+#include "service/traffic/journal.h"
 
 namespace uptier {
 
@@ -38,8 +39,8 @@ class Service {
                                                        Clock& clock, uint64_t seed);
 
   // Returns a scheduler with the recurring jobs of the current setup: rounds, DNS look-ups,
-  // failover and feed fetches. A replica that does not lead only refreshes its check assignments.
-  // The scheduler must not outlive the service.
+  // failover, traffic roll-ups and feed fetches. A replica that does not lead only refreshes its
+  // check assignments. The scheduler must not outlive the service.
   std::unique_ptr<Scheduler> MakeScheduler();
 
   // Starts or stops acting as the leader, if this replica has won or lost the lease since the last
@@ -77,6 +78,7 @@ class Service {
   absl::Status Apply(const std::shared_ptr<const Setup>& setup, const std::string& cause);
 
   void ScheduleFailover(Scheduler& scheduler);
+  void ScheduleTraffic(Scheduler& scheduler);
 
   const FileLock lock_;
   const std::unique_ptr<Store> store_;
@@ -100,6 +102,7 @@ class Service {
   int64_t acting_under_ = 0;  // The lease token that FollowElection last acted on.
   DnsUpdater dns_{*store_};
   ZoneMirror mirror_{*store_, publisher_, clock_};
+  TrafficJournal traffic_journal_{*store_, metrics_};
   LastError reload_error_;
   absl::Notification stopping_;
 
@@ -116,6 +119,7 @@ class Service {
       api::AgentParts{*store_, publisher_, health_controller_, probe_assignments_, relay_, setup_,
                       clock_, stopping_},
       api::ProbeParts{sample_buffer_, metrics_, clock_},
+      api::TrafficParts{*store_, traffic_journal_, plan_feed_, clock_},
       api::StatusParts{*store_, planner_, publisher_, sample_buffer_, feeds_, replica_,
                        health_controller_, node_statuses_, origin_failover_, dns_, mirror_,
                        metrics_, reload_error_, setup_, clock_, stopping_},

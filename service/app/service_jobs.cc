@@ -5,6 +5,7 @@
 #include "base/os/log.h"
 #include "service/app/service.h"
 #include "service/origins/origin_resolver.h"
+#include "service/traffic/roll_up.h"
 
 namespace uptier {
 namespace {
@@ -19,6 +20,13 @@ constexpr absl::Duration kMovesCheckInterval = absl::Milliseconds(200);
 constexpr int kEvaluationsPerInterval = 10;
 constexpr absl::Duration kLongestEvaluationPause = absl::Seconds(1);
 constexpr int kWebhooksAtOnce = 8;
+
+// Traffic is rolled up less often the longer that takes, since a roll-up is then rewritten once for
+// more reports. The longest pause keeps the figures within 30 s, with the agents' own 10 s.
+constexpr absl::Duration kShortestRollUpPause = absl::Seconds(2);
+constexpr absl::Duration kLongestRollUpPause = absl::Seconds(10);
+constexpr int kRollUpPauseToWork = 10;
+constexpr absl::Duration kTrafficPruneInterval = absl::Minutes(1);
 
 absl::Duration EvaluationPause(const Config& config) {
   return std::min(config.failover.policy.interval / kEvaluationsPerInterval,
@@ -53,6 +61,25 @@ void Service::ScheduleFailover(Scheduler& scheduler) {
                 });
 }
 
+void Service::ScheduleTraffic(Scheduler& scheduler) {
+  scheduler.Add(clock_.Now(), [this](const absl::Notification& stop) {
+    const absl::Time began = clock_.Now();
+    const absl::StatusOr<bool> more = RollUpTraffic(*store_, began, stop);
+    if (!more.ok()) {
+      Log(Level::kWarning, "traffic.not_rolled_up", {{"error", more.status().message()}});
+      return kLongestRollUpPause;
+    }
+    return *more ? absl::ZeroDuration()
+                 : std::clamp((clock_.Now() - began) * kRollUpPauseToWork, kShortestRollUpPause,
+                              kLongestRollUpPause);
+  });
+  scheduler.Add(clock_.Now() + kTrafficPruneInterval, [this](const absl::Notification& stop) {
+    if (const absl::Status status = PruneTraffic(*store_, clock_.Now(), stop); !status.ok())
+      Log(Level::kWarning, "traffic.not_pruned", {{"error", status.message()}});
+    return kTrafficPruneInterval;
+  });
+}
+
 std::unique_ptr<Scheduler> Service::MakeScheduler() {
   auto scheduler = std::make_unique<Scheduler>(clock_);
   const std::shared_ptr<const Setup> current = setup();
@@ -83,6 +110,7 @@ std::unique_ptr<Scheduler> Service::MakeScheduler() {
     return std::min(least_ttl, kNameCheckInterval);
   });
   ScheduleFailover(*scheduler);
+  ScheduleTraffic(*scheduler);
   for (const FeedSource& source : current->config.FetchedFeeds()) {
     scheduler->Add(clock_.Now(), [this, current, source](const absl::Notification& stop) {
       const absl::Duration usual = current->config.fetch_interval;

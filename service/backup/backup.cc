@@ -218,6 +218,8 @@ absl::Status WriteBackup(const StateFolder& state, const Path& file, absl::Time 
   RETURN_IF_ERROR(CopyToFile(*live, draft));
   ASSIGN_OR_RETURN(std::unique_ptr<SqliteDatabase> copy,
                    SqliteDatabase::Open(draft, Database::Mode::kExisting));
+  RETURN_IF_ERROR(EraseTraffic(*copy));
+  RETURN_IF_ERROR(copy->RunScript("VACUUM"));
   RETURN_IF_ERROR(copy->Transaction([&] {
     RETURN_IF_ERROR(copy->RunScript(kFilesTable));
     RETURN_IF_ERROR(SetMeta(*copy, kFormatKey, kBackupFormat));

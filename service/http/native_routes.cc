@@ -17,6 +17,7 @@
 #include "service/api/origin_api.h"
 #include "service/api/overview_api.h"
 #include "service/api/probe_api.h"
+#include "service/api/traffic_api.h"
 #include "service/api/upstream_api.h"
 #include "service/http/router.h"
 #include "service/planning/plan_feed.h"
@@ -144,6 +145,8 @@ std::vector<HttpRoute> NativeRoutes() {
       Bind("GET", "/v1/duty", api::GetDuty),
       Bind("POST", "/v1/testimony", api::Testify),
       Bind("GET", "/v1/zone-data", api::GetZoneData),
+      Bind("GET", "/v1/traffic", api::GetTraffic),
+      Bind("POST", "/v1/traffic", api::ReportTraffic),
       Bind("GET", "/v1/caller", api::GetCaller),
       Bind("GET", "/v1/zones", api::ListZones),
       Bind("GET", "/v1/pops", api::ListPops),

@@ -85,6 +85,7 @@ class RunningRpcServer final : public RpcServer {
         .RegisterService(&fleet_)
         .RegisterService(&failover_)
         .RegisterService(&overview_)
+        .RegisterService(&traffic_)
         .RegisterService(&health_);
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) return absl::InternalError("cannot start the gRPC server");
@@ -119,12 +120,14 @@ class RunningRpcServer final : public RpcServer {
   FleetRpc fleet_{port_};
   FailoverRpc failover_{port_};
   OverviewRpc overview_{port_};
+  TrafficRpc traffic_{port_};
   HealthRpc health_{
       port_.streams,
       {v1::UpstreamService::service_full_name(), v1::ProbeService::service_full_name(),
        v1::HintService::service_full_name(), v1::AdminService::service_full_name(),
        v1::OriginService::service_full_name(), v1::FleetService::service_full_name(),
-       v1::FailoverService::service_full_name(), v1::OverviewService::service_full_name()}};
+       v1::FailoverService::service_full_name(), v1::OverviewService::service_full_name(),
+       v1::TrafficService::service_full_name()}};
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> handover_;
   absl::Notification accepting_;  // No call may begin until `port_` has its acceptor.

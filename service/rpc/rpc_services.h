@@ -20,6 +20,7 @@
 #include "service/api/origin_api.h"
 #include "service/api/overview_api.h"
 #include "service/api/probe_api.h"
+#include "service/api/traffic_api.h"
 #include "service/api/upstream_api.h"
 #include "service/rpc/acceptor.h"
 #include "service/rpc/grpc_status.h"
@@ -31,6 +32,7 @@
 #include "uptier/v1/origins.grpc.pb.h"
 #include "uptier/v1/overview.grpc.pb.h"
 #include "uptier/v1/probes.grpc.pb.h"
+#include "uptier/v1/traffic.grpc.pb.h"
 #include "uptier/v1/upstream.grpc.pb.h"
 
 namespace uptier {
@@ -226,6 +228,11 @@ class FailoverRpc final : public RpcService<v1::FailoverService> {
   explicit FailoverRpc(RpcPort& port)
       : RpcService(port, api::GetDuty, api::Testify, api::SwitchOrigin, api::GetHealth,
                    api::AdmitOrigin, api::Reach, api::ListEvents, api::GetZoneData) {}
+};
+
+class TrafficRpc final : public RpcService<v1::TrafficService> {
+ public:
+  explicit TrafficRpc(RpcPort& port) : RpcService(port, api::ReportTraffic, api::GetTraffic) {}
 };
 
 class OverviewRpc final : public RpcService<v1::OverviewService> {

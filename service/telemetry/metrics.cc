@@ -30,6 +30,30 @@ struct Metrics::Counters {
           .Add({});
   prometheus::Counter& snapshots =
       Add("uptier_watch_snapshots_total", "Whole plans sent to watchers.").Add({});
+
+  Family& traffic_reports =
+      Add("uptier_traffic_reports_total", "Reports of traffic: counted, duplicate or refused.");
+  prometheus::Counter& dropped_rows =
+      Add("uptier_traffic_dropped_rows_total", "Rows of those with impossible counts.").Add({});
+  const std::vector<std::pair<Family*, uint64_t Traffic::*>> traffic = {
+      {&Add("uptier_traffic_requests_total", "Requests from the PoP's clients."),
+       &Traffic::requests},
+      {&Add("uptier_traffic_edge_hits_total", "Requests that the PoP's own caches answered."),
+       &Traffic::edge_hits},
+      {&Add("uptier_traffic_tier_hits_total", "Requests that another PoP's cache answered."),
+       &Traffic::tier_hits},
+      {&Add("uptier_traffic_origin_fetches_total", "Requests that the PoP sent to origins."),
+       &Traffic::origin_fetches},
+      {&Add("uptier_traffic_errors_total", "Requests that got a status of 500 or more."),
+       &Traffic::errors},
+      {&Add("uptier_traffic_fallbacks_total", "Requests answered after a hop had failed."),
+       &Traffic::fallbacks},
+      {&Add("uptier_traffic_client_bytes_total", "Bytes of bodies sent to the PoP's clients."),
+       &Traffic::client_bytes},
+      {&Add("uptier_traffic_origin_bytes_total", "Bytes of bodies fetched from origins."),
+       &Traffic::origin_bytes},
+      {&Add("uptier_traffic_peer_bytes_total", "Bytes of bodies fetched from other PoPs."),
+       &Traffic::peer_bytes}};
 };
 
 Metrics::Metrics() : counters_(std::make_unique<Counters>()) {}
@@ -54,6 +78,17 @@ void Metrics::CountFetch(string_view feed, string_view outcome) {
 }
 
 void Metrics::CountMoves(uint64_t count) { counters_->moves.Increment(static_cast<double>(count)); }
+
+void Metrics::CountTraffic(string_view pop, const Traffic& traffic) {
+  const std::map<std::string, std::string> labels = {{"pop", std::string(pop)}};
+  for (const auto& [family, field] : counters_->traffic)
+    family->Add(labels).Increment(static_cast<double>(traffic.*field));
+}
+
+void Metrics::CountTrafficReport(string_view outcome, uint64_t dropped_rows) {
+  counters_->traffic_reports.Add({{"outcome", std::string(outcome)}}).Increment();
+  counters_->dropped_rows.Increment(static_cast<double>(dropped_rows));
+}
 
 void Metrics::CountSnapshot() { counters_->snapshots.Increment(); }
 

@@ -23,6 +23,12 @@ class Metrics {
     std::map<std::string, std::string> labels;
   };
 
+  // What the nodes of one PoP counted.
+  struct Traffic {
+    uint64_t requests, edge_hits, tier_hits, origin_fetches, errors, fallbacks;
+    uint64_t client_bytes, origin_bytes, peer_bytes;
+  };
+
   Metrics();
   ~Metrics();
 
@@ -30,6 +36,9 @@ class Metrics {
   void CountSamples(string_view outcome, uint64_t count);
   void CountFetch(string_view feed, string_view outcome);
   void CountMoves(uint64_t count);
+
+  void CountTraffic(string_view pop, const Traffic& traffic);
+  void CountTrafficReport(string_view outcome, uint64_t dropped_rows);
 
   // Counts a whole plan that was sent to a watcher.
   void CountSnapshot();

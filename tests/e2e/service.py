@@ -19,6 +19,7 @@ from tools import GRPCURL
 ADMIN_TOKEN = "a-token-for-tests-only"
 ANY_PORTS = ["--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0"]
 SERVICES = {
+    "ReportTraffic GetTraffic": "uptier.v1.TrafficService",
     "GetUpstream BatchGetUpstream Explain Watch": "uptier.v1.UpstreamService",
     "ReportProbes": "uptier.v1.ProbeService",
     "SetHint GetHint DeleteHint ListHints BatchSetHints BatchDeleteHints ListOrigins ListRegions "

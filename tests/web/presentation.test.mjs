@@ -26,6 +26,7 @@ async function checkNothingOverflows({ page, signInAsOperator, visit }, viewport
   await signInAsOperator();
   const pages = {
     fleet: "Fleet",
+    traffic: "Traffic",
     zones: "Zones",
     regions: "Regions",
     pins: "Pins",

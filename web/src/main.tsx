@@ -9,6 +9,7 @@ import "./styles/table.css";
 import "./styles/map.css";
 import "./styles/hint.css";
 import "./styles/origin.css";
+import "./styles/traffic.css";
 
 applySavedTheme();
 render(<App />, document.body);

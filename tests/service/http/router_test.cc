@@ -51,11 +51,12 @@ TEST_F(RouterTest, OneZoneCanNeitherReadNorChangeAnother) {
   // These routes answer for the caller's own zone.
   EXPECT_THAT(RoutesNotAnswering(403, token),
               ElementsAre("GET /v1/caller", "GET /v1/explain", "GET /v1/pops", "GET /v1/regions",
-                          "GET /v1/registrations", "GET /v1/upstream", "GET /v1/zones",
-                          "POST /v1/registrations"));
+                          "GET /v1/registrations", "GET /v1/traffic", "GET /v1/upstream",
+                          "GET /v1/zones", "POST /v1/registrations"));
   for (const std::string url :
        {"/v1/upstream?ip=::7&zone=shop", "/v1/explain?ip=::7&zone=shop", "/v1/regions?zone=shop",
-        "/v1/zones/shop/origins?zone=blog", "/client/v4/zones/SHOP/origin/cloud_regions/::7"}) {
+        "/v1/traffic?zone=shop", "/v1/zones/shop/origins?zone=blog",
+        "/client/v4/zones/SHOP/origin/cloud_regions/::7"}) {
     EXPECT_REFUSED(service.Http("GET " + url, "", token), 403, "token of zone");
   }
   EXPECT_EQ(service.Get("/v1/status")["/plan_version"], version);
@@ -65,7 +66,7 @@ TEST_F(RouterTest, APopMayOnlyReadRoutesAndReport) {
   EXPECT_THAT(RoutesNotAnswering(403, service.NewToken("pop", "fra")),
               ElementsAre("GET /v1/caller", "GET /v1/duty", "GET /v1/explain",
                           "GET /v1/nodes/{node}/assignment", "GET /v1/upstream", "POST /v1/probes",
-                          "POST /v1/testimony"));
+                          "POST /v1/testimony", "POST /v1/traffic"));
 }
 
 TEST_F(RouterTest, AnUnknownPathOrMethodIsRefusedInTheEnvelope) {

@@ -1,4 +1,5 @@
 import { type Method, request, toApiError, UNAUTHENTICATED, url } from "./http";
+import type { Traffic, TrafficQuery } from "./traffic";
 import type * as v1 from "./types";
 
 const HINTS_PER_BATCH = 100;
@@ -86,6 +87,11 @@ export class Client {
 
   progress(zone: string, version: string) {
     return this.call<v1.Progress>("GET", url`v1/zones/${zone}/progress?plan_version=${version}`);
+  }
+
+  traffic({ zone, hostname, pop, since }: TrafficQuery) {
+    const path = url`v1/traffic?zone=${zone}&hostname=${hostname}&pop=${pop}&since=${since}`;
+    return this.call<Traffic>("GET", path);
   }
 
   status() {

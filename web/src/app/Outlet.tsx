@@ -4,6 +4,7 @@ import { HealthPage } from "../operator/HealthPage";
 import { PinsPage } from "../operator/PinsPage";
 import { RegionsPage } from "../operator/RegionsPage";
 import { ZonesPage } from "../operator/ZonesPage";
+import { TrafficPage } from "../traffic/TrafficPage";
 import { Zone } from "../zone/Zone";
 import { DeadEnd } from "./DeadEnd";
 import type { Route } from "./routes";
@@ -11,6 +12,7 @@ import { type Session, useSession } from "./session";
 
 export const OPERATOR_SECTIONS = [
   { section: "fleet", title: "Fleet", Page: FleetPage },
+  { section: "traffic", title: "Traffic", Page: TrafficPage },
   { section: "zones", title: "Zones", Page: ZonesPage },
   { section: "regions", title: "Regions", Page: RegionsPage },
   { section: "pins", title: "Pins", Page: PinsPage },
@@ -28,6 +30,9 @@ export function Outlet({ route }: { route: Route }) {
   const { isOperator } = useSession();
   if (route.section === "zones" && route.zone) {
     return <Zone key={route.zone} zone={route.zone} origin={route.origin} />;
+  }
+  if (route.section === "traffic" && route.zone) {
+    return <TrafficPage key={route.zone} zone={route.zone} />;
   }
   const Page = OPERATOR_SECTIONS.find(({ section }) => section === route.section)?.Page;
   if (!Page) return <DeadEnd title="No such page">Check the address.</DeadEnd>;

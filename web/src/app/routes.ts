@@ -14,6 +14,7 @@ export const links = {
   home: "#/",
   section: (section: string) => url`#/${section}`,
   zone: (zone: string) => url`#/zones/${zone}`,
+  traffic: (zone: string) => url`#/traffic/${zone}`,
   origin: (zone: string, origin: string) => url`#/zones/${zone}/origins/${origin}`,
 };
 
