@@ -64,6 +64,7 @@ Command HintImportCommand();
 std::vector<Command> OperatorCommands();
 Command OriginCommand();
 Command PurgeCommand();
+Command TraceCommand();
 Command NodeCommand();
 Command CutoverCommand();
 Command TrafficCommand();

@@ -81,8 +81,8 @@ std::vector<Command> AllCommands() {
   for (Command& command : OperatorCommands()) commands.push_back(std::move(command));
   for (Command& command : FailoverCommands()) commands.push_back(std::move(command));
   commands.insert(commands.end(),
-                  {TrafficCommand(), HistoryCommand(), TokenCommand(), BackupCommand(),
-                   RestoreCommand(), ManualCommand(), CompletionCommand()});
+                  {TrafficCommand(), TraceCommand(), HistoryCommand(), TokenCommand(),
+                   BackupCommand(), RestoreCommand(), ManualCommand(), CompletionCommand()});
   return commands;
 }
 

@@ -9,6 +9,7 @@
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/common_flags.h"
+#include "cli/drain.h"
 #include "cli/message_output.h"
 #include "model/deployment.h"
 #include "model/registration.h"
@@ -105,8 +106,7 @@ Command NodeCommand() {
       .summary = "Manage the caches in each PoP",
       .subcommands = {
           MakeCommand<AddOptions>("add", "Enrol a node, or change its address or weight"),
-          MakeCommand<OneNode<v1::DrainNodeRequest, v1::DrainNodeResponse>>(
-              "drain", "Stop sending a node its peers' misses"),
+          DrainNodeCommand(),
           MakeCommand<OneNode<v1::UndrainNodeRequest, v1::UndrainNodeResponse>>(
               "undrain", "Use a drained node again"),
           MakeCommand<OneNode<v1::RemoveNodeRequest, v1::RemoveNodeResponse>>(

@@ -1,4 +1,4 @@
-// pin, unpin, drain, undrain, freeze, unfreeze, rollback and replan: one call each.
+// pin, unpin, undrain, freeze, unfreeze, rollback and replan: one call each.
 
 #include <iostream>
 #include <string>
@@ -7,6 +7,7 @@
 #include "base/web_names.h"
 #include "cli/client.h"
 #include "cli/common_flags.h"
+#include "cli/drain.h"
 #include "uptier/v1/admin.pb.h"
 
 namespace uptier {
@@ -56,8 +57,7 @@ struct PinOptions : UnpinOptions {
   }
 };
 
-template <typename Request, typename Response>
-struct PopOptions {
+struct UndrainOptions {
   std::string pop;
   Client client;
 
@@ -66,9 +66,9 @@ struct PopOptions {
   }
 
   absl::Status Run(Warnings& /*warnings*/) const {
-    Request request;
+    v1::UndrainRequest request;
     request.set_pop(pop);
-    return SendChange<Response>(client, request);
+    return SendChange<v1::UndrainResponse>(client, request);
   }
 };
 
@@ -103,10 +103,8 @@ std::vector<Command> OperatorCommands() {
   return {
       MakeCommand<PinOptions>("pin", "Choose an origin's or a region's upper tiers yourself"),
       MakeCommand<UnpinOptions>("unpin", "Remove a pin"),
-      MakeCommand<PopOptions<v1::DrainRequest, v1::DrainResponse>>(
-          "drain", "Stop using a PoP as an upper tier"),
-      MakeCommand<PopOptions<v1::UndrainRequest, v1::UndrainResponse>>("undrain",
-                                                                       "Use a drained PoP again"),
+      DrainPopCommand(),
+      MakeCommand<UndrainOptions>("undrain", "Use a drained PoP again"),
       MakeCommand<PlainOptions<v1::FreezeRequest, v1::FreezeResponse>>(
           "freeze", "Stop following new probes and ranges"),
       MakeCommand<PlainOptions<v1::UnfreezeRequest, v1::UnfreezeResponse>>("unfreeze",

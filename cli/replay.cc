@@ -47,6 +47,7 @@ struct ReplayOptions {
   std::string compare;
   std::string truth;
   std::string costs;
+  std::string demand;
   std::string probers;
   std::string seed = "1";
   std::string format = "table";
@@ -63,6 +64,8 @@ struct ReplayOptions {
                {"--truth", &truth, "FILE",
                 "CSV of ip, anycast and optionally sites, to score detection"},
                {"--costs", &costs, "FILE", "CSV of ip, pop, backend_rtt_ms, to score against"},
+               {"--demand", &demand, "FILE",
+                "CSV of pop, origin and optionally requests, url and time, for the caches"},
                {"--probers", &probers, "N",
                 "Also score detection with only N PoPs assigned to each address"},
                {"--seed", &seed, "N", "Of the simulated workload and of --probers. Default: 1"},
@@ -92,7 +95,7 @@ struct ReplayOptions {
   }
 
   absl::Status CheckOutputs(Config config) const {
-    std::vector<std::string> inputs = {first.file, compare, truth, costs};
+    std::vector<std::string> inputs = {first.file, compare, truth, costs, demand};
     config.ForEachFile([&](std::string& path) { inputs.push_back(path); });
     for (const std::string& spec : config.files.ranges)
       inputs.push_back(RangeFile::FromSpec(spec).path);
@@ -133,6 +136,12 @@ struct ReplayOptions {
     ASSIGN_OR_RETURN(std::vector<Sample> samples,
                      ReadAllSamples(config.files.probes, pops, config.window_options(), warnings));
     inputs.rounds = replay::SplitIntoRounds(std::move(samples), config.round_interval);
+    if (!demand.empty()) {
+      ASSIGN_OR_RETURN(
+          inputs.demand,
+          replay::ReadRecordedDemand(demand, pops, inputs.configuration.given.overrides.origins,
+                                     inputs.rounds, warnings));
+    }
     if (replay::ShareOfProbersInARound(inputs.rounds) < 0.5) {
       warnings.Add(
           "a round holds under half of an origin's PoPs, which is unfair to the baselines: pass a "

@@ -124,6 +124,18 @@ paths:
       summary: Turn smart topology off.
       responses: *switch
 
+  /client/v4/zones/{zone}/cache/regional_tiered_cache:
+    parameters: [$ref: "#/components/parameters/zone"]
+    get:
+      operationId: getRegionalTier
+      summary: Get the regional tier setting, which starts off.
+      responses: *switch
+    patch:
+      operationId: setRegionalTier
+      summary: Turn the regional tier on or off. On lets far edges ask a hub first.
+      requestBody: { $ref: "#/components/requestBodies/Switch" }
+      responses: *switch
+
   /v1/zones/{zone}/origins:
     parameters: [$ref: "#/components/parameters/zone"]
     get:
@@ -377,6 +389,10 @@ components:
         fallback: { type: string }
         spread: { type: array, items: { type: string } }
         route: { type: array, items: { type: string } }
+        hubs:
+          type: array
+          items: { type: string }
+          description: The asking PoP's hubs, if it has any. They come first in the route.
         hostname: { type: string, description: Set in place of ip for a named origin. }
         front_door: { type: boolean }
         evidence: { type: object }

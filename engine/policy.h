@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -107,6 +108,12 @@ struct Stability {
 
   // The share of all selections that may move in one round, the greatest gains first.
   int64_t most_moves_percent = 34;
+
+  // Returns what a move away from a PoP that costs `cost_ms` must gain.
+  double MarginMs(double cost_ms) const {
+    return std::max(absl::ToDoubleMilliseconds(least_gain),
+                    cost_ms * static_cast<double>(least_gain_percent) / 100);
+  }
 };
 
 // How often witnesses check, and how many failed checks it takes to act.
@@ -206,6 +213,30 @@ inline constexpr double kShareToKeepRegion = 2.0 / 3;
 // How many moves between two PoPs are tried in rebalancing. With no limit, the search for a weight
 // that fits takes quadratic time.
 inline constexpr size_t kRebalanceMovesTried = 32;
+
+// Hubs.
+
+// An edge uses a hub only if its upper tier is at least this far away.
+inline constexpr double kFarFromUpperTierMs = 40;
+
+// A hub is within this round trip of its edge, and within this share of the way to the upper tier.
+inline constexpr double kHubReachMs = 60;
+inline constexpr double kHubShareOfTheWay = 0.6;
+
+// Going through a hub lengthens the way to the upper tier by at most this share.
+inline constexpr double kHubDetourShare = 0.15;
+
+// The four limits above are wider by this factor for a hub that an edge already has.
+inline constexpr double kKeptHubLeeway = 1.25;
+
+// What one more cache adds to a miss, beyond the distance.
+inline constexpr double kHopMs = 2;
+
+// A hub's hits are judged only once it has had this many requests for the origin.
+inline constexpr uint64_t kLeastHubRequests = 200;
+
+// Capacity follows measured load only once this many misses have been counted.
+inline constexpr double kLeastMissesForLoad = 100;
 
 // Probing.
 

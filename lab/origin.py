@@ -15,6 +15,7 @@ from lab.hosts import Host
 
 LARGE_FILE = random.Random(1).randbytes(12 << 20)
 SLOW_SECONDS = 4
+SECONDS_OF_WORK = {"slow": SLOW_SECONDS, "laborious": 0.2}
 UNCACHEABLE = {"Cache-Control": "no-store"}
 TAG_HEADERS = {"tagged": "Cache-Tag", "keyed": "Surrogate-Key"}
 
@@ -58,7 +59,7 @@ class Handler(BaseHTTPRequestHandler):
         elif word == "status":
             self.send(int(self.path.split("/")[2]), b"", UNCACHEABLE)
         else:
-            self.server.stopping.wait(SLOW_SECONDS if word == "slow" else 0)
+            self.server.stopping.wait(SECONDS_OF_WORK.get(word, 0))
             text = f"{self.server.name} {self.headers['Host']} {self.path} {self.server.revision}"
             self.send(200, text.encode(), self.server.extra_headers)
 

@@ -5,7 +5,7 @@ import json
 import os
 import signal
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing import Pipe, get_context
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from lab import world
 from lab.border_world import BorderWorld
-from lab.checks import Figures, contour, failover, routing, scale, traffic, witnesses
+from lab.checks import Figures, contour, failover, routing, scale, steering, traffic, witnesses
 from lab.hosts import CheckFailed
 
 Check = Callable[[world.World], Figures]
@@ -40,7 +40,7 @@ class RingStage:
     checks: list[Check]
     nodes: Iterable[str] = tuple(world.NODES)
     probes: bool = False
-    modules: bool = True
+    with_no_module: Container[str] = world.WITH_NO_MODULE
 
 
 STAGES = {
@@ -51,8 +51,9 @@ STAGES = {
     ),
     "varnish": RingStage("varnish", FOR_ANY_CACHE),
     "scale": RingStage(
-        "nginx", [scale.a_route_change_at_scale_drops_nothing], scale.NODES, modules=False
+        "nginx", [scale.a_route_change_at_scale_drops_nothing], scale.NODES, with_no_module=scale.NODES
     ),
+    "steering": RingStage("nginx", steering.CHECKS, probes=True, with_no_module=()),
 }
 
 FAILOVER = "failover"
@@ -72,6 +73,7 @@ MEASURING = {
     routing.probes_place_the_origins,
     routing.the_alternatives_cost_more,
     routing.a_hint_fetches_each_object_once,
+    steering.a_regional_tier_fetches_once_and_is_as_quick_as_a_spread,
 }
 
 
@@ -129,7 +131,7 @@ def checks_of(
     ring = world.build(uptier, folder, cleanup, spec.probes)
     if not spec.probes:
         routing.set_hints(ring)  # Before the caches start, which spares them a reload.
-    ring.start_fleet(spec.cache, spec.nodes, spec.modules)
+    ring.start_fleet(spec.cache, spec.nodes, spec.with_no_module)
     return [partial(check, ring) for check in spec.checks]
 
 

@@ -1,7 +1,8 @@
 """The lab's map: six cities in a ring, and what stands in each. All of it is synthetic."""
 
 import contextlib
-from collections.abc import Iterable
+import signal
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,9 +36,20 @@ class World:
     hosts: dict[str, Host]
     backend: Origin  # In Singapore, behind the anycast address. It serves SHOP and NEWS.
     unicast: Origin  # In Frankfurt. It serves BLOG.
+    second_backend: Origin  # In Frankfurt, and idle until the backend moves.
+    front_ends: list[Program]
     probes: bool  # Whether the agents probe.
 
-    def start_fleet(self, cache: str, names: Iterable[str] = NODES, modules: bool = True) -> None:
+    def move_backend(self) -> None:
+        for front_end in self.front_ends:
+            config = front_end.log.with_name("nginx.conf")
+            config.write_text(config.read_text().replace(self.backend.endpoint, self.second_backend.endpoint))
+            front_end.signal(signal.SIGHUP)
+        self.backend, self.second_backend = self.second_backend, self.backend
+
+    def start_fleet(
+        self, cache: str, names: Iterable[str] = NODES, with_no_module: Container[str] = WITH_NO_MODULE
+    ) -> None:
         """Varnish by itself has no TLS, so it reaches the front end without."""
         for hostname in (SHOP, NEWS):
             port = 443 if "nginx" in cache else 80
@@ -46,7 +58,7 @@ class World:
         # On a busy machine, nginx takes longer than the default to read thousands of sites.
         settings: Settings = {"probes.enabled": self.probes, "reloads.confirm_timeout": "3m"}
         for name in names:
-            module = modules and name not in WITH_NO_MODULE
+            module = name not in with_no_module
             spec = NodeSpec(name, self.hosts[name], cache, NODES[name], settings, module=module)
             self.cdn.add_node(spec, HOSTNAMES)
         self.cdn.start_nodes()
@@ -92,7 +104,7 @@ class Cities:
         return host
 
 
-def start_front_ends(cities: Cities, cdn: Cdn, backend: Origin) -> None:
+def start_front_ends(cities: Cities, cdn: Cdn, backend: Origin) -> list[Program]:
     certificate = cdn.authority.issue("front-end", f"DNS:{SHOP}", f"DNS:{NEWS}")
     http = f"""    upstream backend {{ server {backend.endpoint}; keepalive 64; }}
     server {{
@@ -105,6 +117,7 @@ def start_front_ends(cities: Cities, cdn: Cdn, backend: Origin) -> None:
         proxy_set_header Lab-Source $remote_addr;
         location / {{ proxy_pass http://backend; }}
     }}"""
+    front_ends = []
     for city, delay_ms in FRONT_ENDS.items():
         host = cities.add_host(f"front-{city}", city, delay_ms, also=ANYCAST)
         folder = cdn.folder / f"front-{city}"
@@ -113,9 +126,11 @@ def start_front_ends(cities: Cities, cdn: Cdn, backend: Origin) -> None:
         nginx = Program(host, folder / "nginx.log", "nginx", "-c", folder / "nginx.conf")
         cdn.cleanup.callback(nginx.kill)
         nginx.start()
+        front_ends.append(nginx)
     for city in RING.keys() - FRONT_ENDS.keys():
         distances = {front: cities.distance_ms(city, front) for front in FRONT_ENDS}
         cities.route(city, ANYCAST, min(distances, key=distances.__getitem__))
+    return front_ends
 
 
 def build(uptier: Path, folder: Path, cleanup: contextlib.ExitStack, probes: bool = True) -> World:
@@ -125,8 +140,9 @@ def build(uptier: Path, folder: Path, cleanup: contextlib.ExitStack, probes: boo
     cdn = Cdn(uptier, folder, cities.add_host("service", "FRA"), cleanup, settings)
     backend = Origin("backend", cities.add_host("backend", "SIN"), 80)
     unicast = Origin("unicast", cities.add_host("unicast", "FRA", 1), 80)
-    for origin in (backend, unicast):
+    second_backend = Origin("backend", cities.add_host("second-backend", "FRA"), 80)
+    for origin in (backend, unicast, second_backend):
         cleanup.callback(origin.stop)
-    start_front_ends(cities, cdn, backend)
+    front_ends = start_front_ends(cities, cdn, backend)
     hosts = {name: cities.add_host(name, name.split("-")[0].upper()) for name in NODES}
-    return World(cdn, hosts, backend, unicast, probes)
+    return World(cdn, hosts, backend, unicast, second_backend, front_ends, probes)

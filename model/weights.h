@@ -9,7 +9,8 @@
 namespace uptier {
 
 // How much of a PoP's capacity each origin takes, by address or hostname, with no zone. An origin
-// that is not listed takes 1.
+// that is not listed takes 1, or a weight that follows its traffic: see
+// engine/stability/capacity.cc.
 using Weights = std::map<OriginId, double>;
 
 }  // namespace uptier

@@ -290,9 +290,12 @@ Aggregate SampleWindow::Summarize(absl::Time now, bool keep) {
     }
   });
   if (options_.forget_silent_addresses) {
-    std::erase_if(aggregate.addresses,
-                  [](const ProbedAddress& probed) { return probed.summaries.empty(); });
-    absl::erase_if(addresses_, [](const auto& held) { return held.second.entries.empty(); });
+    std::erase_if(aggregate.addresses, [](const ProbedAddress& probed) {
+      return probed.summaries.empty() && probed.timings.empty();
+    });
+    absl::erase_if(addresses_, [](const auto& held) {
+      return held.second.entries.empty() && held.second.timings.empty();
+    });
   }
   size_ = 0;
   ForEach([this](const Target&, const Series& series) { size_ += series.size(); });

@@ -105,7 +105,8 @@ Paragraphs Advice(const Explanation& why, const Plan& plan) {
   if (decision.basis == Basis::kSpread) advice.push_back(HowToHint(why));
   if (decision.basis == Basis::kSpread && hides_backend && why.timings == nullptr) {
     advice.emplace_back(
-        "Or register it with a probe path, and the time to its first byte may place it.");
+        "Or let the time to its first byte place it. Nodes with the module time a named origin's "
+        "misses, and a probe path needs no traffic.");
   }
   if (why.hinting_zones > 0) {
     advice.push_back(absl::StrCat("This is the answer for zones with no hint. It has a hint in ",

@@ -7,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "engine/plan/hubs.h"
 #include "engine/plan/route.h"
 #include "report/explanation_sections.h"
 #include "report/phrases.h"
@@ -102,11 +103,15 @@ std::string ExplanationText(const Explanation& why, const Plan& plan, PopId edge
   }
   if (edge != kNoPop) {
     const Route route = RouteFrom(edge, why.in_effect.tiers, plan.measurements());
-    absl::StrAppend(&text, "An edge in ", plan.pops().NameOf(edge),
-                    " tries: ", absl::StrJoin(HopNames(route, plan.pops()), ", then "), ".\n");
+    absl::StrAppend(
+        &text, "An edge in ", plan.pops().NameOf(edge), " tries: ",
+        absl::StrJoin(HopNames(route, plan.pops(), HubsOf(edge, why.in_effect, plan).via),
+                      ", then "),
+        ".\n");
   }
   AppendSection("Its addresses", Addresses(why, plan), text);
   AppendSection("Why", Reasons(why, plan), text);
+  AppendSection("Hubs", HubReasons(why, plan, edge), text);
   AppendSection("What came second", Alternatives(why, plan), text);
   AppendSection("What you can do", Advice(why, plan), text);
   AppendLatencies(why, plan.pops(), text);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/plan/hubs.h"
 #include "engine/plan/route.h"
 #include "report/caveats.h"
 #include "report/phrases.h"
@@ -12,12 +13,14 @@ namespace {
 // Rounds to three decimals, which also hides the noise of widening a float.
 double Rounded(double value) { return std::round(value * 1000) / 1000; }
 
-void WriteTiers(const UpperTiers& tiers, const Plan& plan, PopId edge, JsonWriter& json) {
+void WriteTiers(const UpperTiers& tiers, const Plan& plan, PopId edge, JsonWriter& json,
+                std::span<const PopId> hubs = {}) {
   const Route route = RouteFrom(edge, tiers, plan.measurements());
   json.Field("primary", plan.pops().NameOf(route.primary));
   json.Field("fallback", plan.pops().NameOf(route.fallback));
   json.List("spread", Names(tiers.spread, plan.pops()));
-  if (edge != kNoPop) json.List("route", HopNames(route, plan.pops()));
+  if (edge != kNoPop) json.List("route", HopNames(route, plan.pops(), hubs));
+  if (!hubs.empty()) json.List("hubs", Names(hubs, plan.pops()));
 }
 
 void WriteInstances(std::span<const AnycastInstance> instances, const Inventory& pops,
@@ -54,7 +57,7 @@ void WriteOriginFields(const Decision& decision, const Plan& plan, PopId edge, J
   json.Field("sites", decision.anycast.instances);
   json.Field("region", plan.catalogue().NameOf(decision.region));
   json.Field("basis", Name(decision.basis));
-  WriteTiers(decision.tiers, plan, edge, json);
+  WriteTiers(decision.tiers, plan, edge, json, HubsOf(edge, decision, plan).via);
   json.Field("id", decision.origin.ToString());
   json.Field("front_door", decision.front_door);
   if (decision.anycast.proof) WriteEvidence(*decision.anycast.proof, plan.pops(), json);

@@ -83,7 +83,7 @@ absl::Status SetFileHint(Database& db, const OriginId& origin, string_view regio
 }
 
 absl::StatusOr<StoredSetting> GetZoneSetting(Database& db, const Zone& zone, string_view name) {
-  StoredSetting value;
+  StoredSetting value = {.enabled = name != kRegionalTier};
   RETURN_IF_ERROR(db.Query("SELECT enabled, modified FROM switches WHERE zone = ? AND name = ?",
                            {zone.name(), name}, [&](const Row& row) {
                              value = {row.Int(0) != 0, row.Time(1)};
@@ -101,22 +101,23 @@ absl::Status SetZoneSetting(Database& db, const Zone& zone, string_view name,
 
 absl::Status LoadZoneSettings(Database& db, const Zone& zone,
                               PersistentMap<Zone, ZoneSettings>& zone_settings) {
-  const auto turn_off = [&](const Row& row) {
+  const auto apply = [&](const Row& row) {
     const absl::StatusOr<Zone> stored = Zone::Parse(row.Text(0));
     if (!stored.ok()) return;
     const ZoneSettings* known = zone_settings.Find(*stored);
     ZoneSettings values = known == nullptr ? ZoneSettings() : *known;
-    values.tiered_caching &= row.Text(1) != kTieredCaching;
-    values.smart_topology &= row.Text(1) != kSmartTopology;
-    zone_settings.Set(*stored, values);
+    const bool enabled = row.Int(2) != 0;
+    if (row.Text(1) == kTieredCaching) values.tiered_caching = enabled;
+    if (row.Text(1) == kSmartTopology) values.smart_topology = enabled;
+    if (row.Text(1) == kRegionalTier) values.regional_tier = enabled;
+    if (values != ZoneSettings()) zone_settings.Set(*stored, values);
   };
   if (zone.empty()) {
     zone_settings = {};
-    return db.Query("SELECT zone, name FROM switches WHERE enabled = 0", {}, turn_off);
+    return db.Query("SELECT zone, name, enabled FROM switches", {}, apply);
   }
   zone_settings.Erase(zone);
-  return db.Query("SELECT zone, name FROM switches WHERE zone = ? AND enabled = 0", {zone.name()},
-                  turn_off);
+  return db.Query("SELECT zone, name, enabled FROM switches WHERE zone = ?", {zone.name()}, apply);
 }
 
 }  // namespace uptier

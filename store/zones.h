@@ -37,6 +37,7 @@ absl::Status SetFileHint(Database& db, const OriginId& origin, string_view regio
 // The names of the zone settings.
 inline constexpr string_view kTieredCaching = "tiered_caching";
 inline constexpr string_view kSmartTopology = "smart_topology";
+inline constexpr string_view kRegionalTier = "regional_tier";  // The only one that starts off.
 
 struct StoredSetting {
   bool enabled = true;

@@ -46,6 +46,31 @@ std::vector<Request> RequestStream::NextRound(std::span<const uint64_t> origin_k
   return requests;
 }
 
+std::vector<Request> RequestStream::NextRound(
+    std::span<const DemandRow> rows, const absl::flat_hash_map<IpAddress, uint32_t>& origins) {
+  std::vector<Request> recorded;
+  std::vector<double> cumulative;
+  double total = 0;
+  for (const DemandRow& row : rows) {
+    const auto origin = origins.find(row.origin);
+    if (origin == origins.end()) continue;
+    recorded.push_back({row.edge, origin->second,
+                        row.object != 0 ? row.object : StableHash(row.origin.ToString()),
+                        row.requests - 1});
+    cumulative.push_back(total += row.requests);
+  }
+  if (recorded.empty() || rows.front().object != 0) return recorded;
+
+  const std::vector<double> objects =
+      CumulativeZipf(workload_.objects_per_origin, workload_.exponent);
+  std::vector<Request> drawn(workload_.requests_per_round);
+  for (Request& request : drawn) {
+    const Request& kind = recorded[Draw(cumulative)];
+    request = {kind.edge, kind.origin, kind.object + Draw(objects)};
+  }
+  return drawn;
+}
+
 bool Caches::Touch(PopId pop, uint64_t object) {
   auto& [newest_first, places] = caches_[pop];
   if (const auto found = places.find(object); found != places.end()) {

@@ -1,4 +1,4 @@
-// Least-recently-used caches under a seeded Zipf workload. Nothing here is measured.
+// Least-recently-used caches, under a seeded Zipf workload or recorded demand.
 
 #pragma once
 
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "bench/replay/recorded_demand.h"
 #include "model/inventory.h"
 
 namespace uptier::replay {
@@ -22,8 +23,9 @@ struct Workload {
 
 struct Request {
   PopId edge;
-  uint32_t origin;  // An index into the round's origins.
-  uint64_t object;  // Unique among all origins.
+  uint32_t origin;       // An index into the round's origins.
+  uint64_t object;       // Unique among all origins.
+  uint32_t repeats = 0;  // How often the edge is asked again at once, and so has a hit.
 };
 
 // A seeded source of requests, which every strategy shares. An origin's popularity follows from its
@@ -33,6 +35,11 @@ class RequestStream {
   explicit RequestStream(const Workload& workload) : workload_(workload), state_(workload.seed) {}
 
   std::vector<Request> NextRound(std::span<const uint64_t> origin_keys, PopId fleet_size);
+
+  // Returns the requests of `rows` that name URLs. If they name none, draws the round's requests in
+  // proportion to them. `origins` has the index of each address, and other addresses are left out.
+  std::vector<Request> NextRound(std::span<const DemandRow> rows,
+                                 const absl::flat_hash_map<IpAddress, uint32_t>& origins);
 
  private:
   uint64_t Next();
@@ -50,6 +57,7 @@ class Caches {
 
   // Returns whether the PoP's cache had `object`. The cache holds it afterwards.
   bool Touch(PopId pop, uint64_t object);
+  bool Holds(PopId pop, uint64_t object) const { return caches_[pop].places.contains(object); }
 
  private:
   struct Cache {

@@ -23,8 +23,9 @@ class EngineRun {
   // `recorded` is the inventory that the samples' ids belong to.
   EngineRun(Configuration configuration, const Inventory& recorded);
 
-  // Adds `round`, and returns the plan from this round and those before it.
-  const Plan& Step(const Round& round);
+  // Adds `round`, and returns the plan from this round and those before it. `load` is as
+  // Demand::by_origin.
+  const Plan& Step(const Round& round, const std::map<OriginId, double>& load);
 
   const std::string& label() const { return configuration_.label; }
   const Plan& plan() const { return *plan_; }

@@ -34,20 +34,20 @@ class Replayer {
       cards_.emplace_back(engine.label(), pops_.size(), inputs.workload);
     for (const char* name : Baselines::kNames)
       cards_.emplace_back(name, pops_.size(), inputs.workload);
+    for (const auto hubs : {SteeringSimulation::Hubs::kOff, SteeringSimulation::Hubs::kOn})
+      steering_.emplace_back(hubs, inputs.configuration.stability, pops_.size(), inputs.workload);
   }
 
   const Plan& Step(const Round& round, const CostsByAddress& now, const CostsByAddress& next) {
-    for (EngineRun& engine : engines_) engine.Step(round);
+    for (EngineRun& engine : engines_) engine.Step(round, load_);
     const Plan& plan = engines_.front().plan();
     baselines_.Observe(now, pops_);
 
     std::vector<ScoredOrigin> scored;
-    std::vector<uint64_t> keys;
     std::vector<std::vector<UpperTiers>> choices(cards_.size());
     for (const OriginId& origin : ScoredOrigins(plan)) {
       const Decision decision = plan.Decide(origin);
       scored.push_back(ScoredOriginOf(decision, next));
-      keys.push_back(StableHash(origin.ToString()));
       auto column = choices.begin();
       for (const EngineRun& engine : engines_)
         (column++)->push_back(
@@ -55,9 +55,13 @@ class Replayer {
       for (UpperTiers& choice : baselines_.Choose(decision, plan))
         (column++)->push_back(std::move(choice));
     }
-    const std::vector<Request> requests = requests_.NextRound(keys, pops_.size());
+    const std::vector<Request> requests = NextRequests(scored);
+    for (SteeringSimulation& simulation : steering_)
+      simulation.AddRound(round.time, plan, scored, requests);
     for (size_t i = 0; i < cards_.size(); ++i)
       cards_[i].AddRound(scored, choices[i], requests, plan.measurements());
+    for (const Request& request : inputs_.demand.empty() ? std::span<const Request>() : requests)
+      ++load_[{scored[request.origin].origin.address}];
     report_.origins = scored.size();
     report_.rounds.push_back(round.time);
     return plan;
@@ -66,6 +70,9 @@ class Replayer {
   Report Finish() && {
     report_.pops = pops_.size();
     report_.workload = inputs_.workload;
+    report_.has_recorded_demand = !inputs_.demand.empty();
+    for (const SteeringSimulation& simulation : steering_)
+      report_.steering.push_back(simulation.score());
     report_.scored_against = inputs_.rounds.size() > 1 ? "the next round's round trips"
                                                        : "the same round trips that decided";
     if (!inputs_.backend_costs.empty())
@@ -78,6 +85,17 @@ class Replayer {
   }
 
  private:
+  std::vector<Request> NextRequests(std::span<const ScoredOrigin> scored) {
+    if (inputs_.demand.empty()) {
+      std::vector<uint64_t> keys;
+      for (const ScoredOrigin& one : scored) keys.push_back(StableHash(one.origin.ToString()));
+      return requests_.NextRound(keys, pops_.size());
+    }
+    absl::flat_hash_map<IpAddress, uint32_t> indexes;
+    for (uint32_t i = 0; i < scored.size(); ++i) indexes.try_emplace(scored[i].origin.address, i);
+    return requests_.NextRound(inputs_.demand[report_.rounds.size()], indexes);
+  }
+
   // A round trip to a front end says nothing of what a miss costs.
   ScoredOrigin ScoredOriginOf(const Decision& decision, const CostsByAddress& round_trips) const {
     const IpAddress address = decision.origin.address;
@@ -128,7 +146,9 @@ class Replayer {
   std::vector<EngineRun> engines_;
   Baselines baselines_;
   std::vector<Scorecard> cards_;
+  std::vector<SteeringSimulation> steering_;
   RequestStream requests_;
+  std::map<OriginId, double> load_;  // The recorded requests so far.
   Report report_;
 };
 

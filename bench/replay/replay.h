@@ -12,6 +12,7 @@
 #include "absl/time/time.h"
 #include "bench/replay/engine_run.h"
 #include "bench/replay/scorecard.h"
+#include "bench/replay/steering.h"
 #include "bench/replay/truth.h"
 #include "engine/plan/diff.h"
 
@@ -24,6 +25,7 @@ struct Inputs {
   Labels labels;
   CostsByAddress backend_costs;
   Workload workload;
+  std::vector<std::vector<DemandRow>> demand;  // For each round. Empty if none was recorded.
   // If not 0, detection is also scored as if only this many PoPs had been assigned to each address.
   size_t probers = 0;
 };
@@ -50,8 +52,10 @@ struct Report {
   std::vector<absl::Time> rounds;
   std::string scored_against;
   Workload workload;
+  bool has_recorded_demand = false;
 
   std::vector<Score> scores;  // uptier's first.
+  std::vector<SteeringScore> steering;
   std::vector<Detection> detections;
   InstanceCount instances;
 

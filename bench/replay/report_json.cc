@@ -30,6 +30,15 @@ void WriteScore(const Score& score, JsonWriter& json) {
   });
 }
 
+void WriteSteering(const SteeringScore& score, JsonWriter& json) {
+  json.Field("with", score.caches.strategy);
+  json.Field("origin_fetches", score.caches.origin_fetches);
+  WriteFigure("miss_ms", score.caches.miss_ms.value(), json);
+  json.Field("copies", score.copies);
+  json.Field("hub_requests", score.at_hubs.requests);
+  json.Field("hub_hits", score.at_hubs.hits);
+}
+
 void WriteDetection(const Detection& detection, JsonWriter& json) {
   json.Field("rule", detection.rule);
   json.Field("anycast", detection.anycast);
@@ -67,6 +76,8 @@ std::string ReportJson(const Report& report) {
     json.Field("scored_against", report.scored_against);
     json.Field("seed", report.workload.seed);
     WriteEach("strategies", report.scores, WriteScore, json);
+    json.Field("demand", report.has_recorded_demand ? "recorded" : "synthetic");
+    WriteEach("steering", report.steering, WriteSteering, json);
     WriteEach("detection", report.detections, WriteDetection, json);
     json.Object("sites", [&] {
       json.Field("labelled", report.instances.labelled);

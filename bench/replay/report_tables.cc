@@ -66,7 +66,24 @@ Section Simulated(const Report& report) {
   }
   section.note =
       absl::StrCat("Simulated, not measured: ", Count(report.scores.front().requests, "request"),
-                   " of a Zipf workload with seed ", report.workload.seed, ".");
+                   report.has_recorded_demand
+                       ? " by the recorded demand"
+                       : absl::StrCat(" of a Zipf workload with seed ", report.workload.seed),
+                   ".");
+  return section;
+}
+
+Section Steered(const Report& report) {
+  Section section = {"Warm moves and hubs (simulated)",
+                     {"uptier_with", "origin_fetches", "miss_ms", "copies", "hub_hits"}};
+  const auto add = [&](const std::string& name, const SteeringScore& score) {
+    section.rows.push_back({name, WithCommas(static_cast<int64_t>(score.caches.origin_fetches)),
+                            Figure(score.caches.miss_ms.value(), 1),
+                            WithCommas(static_cast<int64_t>(score.copies)),
+                            OutOf(score.at_hubs.hits, score.at_hubs.requests)});
+  };
+  add("neither", {report.scores.front()});
+  for (const SteeringScore& score : report.steering) add(score.caches.strategy, score);
   return section;
 }
 
@@ -91,7 +108,7 @@ std::string Summary(const Report& report) {
 
 std::vector<Section> Sections(const Report& report) {
   std::vector<Section> sections = {Choices(report), Hidden(report), Detections(report),
-                                   Simulated(report)};
+                                   Simulated(report), Steered(report)};
   std::erase_if(sections, [](const Section& section) { return section.rows.empty(); });
   if (report.differences) sections.push_back(Differences(*report.differences));
   return sections;

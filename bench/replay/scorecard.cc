@@ -40,9 +40,10 @@ void Scorecard::AddRound(std::span<const ScoredOrigin> scored, std::span<const U
   Routes routes(measurements);
   for (size_t i = 0; i < scored.size(); ++i)
     AddOrigin(scored[i], choices[i], routes, measurements.pops());
-  for (const Request& request : requests)
-    Serve(request, scored[request.origin], routes.Of(choices[request.origin])[request.edge],
-          measurements);
+  for (const Request& request : requests) {
+    Serve(request, {.upper_tier = routes.Of(choices[request.origin])[request.edge]},
+          scored[request.origin].costs, measurements, caches_, score_);
+  }
 }
 
 void Scorecard::AddOrigin(const ScoredOrigin& origin, const UpperTiers& choice, Routes& routes,
@@ -80,20 +81,36 @@ void Scorecard::AddOrigin(const ScoredOrigin& origin, const UpperTiers& choice, 
   if (origin.hides_backend && single) score_.hidden_regret_ms.Add(*ms);
 }
 
-void Scorecard::Serve(const Request& request, const ScoredOrigin& origin, PopId upper_tier,
-                      const Measurements& measurements) {
-  ++score_.requests;
-  if (caches_.Touch(request.edge, request.object)) return;
-  double ms = RoundTripMs(request.edge, upper_tier, measurements).value_or(NAN);
-  if (upper_tier == request.edge || !caches_.Touch(upper_tier, request.object)) {
-    ++score_.origin_fetches;
-    ms += origin.costs == nullptr ? NAN : (*origin.costs)[upper_tier];
+ServedBy Serve(const Request& request, const CachePath& path, const Costs* costs,
+               const Measurements& measurements, Caches& caches, Score& score) {
+  score.requests += 1 + request.repeats;
+  if (caches.Touch(request.edge, request.object)) return ServedBy::kEdge;
+  double ms = 0;
+  PopId at = request.edge;
+  const auto hits_at = [&](PopId next) {
+    if (next == kNoPop || next == at) return false;
+    ms += RoundTripMs(std::exchange(at, next), next, measurements).value_or(NAN);
+    return caches.Touch(next, request.object);
+  };
+  ServedBy by = hits_at(path.hub)          ? ServedBy::kHub
+                : hits_at(path.upper_tier) ? ServedBy::kUpperTier
+                                           : ServedBy::kOrigin;
+  if (by == ServedBy::kOrigin && path.former_holder != kNoPop) {
+    ms += RoundTripMs(at, path.former_holder, measurements).value_or(NAN);
+    // A former holder that is on the way has only just begun its own fill.
+    if (path.former_holder != request.edge && path.former_holder != path.hub &&
+        caches.Holds(path.former_holder, request.object))
+      by = ServedBy::kFormerHolder;
+  }
+  if (by == ServedBy::kOrigin) {
+    ++score.origin_fetches;
+    ms += costs == nullptr ? NAN : (*costs)[at];
   }
   // Counting only the hits of an origin with no costs, or only an upper tier's own misses, would
   // make the mean too low.
-  const bool known = origin.costs != nullptr &&
-                     (upper_tier != request.edge || measurements.pops()[upper_tier].location);
-  if (known && !std::isnan(ms)) score_.miss_ms.Add(ms);
+  const bool known = costs != nullptr && (at != request.edge || measurements.pops()[at].location);
+  if (known && !std::isnan(ms)) score.miss_ms.Add(ms);
+  return by;
 }
 
 Score Scorecard::Finish() && {

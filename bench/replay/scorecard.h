@@ -65,6 +65,19 @@ struct ScoredOrigin {
   const Costs* costs = nullptr;  // The costs to score against, or null.
 };
 
+// The caches that one request may pass.
+struct CachePath {
+  PopId hub = kNoPop;
+  PopId upper_tier = kNoPop;
+  PopId former_holder = kNoPop;
+};
+
+enum class ServedBy : uint8_t { kEdge, kHub, kUpperTier, kFormerHolder, kOrigin };
+
+// Sends `request` through `caches`, and adds it to the simulation's results in `score`.
+ServedBy Serve(const Request& request, const CachePath& path, const Costs* costs,
+               const Measurements& measurements, Caches& caches, Score& score);
+
 class Scorecard {
  public:
   // An upper tier further than this from both the edge and the origin's best PoP is a detour.
@@ -84,8 +97,6 @@ class Scorecard {
 
   void AddOrigin(const ScoredOrigin& origin, const UpperTiers& choice, Routes& routes,
                  const Inventory& pops);
-  void Serve(const Request& request, const ScoredOrigin& origin, PopId upper_tier,
-             const Measurements& measurements);
 
   Score score_;
   Caches caches_;

@@ -7,11 +7,13 @@
 #include "base/os/signals.h"
 #include "base/os/systemd.h"
 #include "edge/agent/installer.h"
+#include "edge/agent/metrics_page.h"
 #include "edge/agent/peer_watch.h"
 #include "edge/agent/plan_saver.h"
 #include "edge/agent/probing.h"
 #include "edge/agent/reconciler.h"
 #include "edge/agent/table_publisher.h"
+#include "edge/agent/traffic_reporter.h"
 #include "edge/agent/witnessing.h"
 #include "edge/follower.h"
 #include "edge/held_plan.h"
@@ -35,15 +37,21 @@ class Agent {
         reconciler_(config_, installer_, clock_),
         probing_(config_, service_, clock_),
         witnessing_(config_, service_),
-        jobs_(clock_) {
+        jobs_(std::in_place, clock_) {
     if (config_.witness.empty()) StartNode();
-    if (config_.checks_enabled) witnessing_.AddJobs(jobs_, clock_.Now());
-    jobs_.StartThreads();
+    if (config_.checks_enabled) witnessing_.AddJobs(*jobs_, clock_.Now());
+    if (config_.metrics.port != 0) ServeMetrics();
+    jobs_->StartThreads();
   }
 
   ~Agent() {
     service_.Close();
     if (!follower_) return;
+    jobs_.reset();
+    if (installer_.has_module()) {
+      Connection last_call(config_.service);
+      ReportTraffic(last_call, absl::Seconds(1));
+    }
     follower_->Stop();
     saver_->Save().IgnoreError();  // The next start reads the rest from the service.
   }
@@ -75,14 +83,64 @@ class Agent {
     if (has_cache() && !table_.Resume(saved, logged_by_install)) saved.version = 0;
     follower_.emplace(config_.service, config_.pop, Follower::Scope::kSites, std::move(saved),
                       [this](const Follower::Update& update) { return Adopt(update); });
-    jobs_.Add(clock_.Now(), [this](const absl::Notification&) { return SendReport(); });
+    jobs_->Add(clock_.Now(), [this](const absl::Notification&) { return SendReport(); });
     if (has_cache()) {
-      jobs_.Add(clock_.Now(), [this](const absl::Notification&) {
+      jobs_->Add(clock_.Now(), [this](const absl::Notification&) {
         WatchPeers();
         return PeerWatch::kInterval;
       });
+      StartCounting();
     }
-    if (config_.probes_enabled) probing_.AddJobs(jobs_);
+    if (config_.probes_enabled) probing_.AddJobs(*jobs_);
+  }
+
+  void StartCounting() {
+    // A module maps the counters as it loads. The job logs a failure.
+    traffic_.Harvest().IgnoreError();
+    jobs_->Add(clock_.Now() + TrafficReporter::kHarvestInterval,
+               [this, last = absl::Status()](const absl::Notification&) mutable {
+                 if (const absl::Status status = traffic_.Harvest();
+                     status != std::exchange(last, status) && !status.ok())
+                   Log(Level::kError, "counters.failed", {{"error", status.message()}});
+                 return TrafficReporter::kHarvestInterval;
+               });
+    jobs_->Add(clock_.Now() + absl::Seconds(1), [this](const absl::Notification&) {
+      if (installer_.has_module()) ReportTraffic(service_, kCallTimeout);
+      return TrafficReporter::kReportInterval;
+    });
+  }
+
+  // A failure is ignored, since the next call repeats the batch.
+  void ReportTraffic(Connection& service, absl::Duration timeout) {
+    traffic_
+        .Report([&](const v1::ReportTrafficRequest& batch) {
+          v1::ReportTrafficResponse response;
+          return service.Call(batch, response, timeout);
+        })
+        .IgnoreError();
+  }
+
+  void ServeMetrics() {
+    absl::StatusOr<std::unique_ptr<MetricsServer>> server = MetricsServer::Start(
+        config_.metrics, [this] { return AgentMetrics(Status(), traffic_.totals()); });
+    if (!server.ok())
+      return Log(Level::kError, "metrics.failed", {{"error", server.status().message()}});
+    metrics_ = *std::move(server);
+  }
+
+  // Returns the node's status as it is now. Thread-safe.
+  v1::ReportNodeRequest Status() const {
+    const std::shared_ptr<const v1::ReportNodeRequest> last = report_.Get();
+    v1::ReportNodeRequest report = last == nullptr ? v1::ReportNodeRequest() : *last;
+    if (report.has_module()) {
+      const TablePublisher::Published published = table_.published();
+      report.set_applied_version(published.version);
+      report.set_state_id(published.state_id);
+      report.set_serves_peers(traffic_.ServesPeers());
+      // The fault may be that the module cannot read the table.
+      if (!report.fault().empty()) report.set_ignores_purges(true);
+    }
+    return report;
   }
 
   bool has_cache() const { return config_.render.cache != "none"; }
@@ -129,16 +187,8 @@ class Agent {
   // Returns how soon to look for a change again. A lone change is reported at once, and a stream of
   // them five times a second.
   absl::Duration SendReport() {
-    const std::shared_ptr<const v1::ReportNodeRequest> last = report_.Get();
-    if (last == nullptr) return kReportCheck;
-    v1::ReportNodeRequest report = *last;
-    if (report.has_module()) {
-      const TablePublisher::Published published = table_.published();
-      report.set_applied_version(published.version);
-      report.set_state_id(published.state_id);
-      // The fault may be that the module cannot read the table.
-      if (!report.fault().empty()) report.set_ignores_purges(true);
-    }
+    const v1::ReportNodeRequest report = Status();
+    if (report.node().empty()) return kReportCheck;
     if (report.SerializeAsString() == reported_ && clock_.Now() < next_heartbeat_)
       return kReportCheck;
     v1::ReportNodeResponse response;
@@ -161,8 +211,9 @@ class Agent {
   absl::Status following_ = absl::UnavailableError("not connected yet");
   absl::Status keeping_;  // Of the table and the saved plan.
 
-  TablePublisher table_{config_.state, config_.node};
+  TablePublisher table_{config_.state, config_.node, clock_};
   std::optional<PlanSaver> saver_;
+  TrafficReporter traffic_{config_, clock_};
   Latest<const v1::ReportNodeRequest> report_;
   // The last report that was sent, and when to repeat it. Only SendReport uses them.
   std::string reported_;
@@ -172,8 +223,9 @@ class Agent {
   absl::Status watching_;
 
   // The follower and the jobs are declared last, since their threads use all the members above.
+  std::unique_ptr<MetricsServer> metrics_;
   std::optional<Follower> follower_;
-  Scheduler jobs_;
+  std::optional<Scheduler> jobs_;
 };
 
 absl::StatusOr<AgentConfig> Prepare(const std::string& config_file) {

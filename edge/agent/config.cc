@@ -18,6 +18,7 @@ std::vector<Setting> SettingsOf(AgentConfig& config) {
       {"", "state", &config.state},
       {"", "cache", &render.cache},
       {"", "mode", &render.mode},
+      {"", "cache_status", &render.cache_status},
       {"service", "address", CommaList{&config.service.server}},
       {"service", "token_file", &config.service.token_file},
       {"service", "tls", &config.service.tls},
@@ -46,6 +47,7 @@ std::vector<Setting> SettingsOf(AgentConfig& config) {
       {"checks", "enabled", &config.checks_enabled},
       {"probes", "enabled", &config.probes_enabled},
       {"probes", "per_second", &config.probes_per_second},
+      {"metrics", "listen", &config.metrics},
       {"log", "level", &config.log_level},
   };
 }

@@ -48,6 +48,7 @@ struct AgentConfig {
   bool probes_enabled = true;
   int64_t probes_per_second = 20;
 
+  Endpoint metrics;  // With no port, the agent serves none.
   std::string log_level = "info";
 
   std::vector<Alternative> alternatives;  // The default alternative is last.

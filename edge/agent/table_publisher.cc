@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/web_names.h"
+#include "edge/agent/former_holders.h"
 #include "edge/render/view.h"
 #include "edge/table/records.h"
 #include "edge/table/ring.h"
@@ -57,18 +58,26 @@ std::vector<uint32_t> PutPurges(const std::string& name, const v1::PurgeLog& log
   return {sizes.begin(), sizes.end()};
 }
 
+// Returns the PoP's nodes that are not drained, or all if all are.
+std::vector<table::Server> ServersOf(const std::vector<const Peer*>& nodes,
+                                     const std::optional<Peer>& self) {
+  const bool all_drained = std::ranges::all_of(nodes, &Peer::drained);
+  std::vector<table::Server> servers;
+  for (const Peer* peer : nodes) {
+    if (all_drained || !peer->drained) servers.push_back(ServerOf(peer->backend, *peer == self));
+  }
+  return servers;
+}
+
 // Returns the record of a PoP with these nodes, or "" if it has none but `self`.
 std::string EncodePop(const std::vector<const Peer*>& nodes, const std::optional<Peer>& self,
                       std::string_view before) {
   const auto is_other = [&](const Peer* peer) { return *peer != self; };
   if (std::ranges::none_of(nodes, is_other)) return "";
-  const bool all_drained = std::ranges::all_of(nodes, &Peer::drained);
-  table::PopRecord record;
-  std::vector<table::Server> servers;
-  for (const Peer* peer : nodes) {
-    if (is_other(peer) && !peer->drained) record.in_use = 1;
-    if (all_drained || !peer->drained) servers.push_back(ServerOf(peer->backend, !is_other(peer)));
-  }
+  const auto is_in_use = [&](const Peer* peer) { return is_other(peer) && !peer->drained; };
+  table::PopRecord record = {.in_use = std::ranges::any_of(nodes, is_in_use),
+                             .is_out = std::ranges::all_of(nodes, &Peer::out)};
+  const std::vector<table::Server> servers = ServersOf(nodes, self);
   record.servers = Packed<table::Server>::Of(servers);
   const auto old = Decode<table::PopRecord>(before);
   const bool same_ring = old.servers.bytes == record.servers.bytes;
@@ -76,6 +85,30 @@ std::string EncodePop(const std::vector<const Peer*>& nodes, const std::optional
       same_ring ? std::vector<table::RingPoint>() : MakeRing(servers);
   record.ring = same_ring ? old.ring : Packed<table::RingPoint>::Of(ring);
   return Encode(record);
+}
+
+// `nodes` are those of the PoP of `self`.
+std::string EncodeFormerRing(const std::vector<const Peer*>& nodes, const Peer& self,
+                             const table::TableImage& history, absl::Time now) {
+  const std::vector<table::Server> after = ServersOf(nodes, self);
+  std::vector<table::Server> before =
+      Decode<table::PopRecord>(history.Find(table::PopRecord::Key(self.pop))).servers.Unpacked();
+  // A node that is new to its PoP takes its objects from all the others.
+  if (Decode<table::NodeRecord>(history.Find(table::NodeRecord::kKey)).pop != self.pop) {
+    before = after;
+    std::erase_if(before, [](const table::Server& server) { return server.is_self != 0; });
+  }
+  std::vector<table::Address> reachable;
+  for (const Peer* peer : nodes) {
+    if (!peer->out) reachable.push_back(ServerOf(peer->backend, false).address);
+  }
+  return NextFormerRing(history.Find(table::FormerRingRecord::kKey), {before, after, reachable},
+                        now);
+}
+
+std::string LabelsOf(const google::protobuf::RepeatedPtrField<std::string>& pops) {
+  return absl::StrJoin(pops, " ",
+                       [](std::string* text, const std::string& pop) { *text += DnsLabel(pop); });
 }
 
 // Returns false for a purge that its site's horizon has passed, or whose site is gone.
@@ -114,8 +147,10 @@ bool TablePublisher::Resume(const HeldPlan& saved, Warnings& warnings) {
 void TablePublisher::Apply(const HeldPlan& plan, const v1::WatchResponse& changes,
                            Warnings& warnings) {
   const absl::MutexLock lock(&mutex_);
-  if (changes.snapshot()) image_ = table::TableImage();
-  if (changes.has_fleet()) PutFleet(plan.fleet, warnings);
+  std::optional<table::TableImage> replaced;
+  if (changes.snapshot()) replaced = std::exchange(image_, table::TableImage());
+  const table::TableImage& history = replaced ? *replaced : image_;
+  if (changes.has_fleet()) PutFleet(plan.fleet, history, warnings);
   for (const std::string& hostname : changes.removed_hostnames())
     image_.Put(table::SiteRecord::Key(NameInTable(hostname)), "");
 
@@ -123,9 +158,11 @@ void TablePublisher::Apply(const HeldPlan& plan, const v1::WatchResponse& change
   const bool new_rules = rules != address_rules_;
   if (new_rules) guard_ = FromProto(plan.fleet.address_rules()).value_or(AddressGuard());
   address_rules_ = std::move(rules);
-  for (const v1::Site& site : changes.sites()) PutSite(site, /*has_entries=*/true, warnings);
+  for (const v1::Site& site : changes.sites())
+    PutSite(site, /*has_entries=*/true, history, warnings);
   if (new_rules && !changes.snapshot()) {
-    for (const auto& [hostname, site] : plan.sites) PutSite(*site, /*has_entries=*/false, warnings);
+    for (const auto& [hostname, site] : plan.sites)
+      PutSite(*site, /*has_entries=*/false, history, warnings);
   }
 
   const std::string pop(Decode<table::NodeRecord>(image_.Find(table::NodeRecord::kKey)).pop);
@@ -134,7 +171,8 @@ void TablePublisher::Apply(const HeldPlan& plan, const v1::WatchResponse& change
   Write();
 }
 
-void TablePublisher::PutFleet(const v1::Fleet& fleet, Warnings& warnings) {
+void TablePublisher::PutFleet(const v1::Fleet& fleet, const table::TableImage& history,
+                              Warnings& warnings) {
   const View view = ReadFleet(fleet, node_, warnings);
   std::map<std::string, std::vector<const Peer*>> pops;
   const std::string former(Decode<table::FleetRecord>(image_.Find(table::FleetRecord::kKey)).pops);
@@ -147,6 +185,10 @@ void TablePublisher::PutFleet(const v1::Fleet& fleet, Warnings& warnings) {
   }
   std::ranges::sort(peers);
 
+  if (view.self) {
+    image_.Put(table::FormerRingRecord::kKey,
+               EncodeFormerRing(pops[view.self->pop], *view.self, history, clock_.Now()));
+  }
   std::string names;
   for (const auto& [pop, nodes] : pops) {
     const table::Key key = table::PopRecord::Key(pop);
@@ -159,7 +201,8 @@ void TablePublisher::PutFleet(const v1::Fleet& fleet, Warnings& warnings) {
   image_.Put(table::NodeRecord::kKey, Encode(table::NodeRecord{.pop = own_pop}));
 }
 
-void TablePublisher::PutSite(const v1::Site& site, bool has_entries, Warnings& warnings) {
+void TablePublisher::PutSite(const v1::Site& site, bool has_entries,
+                             const table::TableImage& history, Warnings& warnings) {
   const std::string name = NameInTable(site.hostname());
   const table::Key key = table::SiteRecord::Key(name);
   const std::optional<SiteView> view = ReadSite(site, guard_, warnings);
@@ -174,26 +217,31 @@ void TablePublisher::PutSite(const v1::Site& site, bool has_entries, Warnings& w
   const std::vector<uint32_t> prefix_sizes = PutPurges(name, log, old.prefix_sizes, image_);
   std::vector<table::Server> servers;
   for (const Backend& server : view->servers) servers.push_back(ServerOf(server, false));
-  const std::string via = absl::StrJoin(
-      site.via(), " ", [](std::string* text, const std::string& pop) { *text += DnsLabel(pop); });
+  const std::string via = LabelsOf(site.via());
+  const std::string hubs = LabelsOf(site.hubs());
   const std::string bypass = absl::StrJoin(view->bypass, " ");
-  image_.Put(key, Encode(table::SiteRecord{
-                      .generation = log.generation(),
-                      .horizon = std::min(std::max(log.horizon(), lost), log.serial()),
-                      .serial = log.serial(),
-                      .rendered_generation = site.generation(),
-                      .prefix_sizes = Packed<uint32_t>::Of(prefix_sizes),
-                      .origin_fingerprint = view->origin_fingerprint,
-                      .timeout_seconds = view->timeout_seconds,
-                      .max_upload_bytes = view->max_upload_bytes,
-                      .upper_tier = static_cast<uint8_t>(site.upper_tier()),
-                      .relayed = static_cast<uint8_t>(view->relayed),
-                      .via = via,
-                      .bypass = bypass,
-                      .servers = Packed<table::Server>::Of(servers),
-                      .host_header = view->host_header,
-                      .sni = view->sni,
-                      .path_prefix = view->path_prefix}));
+  table::SiteRecord record = {.generation = log.generation(),
+                              .horizon = std::min(std::max(log.horizon(), lost), log.serial()),
+                              .serial = log.serial(),
+                              .rendered_generation = site.generation(),
+                              .prefix_sizes = Packed<uint32_t>::Of(prefix_sizes),
+                              .origin_fingerprint = view->origin_fingerprint,
+                              .timeout_seconds = view->timeout_seconds,
+                              .max_upload_bytes = view->max_upload_bytes,
+                              .upper_tier = site.upper_tier(),
+                              .relayed = view->relayed,
+                              .via = via,
+                              .bypass = bypass,
+                              .servers = Packed<table::Server>::Of(servers),
+                              .host_header = view->host_header,
+                              .sni = view->sni,
+                              .path_prefix = view->path_prefix,
+                              .hubs = hubs,
+                              .is_hub = site.is_hub(),
+                              .times_fetches = site.times_fetches(),
+                              .samples_misses = site.samples_misses()};
+  NoteFormerPop(Decode<table::SiteRecord>(history.Find(key)), clock_.Now(), record);
+  image_.Put(key, Encode(record));
 }
 
 void TablePublisher::Write() {

@@ -8,6 +8,7 @@
 
 #include "absl/synchronization/mutex.h"
 #include "base/latest.h"
+#include "base/os/clock.h"
 #include "base/warnings.h"
 #include "edge/held_plan.h"
 #include "edge/table/table_writer.h"
@@ -25,8 +26,8 @@ class TablePublisher {
     absl::Status error;  // Why they do not hold the newest plan, if they do not.
   };
 
-  TablePublisher(std::string folder, std::string node)
-      : folder_(std::move(folder)), node_(std::move(node)), files_(folder_) {}
+  TablePublisher(std::string folder, std::string node, const Clock& clock = Clock::Real())
+      : folder_(std::move(folder)), node_(std::move(node)), clock_(clock), files_(folder_) {}
 
   // Goes on from the table that is in the folder, unless `saved` is newer. Returns whether the
   // table has all that `saved` has, and so can take the updates that follow it. If not, it needs a
@@ -42,14 +43,17 @@ class TablePublisher {
   Published published() const;
 
  private:
-  void PutFleet(const v1::Fleet& fleet, Warnings& warnings) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  // The sites of a HeldPlan lack the entries of their purge logs.
-  void PutSite(const v1::Site& site, bool has_entries, Warnings& warnings)
+  // `history` is the table before the update: `image_` itself, unless a snapshot replaces that.
+  void PutFleet(const v1::Fleet& fleet, const table::TableImage& history, Warnings& warnings)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // The sites of a HeldPlan lack the entries of their purge logs.
+  void PutSite(const v1::Site& site, bool has_entries, const table::TableImage& history,
+               Warnings& warnings) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Write() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const std::string folder_;
   const std::string node_;
+  const Clock& clock_;
 
   absl::Mutex mutex_;
   table::TableImage image_ ABSL_GUARDED_BY(mutex_);

@@ -21,6 +21,9 @@ map $uptier_hop $uptier_scheme {
     default $scheme;
 }
 
+# Only the module knows this.
+map "" $uptier_result { default ""; }
+
 # The router and the gate set these two from their headers.
 map "" $uptier_site { default $host; }
 map "" $uptier_target { default $request_uri; }

@@ -12,7 +12,7 @@ namespace {
 constexpr string_view kModule = R"(
 uptier "state={state}" "bind_address={bind_address}" tier_tls={tier_tls}
     connect_timeout_ms={connect_timeout} origin_timeout_ms={origin_timeout}
-    whole_sites={whole_sites} beside_varnish={beside_varnish}
+    whole_sites={whole_sites} beside_varnish={beside_varnish} cache_status={cache_status}
     http_entry={http_entry} https_entry={https_entry};
 
 upstream router.uptier {
@@ -123,6 +123,7 @@ std::string Settings(const View& view, const RenderSettings& settings) {
                {"connect_timeout", millis(settings.tier_connect_timeout)},
                {"origin_timeout", millis(settings.origin_timeout)},
                {"whole_sites", flag(settings.whole_sites())},
+               {"cache_status", flag(settings.cache_status)},
                {"beside_varnish", flag(settings.uses_varnish())},
                {"http_entry", settings.http_entry.ToString()},
                {"https_entry", settings.https_entry.ToString()},

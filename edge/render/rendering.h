@@ -17,6 +17,7 @@ namespace uptier::edge {
 struct RenderSettings {
   std::string cache = "nginx";   // Or "varnish", "varnish+nginx" or "none".
   std::string mode = "routing";  // Or "sites".
+  bool cache_status = true;
 
   std::string bind_address;
   std::string tier_certificate;

@@ -85,7 +85,8 @@ absl::StatusOr<Peer> ReadPeer(const v1::Fleet::Node& message) {
   return Peer{node.name,
               DnsLabel(node.pop),
               {node.address, static_cast<uint16_t>(node.port), node.weight},
-              node.drained};
+              node.drained,
+              message.out()};
 }
 
 // The PoPs that have a node, not counting this node.

@@ -35,6 +35,7 @@ struct Peer {
   std::string pop;  // The PoP's DnsLabel, like every PoP name in a view.
   Backend backend;
   bool drained = false;
+  bool out = false;  // As in v1::Fleet::Node. Only the table has it.
 
   bool operator==(const Peer&) const = default;
 };

@@ -42,10 +42,15 @@ Message ToPeer(const Request& request, const Route& route, string_view url, Fiel
   const uptier_request& facts = request.facts();
   const bool to_varnish = request.node().settings.varnish_peers;
   const std::string forwarded_for = JoinedValues(fields, "X-Forwarded-For");
-  HopHeader hop = {
-      .kind = route.kind(), .purges = request.KnownToCover(), .lookup = route.lookup()};
+  HopHeader hop = {.kind = route.kind(),
+                   .purges = request.KnownToCover(),
+                   .role = route.role(),
+                   .lookup = route.lookup()};
   if (hop.kind != "relay") hop.originals = route.originals();
-  if (!to_varnish) hop.forwarded = {IfAddress(ValueOf(fields, "X-Real-IP")), forwarded_for};
+  if (!to_varnish) {
+    hop.forwarded = request.peers_hop().forwarded.value_or(
+        HopHeader::Forwarded{IfAddress(ValueOf(fields, "X-Real-IP")), forwarded_for});
+  }
 
   Message message = Forwarded(request, fields, {});
   message.set_url(url);
@@ -54,12 +59,16 @@ Message ToPeer(const Request& request, const Route& route, string_view url, Fiel
     message.Add("Uptier-Target", request.target());
   message.Add("Uptier-Scheme", View(facts.scheme));
   message.Add("Uptier-Client", route.client());
-  if (const uint64_t generation = route.generation(); generation != 0)
-    message.Add("Uptier-Generation", message.Keep(std::to_string(generation)));
-  message.Add("Uptier-Terms", message.Keep(std::to_string(request.site().origin_fingerprint)));
+  // A node with no module knows no role, and would go to the origin. It compares these two as text,
+  // so with a leading zero it finds itself out of step, and declines.
+  const std::string zero = hop.role.empty() ? "" : "0";
+  if (route.generation() != 0 || !zero.empty())
+    message.Add("Uptier-Generation", message.Keep(zero + std::to_string(route.generation())));
+  message.Add("Uptier-Terms",
+              message.Keep(zero + std::to_string(request.site().origin_fingerprint)));
   message.Add("Uptier-Hop", message.Keep(hop.ToString()));
   if (!to_varnish) {
-    message.Add("Uptier-From", route.node_name());
+    message.Add("Uptier-From", request.node_name());
     message.Add("Uptier-Otherwise", "@next");
   }
   return message;
@@ -94,7 +103,8 @@ Message BackToPeer(const Request& request, const uptier_reply& reply) {
     message.Add(request.node().settings.varnish_peers ? "Uptier-Declined" : "X-Accel-Redirect",
                 where);
   };
-  if (reply.provenance == UPTIER_OWN_ERROR) {
+  if (reply.provenance == UPTIER_OWN_ERROR ||
+      (request.facts().cached_only && reply.provenance != UPTIER_FRESH)) {
     // A relayed request may have reached the origin, unless it was declined at once.
     if (request.facts().source != UPTIER_PEER_RELAY)
       send_on(request.node().settings.varnish_peers ? "1" : request.peers_next_hop());

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <ctime>
 
 #include "edge/table/records.h"
 
@@ -16,13 +17,21 @@ uptier_node::uptier_node(const uptier_settings& given)
       }()),
       bypass_mark(std::string(View(given.state)) + "/bypass"),
       bind_address(Address::Parse(View(given.bind_address))),
-      table(std::string(View(given.state)), [log = given.log](const std::string& message) {
-        if (log != nullptr) log(message.c_str());
-      }) {}
+      table(std::string(View(given.state)),
+            [log = given.log](const std::string& message) {
+              if (log != nullptr) log(message.c_str());
+            }),
+      counters(std::string(View(given.state))) {
+  counters.Map();
+}
 
 int64_t uptier_node::NowMs() const {
   if (settings.now_ms != nullptr) return settings.now_ms();
   return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+}
+
+int64_t uptier_node::UnixSeconds() const {
+  return settings.now_ms != nullptr ? settings.now_ms() / 1000 : std::time(nullptr);
 }
 
 bool uptier_node::IsBypassed() const { return access(bypass_mark.c_str(), F_OK) == 0; }

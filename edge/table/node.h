@@ -7,15 +7,18 @@
 #include <string>
 
 #include "edge/table/address.h"
+#include "edge/table/counters.h"
 #include "edge/table/fields.h"
 #include "edge/table/server_health.h"
 #include "edge/table/table_reader.h"
+#include "edge/table/tallies.h"
 
 // Thread-safe.
 struct uptier_node {  // NOLINT(readability-identifier-naming): The C interface names it.
   explicit uptier_node(const uptier_settings& given);
 
   int64_t NowMs() const;
+  int64_t UnixSeconds() const;
   // Returns whether `uptier bypass` has told the node to skip its upper tiers.
   bool IsBypassed() const;
 
@@ -24,15 +27,17 @@ struct uptier_node {  // NOLINT(readability-identifier-naming): The C interface 
   const std::optional<uptier::table::Address> bind_address;
 
   uptier::table::TableReader table;
+  uptier::table::Counters counters;
   uptier::table::ServerHealth health;
+  uptier::table::Tallies tallies;
   std::atomic<uint32_t> pool_turn = 0;
 };
 
 namespace uptier::table {
 
 struct FoundSite {
-  string_view
-      name;  // The end of the hostname, as SiteRecord::Key takes it. Empty if none is found.
+  // The end of the hostname, as SiteRecord::Key takes it. Empty if none is found.
+  string_view name;
   string_view record;
 };
 

@@ -32,6 +32,12 @@ struct Packed {
   size_t size() const { return bytes.size() / sizeof(Item); }
   Item operator[](size_t index) const { return Load<Item>(bytes, index * sizeof(Item)); }
 
+  std::vector<Item> Unpacked() const {
+    std::vector<Item> items(size());
+    for (size_t i = 0; i < items.size(); ++i) items[i] = (*this)[i];
+    return items;
+  }
+
   // Returns the index of the first item that is not less than `wanted`. The items must be sorted.
   size_t LowerBound(const Item& wanted) const {
     size_t first = 0;
@@ -50,12 +56,11 @@ class Key {
     for (const string_view part : parts) size_ += part.copy(&bytes_[size_], kMostBytes - size_);
   }
 
-  operator string_view() const {
-    return {bytes_.data(), size_};
-  }  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  operator string_view() const { return {bytes_.data(), size_}; }
 
  private:
-  static constexpr size_t kMostBytes = 300;  // More than with any hostname.
+  static constexpr size_t kMostBytes = 372;  // More than with any hostname and PoP.
   std::array<char, kMostBytes + 1> bytes_;
   size_t size_ = 0;
 };
@@ -110,8 +115,21 @@ struct PopRecord {
   uint8_t in_use = 0;      // One of those other nodes is not drained.
   Packed<Server> servers;  // Its nodes that are not drained, or all if all are.
   Packed<RingPoint> ring;
+  uint8_t is_out = 0;  // All its nodes are sick, or cannot be reached.
 
-  auto Members() { return std::tie(in_use, servers.bytes, ring.bytes); }
+  auto Members() { return std::tie(in_use, servers.bytes, ring.bytes, is_out); }
+};
+
+// This node's PoP as it was before the node took over some of its objects. A server that is no
+// longer worth asking has a weight of 0.
+struct FormerRingRecord {
+  static constexpr string_view kKey = "former-ring";
+
+  int64_t until = 0;  // When the warm-up ends at the latest, in Unix seconds.
+  Packed<Server> servers;
+  Packed<RingPoint> ring;
+
+  auto Members() { return std::tie(until, servers.bytes, ring.bytes); }
 };
 
 // A registered name. The members mean what they do in v1::Site and v1::PurgeLog.
@@ -137,10 +155,19 @@ struct SiteRecord {
   string_view sni;
   string_view path_prefix;
 
+  string_view hubs;  // With spaces between.
+  uint8_t is_hub = 0;
+  uint8_t times_fetches = 0;
+  uint8_t samples_misses = 0;
+  // The PoP that held the site's objects before this one, and when the warm-up ends at the latest.
+  string_view former;
+  int64_t former_until = 0;
+
   auto Members() {
     return std::tie(generation, horizon, serial, rendered_generation, prefix_sizes.bytes,
                     origin_fingerprint, timeout_seconds, max_upload_bytes, upper_tier, relayed, via,
-                    bypass, servers.bytes, host_header, sni, path_prefix);
+                    bypass, servers.bytes, host_header, sni, path_prefix, hubs, is_hub,
+                    times_fetches, samples_misses, former, former_until);
   }
 };
 

@@ -38,7 +38,9 @@ bool IsUpgrade(string_view value) {
          !SameName(value.substr(0, 5), "HTTP/") && !SameName(value.substr(0, 4), "TLS/");
 }
 
-Request::Request(uptier_node& node, const uptier_arrival& arrival, FoundSite site) : node_(node) {
+Request::Request(uptier_node& node, const uptier_arrival& arrival, FoundSite site,
+                 const NodeRecord& self)
+    : node_(node) {
   const Fields fields = View(arrival.fields);
   const auto given = [&](string_view name, uptier_text otherwise) {
     const string_view value = arrival.from_peer ? ValueOf(fields, name) : string_view();
@@ -50,7 +52,9 @@ Request::Request(uptier_node& node, const uptier_arrival& arrival, FoundSite sit
                             given("Uptier-Target", arrival.target),
                             given("Uptier-Hop", {}),
                             given("Uptier-Otherwise", {}),
-                            site.record};
+                            site.record,
+                            self.name,
+                            self.pop};
   size_t bytes = 0;
   for (const string_view text : texts) bytes += text.size();
   kept_.reserve(bytes);
@@ -61,6 +65,8 @@ Request::Request(uptier_node& node, const uptier_arrival& arrival, FoundSite sit
   peers_hop_ = HopHeader::Parse(Keep(texts[4]));
   peers_next_hop_ = Keep(texts[5]);
   site_ = Decode<SiteRecord>(Keep(texts[6]));
+  node_name_ = Keep(texts[7]);
+  own_pop_ = Keep(texts[8]);
   site_name_ = hostname().substr(hostname().size() - site.name.size());
   serial_ = site_.serial;
   stamp_of_unstamped_ = site_.generation;
@@ -78,13 +84,15 @@ string_view Request::Keep(string_view text) {
 
 void Request::ReadPeer(Fields fields) {
   const string_view generation = ValueOf(fields, "Uptier-Generation");
-  if (site_name_.empty() || site_.relayed != 0 || !IsTarget(target()) || IsOutOfStep(fields) ||
+  if (site_name_.empty() || (site_.relayed != 0 && peers_hop_.role.empty()) ||
+      !IsTarget(target()) || IsOutOfStep(fields) ||
       generation.find_first_not_of("0123456789") != string_view::npos) {
     facts_.source = UPTIER_PEER_DECLINED;
     return;
   }
   facts_.source = peers_hop_.kind == "relay" ? UPTIER_PEER_RELAY : UPTIER_PEER;
   facts_.lookup = Text(peers_hop_.lookup);
+  facts_.cached_only = peers_hop_.role == kAsFormerHolder;
   if (peers_hop_.purges) {
     serial_ = std::max(serial_, peers_hop_.purges->serial);
     originals_ = DecodeOriginals(peers_hop_.originals);

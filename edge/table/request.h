@@ -19,7 +19,7 @@ namespace uptier::table {
 class Request {
  public:
   // `site` may be empty only for a peer, whose request is then declined.
-  Request(uptier_node& node, const uptier_arrival& arrival, FoundSite site);
+  Request(uptier_node& node, const uptier_arrival& arrival, FoundSite site, const NodeRecord& self);
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
 
@@ -27,8 +27,12 @@ class Request {
   const uptier_request& facts() const { return facts_; }
   string_view hostname() const { return View(facts_.hostname); }
   string_view target() const { return View(facts_.target); }
+  string_view node_name() const { return node_name_; }
+  string_view own_pop() const { return own_pop_; }
+  string_view site_name() const { return site_name_; }
   const SiteRecord& site() const { return site_; }
 
+  bool is_for_hub() const { return facts_.source == UPTIER_PEER && peers_hop_.role == kAsHub; }
   bool is_read() const { return is_read_; }
   bool is_upgrade() const { return is_upgrade_; }
 
@@ -70,6 +74,8 @@ class Request {
   uptier_node& node_;
   uptier_request facts_ = {};
   std::string kept_;
+  string_view node_name_;
+  string_view own_pop_;
   string_view site_name_;
   SiteRecord site_;
   std::string generation_;

@@ -3,11 +3,12 @@
 #include <utility>
 
 #include "edge/table/ring.h"
+#include "edge/table/sampling.h"
+#include "edge/table/warm_up.h"
 
 namespace uptier::table {
 namespace {
 
-constexpr size_t kMostUpperTiers = 2;
 constexpr size_t kMostNodesPerPop = 2;
 constexpr size_t kMostOriginServers = 8;
 
@@ -23,6 +24,8 @@ constexpr int64_t kDirectTimeoutMs = int64_t{3600} * 1000;
 // An edge waits this much longer than its upper tier, so that a hanging origin is an answer, 504,
 // and never looks like a failed PoP.
 constexpr int64_t kPeerMarginMs = 15'000;
+// A former holder answers from its cache or not at all.
+constexpr int64_t kFormerHolderTimeoutMs = 1000;
 
 // An upper tier that drops the query too ends up with the same URL.
 bool IsRewritten(string_view target, string_view url) {
@@ -46,45 +49,51 @@ Route::Route(Request& request, const uptier_miss& miss)
       has_stale_copy_(miss.has_stale_copy),
       lookup_(View(miss.lookup)),
       client_(View(miss.client.size > 0 ? miss.client : request.facts().client)),
-      originals_(EncodeOriginals(View(miss.originals))),
+      originals_(miss.originals.size > 0 ? EncodeOriginals(View(miss.originals))
+                                         : std::string(request.peers_hop().originals)),
       timeout_ms_(TimeoutOf(request, miss)) {
-  const uptier_request& facts = request.facts();
-  const bool relayed = request.site().relayed != 0;
-  const bool through_caches = !facts.direct && !is_write_ && !facts.no_store && !miss.pass &&
-                              originals_.size() <= kMostOriginalBytes &&
-                              (miss.replay || !IsRewritten(request.target(), View(miss.url)));
-  if (facts.source == UPTIER_CLIENT && (relayed || (through_caches && !node_.IsBypassed()))) {
-    const std::shared_ptr<const Snapshot> table = node_.table.Current();
-    const auto self = Decode<NodeRecord>(table->Find(NodeRecord::kKey));
-    node_name_ = self.name;
+  Stages stages = StagesOf(request, *node_.table.Current(), WhyNoCaches(miss), has_stale_copy_);
+  stages_ = std::move(stages.list);
+  skipped_ = stages.skipped;
+  if (std::ranges::any_of(stages_, [](const Stage& one) { return one.role != Role::kOrigin; }))
     generation_sent_ = request.RenderedGeneration();
-    const std::vector<std::string> pops = UpperTiers(*table, self.pop);
-    for (const bool relay : {false, true}) {
-      // An upper tier whose cache fails can still relay.
-      if (!(relay ? relayed : through_caches)) continue;
-      for (const std::string& pop : pops) stages_.push_back({pop, relay});
-    }
-  }
-  if (!relayed) stages_.emplace_back();
 }
 
-// The node's own PoP is one of them if an object may belong on another of its nodes. A node that is
-// not enrolled has none, since its peers would refuse it.
-std::vector<std::string> Route::UpperTiers(const Snapshot& table, string_view own_pop) const {
-  if (own_pop.empty()) return {};
-  const SiteRecord& site = request_.site();
-  std::vector<std::string> in_use;
-  std::vector<std::string> drained;
-  const auto add = [&](string_view pop) {
-    if (const string_view record = table.Find(PopRecord::Key(pop)); !record.empty())
-      (Decode<PopRecord>(record).in_use != 0 ? in_use : drained).emplace_back(pop);
-  };
-  for (string_view via = site.via; !via.empty();) add(TakeItem(via));
-  if (site.upper_tier != 0) add(own_pop);
-  // A relayed site has no other way to its origin, so a drained PoP is its last resort.
-  if (site.relayed != 0) in_use.insert(in_use.end(), drained.begin(), drained.end());
-  in_use.resize(std::min(in_use.size(), kMostUpperTiers));
-  return in_use;
+Route::~Route() { CountHop(is_answered_ ? "answered" : "failed"); }
+
+string_view Route::WhyNoCaches(const uptier_miss& miss) const {
+  if (is_write_) return "write";
+  if (request_.is_upgrade()) return "websocket";
+  if (request_.facts().direct) return "bypass_path";
+  if (miss.pass || request_.facts().no_store || originals_.size() > kMostOriginalBytes)
+    return "pass";
+  return miss.replay || !IsRewritten(request_.target(), View(miss.url)) ? "" : "rewritten";
+}
+
+FetchSummary Route::Summary() const {
+  if (!is_answered_) return {.result = "local", .skipped = skipped_, .fallback = has_failed_};
+  if (!hop_.is_peer) return {.result = "miss", .skipped = skipped_, .fallback = has_failed_};
+  FetchSummary summary = FetchSummary::FromPeer(peers_path_, stage().pop);
+  summary.skipped = skipped_;
+  summary.fallback = has_failed_;
+  return summary;
+}
+
+void Route::CountHop(string_view result) {
+  if (!std::exchange(is_uncounted_, false)) return;
+  if (!is_answered_) fetched_ = {.first_byte_ms = node_.NowMs() - hop_began_ms_};
+  CountFetch(request_, {.result = result, .pop = stage().pop, .fallback = has_failed_}, fetched_);
+  if (!hop_.is_peer && fetched_.status == 200 && (skipped_ == kSampled || TakesTiming(request_))) {
+    CountTiming(request_, tried_.back().Host(), UrlHash(request_),
+                std::max<int64_t>(fetched_.first_byte_ms - connect_ms_, 0));
+  }
+}
+
+const uptier_hop* Route::Begin(const uptier_hop* hop) {
+  is_uncounted_ = hop != nullptr;
+  is_answered_ = false;
+  hop_began_ms_ = node_.NowMs();
+  return hop;
 }
 
 bool Route::HasTried(const Address& address) const {
@@ -93,13 +102,19 @@ bool Route::HasTried(const Address& address) const {
 
 std::optional<Server> Route::PickNode(const Stage& stage) {
   const std::shared_ptr<const Snapshot> table = node_.table.Last();
-  const auto pop = Decode<PopRecord>(table->Find(PopRecord::Key(stage.pop)));
+  const PopRecord pop = NodesOf(stage, *table);
   if (tried_.size() >= std::min(kMostNodesPerPop, pop.servers.size())) return std::nullopt;
   const size_t first = pop.ring.LowerBound({RingPosition(request_.hostname(), request_.target())});
   // A site that only its upper tiers can reach has nothing to lose by trying a failing one.
-  const bool is_last_resort = stage.relay && stage_ + 1 == stages_.size();
+  const bool is_last_resort = stage.role == Role::kRelay && stage_ + 1 == stages_.size();
   for (size_t i = 0; i < std::min(kMostPoints, pop.ring.size()); ++i) {
     const Server server = pop.servers[pop.ring[(first + i) % pop.ring.size()].server];
+    // Another node than the object's has no copy.
+    if (stage.is_former_holder() && !HasTried(server.address) && server.is_self == 0) {
+      return server.weight != 0 && node_.health.Admit(server.address, node_.NowMs())
+                 ? std::optional(server)
+                 : std::nullopt;
+    }
     if (!HasTried(server.address) && (server.is_self != 0 || is_last_resort ||
                                       node_.health.Admit(server.address, node_.NowMs())))
       return server;
@@ -111,9 +126,7 @@ std::optional<Server> Route::PickOriginServer() {
   if (tried_.size() >= kMostOriginServers ||
       (!tried_.empty() && node_.NowMs() - stage_began_ms_ >= timeout_ms_))
     return std::nullopt;
-  std::vector<Server> servers;
-  for (size_t i = 0; i < request_.site().servers.size(); ++i)
-    servers.push_back(request_.site().servers[i]);
+  std::vector<Server> servers = request_.site().servers.Unpacked();
   // The origin may let in only the bound address, which cannot connect to the other family.
   const auto is_unbound = [&](const Server& server) {
     return node_.bind_address && node_.bind_address->is_v4() != server.address.is_v4();
@@ -144,22 +157,27 @@ void Route::EndStage() {
 
 const uptier_hop* Route::Advance() {
   while (stage_ < stages_.size()) {
-    const Stage& stage = stages_[stage_];
     if (tried_.empty()) stage_began_ms_ = node_.NowMs();
-    const std::optional<Server> server = stage.pop.empty() ? PickOriginServer() : PickNode(stage);
+    const bool is_origin = stage().role == Role::kOrigin;
+    const std::optional<Server> server = is_origin ? PickOriginServer() : PickNode(stage());
     if (server && server->is_self == 0) {
       tried_.push_back(server->address);
       has_asked_again_ = false;
-      return Use(server->address, stage.pop);
+      return Use(server->address, stage());
     }
+    has_failed_ |= !server && !is_origin && !stage().is_former_holder();
     EndStage();
   }
   return nullptr;
 }
 
-const uptier_hop* Route::Use(const Address& address, string_view pop) {
-  const bool is_peer = !pop.empty();
-  string_view tls_name = is_peer ? (node_.settings.tier_tls ? pop : "") : request_.site().sni;
+const uptier_hop* Route::Use(const Address& address, const Stage& stage) {
+  const bool is_peer = stage.role != Role::kOrigin;
+  const int64_t timeout_ms = timeout_ms_ + kPeerMarginMs * (stage.role == Role::kHub ? 2
+                                                            : is_peer                ? 1
+                                                                                     : 0);
+  string_view tls_name =
+      is_peer ? (node_.settings.tier_tls ? string_view(stage.pop) : "") : request_.site().sni;
   if (tls_name.starts_with('*')) tls_name = request_.hostname();
   const std::string endpoint = address.ToString();
   // No two sites share a connection to an origin, and none shares one with a peer.
@@ -175,14 +193,26 @@ const uptier_hop* Route::Use(const Address& address, string_view pop) {
       .connection_key = Text(key),
       .binds = node_.bind_address && node_.bind_address->is_v4() == address.is_v4(),
       .connect_timeout_ms = is_peer ? node_.settings.connect_timeout_ms : kOriginConnectTimeoutMs,
-      .read_timeout_ms = timeout_ms_ + (is_peer ? kPeerMarginMs : 0)};
+      .first_byte_timeout_ms = stage.is_former_holder() ? kFormerHolderTimeoutMs : timeout_ms,
+      .read_timeout_ms = timeout_ms};
   return &hop_;
 }
 
-const uptier_hop* Route::First() { return Advance(); }
+const uptier_hop* Route::First() { return Begin(Advance()); }
 
 const uptier_hop* Route::Next(uptier_outcome last) {
   if (tried_.empty()) return nullptr;
+  // A server that had closed its kept connection has, as a rule, not read the request.
+  if (last != UPTIER_ANSWERED) is_answered_ = false;
+  const bool is_not_held = stage().is_former_holder() && last == UPTIER_DECLINED;
+  CountHop(last == UPTIER_UNREACHABLE || last == UPTIER_BROKEN_KEPT ? "unreachable"
+           : is_answered_                                           ? "answered"
+           : is_not_held                                            ? "not_held"
+                                                                    : "failed");
+  return Begin(After(last));
+}
+
+const uptier_hop* Route::After(uptier_outcome last) {
   const bool was_sent = last != UPTIER_UNREACHABLE && last != UPTIER_DECLINED;
   // One URL can make an origin drop its connection, so only a refusal counts against an origin.
   if (last == UPTIER_UNREACHABLE ||
@@ -195,50 +225,65 @@ const uptier_hop* Route::Next(uptier_outcome last) {
     hop_.needs_new_connection = true;
     return &hop_;
   }
+  if (stage().is_former_holder()) return AfterFormerHolder(last);
   // The peer is now told of the purges of the object's tags.
   if (last == UPTIER_OUT_OF_DATE && !std::exchange(has_asked_again_, true)) return &hop_;
   if (last == UPTIER_DECLINED || last == UPTIER_OUT_OF_DATE || last == UPTIER_TIMED_OUT) EndStage();
+  has_failed_ = true;
   node_.table.Current();
+  return Advance();
+}
+
+// If two nodes have joined one after the other, the copy is on the next node of the former ring.
+const uptier_hop* Route::AfterFormerHolder(uptier_outcome last) {
+  const bool has_answered = last == UPTIER_DECLINED;
+  NoteCopyResult(request_, stage(), has_answered ? CopyResult::kNotHeld : CopyResult::kNoAnswer);
+  if (!has_answered || stage().role == Role::kFormerPop) EndStage();
   return Advance();
 }
 
 const uptier_hop* Route::Find(const Address& address, bool is_peer) {
   const auto has = [&](Packed<Server> servers) {
-    for (size_t i = 0; i < servers.size(); ++i) {
-      if (servers[i].address == address) return true;
-    }
-    return false;
+    return std::ranges::count(servers.Unpacked(), address, &Server::address) > 0;
   };
-  if (!is_peer) return has(request_.site().servers) ? Use(address, "") : nullptr;
+  if (!is_peer) return has(request_.site().servers) ? Use(address, Stage()) : nullptr;
   const std::shared_ptr<const Snapshot> table = node_.table.Last();
-  const string_view own_pop = Decode<NodeRecord>(table->Find(NodeRecord::kKey)).pop;
-  for (const std::string& pop : UpperTiers(*table, own_pop)) {
-    if (has(Decode<PopRecord>(table->Find(PopRecord::Key(pop))).servers)) return Use(address, pop);
+  for (const Stage& stage : PeerStagesOf(request_, *table)) {
+    if (has(NodesOf(stage, *table).servers)) return Use(address, stage);
   }
   return nullptr;
 }
 
-bool Route::BeginsAtPeer() {
-  const std::shared_ptr<const Snapshot> table = node_.table.Last();
-  const std::vector<std::string> pops =
-      UpperTiers(*table, Decode<NodeRecord>(table->Find(NodeRecord::kKey)).pop);
-  if (pops.empty()) return false;
-  const auto pop = Decode<PopRecord>(table->Find(PopRecord::Key(pops.front())));
-  const size_t point = pop.ring.LowerBound({RingPosition(request_.hostname(), request_.target())});
-  return pop.servers[pop.ring[point < pop.ring.size() ? point : 0].server].is_self == 0;
+string_view Route::kind() const {
+  if (stage().role == Role::kRelay) return "relay";
+  return has_stale_copy_ ? "refresh" : "fill";
 }
 
-string_view Route::kind() const {
-  if (stage_ < stages_.size() && stages_[stage_].relay) return "relay";
-  return has_stale_copy_ ? "refresh" : "fill";
+string_view Route::role() const {
+  if (stage().is_former_holder()) return kAsFormerHolder;
+  return stage().role == Role::kHub ? kAsHub : "";
 }
 
 uptier_outcome Route::CheckReply(Fields reply, uptier_request& result) {
   if (!tried_.empty()) node_.health.Answered(tried_.back());
   result.stamp = request_.serial();
   result.got_soft_purged_copy = false;
+  is_answered_ = true;
+  fetched_ = {.first_byte_ms = node_.NowMs() - hop_began_ms_};
+  connect_ms_ = result.connect_ms;
   if (!hop_.is_peer) return UPTIER_ANSWERED;
+  peers_path_ = ValueOf(reply, "Uptier-Path");
+  const uptier_outcome outcome = CheckPeersReply(reply, result);
+  if (!stage().is_former_holder()) return outcome;
+  // A reply with no stamp is the peer's own, and no stored copy.
+  if (outcome != UPTIER_ANSWERED || result.got_soft_purged_copy ||
+      ValueOf(reply, "Uptier-Stamp").empty())
+    return UPTIER_DECLINED;
+  NoteCopyResult(request_, stage(), CopyResult::kHeld);
+  return UPTIER_ANSWERED;
+}
 
+uptier_outcome Route::CheckPeersReply(Fields reply, uptier_request& result) {
   const string_view sent_on =
       ValueOf(reply, node_.settings.varnish_peers ? "Uptier-Declined" : "X-Accel-Redirect");
   if (!sent_on.empty()) return sent_on == "@failed" ? UPTIER_ORIGIN_FAILED : UPTIER_DECLINED;

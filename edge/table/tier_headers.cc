@@ -62,6 +62,7 @@ HopHeader HopHeader::Parse(string_view value) {
   HopHeader header = {.kind = TakeUntil(value, "; ")};
   if (Consume(value, ";purges=")) header.purges = ParsePurges(TakeUntil(value, "; "));
   if (Consume(value, ";sent=")) header.originals = TakeUntil(value, "; ");
+  if (Consume(value, ";as=")) header.role = TakeUntil(value, "; ");
   TakeUntil(value, " ");  // Parameters of a later release.
   if (!Consume(value, " lookup=")) return {};
   header.lookup = TakeUntil(value, " ");
@@ -80,6 +81,7 @@ std::string HopHeader::ToString() const {
     text.append(",").append(std::to_string(purges->covering.soft));
   }
   if (!originals.empty()) text.append(";sent=").append(originals);
+  if (!role.empty()) text.append(";as=").append(role);
   text.append(" lookup=").append(lookup);
   if (forwarded)
     text.append(" ip=").append(forwarded->real_ip).append(" for=").append(forwarded->forwarded_for);

@@ -18,6 +18,9 @@ struct KnownPurges {
   PurgeRecord covering;  // The newest that cover the object.
 };
 
+inline constexpr string_view kAsHub = "hub";
+inline constexpr string_view kAsFormerHolder = "former";
+
 // The value of Uptier-Hop. Its text points into the value that it was parsed from.
 struct HopHeader {
   struct Forwarded {
@@ -28,6 +31,7 @@ struct HopHeader {
   string_view kind;                   // "fill", "refresh" or "relay". Empty from an older edge.
   std::optional<KnownPurges> purges;  // From an edge with a module.
   string_view originals;              // As EncodeOriginals returns them.
+  string_view role;                   // kAsHub, kAsFormerHolder, or empty for an upper tier.
   string_view lookup;
   std::optional<Forwarded> forwarded;
 

@@ -4,20 +4,23 @@
 
 #include <memory>
 
+#include "edge/table/accounting.h"
 #include "edge/table/messages.h"
 
 namespace uptier::table {
 namespace {
 
 struct Exchange : uptier_request {
-  Exchange(uptier_node& node, const uptier_arrival& arrival, FoundSite site)
-      : uptier_request(), request(node, arrival, site) {
+  Exchange(uptier_node& node, const uptier_arrival& arrival, FoundSite site, const NodeRecord& self)
+      : uptier_request(), request(node, arrival, site, self) {
     static_cast<uptier_request&>(*this) = request.facts();
   }
 
   Request request;
   std::unique_ptr<Route> route;
   Message message;
+  std::string fetch;
+  std::string cache_status;
 };
 
 Exchange& Of(uptier_request* request) { return *static_cast<Exchange*>(request); }
@@ -32,6 +35,7 @@ uptier_node* uptier_open(const uptier_settings* settings) { return new uptier_no
 void uptier_close(uptier_node* node) { delete node; }
 
 uint64_t uptier_plan_version(uptier_node* node) {
+  node->counters.Map();
   const std::shared_ptr<const Snapshot> table = node->table.Current();
   if (node->table.is_behind()) return 0;
   return Decode<NodeRecord>(table->Find(NodeRecord::kKey)).plan_version;
@@ -60,7 +64,7 @@ uptier_request* uptier_begin(uptier_node* node, const uptier_arrival* arrival) {
       FindSite(*table, arrival->from_peer ? ValueOf(View(arrival->fields), "Uptier-Site")
                                           : View(arrival->hostname));
   if (site.name.empty() && !arrival->from_peer) return nullptr;
-  return new Exchange(*node, *arrival, site);
+  return new Exchange(*node, *arrival, site, Decode<NodeRecord>(table->Find(NodeRecord::kKey)));
 }
 
 void uptier_end(uptier_request* request) { delete static_cast<Exchange*>(request); }
@@ -78,9 +82,7 @@ const uptier_hop* uptier_next_hop(uptier_request* request, uptier_outcome last) 
   return Of(request).route->Next(last);
 }
 
-bool uptier_would_ask_peer(uptier_request* request) {
-  return Route(Of(request).request, {.pass = true}).BeginsAtPeer();
-}
+bool uptier_would_ask_peer(uptier_request* request) { return WouldAskPeer(Of(request).request); }
 
 const uptier_hop* uptier_find_hop(uptier_request* request, uptier_text endpoint, bool is_peer) {
   const std::optional<Address> address = Address::ParseEndpoint(View(endpoint));
@@ -109,4 +111,31 @@ bool uptier_is_private(uptier_text name) {
 uptier_fields uptier_reply_to_peer(uptier_request* request, const uptier_reply* reply) {
   Of(request).message = BackToPeer(Of(request).request, *reply);
   return Of(request).message.view().fields;
+}
+
+void uptier_received(uptier_request* request, int status, uint64_t bytes) {
+  if (Of(request).route) Of(request).route->Received(status, bytes);
+}
+
+uptier_text uptier_describe_fetch(uptier_request* request) {
+  Exchange& exchange = Of(request);
+  return exchange.route ? Text(exchange.fetch = exchange.route->Summary().ToString())
+                        : uptier_text();
+}
+
+uptier_field uptier_cache_status(uptier_request* request, const uptier_answer* answer) {
+  Exchange& exchange = Of(request);
+  const bool to_client = request->source == UPTIER_CLIENT;
+  // A peer with no module would store the line, and pass it on as if it were the origin's.
+  if (to_client ? !exchange.request.node().settings.cache_status
+                : !exchange.request.peers_hop().purges)
+    return {};
+  exchange.cache_status = (to_client ? CacheStatus : PathForPeer)(exchange.request, *answer);
+  return {Text(to_client ? "Cache-Status" : "Uptier-Path"), Text(exchange.cache_status)};
+}
+
+uptier_text uptier_result(const uptier_answer* answer) { return Text(ResultOf(*answer)); }
+
+void uptier_count(uptier_request* request, const uptier_answer* answer, uint64_t bytes) {
+  CountRequest(Of(request).request, *answer, bytes);
 }

@@ -15,6 +15,7 @@
 //     if (outcome == UPTIER_ANSWERED) Store the reply, with request->stamp in Uptier-Stamp.
 //   }
 //   if (it is from a peer) Add uptier_reply_to_peer(request, &reply) to the reply.
+//   uptier_count(request, &answer, bytes);
 //   uptier_end(request);
 //
 // Threads may share a node, but not a request. Text is not terminated by a zero. Text that the
@@ -58,10 +59,11 @@ typedef struct uptier_settings {
   bool whole_sites;    // Origins always get their site's `host_header`.
   bool tier_tls;       // Peers speak TLS, and are known by their certificates too.
   bool varnish_peers;  // Peers are Varnish with no nginx beside it.
+  bool cache_status;   // Clients get Cache-Status.
 
   // Called when a table is refused, with the reason. May be null.
   void (*log)(const char* message);
-  // Returns the time on a steady clock. If it is null, the system's is used.
+  // Returns the time, in place of the system's clocks. May be null.
   int64_t (*now_ms)(void);
 } uptier_settings;
 
@@ -72,7 +74,7 @@ uptier_node* uptier_open(const uptier_settings* settings);
 void uptier_close(uptier_node* node);
 
 // Returns the plan version that requests are answered from now. Returns 0 if the agent's table is
-// refused, even though an earlier one may still serve.
+// refused, even though an earlier one may still serve. It also maps the counters, if they are new.
 uint64_t uptier_plan_version(uptier_node* node);
 
 // Returns the registered name that covers `hostname`: a part of `hostname`, or with a size of 0 if
@@ -121,12 +123,17 @@ typedef struct uptier_request {
 
   bool direct;    // It is a write, a WebSocket or for a bypass path, so no cache should answer it.
   bool no_store;  // The origin will not see all its fields, so the reply must not be stored.
+  // A peer asks for a fresh stored copy alone. The request has no hop, and must wait for no fetch.
+  bool cached_only;
   bool origin_tls;            // The site's origin speaks HTTPS.
   uint64_t max_upload_bytes;  // 0 if the site sets none.
 
   // What to store with a reply that is fetched from now on. uptier_check_reply may lower it.
   uint64_t stamp;
   bool got_soft_purged_copy;  // The reply is a peer's, which could not revalidate it.
+
+  // The cache sets this before uptier_check_reply: how long the hop took to connect, with any TLS.
+  int64_t connect_ms;
 } uptier_request;
 
 // Returns null for a client whose hostname is not registered. A peer's request with no Uptier-Site
@@ -172,7 +179,8 @@ typedef struct uptier_hop {
   bool needs_new_connection;
   bool binds;  // Connect from `bind_address`.
   int64_t connect_timeout_ms;
-  int64_t read_timeout_ms;
+  int64_t first_byte_timeout_ms;
+  int64_t read_timeout_ms;  // Between the bytes of a reply.
 } uptier_hop;
 
 // What came of a hop.
@@ -194,8 +202,8 @@ typedef enum uptier_outcome {
 const uptier_hop* uptier_first_hop(uptier_request* request, const uptier_miss* miss);
 const uptier_hop* uptier_next_hop(uptier_request* request, uptier_outcome last);
 
-// Returns whether this node's own miss for the object would wait on a peer. Two nodes on different
-// plans could then each hold the object while asking the other for it.
+// Returns whether this node's own miss for the object could be waiting on the peer that asks for
+// it. Two nodes on different plans could then each hold the object while asking the other for it.
 bool uptier_would_ask_peer(uptier_request* request);
 
 typedef struct uptier_message {
@@ -233,6 +241,40 @@ typedef struct uptier_reply {
 // Returns the fields to add to a reply to a peer, which must have no other X-Accel- field. They
 // last until the next call with this request.
 uptier_fields uptier_reply_to_peer(uptier_request* request, const uptier_reply* reply);
+
+// Notes the status and the size of the body of the reply that was used, once that has ended. Each
+// hop is counted by itself.
+void uptier_received(uptier_request* request, int status, uint64_t bytes);
+
+// Returns what the request's miss did, for uptier_answer, or nothing if it had none. It is a
+// header's value, and lasts until the next of these calls.
+uptier_text uptier_describe_fetch(uptier_request* request);
+
+typedef enum uptier_lookup {
+  UPTIER_NO_LOOKUP,
+  UPTIER_HIT,  // With no fetch to wait for.
+  UPTIER_MISS,
+  UPTIER_EXPIRED,  // A stored copy was revalidated or replaced.
+  UPTIER_STALE_ON_ERROR,
+} uptier_lookup;
+
+// How a request was answered.
+typedef struct uptier_answer {
+  int status;
+  uptier_lookup lookup;
+  uptier_text fetch;
+  int64_t first_byte_ms;  // From the request's arrival.
+} uptier_answer;
+
+// Returns the line that tells the client or the peer which caches the reply has passed. Its value
+// is empty if there is none to add.
+uptier_field uptier_cache_status(uptier_request* request, const uptier_answer* answer);
+
+// Returns one word for a log, as docs/traffic.md lists them. It may point into `answer`.
+uptier_text uptier_result(const uptier_answer* answer);
+
+// Counts a request. Call it once, when the reply has ended, and not for a subrequest.
+void uptier_count(uptier_request* request, const uptier_answer* answer, uint64_t bytes);
 
 // For a proxy that only adds TLS to the hops of a cache beside it. Returns the hop of `hostname`
 // that is at `endpoint`, or null if it has none there. Nothing else may be called with the request.

@@ -54,7 +54,7 @@ sub uptier_restore_request {
 
 sub vcl_hash {
     if (req.http.Uptier-Key == "added") { hash_data(regsub(req.http.Uptier-Lookup, ",.*", "")); }
-    if (req.http.Uptier-Via && (req.hash_always_miss || req.grace >= 0s)) {
+    if (req.http.Uptier-Via && !req.http.Uptier-Fetch && (req.hash_always_miss || req.grace >= 0s)) {
         set req.http.Uptier-Lookup = "" + req.hash_always_miss + "," + req.grace;
     }
 }
@@ -178,6 +178,15 @@ sub vcl_pipe {
 }
 )vcl";
 
+// A node that has taken over an object asks its former holder for a fresh copy, and for nothing
+// else.
+constexpr string_view kFormerHolder = R"vcl(
+sub uptier_has_no_copy { if (req.http.Uptier-Cached-Only) { return (synth(502, "No copy")); } }
+sub vcl_hit { if (obj.ttl <= 0s) { call uptier_has_no_copy; } }
+sub vcl_miss { call uptier_has_no_copy; }
+sub vcl_pass { call uptier_has_no_copy; }
+)vcl";
+
 }  // namespace
 
 Rendering RenderVarnish(const View& view, const RenderSettings& settings, Warnings& warnings) {
@@ -192,7 +201,8 @@ Rendering RenderVarnish(const View& view, const RenderSettings& settings, Warnin
                                   : VarnishTables(view, settings) + VarnishRouting(settings);
   const std::string shared =
       Fill(absl::StrCat(kRequests, settings.uses_nginx() ? kBesideNginx : "",
-                        settings.whole_sites() ? kSitesVcl : "", kFinishedRequests),
+                        settings.whole_sites() ? kSitesVcl : "", kFinishedRequests,
+                        view.has_module() ? kFormerHolder : ""),
            {{"mode", settings.mode}, {"whole_sites", settings.whole_sites() ? "true" : "false"}});
   return Rendering::Seal({{"uptier.vcl", absl::StrCat(kVclPreamble, routing, shared)}});
 }

@@ -16,6 +16,7 @@ sub vcl_init {
         origin_timeout = {origin_timeout},
         whole_sites = {whole_sites},
         tier_tls = {tier_tls},
+        cache_status = {cache_status},
         router = "{router}");
 }
 
@@ -102,6 +103,7 @@ std::string VarnishModuleCalls(const std::string& table_folder, const RenderSett
                              {"origin_timeout", Millis(settings.origin_timeout)},
                              {"whole_sites", settings.whole_sites() ? "true" : "false"},
                              {"tier_tls", settings.tier_tls() ? "true" : "false"},
+                             {"cache_status", settings.cache_status ? "true" : "false"},
                              {"router", settings.uses_nginx() ? settings.local.ToString() : ""}});
 }
 

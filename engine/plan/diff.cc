@@ -55,6 +55,25 @@ bool CutFromSomeEdge(const Decision& decision, const Plan& plan) {
   });
 }
 
+// It decides which PoPs sample a placed origin: see miss_timing.h.
+const std::vector<PopId>& SpreadOrder(const Plan& plan) {
+  return plan.measurements().candidates(plan.general().contour()).spread_order;
+}
+
+// Returns whether some edge may have other hubs for a named origin whose upper tiers have not
+// moved.
+bool HubsMayDiffer(const Plan& before, const Plan& after, const Decision& decision) {
+  const PopId upper_tier = decision.tiers.primary;
+  if (upper_tier == kNoPop || !after.overrides().SettingsOf(decision.origin.zone).regional_tier ||
+      after.HasTheRulesOf(before))
+    return false;
+  const auto is_judged = [&](const Plan& plan) {
+    return plan.overrides().choices->demand.at_hubs.contains(Hints::Key(decision.origin));
+  };
+  return before.health() != after.health() || is_judged(before) || is_judged(after) ||
+         before.HubsToward(upper_tier) != after.HubsToward(upper_tier);
+}
+
 void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId> origins,
                 size_t max_moves, PlanDiff& diff) {
   SpreadRoutes spread_routes(before, after);
@@ -62,7 +81,8 @@ void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId>
   // PoP is cut over ahead of the rest, or has hand-picked parents of its own.
   const bool same_pops = &before.pops() == &after.pops();
   const bool all_named = !same_pops || before.deployment() != after.deployment() ||
-                         !after.deployment().cutover.pops.empty();
+                         !after.deployment().cutover.pops.empty() ||
+                         SpreadOrder(before) != SpreadOrder(after);
   const bool all_parents =
       before.overrides().down != after.overrides().down || before.health() != after.health();
   for (const OriginId& origin : origins) {
@@ -72,7 +92,9 @@ void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId>
     const auto to = [&] { return NamedTiers::Of(is.tiers, after.pops()); };
     const bool moved = same_pops ? was.tiers != is.tiers : from() != to();
     // The usual tiers decide who may connect to an origin that is upper tiers only.
-    if (moved || (origin.named() && (all_named || was.usual != is.usual)) ||
+    if (moved ||
+        (origin.named() &&
+         (all_named || was.usual != is.usual || HubsMayDiffer(before, after, is))) ||
         (is.basis == Basis::kParent && all_parents) ||
         Description(was, before) != Description(is, after) ||
         before.Lists(origin) != after.Lists(origin) || spread_routes.Differ(was.tiers, is.tiers) ||

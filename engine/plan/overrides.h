@@ -23,6 +23,7 @@ namespace uptier {
 struct ZoneSettings {
   bool tiered_caching = true;  // Off sends every edge to the origin.
   bool smart_topology = true;  // Off spreads every origin.
+  bool regional_tier = false;  // On lets far edges ask a hub first.
 
   bool operator==(const ZoneSettings&) const = default;
 };
@@ -38,7 +39,7 @@ struct Overrides {
   std::shared_ptr<const Health> health = std::make_shared<Health>();
   // The PoPs that the operator has drained, or listed as down.
   std::vector<PopId> down;
-  PersistentMap<Zone, ZoneSettings> zone_settings;  // Only zones that have turned a setting off.
+  PersistentMap<Zone, ZoneSettings> zone_settings;  // Only zones that have changed a setting.
   OriginPins origin_pins;
   std::map<std::string, Pin> region_pins;
 
@@ -47,7 +48,14 @@ struct Overrides {
     return found == nullptr ? ZoneSettings() : *found;
   }
 
-  // Returns the zones that have a hint, a named origin, or a setting that is off.
+  bool AnyZoneUsesHubs() const {
+    for (const auto& [zone, values] : zone_settings) {
+      if (values.regional_tier) return true;
+    }
+    return false;
+  }
+
+  // Returns the zones that have a hint, a named origin, or a changed setting.
   std::set<Zone> Zones() const {
     std::set<Zone> zones;
     hints.ForEach([&](const OriginId& origin, const std::string&) { zones.insert(origin.zone); });

@@ -4,6 +4,7 @@
 
 #include "base/runs.h"
 #include "engine/latency/ranking.h"
+#include "engine/plan/hubs.h"
 #include "engine/plan/picker.h"
 
 namespace uptier {
@@ -50,7 +51,8 @@ Plan::Plan(std::shared_ptr<const Measurements> measurements,
       contour_(contour),
       choices_(overrides_->choices),
       ineligible_(pops().size(),
-                  deployment().nodes.empty() ? Ineligibility::kNone : Ineligibility::kNoNode) {
+                  deployment().nodes.empty() ? Ineligibility::kNone : Ineligibility::kNoNode),
+      hubs_(std::make_shared<HubChooser>()) {
   if (contour_ != kHomeContour) {
     const auto own = choices_->contours.find(contour_name());
     choices_ =
@@ -86,6 +88,16 @@ Plan::Plan(std::shared_ptr<const Measurements> measurements,
     const Basis basis = OfferRegion(region, picker);
     regions_.push_back({basis, std::move(picker).Finish()});
   }
+}
+
+Plan Plan::With(Overrides overrides, uint64_t version) const {
+  Plan next(measurements_, std::move(overrides), version);
+  if (next.HasTheRulesOf(*this)) next.hubs_ = hubs_;
+  return next;
+}
+
+const HubsByEdge& Plan::HubsToward(PopId upper_tier) const {
+  return hubs_->Current(For(upper_tier), upper_tier);
 }
 
 Basis Plan::OfferRegion(RegionId region, TierPicker& picker) const {

@@ -31,6 +31,7 @@
 
 namespace uptier {
 
+class HubChooser;
 class TierPicker;
 struct Placement;
 
@@ -53,9 +54,7 @@ class Plan {
   Plan(std::shared_ptr<const Measurements> measurements, Overrides overrides, uint64_t version = 1);
 
   // Returns a plan with the same measurements and other overrides.
-  Plan With(Overrides overrides, uint64_t version) const {
-    return {measurements_, std::move(overrides), version};
-  }
+  Plan With(Overrides overrides, uint64_t version) const;
 
   uint64_t version() const { return version_; }
   const Measurements& measurements() const { return *measurements_; }
@@ -78,7 +77,12 @@ class Plan {
   bool alarmed() const { return health().alarmed.contains(contour_name()); }
   // Returns whether `pop` has nodes that are not drained, and all of them are sick.
   bool IsSick(PopId pop) const { return std::ranges::count(sick_, pop) > 0; }
+  bool IsOut(PopId pop, PopId edge) const { return std::ranges::count(OutFor(edge), pop) > 0; }
   const StickyChoices& choices() const { return *choices_; }
+
+  // Returns the usual hubs on the way to `upper_tier`. HubsOf, in hubs.h, applies them to an
+  // origin.
+  const HubsByEdge& HubsToward(PopId upper_tier) const;
 
   // Returns the decision for any origin, whether or not it is among Origins(). It takes no account
   // of any one edge's cuts, or of the cut-over.
@@ -105,8 +109,8 @@ class Plan {
   // hint or timings for it, and each pinned or named origin.
   std::vector<OriginId> Origins() const;
 
-  // Returns, sorted: Origins(), and AnyAddress() for no zone and for each zone that has turned a
-  // setting off. An edge that holds the decisions for these can route every request.
+  // Returns, sorted: Origins(), and AnyAddress() for no zone and for each zone that has changed a
+  // setting. An edge that holds the decisions for these can route every request.
   std::vector<OriginId> Entries() const;
 
   // Returns whether Entries() has `origin`.
@@ -182,6 +186,7 @@ class Plan {
   std::vector<std::shared_ptr<const Plan>> others_;
   std::vector<Ineligibility> ineligible_;  // For each PoP, whatever the origin.
   std::vector<RegionDecision> regions_;
+  std::shared_ptr<HubChooser> hubs_;
 };
 
 }  // namespace uptier

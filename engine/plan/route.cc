@@ -42,10 +42,14 @@ Route RouteFrom(PopId edge, const UpperTiers& tiers, const Measurements& measure
   return route;
 }
 
-std::vector<string_view> HopNames(const Route& route, const Inventory& pops) {
+std::vector<string_view> HopNames(const Route& route, const Inventory& pops,
+                                  std::span<const PopId> hubs) {
   std::vector<string_view> names;
-  names.reserve(route.via.size() + 1);
-  for (const PopId hop : route.via) names.push_back(pops.NameOf(hop));
+  names.reserve(hubs.size() + route.via.size() + 1);
+  for (const PopId hub : hubs) names.push_back(pops.NameOf(hub));
+  for (const PopId hop : route.via) {
+    if (std::ranges::count(hubs, hop) == 0) names.push_back(pops.NameOf(hop));
+  }
   names.push_back(kOriginHop);
   return names;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "engine/latency/measurements.h"
@@ -23,7 +24,8 @@ struct Route {
 // `via`.
 Route RouteFrom(PopId edge, const UpperTiers& tiers, const Measurements& measurements);
 
-// Returns the names of the PoPs in `route.via`, followed by kOriginHop.
-std::vector<string_view> HopNames(const Route& route, const Inventory& pops);
+// Returns the names of `hubs` and of the PoPs in `route.via`, each once, followed by kOriginHop.
+std::vector<string_view> HopNames(const Route& route, const Inventory& pops,
+                                  std::span<const PopId> hubs = {});
 
 }  // namespace uptier

@@ -13,6 +13,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/latency/measurements.h"
+#include "engine/plan/demand.h"
 #include "model/inventory.h"
 #include "model/origin_id.h"
 
@@ -41,6 +42,10 @@ struct StickyChoice {
   bool operator==(const StickyChoice&) const = default;
 };
 
+// The hub and the fallback hub of each edge that has one, on the way to one upper tier. A hub has
+// itself. See hubs.h.
+using HubsByEdge = std::map<PopId, StickyChoice>;
+
 // All the sticky choices of a plan. A selection's id is an address if round trips decide it, an
 // address and a zone if that zone's timings do, and a hostname for a pool.
 struct StickyChoices {
@@ -51,6 +56,10 @@ struct StickyChoices {
 
   // The other contours' choices, by contour name. The fields above are the home contour's.
   std::map<std::string, std::shared_ptr<const StickyChoices>> contours;
+
+  // These two are for all contours, and are empty in `contours`.
+  std::map<PopId, HubsByEdge> hubs;  // By upper tier.
+  Demand demand;
 
   // Returns the choice of `selection`, or an empty one if there is none.
   StickyChoice Of(const OriginId& selection) const {

@@ -21,6 +21,9 @@ std::vector<bool> UpperTiersInUse(const Plan& plan) {
     const UpperTiers unplaced = own.Decide({AnyAddress()}).tiers;
     for (const PopId pop : unplaced.spread) in_use[pop] = true;
   }
+  for (const HubsByEdge& hubs : std::views::values(plan.choices().hubs)) {
+    for (const auto& [edge, choice] : hubs) add(choice);
+  }
   for (const auto& [origin, pin] : plan.overrides().origin_pins.all()) add(pin.In(pops));
   for (const Parents& parents : std::views::values(plan.deployment().cutover.parents))
     add(Pin{pops.Find(parents.primary), pops.Find(parents.fallback)});

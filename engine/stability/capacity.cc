@@ -9,16 +9,58 @@
 namespace uptier {
 namespace {
 
+// The weights of the origins that the weights file does not list, in proportion to their misses.
+// Origins that are both listed and measured give the unit. With none, the mean weight stays 1.
+class MeasuredWeights {
+ public:
+  MeasuredWeights(const Plan& plan, const Weights& listed)
+      : misses_(plan.overrides().choices->demand.by_origin) {
+    double listed_weight = 0;
+    double listed_misses = 0;
+    double other_misses = 0;
+    auto others = static_cast<double>(plan.overrides().origins.size());
+    for (const auto& [origin, weight] : listed)
+      others -= origin.named() && plan.overrides().origins.Find(origin) != nullptr ? 1 : 0;
+    for (const auto& [origin, misses] : misses_) {
+      if (const auto weight = listed.find(origin); weight != listed.end()) {
+        listed_weight += weight->second;
+        listed_misses += misses;
+      } else {
+        other_misses += misses;
+        others += origin.named() ? 0 : 1;
+      }
+    }
+    if (listed_misses >= kLeastMissesForLoad) {
+      weight_per_miss_ = listed_weight / listed_misses;
+    } else if (other_misses >= kLeastMissesForLoad) {
+      weight_per_miss_ = others / (other_misses + others);
+    }
+  }
+
+  // Each origin is given one more miss, so that an idle one still takes a little room.
+  double Of(const OriginId& key) const {
+    const auto counted = misses_.find(key);
+    if (!weight_per_miss_ || (counted == misses_.end() && !key.named())) return 1;
+    return *weight_per_miss_ * (1 + (counted == misses_.end() ? 0 : counted->second));
+  }
+
+ private:
+  const std::map<OriginId, double>& misses_;
+  std::optional<double> weight_per_miss_;
+};
+
 void ForEachWeight(const Plan& plan, const Weights& weights,
                    absl::FunctionRef<void(const Decision&, double)> visit) {
   absl::flat_hash_set<IpAddress> named;
   for (const Registry::Entry& origin : plan.overrides().origins.all()) {
     for (const Server& server : origin->Servers()) named.insert(server.address);
   }
+  const MeasuredWeights measured(plan, weights);
   for (const OriginId& origin : OriginsInUse(plan)) {
     if (!origin.named() && named.contains(origin.address)) continue;
     const auto listed = weights.find(Hints::Key(origin));
-    visit(plan.Decide(origin), listed == weights.end() ? 1 : listed->second);
+    visit(plan.Decide(origin),
+          listed == weights.end() ? measured.Of(Hints::Key(origin)) : listed->second);
   }
 }
 

@@ -7,6 +7,7 @@
 #include "engine/policy.h"
 #include "engine/stability/capacity.h"
 #include "engine/stability/rebalance.h"
+#include "engine/stability/sticky_hubs.h"
 
 namespace uptier {
 namespace {
@@ -76,7 +77,8 @@ class Hysteresis {
                          load == loads.selections.end() ? 0 : load->second, entry.after.primary});
       // Staying is worth what a move would have to gain, so the same origins stay displaced.
       for (Candidate& option : origin.options) {
-        if (option.pop == entry.before.primary) option.cost_ms -= MarginMs(option.cost_ms);
+        if (option.pop == entry.before.primary)
+          option.cost_ms -= stability_.MarginMs(option.cost_ms);
       }
     }
     RebalanceToCapacity(origins, loads.Room(draft_.pops()));
@@ -151,13 +153,8 @@ class Hysteresis {
     return gain ? std::optional(Move{gain->pop, after.backend, gain->cost_ms}) : std::nullopt;
   }
 
-  double MarginMs(double cost_ms) const {
-    return std::max(absl::ToDoubleMilliseconds(stability_.least_gain),
-                    cost_ms * static_cast<double>(stability_.least_gain_percent) / 100);
-  }
-
   bool IsClearGain(double held_ms, double best_ms) const {
-    return held_ms - best_ms > MarginMs(held_ms);
+    return held_ms - best_ms > stability_.MarginMs(held_ms);
   }
 
   bool MayMove(const StickyChoice& choice) const {
@@ -270,6 +267,8 @@ StickyChoices ApplyHysteresis(const Plan& draft, ReplanReason reason, const Stab
     choices.contours[draft.pops().ContourName(contour)] =
         std::make_shared<const StickyChoices>(choose(draft.In(contour)));
   }
+  choices.hubs = ChooseStickyHubs(draft, reason, stability);
+  choices.demand = draft.choices().demand;
   return choices;
 }
 

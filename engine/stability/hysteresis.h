@@ -20,7 +20,8 @@ enum class ReplanReason : uint8_t {
   kSameEvidence,  // As at a restart. Nothing moves unless it must.
 };
 
-// Returns the next sticky choices. `draft` is a plan with the new measurements and the old choices.
+// Returns the next sticky choices. `draft` is a plan with the new measurements and the old choices,
+// in which the caller may have put a newer demand.
 // A PoP that is no longer eligible is replaced at once, but with kSameEvidence a drained one is
 // only passed over, as it is between rounds. A contour that is under an alarm keeps its choices.
 StickyChoices ApplyHysteresis(const Plan& draft, ReplanReason reason, const Stability& stability,

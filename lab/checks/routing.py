@@ -31,9 +31,17 @@ def probes_place_the_origins(world: World) -> Figures:
     return {"anycast_sites": shop["sites"], "lowest_round_trip": latencies(SHOP)[0]["pop"]}
 
 
+def end_warm_up(cdn: Cdn) -> None:
+    """After a move, the primary asks its former holder until a hundred objects were not there."""
+    nodes = cdn.in_pop(cdn.primary(SHOP))
+    with ThreadPoolExecutor(32) as pool:
+        list(pool.map(lambda node: node.get(SHOP, fresh_prefix()), nodes * 150))
+
+
 def measure_misses(world: World) -> Figures:
     """Every node asks for every object once. Each object begins at another node."""
     world.cdn.settle()
+    end_warm_up(world.cdn)
     nodes, prefix = list(world.cdn.nodes.values()), fresh_prefix()
 
     def ask(node: Node, path: str) -> float:
@@ -56,6 +64,14 @@ def measure_misses(world: World) -> Figures:
         "first_miss_ms": round(statistics.mean(each[0] for each in times)),
         "edge_miss_ms": round(statistics.mean(ms for each in times for ms in each)),
     }
+
+
+def measure_spread(world: World) -> Figures:
+    """The plan is frozen meanwhile, or these very misses could place the backend."""
+    world.cdn.cli("freeze")
+    figures = measure_misses(world)
+    world.cdn.cli("unfreeze")
+    return figures
 
 
 def set_hints(world: World) -> None:
@@ -96,7 +112,7 @@ def the_alternatives_cost_more(world: World) -> Figures:
     cdn.api("PATCH", setting, {"value": "off"})
     figures = {"no_tiers": measure_misses(world)}
     cdn.api("PATCH", setting, {"value": "on"})
-    figures["spread"] = measure_misses(world)
+    figures["spread"] = measure_spread(world)
     cdn.cli("pin", SHOP, cdn.api("GET", f"/v1/explain?ip={SHOP}")["standings"][0]["pop"])
     figures["lowest_round_trip"] = measure_misses(world)
     cdn.cli("unpin", SHOP)

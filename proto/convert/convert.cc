@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "engine/plan/hubs.h"
 #include "engine/plan/route.h"
 #include "report/caveats.h"
 #include "report/explanation_text.h"
@@ -14,14 +15,15 @@ namespace uptier {
 namespace {
 
 // Origins and regions have the same four fields.
-void SetTiers(const UpperTiers& tiers, const Plan& plan, PopId edge, auto& message) {
+void SetTiers(const UpperTiers& tiers, const Plan& plan, PopId edge, auto& message,
+              std::span<const PopId> hubs = {}) {
   const Inventory& pops = plan.pops();
   const Route route = RouteFrom(edge, tiers, plan.measurements());
   message.set_primary(std::string(pops.NameOf(route.primary)));
   message.set_fallback(std::string(pops.NameOf(route.fallback)));
   for (const PopId pop : tiers.spread) message.add_spread(pops[pop].name);
   if (edge == kNoPop) return;
-  for (const string_view hop : HopNames(route, pops)) message.add_route(std::string(hop));
+  for (const string_view hop : HopNames(route, pops, hubs)) message.add_route(std::string(hop));
 }
 
 v1::AnycastEvidence EvidenceToProto(const Conflict& proof, const Inventory& pops) {
@@ -51,9 +53,8 @@ v1::Standing LatencyToProto(const PopLatency& latency, const Inventory& pops) {
   return message;
 }
 
-}  // namespace
-
-v1::Origin ToProto(const Decision& decision, const Plan& plan, PopId edge) {
+v1::Origin OriginToProto(const Decision& decision, const Plan& plan, PopId edge,
+                         std::span<const PopId> hubs) {
   v1::Origin message;
   message.set_id(decision.origin.ToString());
   message.set_zone(decision.origin.zone.name());
@@ -63,7 +64,8 @@ v1::Origin ToProto(const Decision& decision, const Plan& plan, PopId edge) {
   message.set_sites(decision.anycast.instances);
   message.set_region(std::string(plan.catalogue().NameOf(decision.region)));
   message.set_basis(std::string(Name(decision.basis)));
-  SetTiers(decision.tiers, plan, edge, message);
+  SetTiers(decision.tiers, plan, edge, message, hubs);
+  for (const PopId hub : hubs) message.add_hubs(plan.pops()[hub].name);
   message.set_front_door(decision.front_door);
   if (decision.anycast.proof) {
     *message.mutable_evidence() = EvidenceToProto(*decision.anycast.proof, plan.pops());
@@ -73,8 +75,15 @@ v1::Origin ToProto(const Decision& decision, const Plan& plan, PopId edge) {
   return message;
 }
 
+}  // namespace
+
+v1::Origin ToProto(const Decision& decision, const Plan& plan, PopId edge) {
+  return OriginToProto(decision, plan, edge, HubsOf(edge, decision, plan).via);
+}
+
+// The edge library's peers would take a request to a hub straight to the origin.
 v1::Origin EntryToProto(const OriginId& entry, const Plan& plan, PopId edge) {
-  v1::Origin message = ToProto(plan.DecideAt(edge, entry), plan, edge);
+  v1::Origin message = OriginToProto(plan.DecideAt(edge, entry), plan, edge, /*hubs=*/{});
   message.clear_evidence();
   message.set_zone(FoldCase(entry.zone.name()));
   if (entry.address == AnyAddress()) message.clear_ip();

@@ -4,6 +4,8 @@
 
 #include "base/stable_hash.h"
 #include "base/text.h"
+#include "engine/plan/hubs.h"
+#include "engine/plan/miss_timing.h"
 #include "engine/plan/origin_access.h"
 #include "proto/convert/convert.h"
 #include "proto/convert/model/address_rules.h"
@@ -98,6 +100,12 @@ v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge,
   for (const PopId hop : route.via) site.add_via(plan.pops()[hop].name);
   site.set_upper_tier(edge != kNoPop && (edge == route.primary || edge == route.fallback));
   site.set_relayed(!access.Allows(edge));
+  const HubDecision hubs = HubsOf(edge, decision, plan);
+  for (const PopId hub : hubs.via) site.add_hubs(plan.pops()[hub].name);
+  site.set_is_hub(hubs.verdict == HubVerdict::kIsHub);
+  const MissTiming timing = MissTimingOf(edge, origin, decision, plan);
+  site.set_times_fetches(timing != MissTiming::kNone);
+  site.set_samples_misses(timing == MissTiming::kAlsoSamples);
 
   for (const Server& server : servers) {
     if (site.relayed() || (edge != kNoPop && !server.address.is_v4() && !plan.pops()[edge].ipv6))
@@ -137,7 +145,9 @@ v1::Fleet FleetToProto(const Plan& plan, PopId edge) {
   for (const auto& [name, node] : plan.deployment().nodes) {
     v1::Fleet::Node& added = *fleet.add_nodes();
     WriteNodeFields(node, added);
-    if (plan.health().sick_nodes.contains(name)) added.set_drained(true);
+    const bool is_sick = plan.health().sick_nodes.contains(name);
+    if (is_sick) added.set_drained(true);
+    added.set_out(is_sick || plan.IsOut(plan.pops().Find(node.pop), edge));
   }
   *fleet.mutable_address_rules() = ToProto(plan.deployment().Guard());
   fleet.set_orders(OverridesFingerprint(plan));

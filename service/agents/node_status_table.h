@@ -23,6 +23,7 @@ struct NodeReport {
   std::string warning;
   std::string fault;
   bool has_module = false;
+  bool serves_peers = false;
 };
 
 // The latest NodeReport of each node, by node name. Thread-safe.

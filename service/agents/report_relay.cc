@@ -59,9 +59,10 @@ void ReportRelay::Deliver(const RelayMessage& message) {
     Record(request, health_controller_);
   if (v1::ReportNodeRequest report;
       message.kind == "report" && report.ParseFromString(message.body)) {
-    node_statuses_.Note(report.node(), {clock_.Now(), report.applied_version(), report.bypassed(),
-                                        report.ignores_purges(), report.error(), report.warning(),
-                                        report.fault(), report.has_module()});
+    node_statuses_.Note(report.node(),
+                        {clock_.Now(), report.applied_version(), report.bypassed(),
+                         report.ignores_purges(), report.error(), report.warning(), report.fault(),
+                         report.has_module(), report.serves_peers()});
     health_controller_.RecordFault(report.node(), report.fault());
   }
   if (message.kind != "inquiry") return;

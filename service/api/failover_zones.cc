@@ -32,6 +32,7 @@ void ExportZones(const PlanFeed& plan_feed, uint64_t version, v1::GetZoneDataRes
     data.set_zone(zone.name());
     data.set_tiered_caching(overrides.SettingsOf(zone).tiered_caching);
     data.set_smart_topology(overrides.SettingsOf(zone).smart_topology);
+    data.set_regional_tier(overrides.SettingsOf(zone).regional_tier);
     for (const auto& [origin, name] : overrides.hints.InZone(zone))
       *(IsWildcard(origin.hostname) ? data.add_wildcard_hints() : data.add_hints()) =
           HintToProto(origin, name);

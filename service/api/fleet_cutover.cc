@@ -10,7 +10,7 @@
 #include "service/api/fleet_api.h"
 #include "service/api/operator_edit.h"
 #include "service/planning/publisher.h"
-#include "service/traffic/summary.h"
+#include "service/traffic/recent_demand.h"
 #include "store/store.h"
 
 namespace uptier::api {

@@ -118,6 +118,7 @@ absl::Status ListNodes(const OperatorParts& parts, const Caller& caller,
       *entry.mutable_reported() = ToProto(report->time);
       entry.set_note(Note(*report));
       entry.set_has_module(report->has_module);
+      entry.set_serves_peers(report->serves_peers);
       if (!report->has_module) entry.set_lacks(kLacksWithoutModule);
       if (entry.state() == "sick" && entry.note().empty())
         entry.set_note("well again, and waits for failover.hold or `uptier node undrain`");

@@ -31,9 +31,10 @@ inline absl::Status NoSuchHint(const OriginId& origin) {
 }
 
 inline absl::Status CheckSettingName(string_view name) {
-  if (name == kTieredCaching || name == kSmartTopology) return absl::OkStatus();
-  return BadInput(Quote(name), " is not a zone setting: use ", kTieredCaching, " or ",
-                  kSmartTopology);
+  if (name == kTieredCaching || name == kSmartTopology || name == kRegionalTier)
+    return absl::OkStatus();
+  return BadInput(Quote(name), " is not a zone setting: use ", kTieredCaching, ", ", kSmartTopology,
+                  " or ", kRegionalTier);
 }
 
 }  // namespace uptier::api

@@ -77,6 +77,8 @@ class Service {
 
   absl::Status Apply(const std::shared_ptr<const Setup>& setup, const std::string& cause);
 
+  absl::StatusOr<Demand> CurrentDemand(const Plan& draft);
+
   void ScheduleFailover(Scheduler& scheduler);
   void ScheduleTraffic(Scheduler& scheduler);
 
@@ -91,7 +93,8 @@ class Service {
   ProbeAssignments probe_assignments_;
   Publisher publisher_{*store_, plan_feed_, metrics_, clock_};
   EventLog events_{*store_, metrics_, clock_};
-  Planner planner_{*store_, publisher_, sample_buffer_, events_, clock_};
+  Planner planner_{*store_, publisher_, sample_buffer_,
+                   events_, clock_,     [this](const Plan& draft) { return CurrentDemand(draft); }};
   Latest<const Setup> setup_;
   OriginFailoverExecutor origin_failover_{*store_, publisher_, events_, clock_};
   HealthController health_controller_{planner_, publisher_, origin_failover_,

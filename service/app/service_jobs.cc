@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "base/os/log.h"
+#include "base/runs.h"
 #include "service/app/service.h"
 #include "service/origins/origin_resolver.h"
+#include "service/traffic/backend_timings.h"
+#include "service/traffic/recent_demand.h"
 #include "service/traffic/roll_up.h"
 
 namespace uptier {
@@ -61,10 +64,28 @@ void Service::ScheduleFailover(Scheduler& scheduler) {
                 });
 }
 
+absl::StatusOr<Demand> Service::CurrentDemand(const Plan& draft) {
+  ASSIGN_OR_RETURN(Demand demand,
+                   store_->Read([&](Database& db) { return ReadDemand(db, draft, clock_.Now()); }));
+  if (!draft.overrides().AnyZoneUsesHubs()) return demand;
+  for (const auto& [name, node] : draft.deployment().nodes) {
+    const std::optional<NodeReport> report = node_statuses_.Find(name);
+    if (report && !report->has_module && !node.drained)
+      demand.without_module.push_back(draft.pops().Find(node.pop));
+  }
+  SortAndDeduplicate(demand.without_module);
+  return demand;
+}
+
 void Service::ScheduleTraffic(Scheduler& scheduler) {
-  scheduler.Add(clock_.Now(), [this](const absl::Notification& stop) {
+  const auto timings = std::make_shared<BackendTimings>();
+  scheduler.Add(clock_.Now(), [this, timings](const absl::Notification& stop) {
     const absl::Time began = clock_.Now();
-    const absl::StatusOr<bool> more = RollUpTraffic(*store_, began, stop);
+    const std::shared_ptr<const Plan> current = plan();
+    const absl::StatusOr<bool> more = RollUpTraffic(
+        *store_, began, stop,
+        [&](const stored::TrafficBatch& batch) { timings->Add(batch, *current, began); });
+    sample_buffer_.AddTimings(timings->Take(*current, began), current->pops());
     if (!more.ok()) {
       Log(Level::kWarning, "traffic.not_rolled_up", {{"error", more.status().message()}});
       return kLongestRollUpPause;

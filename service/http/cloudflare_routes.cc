@@ -237,19 +237,20 @@ absl::StatusOr<v1::Switch> ReadOrWriteSetting(const RoutedRequest& routed, strin
 }
 
 HttpRoute SettingRoute(const std::string& method, const std::string& pattern, string_view name) {
-  return {
-      method, pattern,
-      [name, id = pattern.substr(pattern.rfind('/') + 1)](const RoutedRequest& routed) -> Reply {
-        ASSIGN_OR_RETURN(const v1::Switch value, ReadOrWriteSetting(routed, name));
-        return ObjectReply([&](JsonWriter& json) {
-          json.Field("id", id);
-          json.Field("value", value.enabled() ? "on" : "off");
-          json.Field("editable", true);
-          json.Key("modified_on");
-          value.has_modified_on() ? json.Value(FormatTimestamp(FromProto(value.modified_on())))
-                                  : json.Null();
-        });
-      }};
+  // Cloudflare's id for a setting is the end of its path, except for this one.
+  const std::string id =
+      name == kRegionalTier ? "tc_regional" : pattern.substr(pattern.rfind('/') + 1);
+  return {method, pattern, [name, id](const RoutedRequest& routed) -> Reply {
+            ASSIGN_OR_RETURN(const v1::Switch value, ReadOrWriteSetting(routed, name));
+            return ObjectReply([&](JsonWriter& json) {
+              json.Field("id", id);
+              json.Field("value", value.enabled() ? "on" : "off");
+              json.Field("editable", true);
+              json.Key("modified_on");
+              value.has_modified_on() ? json.Value(FormatTimestamp(FromProto(value.modified_on())))
+                                      : json.Null();
+            });
+          }};
 }
 
 // Returns `url` with its path encoded as a browser would send it. Plug-ins send some paths raw.
@@ -329,6 +330,7 @@ std::vector<HttpRoute> CloudflareRoutes() {
   };
   for (const char* method : {"GET", "PATCH"}) {
     routes.push_back(SettingRoute(method, zone + "/argo/tiered_caching", kTieredCaching));
+    routes.push_back(SettingRoute(method, zone + "/cache/regional_tiered_cache", kRegionalTier));
   }
   for (const char* method : {"GET", "POST", "PATCH", "DELETE"}) {
     routes.push_back(

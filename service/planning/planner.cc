@@ -109,6 +109,22 @@ absl::StatusOr<Aggregate> Planner::ProbesFor(const PlanInputs& base, const Setup
                  }));
 }
 
+absl::StatusOr<StickyChoices> Planner::NextChoices(PlanInputs inputs, const Setup& setup,
+                                                   ReplanReason reason) {
+  const Overrides overrides = publisher_.plan()->overrides();
+  if (reason == ReplanReason::kRound) {
+    ASSIGN_OR_RETURN(Demand demand, read_demand_(inputs.PlanWith(overrides, 0)));
+    // Most fleets have no demand, and are spared a copy of all their choices.
+    if (demand != inputs.choices->demand) {
+      auto updated = std::make_shared<StickyChoices>(*inputs.choices);
+      updated->demand = std::move(demand);
+      inputs.choices = std::move(updated);
+    }
+  }
+  return ApplyHysteresis(inputs.PlanWith(overrides, 0), reason, setup.config.stability,
+                         setup.weights);
+}
+
 absl::StatusOr<PlanInputs> Planner::Replan(const PlanInputs& base, const Setup& setup,
                                            const MergedRanges& ranges, SampleWindow& window,
                                            const OperatorState& operator_state, bool ends_round) {
@@ -136,8 +152,7 @@ absl::StatusOr<PlanInputs> Planner::Replan(const PlanInputs& base, const Setup& 
   const bool new_evidence = same_fleet && inputs.digests.aggregate != base.digests.aggregate;
   ReplanReason reason = new_evidence ? ReplanReason::kNewEvidence : ReplanReason::kSameEvidence;
   if (ends_round) reason = ReplanReason::kRound;
-  StickyChoices choices = ApplyHysteresis(inputs.PlanWith(publisher_.plan()->overrides(), 0),
-                                          reason, setup.config.stability, setup.weights);
+  ASSIGN_OR_RETURN(StickyChoices choices, NextChoices(inputs, setup, reason));
   return WithChoices(store_, std::move(inputs), std::move(choices));
 }
 
@@ -206,7 +221,7 @@ absl::Status Planner::Configure(std::shared_ptr<const Setup> setup, const std::s
   return absl::OkStatus();
 }
 
-void Planner::RunShadowRound(const PlanInputs& base) {
+absl::Status Planner::RunShadowRound(const PlanInputs& base) {
   const std::shared_ptr<const Setup> setup = setup_.Get();
   const std::shared_ptr<const Plan> live = publisher_.plan();
   PlanInputs last = base;
@@ -216,9 +231,8 @@ void Planner::RunShadowRound(const PlanInputs& base) {
   next.measurements = std::make_shared<const Measurements>(
       setup->pops, ranges()->table,
       Overlay(setup->recorded_probes, window_.Summarize(last_round())));
-  next.choices = std::make_shared<const StickyChoices>(
-      ApplyHysteresis(next.PlanWith(live->overrides(), 0), ReplanReason::kRound,
-                      setup->config.stability, setup->weights));
+  ASSIGN_OR_RETURN(StickyChoices choices, NextChoices(next, *setup, ReplanReason::kRound));
+  next.choices = std::make_shared<const StickyChoices>(std::move(choices));
 
   const Plan after = next.PlanWith(live->overrides(), 0);
   std::vector<Event> events;
@@ -232,6 +246,7 @@ void Planner::RunShadowRound(const PlanInputs& base) {
   }
   events_.Record(events);
   shadow_ = std::move(next);
+  return absl::OkStatus();
 }
 
 absl::Status Planner::EndRound() {
@@ -262,7 +277,7 @@ absl::Status Planner::PublishRound(const PlanInputs& base) {
   last_round_micros_ = absl::ToUnixMicros(clock_.Now());
   std::optional<PlanInputs> inputs;
   if (setup->config.selection_mode == kShadow) {
-    RunShadowRound(base);
+    RETURN_IF_ERROR(RunShadowRound(base));
   } else if (IsHeld(*setup, base.operator_state)) {
     window_.Summarize(last_round());  // Drops the samples that no longer count.
   } else {

@@ -13,6 +13,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,6 +21,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
+#include "engine/stability/hysteresis.h"
 #include "service/config/setup.h"
 #include "service/planning/publisher.h"
 #include "service/planning/sample_buffer.h"
@@ -36,14 +38,16 @@ namespace uptier {
 class Planner {
  public:
   using OperatorEdit = absl::FunctionRef<absl::Status(OperatorState&, const Measurements&)>;
+  using DemandReader = std::function<absl::StatusOr<Demand>(const Plan& draft)>;
 
   Planner(Store& store, Publisher& publisher, SampleBuffer& sample_buffer, EventLog& events,
-          const Clock& clock)
+          const Clock& clock, DemandReader read_demand)
       : store_(store),
         publisher_(publisher),
         sample_buffer_(sample_buffer),
         events_(events),
-        clock_(clock) {}
+        clock_(clock),
+        read_demand_(std::move(read_demand)) {}
 
   // Returns the error that Resume would meet in `store`, if any.
   static absl::Status CheckStored(Store& store);
@@ -126,12 +130,15 @@ class Planner {
   bool IsHeld(const Setup& setup, const OperatorState& operator_state) const;
 
   // Records the moves that a round would have made.
-  void RunShadowRound(const PlanInputs& base) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status RunShadowRound(const PlanInputs& base) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // Returns new measurements and sticky choices, which are saved, for use with `operator_state`.
   absl::StatusOr<PlanInputs> Replan(const PlanInputs& base, const Setup& setup,
                                     const MergedRanges& ranges, SampleWindow& window,
                                     const OperatorState& operator_state, bool ends_round = false);
+  // Returns the sticky choices that follow those of `inputs`. A round also brings a new demand.
+  absl::StatusOr<StickyChoices> NextChoices(PlanInputs inputs, const Setup& setup,
+                                            ReplanReason reason);
   absl::StatusOr<Aggregate> ProbesFor(const PlanInputs& base, const Setup& setup,
                                       SampleWindow& window, const Health& health);
 
@@ -149,6 +156,7 @@ class Planner {
   SampleBuffer& sample_buffer_;
   EventLog& events_;
   const Clock& clock_;
+  const DemandReader read_demand_;
 
   absl::Mutex mutex_;  // Held by the job that is using the window.
 

@@ -108,6 +108,12 @@ SampleOutcomes SampleBuffer::Add(std::span<const RawSample> samples, absl::Time 
   return outcomes;
 }
 
+void SampleBuffer::AddTimings(const SampleWindow& timings, const Inventory& pops) {
+  const absl::MutexLock lock(&mutex_);
+  if (timings.size() > 0 && std::ssize(pending_) + shared_ < RoomIn(setup_->config))
+    pending_.Merge(Renumber(timings, pops, *setup_->pops));
+}
+
 int64_t SampleBuffer::RoomIn(const Config& config) { return config.max_samples / kRoundsInMemory; }
 
 SampleWindow SampleBuffer::Take() {

@@ -59,6 +59,10 @@ class SampleBuffer {
   // Buffers and records the samples that are valid and within the limits. Returns the outcomes.
   SampleOutcomes Add(std::span<const RawSample> samples, absl::Time now);
 
+  // Buffers first-byte timings that the service has made itself, whose PoP ids are those of `pops`,
+  // unless the round is full.
+  void AddTimings(const SampleWindow& timings, const Inventory& pops);
+
   // Returns the most samples that one round may bring.
   static int64_t RoomIn(const Config& config);
 

@@ -91,10 +91,11 @@ absl::Status MirrorHints(const Zone& zone, const ZoneData& data, Database& db, a
 absl::Status MirrorSettings(const Zone& zone, const ZoneData& data, const Plan& plan, Database& db,
                             absl::Time now, std::vector<OriginId>& edited) {
   if (plan.overrides().SettingsOf(zone) ==
-      ZoneSettings{data.tiered_caching(), data.smart_topology()})
+      ZoneSettings{data.tiered_caching(), data.smart_topology(), data.regional_tier()})
     return absl::OkStatus();
   edited.push_back({AnyAddress(), zone});
   RETURN_IF_ERROR(SetZoneSetting(db, zone, kTieredCaching, {data.tiered_caching(), now}));
+  RETURN_IF_ERROR(SetZoneSetting(db, zone, kRegionalTier, {data.regional_tier(), now}));
   return SetZoneSetting(db, zone, kSmartTopology, {data.smart_topology(), now});
 }
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/web_names.h"
 #include "engine/plan/plan.h"
+#include "probes/sample.h"
 #include "uptier/v1/traffic.pb.h"
 
 namespace uptier {
@@ -19,6 +20,7 @@ using ReportedRow = v1::ReportTrafficRequest::Row;
 // These are above what one node counts in weeks, as it may while the service cannot be reached.
 constexpr uint64_t kMostEventsInRow = 1'000'000'000'000;
 constexpr uint64_t kMostBytesOrMsInRow = 100'000'000'000'000'000;
+constexpr int kMostTimingsInBatch = 5000;
 
 uint64_t SaturatingSum(uint64_t a, uint64_t b) { return a + std::min(b, UINT64_MAX - a); }
 
@@ -65,6 +67,18 @@ void AddFetchRow(const ReportedRow& row, bool in_own_pop, stored::TrafficCell& c
   if (result == "answered" || result == "failed") AddCount(cell, kOriginFetches, row.count());
   if (result == "answered") AddTiming(row, kOriginTiming, cell);
   AddCount(cell, kOriginBytes, row.bytes());
+}
+
+void AddTimings(const v1::ReportTrafficRequest& report, stored::TrafficBatch& batch) {
+  for (const v1::ReportTrafficRequest::Timing& timing : report.timings()) {
+    if (batch.timings_size() == kMostTimingsInBatch) return;
+    if (!(timing.first_byte_ms() >= 0 && timing.first_byte_ms() <= kMaxProbeMs)) continue;
+    stored::TrafficBatch::Timing& added = *batch.add_timings();
+    added.set_hostname(timing.hostname());
+    added.set_ip(timing.ip());
+    added.set_url(timing.url());
+    added.set_first_byte_ms(timing.first_byte_ms());
+  }
 }
 
 // Returns the name of each PoP by its DNS label.
@@ -136,7 +150,7 @@ CheckedBatch CheckBatch(const v1::ReportTrafficRequest& report, const Node& node
       continue;
     }
     // A peer's request is left out, since the PoP of its client has counted the outcome.
-    if (row.event() != "client" && row.event() != "fetch") continue;
+    if (row.event() != "client" && row.event() != "fetch" && row.event() != "hub") continue;
     const NamedOrigin* origin = row.hostname().empty()
                                     ? nullptr
                                     : plan.overrides().origins.Find({.hostname = row.hostname()});
@@ -154,10 +168,16 @@ CheckedBatch CheckBatch(const v1::ReportTrafficRequest& report, const Node& node
       AddClientRow(row, in_own_pop, *cell);
       continue;
     }
+    if (row.event() == "hub") {
+      AddCount(*cell, kHubRequests, row.count());
+      if (row.result() == "hit") AddCount(*cell, kHubHits, row.count());
+      continue;
+    }
     AddFetchRow(row, in_own_pop, *cell);
     if (const auto peer = pop_names.find(row.pop()); peer != pop_names.end() && !in_own_pop)
       (*checked.batch.mutable_bytes_from())[peer->second] += row.bytes();
   }
+  AddTimings(report, checked.batch);
   return checked;
 }
 
@@ -188,6 +208,8 @@ v1::TrafficFigures FiguresOf(const stored::TrafficCell& cell, bool all_pops) {
   figures.set_errors(count(kErrors));
   figures.set_failed_fetches(count(kFailedFetches));
   figures.set_fallbacks(count(kFallbacks));
+  figures.set_hub_requests(count(kHubRequests));
+  figures.set_hub_hits(count(kHubHits));
   for (size_t i = 0; i < kSkipReasons.size(); ++i) {
     if (count(kSkipped, i) > 0) (*figures.mutable_skipped())[kSkipReasons[i]] = count(kSkipped, i);
   }

@@ -21,9 +21,9 @@ class TrafficFigures;
 // The upper ends of a histogram's ranges, in ms. One more range has all that took longer.
 inline constexpr std::array<int, 12> kFirstByteBoundsMs = {1,   2,   5,   10,   20,   50,
                                                            100, 200, 500, 1000, 2000, 5000};
-inline constexpr std::array<const char*, 8> kSkipReasons = {
-    "write", "websocket",     "bypass_path", "rewritten",
-    "pass",  "node_bypassed", "unavailable", "other"};
+inline constexpr std::array<const char*, 9> kSkipReasons = {
+    "write",         "websocket",   "bypass_path", "rewritten", "pass",
+    "node_bypassed", "unavailable", "sampled",     "other"};
 
 // The places in a cell's `counters`. The numbers are stored, so new ones go at the end.
 // v1::TrafficFigures says what each means.
@@ -44,6 +44,8 @@ enum class TrafficCounter : uint8_t {
   kFailedFetches = 38,
   kFallbacks = 39,
   kSkipped = 40,  // A counter for each of kSkipReasons.
+  kHubRequests = 49,
+  kHubHits = 50,
 };
 
 // Reads and raises a counter, or the one that is `offset` places after it. Sums never wrap around.

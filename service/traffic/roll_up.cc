@@ -173,7 +173,8 @@ class RollUpRun {
 
 }  // namespace
 
-absl::StatusOr<bool> RollUpTraffic(Store& store, absl::Time now, const absl::Notification& stop) {
+absl::StatusOr<bool> RollUpTraffic(Store& store, absl::Time now, const absl::Notification& stop,
+                                   absl::FunctionRef<void(const stored::TrafficBatch&)> on_batch) {
   ASSIGN_OR_RETURN(JournalOffsets offsets, store.Read(ReadJournalOffsets));
   if (offsets.appended == offsets.summed) return false;
   ASSIGN_OR_RETURN(offsets, store.WriteAndGet([](Database& db) {
@@ -203,6 +204,7 @@ absl::StatusOr<bool> RollUpTraffic(Store& store, absl::Time now, const absl::Not
   if (status.ok()) status = run.Finish();
   if (absl::IsCancelled(status)) return false;
   RETURN_IF_ERROR(status);
+  std::ranges::for_each(journal.batches(), on_batch);
   return offsets.claimed < offsets.appended;
 }
 

@@ -186,21 +186,4 @@ absl::Status SummarizeTraffic(Database& db, const TrafficQuery& query, const Pla
   return AddCutover(db, query, first.start, plan.deployment().cutover, sums, response);
 }
 
-absl::StatusOr<MissesByOrigin> ReadRecentMisses(Database& db, const Inventory& pops,
-                                                absl::Time now) {
-  const TrafficResolution& days = kTrafficResolutions.back();
-  MissesByOrigin misses;
-  stored::TrafficRollUp roll_up;
-  const auto add = [&](const TrafficScope& scope, const std::string& data) {
-    if (!roll_up.ParseFromString(data)) return;
-    std::map<PopId, uint64_t>& by_edge =
-        misses[{.zone = Zone::Parse(scope.zone).value_or(Zone()), .hostname = scope.hostname}];
-    for (const stored::TrafficCell& cell : roll_up.cells())
-      by_edge[pops.Find(cell.pop())] += CountOf(cell, TrafficCounter::kEdgeMisses);
-    by_edge.erase(kNoPop);
-  };
-  RETURN_IF_ERROR(VisitHostnameRollUps(db, days.BucketAt(now - days.step), add));
-  return misses;
-}
-
 }  // namespace uptier

@@ -31,10 +31,4 @@ struct TrafficQuery {
 absl::Status SummarizeTraffic(Database& db, const TrafficQuery& query, const Plan& plan,
                               v1::GetTrafficResponse& response);
 
-using MissesByOrigin = std::map<OriginId, std::map<PopId, uint64_t>>;
-
-// Returns the edge misses of today and yesterday, in UTC, at each of `pops`.
-absl::StatusOr<MissesByOrigin> ReadRecentMisses(Database& db, const Inventory& pops,
-                                                absl::Time now);
-
 }  // namespace uptier

@@ -61,7 +61,7 @@ ROUTES = {
 
 # What uptier adds by design, and what belongs to one connection or one moment.
 NOT_COMPARED = {"age", "cdn-loop", "connection", "date", "server", "uptier-cache", "uptier-site"}
-NOT_COMPARED |= {"via", "x-varnish", "host", "transfer-encoding", "content-length"}
+NOT_COMPARED |= {"cache-status", "via", "x-varnish", "host", "transfer-encoding", "content-length"}
 ADDED_BY_SITES = {"x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"}
 
 

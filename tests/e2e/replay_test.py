@@ -306,3 +306,28 @@ def test_real_atlas_files():
     )
     assert f"{len(listed)} PoPs" in result.stdout
     assert f"skipped {sum(r['prb_id'] not in listed for r in results)} rows" in result.stderr
+
+
+def test_recorded_demand_scores_warm_moves_and_a_regional_tier(tmp_path):
+    flags = recording(tmp_path, [(1, 20)] * 2 + [(60, 1)] * 6)
+    (tmp_path / "pops.csv").write_text(POPS + "HKG,22,114\nKUL,3,102\n")
+    # Each round's objects are asked for in Singapore, and then in Kuala Lumpur. After the move,
+    # Hong Kong asks for the first twenty.
+    rows = [
+        f"{900 * number},{pop},{IP},/{url}\n"
+        for number in range(1, 9)
+        for pop in ("SIN", "KUL")
+        for url in range(10 * number, 10 * number + 10)
+    ]
+    rows += [f"7200,HKG,{IP},/{url}\n" for url in range(10, 30)] + ["7200,HKG,unknown.example,/\n"]
+    (tmp_path / "demand.csv").write_text("time,pop,origin,url\n" + "".join(rows))
+    result = run("replay", *flags, "--demand", tmp_path / "demand.csv", "--format", "json")
+    report = json.loads(result.stdout)
+    cold, (warm, hubs) = report["strategies"][0]["simulated"], report["steering"]
+
+    assert "unknown.example" in result.stderr
+    assert (report["demand"], cold["requests"], cold["origin_fetches"]) == ("recorded", 180, 100)
+    assert (warm["origin_fetches"], warm["copies"]) == (80, 20)
+    assert hubs["origin_fetches"] == 80
+    assert hubs["hub_hits"] >= 20
+    assert hubs["miss_ms"] < warm["miss_ms"]

@@ -205,7 +205,8 @@ ngx_int_t PlaceRoutersRequest(ngx_http_request_t* r) {
       state.request == nullptr ? nullptr : uptier_find_hop(state.request, Text(endpoint), is_peer);
   if (hop == nullptr || !timeout_ms) return NGX_HTTP_BAD_GATEWAY;
   uptier_hop& given = New(r->pool, *hop);
-  given.read_timeout_ms = static_cast<int64_t>(std::min<uint64_t>(*timeout_ms, INT32_MAX));
+  given.first_byte_timeout_ms = given.read_timeout_ms =
+      static_cast<int64_t>(std::min<uint64_t>(*timeout_ms, INT32_MAX));
   state.given_hop = &given;
   return NGX_DECLINED;
 }

@@ -37,24 +37,6 @@ Refetch WhyRefetch(const Fetch& fetch, Fields stored) {
   return may_be_stale && !MustRevalidate(stored) ? Refetch::kNo : Refetch::kExpired;
 }
 
-// nginx fetches again, or stops, only for a stored head that it takes for invalid, and then logs
-// that as critical. This drops that one message.
-void DropNextMessage(ngx_http_request_t* r) {
-  struct Detour {
-    ngx_log_t log;
-    ngx_connection_t* connection;
-    ngx_log_t* usual;
-  };
-  Detour& detour =
-      New<Detour>(r->pool, {{.log_level = NGX_LOG_CRIT}, r->connection, r->connection->log});
-  detour.log.wdata = &detour;
-  detour.log.writer = [](ngx_log_t* log, ngx_uint_t /*level*/, u_char* /*text*/, size_t /*size*/) {
-    const Detour& ending = *static_cast<Detour*>(log->wdata);
-    ending.connection->log = ending.usual;
-  };
-  r->connection->log = &detour.log;
-}
-
 // nginx itself renews only its own header in the file, in the same way.
 void WriteNewStamp(const Fetch& fetch, string_view stored_stamp) {
   const ngx_http_cache_t& cache = *fetch.r->cache;
@@ -94,6 +76,22 @@ void UndoRenderedFields(Fetch& fetch, const Head& head) {
 
 }  // namespace
 
+void DropNextMessage(ngx_http_request_t* r) {
+  struct Detour {
+    ngx_log_t log;
+    ngx_connection_t* connection;
+    ngx_log_t* usual;
+  };
+  Detour& detour =
+      New<Detour>(r->pool, {{.log_level = NGX_LOG_ERR}, r->connection, r->connection->log});
+  detour.log.wdata = &detour;
+  detour.log.writer = [](ngx_log_t* log, ngx_uint_t /*level*/, u_char* /*text*/, size_t /*size*/) {
+    const Detour& ending = *static_cast<Detour*>(log->wdata);
+    ending.connection->log = ending.usual;
+  };
+  r->connection->log = &detour.log;
+}
+
 void BeforeLookup(ngx_http_request_t* r) {
   Fetch* fetch = r->upstream != nullptr && r->cache != nullptr ? AttachFetch(r) : nullptr;
   if (fetch == nullptr || r->cache->wait_event.handler != nullptr) return;
@@ -105,6 +103,7 @@ void BeforeLookup(ngx_http_request_t* r) {
   }
   cache.body_start = MostHeadBytes(*fetch);
   ngx_http_upstream_conf_t& settings = fetch->settings;
+  if (fetch->request->cached_only) settings.cache_lock = settings.cache_background_update = 0;
   // So that ProcessStoredHead sees each request for an object that another is refreshing.
   if (settings.cache_background_update == 0)
     settings.cache_use_stale |= NGX_HTTP_UPSTREAM_FT_UPDATING;

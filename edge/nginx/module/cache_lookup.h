@@ -16,4 +16,8 @@ ngx_int_t ProcessStoredHead(Fetch& fetch);
 // Decides whether the fetch may revalidate the stored object, and serve it if the origin fails.
 void BeforeFetch(Fetch& fetch);
 
+// Keeps the error that nginx is about to log out of the log. The module can steer nginx only by
+// what that takes for a fault: a stored head that is invalid, or an upstream with no server.
+void DropNextMessage(ngx_http_request_t* r);
+
 }  // namespace uptier::nginx

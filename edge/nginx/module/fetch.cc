@@ -36,7 +36,11 @@ void FinalizeRequest(ngx_http_request_t* r, ngx_int_t status) {
   // nginx would remember only the status of its own error, so no purge could clear that.
   if (status == NGX_HTTP_BAD_GATEWAY || status == NGX_HTTP_GATEWAY_TIME_OUT)
     r->upstream->cacheable = 0;
-  FetchOf(r).finalize_request(r, status);
+  const Fetch& fetch = FetchOf(r);
+  if (const ngx_http_upstream_state_t* last = r->upstream->state;
+      last != nullptr && !fetch.state->tls_only)
+    uptier_received(fetch.request, static_cast<int>(last->status), last->response_length);
+  fetch.finalize_request(r, status);
 }
 
 void AdaptSettings(Fetch& fetch) {
@@ -123,11 +127,13 @@ void UseTls(Fetch& fetch) {
 
 ngx_int_t GetPeer(ngx_peer_connection_t* peer, void* data) {
   auto* fetch = static_cast<Fetch*>(data);
+  // To have no copy is no fault.
+  if (fetch != nullptr && fetch->request->cached_only) DropNextMessage(fetch->r);
   if (fetch == nullptr || fetch->hop == nullptr) return NGX_BUSY;
   const uptier_hop& hop = *fetch->hop;
   fetch->outcome = UPTIER_ANSWERED;
   fetch->settings.connect_timeout = hop.connect_timeout_ms;
-  fetch->settings.read_timeout = hop.read_timeout_ms;
+  fetch->settings.read_timeout = hop.first_byte_timeout_ms;
   UseTls(*fetch);
   WriteRequest(*fetch);
 
@@ -175,7 +181,7 @@ void FreePeer(ngx_peer_connection_t* peer, void* data, ngx_uint_t state) {
 // Returns the client's lines that the operator's block did not pass on as they are. The upper
 // tier's block must see those, or its keys and access checks would not agree with this one's.
 Fields Originals(const Fetch& fetch) {
-  if (RoleOf(fetch.r->srv_conf) != Role::kNone || fetch.state->is_from_peer()) return {};
+  if (RoleOf(fetch.r->srv_conf) != Role::kNone) return {};
   const Fields sent = View(ArrivalOf(fetch.r).fields);
   const std::span<uptier_field> originals = NewArray<uptier_field>(fetch.r->pool, sent.size());
   const auto end = std::ranges::copy_if(sent, originals.begin(), [&](const uptier_field& line) {

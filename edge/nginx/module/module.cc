@@ -5,6 +5,7 @@
 //   cache_lookup.h   keeps a purged object from being served, with cache_lock.h
 //   fetch.h          tries each hop, with reply_head.h and connection_pool.h
 //   reply_filter.h   finishes the reply for a client or a peer
+//   reporting.h      counts the request
 //
 // The module does nothing until the agent has rendered a configuration with the `uptier` directive.
 
@@ -17,6 +18,7 @@
 #include "edge/nginx/module/cache_lock.h"
 #include "edge/nginx/module/fetch.h"
 #include "edge/nginx/module/reply_filter.h"
+#include "edge/nginx/module/reporting.h"
 #include "edge/nginx/module/variables.h"
 
 namespace uptier::nginx {
@@ -84,6 +86,7 @@ char* ReadSettings(ngx_conf_t* cf, ngx_command_t* /*command*/, void* main) {
                            .origin_timeout_ms = number("origin_timeout_ms"),
                            .whole_sites = number("whole_sites") != 0,
                            .tier_tls = number("tier_tls") != 0,
+                           .cache_status = number("cache_status") != 0,
                            .log = [](const char* message) {
                              ngx_log_error(NGX_LOG_ERR, ngx_cycle->log, 0, "uptier: %s", message);
                            }});
@@ -178,7 +181,8 @@ ngx_int_t AddHooks(ngx_conf_t* cf) {
   auto& core = *static_cast<ngx_http_core_main_conf_t*>(
       ngx_http_conf_get_module_main_conf(cf, ngx_http_core_module));
   for (const auto& [phase, handler] : {std::pair(NGX_HTTP_POST_READ_PHASE, &PlaceRequest),
-                                       {NGX_HTTP_PRECONTENT_PHASE, &RefuseRequest}}) {
+                                       {NGX_HTTP_PRECONTENT_PHASE, &RefuseRequest},
+                                       {NGX_HTTP_LOG_PHASE, &CountRequest}}) {
     auto* slot = static_cast<ngx_http_handler_pt*>(ngx_array_push(&core.phases[phase].handlers));
     if (slot == nullptr) return NGX_ERROR;
     *slot = handler;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "edge/nginx/module/fetch.h"
+#include "edge/nginx/module/reporting.h"
 
 namespace uptier::nginx {
 namespace {
@@ -95,7 +96,7 @@ string_view WhatFailed(const Fetch* fetch) {
 }
 
 ngx_int_t FinishHeader(ngx_http_request_t* r) {
-  const RequestState* state = FindState(r);
+  RequestState* state = FindState(r);
   if (state == nullptr) return next_header_filter(r);
   const Fetch* fetch = state->fetch;
   const bool is_answer = fetch != nullptr && fetch->upstream == r->upstream &&
@@ -115,6 +116,10 @@ ngx_int_t FinishHeader(ngx_http_request_t* r) {
   }
   if (is_answer && to_peer) HideFromPeer(*fetch);
   if (is_answer) AddAge(*fetch);
+  if (r == r->main && state->request != nullptr && RoleOf(r->srv_conf) != Role::kRouter) {
+    const uptier_field path = uptier_cache_status(state->request, &AnswerOf(*state));
+    if (path.value.size > 0) AddHeader(r, View(path.name), View(path.value));
+  }
   if (to_peer) AnswerPeer(*state, is_answer ? fetch : nullptr);
   return next_header_filter(r);
 }

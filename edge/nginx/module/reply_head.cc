@@ -140,6 +140,8 @@ ngx_int_t ProcessFetchedHead(Fetch& fetch) {
   }
   if (status == NGX_HTTP_SWITCHING_PROTOCOLS) fetch.r->keepalive = 0;
   const Head head = SplitHead(fetch.r->pool, bytes);
+  fetch.settings.read_timeout = fetch.hop->read_timeout_ms;
+  fetch.request->connect_ms = static_cast<int64_t>(fetch.upstream->state->connect_time);
   if (!fetch.state->tls_only)
     fetch.outcome = uptier_check_reply(fetch.request, ListOf(head.fields));
   if (fetch.outcome != UPTIER_ANSWERED) return NGX_HTTP_UPSTREAM_INVALID_HEADER;

@@ -10,8 +10,9 @@ struct Fetch;
 
 struct RequestState {
   ngx_http_request_t* r = nullptr;
-  uptier_request* request = nullptr;  // Null if the hostname is not registered.
-  Fetch* fetch = nullptr;             // The last one, if there was any.
+  uptier_request* request = nullptr;      // Null if the hostname is not registered.
+  Fetch* fetch = nullptr;                 // The last one, if there was any.
+  const uptier_answer* answer = nullptr;  // See reporting.h.
   uint64_t uploaded_bytes = 0;
 
   // Set if the gate has handed the request to the operator's servers, or to that of sites mode.

@@ -50,6 +50,11 @@ string_view CertificateName(ngx_http_request_t* r) {
   return site.empty() ? "default" : Joined(r, {site.starts_with('.') ? "*" : "", site});
 }
 
+string_view Result(ngx_http_request_t* r) {
+  const RequestState* state = FindState(r);
+  return state == nullptr || state->answer == nullptr ? "" : View(uptier_result(state->answer));
+}
+
 string_view PlanVersion(ngx_http_request_t* r) {
   return Joined(r, {std::to_string(uptier_plan_version(ConfigOf(r).node))});
 }
@@ -106,6 +111,7 @@ using Definition = std::pair<string_view, ngx_http_get_variable_pt>;
 
 constexpr std::array kAdded = {Definition{"uptier_generation", Getter<Generation>},
                                Definition{"uptier_hop", Getter<Hop>},
+                               Definition{"uptier_result", Getter<Result>},
                                Definition{"uptier_cache", Getter<CacheZone>},
                                Definition{"uptier_route", Getter<RouteUrl>},
                                Definition{"uptier_certificate", Getter<CertificateName>},

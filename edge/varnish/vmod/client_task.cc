@@ -1,5 +1,6 @@
 #include "edge/varnish/vmod/client_task.h"
 
+#include <cmath>
 #include <string>
 
 #include "edge/varnish/vmod/peer_wait.h"
@@ -102,7 +103,9 @@ int ClientTask::FromPeer(const vrt_ctx& context) {
 
   current_ = peers_.get();
   Add(message, kFromPeer, "1");
-  if (PeerWait::IsAny(View(current_->hostname)) && uptier_would_ask_peer(current_))
+  Add(message, current_->cached_only ? kCachedOnly : kMayUseTiers, "1");
+  if (current_->cached_only ||
+      (PeerWait::IsAny(View(current_->hostname)) && uptier_would_ask_peer(current_)))
     context.req->hash_ignore_busy = 1;
   return Admit(context);
 }
@@ -165,14 +168,48 @@ uptier_provenance ClientTask::ProvenanceOf(const req& client, Fields stored) con
   return has_expired || filter_.is_stale_hit() ? UPTIER_STALE : UPTIER_FRESH;
 }
 
-void ClientTask::Deliver(const vrt_ctx& context) {
+uptier_lookup ClientTask::LookupOf(const req& client) const {
+  if (fallback_ == Fallback::kDone && client.is_hit != 0) return UPTIER_STALE_ON_ERROR;
+  if (client.is_hit != 0) return UPTIER_HIT;
+  if (!has_missed_) return UPTIER_NO_LOOKUP;
+  return filter_.to_revalidate() != nullptr ? UPTIER_EXPIRED : UPTIER_MISS;
+}
+
+void ClientTask::NoteAnswer(req& client, uptier_lookup lookup, string_view fetch) {
+  uptier_request* request = peers_ ? peers_.get() : current_;
+  if (request == nullptr || client.esi_level > 0) return;
+  fetch_ = lookup == UPTIER_HIT ? "" : fetch;
+  answer_ = {http_GetStatus(client.resp), lookup, Text(fetch_),
+             std::llround(std::max(VTIM_real() - client.t_req, 0.0) * 1e3)};
+  if (const uptier_field path = uptier_cache_status(request, &answer_); path.value.size > 0)
+    Add(*client.resp, View(path.name), View(path.value));
+  const uptier_text result = uptier_result(&answer_);
+  VSLb(client.vsl, SLT_VCL_Log, "uptier_result: %.*s", static_cast<int>(result.size), result.data);
+}
+
+void ClientTask::End(const vrt_ctx& context) {
   const req& client = *context.req;
+  filter_.Detach(*context.req);
+  uptier_request* request = peers_ ? peers_.get() : current_;
+  // A pipe's reply is never seen. A task that is rolled back has none yet, and a new one follows
+  // it.
+  const bool is_piped = (client.res_mode & RES_PIPE) != 0;
+  if (is_piped) answer_.fetch = Text("miss,,websocket,0,");
+  const bool is_rolled_back = context.method != 0;
+  if (request != nullptr && client.esi_level == 0 && !is_rolled_back &&
+      (answer_.status != 0 || is_piped))
+    uptier_count(request, &answer_, client.acct.resp_bodybytes);
+}
+
+void ClientTask::Deliver(const vrt_ctx& context) {
+  req& client = *context.req;
   http& reply = *client.resp;
+  const string_view fetch = ValueOf(reply, kFetched);
   if (!peers_) {
     // A site that has left the plan may still have objects in the cache.
     if (current_ != nullptr || !ValueOf(reply, "Uptier-Stamp").empty())
       RemoveIf(reply, [](string_view name) { return IsTierField(name) || IsPrivate(name); });
-    return;
+    return NoteAnswer(client, LookupOf(client), fetch);
   }
   const FieldList stored = FieldsOf(reply);
   const uptier_provenance provenance = ProvenanceOf(client, stored);
@@ -181,13 +218,15 @@ void ClientTask::Deliver(const vrt_ctx& context) {
     return IsTierField(name) || IsPrivate(name) || SameName(name.substr(0, 8), "X-Accel-");
   });
   ReplyToPeer(reply, status, provenance, stored);
+  NoteAnswer(client, LookupOf(client), fetch);
 }
 
 void ClientTask::Synth(const vrt_ctx& context) {
-  const req& client = *context.req;
+  req& client = *context.req;
+  NoteAnswer(client, UPTIER_NO_LOOKUP, "");
   if (!IsOnTierListener(context)) return;
   const int status = http_GetStatus(client.resp);
-  const bool is_declined = peers_ ? current_ == nullptr : status == 403;
+  const bool is_declined = peers_ ? current_ == nullptr || peers_->cached_only : status == 403;
   // An error after a miss, as from return (abandon), is the origin's. A failure of VCL rolls the
   // request back, which starts this task afresh.
   const bool has_failed = (status == 500 || status == 503) && !has_missed_ &&

@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <string>
+
 #include "edge/varnish/vmod/node.h"
 #include "edge/varnish/vmod/purge_filter.h"
 
@@ -12,7 +14,7 @@ namespace uptier::vmod {
 class ClientTask {
  public:
   explicit ClientTask(Node& node) : node_(node) {}
-  void End(const vrt_ctx& context) { filter_.Detach(*context.req); }
+  void End(const vrt_ctx& context);
 
   bool AdmitsClient(const vrt_ctx& context) { return (refusal_ = FromClient(context)) == 0; }
   bool AdmitsPeer(const vrt_ctx& context) { return (refusal_ = FromPeer(context)) == 0; }
@@ -34,6 +36,9 @@ class ClientTask {
   int Admit(const vrt_ctx& context);
 
   uptier_provenance ProvenanceOf(const req& client, Fields stored) const;
+  // Notes how the request is answered, and says so in the reply and the log.
+  void NoteAnswer(req& client, uptier_lookup lookup, string_view fetch);
+  uptier_lookup LookupOf(const req& client) const;
   void ReplyToPeer(http& reply, int status, uptier_provenance provenance, Fields stored);
 
   Node& node_;
@@ -43,6 +48,9 @@ class ClientTask {
   Request clients_;
   uptier_request* current_ = nullptr;  // One of the two, or null if no site applies.
   int refusal_ = 0;
+
+  uptier_answer answer_ = {};
+  std::string fetch_;  // What `answer_` points to.
 
   PurgeFilter filter_;
   bool has_missed_ = false;

@@ -69,11 +69,15 @@ Exchange::Exchange(Node& node, busyobj& fetch, uptier_request& request, const up
   VSA_Build(address_.data(), hop.address, hop.address_size);
   const Seconds margin =
       node.router ? kRouterMargin + OrDefault(0, hop.connect_timeout_ms) : Seconds(0);
+  // A hop that is to answer at once has its own limit, whatever the VCL allows an origin.
+  const Seconds first_byte =
+      hop.first_byte_timeout_ms < hop.read_timeout_ms
+          ? OrDefault(0, hop.first_byte_timeout_ms + (node.router ? hop.connect_timeout_ms : 0))
+          : OrDefault(fetch.first_byte_timeout, hop.read_timeout_ms) + margin;
   state_ = {.magic = HTTP_CONN_MAGIC,
             .rfd = &descriptor_,
             .doclose = SC_NULL,
-            .first_byte_timeout =
-                (OrDefault(fetch.first_byte_timeout, hop.read_timeout_ms) + margin).count(),
+            .first_byte_timeout = first_byte.count(),
             .between_bytes_timeout =
                 (OrDefault(fetch.between_bytes_timeout, hop.read_timeout_ms) + margin).count()};
 }
@@ -159,8 +163,10 @@ std::vector<std::string> Exchange::RequestLines() const {
 }
 
 std::optional<uptier_outcome> Exchange::Send() {
+  const vtim_mono began = VTIM_mono();
   if (const std::optional<uptier_outcome> outcome = Connect(); outcome != UPTIER_ANSWERED)
     return outcome;
+  request_.connect_ms = static_cast<int64_t>((VTIM_mono() - began) * 1e3);
 
   // bereq stays as the VCL left it, for the next hop and for Vary. Varnish may add one more line.
   const std::vector<std::string> lines = RequestLines();

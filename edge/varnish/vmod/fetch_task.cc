@@ -33,6 +33,11 @@ void ChargePipe(req& client, const v1p_acct& bytes) {
 
 }  // namespace
 
+void FetchTask::End(const vrt_ctx& context) {
+  if (request_ && context.bo != nullptr)
+    uptier_received(request_.get(), status_, context.bo->acct.beresp_bodybytes);
+}
+
 void FetchTask::Begin(const vrt_ctx& context) {
   busyobj& fetch = *context.bo;
   const FieldList fields = FieldsOf(*fetch.bereq);
@@ -121,7 +126,7 @@ bool FetchTask::TryHops(const vrt_ctx& context) {
 
 bool FetchTask::Accept(busyobj& fetch, const uptier_hop& hop) {
   http& reply = *fetch.beresp;
-  const int status = http_GetStatus(&reply);
+  const int status = status_ = http_GetStatus(&reply);
   // These are the errors of RFC 5861.
   if (can_fall_back_ &&
       (status == 500 || (status >= 502 && status <= 504) || request_->got_soft_purged_copy))
@@ -148,6 +153,9 @@ void FetchTask::Stamp(const vrt_ctx& context) {
   // With no site to compare it with, the object is older than every purge.
   const uint64_t stamp = !request_ ? 0 : is_error ? first_stamp_ : request_->stamp;
   Add(*fetch.beresp, "Uptier-Stamp", std::to_string(stamp));
+  if (const uptier_text fetched = request_ ? uptier_describe_fetch(request_.get()) : uptier_text();
+      fetched.size > 0)
+    Add(*fetch.beresp, kFetched, View(fetched));
   // The operator's VCL may choose a status of its own, with return (error).
   if (is_error && http_GetStatus(fetch.beresp) >= 500) Add(*fetch.beresp, kFailure, failure_);
 }

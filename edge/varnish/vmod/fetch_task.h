@@ -16,7 +16,7 @@ namespace uptier::vmod {
 class FetchTask {
  public:
   explicit FetchTask(Node& node) : node_(node) {}
-  void End(const vrt_ctx& /*context*/) {}
+  void End(const vrt_ctx& context);
 
   // uptier.vcc says when these are called.
   void Begin(const vrt_ctx& context);
@@ -44,6 +44,7 @@ class FetchTask {
 
   std::optional<Exchange> exchange_;
   string_view failure_ = kNoAnswer;  // Why the last hop gave no reply to use.
+  int status_ = 0;                   // Of the reply that is used.
   bool is_peers_stale_copy_ = false;
 };
 

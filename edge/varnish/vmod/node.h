@@ -15,9 +15,13 @@ namespace uptier::vmod {
 // They go with those of docs/tier-protocol.md, and are never sent.
 inline constexpr string_view kFromPeer = "Uptier-Peer";
 inline constexpr string_view kMayUseTiers = "Uptier-Via";
+inline constexpr string_view kCachedOnly = "Uptier-Cached-Only";  // For the VCL.
 inline constexpr string_view kBodyHeld = "Uptier-Body-Held";  // By the VMOD, and not by the VCL.
 // The hostname, in place of Uptier-Site, if the operator's own backend has to fetch it.
 inline constexpr string_view kUnrouted = "Uptier-Unrouted";
+
+// Takes what a fetch did to the request that waits for it, on the object.
+inline constexpr string_view kFetched = "Uptier-Fetched";
 
 // Marks Varnish's own error page, as it is stored, with one of the values below.
 inline constexpr string_view kFailure = "Uptier-Failure";

@@ -77,7 +77,7 @@ using namespace uptier::vmod;  // NOLINT(google-build-using-namespace): These mu
 void vmod_node__init(const vrt_ctx* ctx, vmod_uptier_node** node, const char* name,
                      VCL_STRING state, VCL_STRING bind_address, VCL_DURATION connect_timeout,
                      VCL_DURATION origin_timeout, VCL_BOOL whole_sites, VCL_BOOL tier_tls,
-                     VCL_STRING router) {
+                     VCL_BOOL cache_status, VCL_STRING router) {
   const auto nginx = uptier::table::Address::ParseEndpoint(OrEmpty(router));
   if (!nginx && !OrEmpty(router).empty())
     return VRT_fail(ctx, "uptier: %s is not an address and a port", router);
@@ -89,6 +89,7 @@ void vmod_node__init(const vrt_ctx* ctx, vmod_uptier_node** node, const char* na
       .whole_sites = whole_sites != 0,
       .tier_tls = tier_tls != 0 && nginx,
       .varnish_peers = !nginx,
+      .cache_status = cache_status != 0,
       .log = [](const char* message) { VSL(SLT_Error, 0, "uptier: %s", message); }};
   *node = new vmod_uptier_node(settings, nginx);
   (*node)->backend = VRT_AddDirector(ctx, &kBackendMethods, static_cast<Node*>(*node), "%s", name);

@@ -10,20 +10,7 @@ namespace {
 using edge::SiteText;
 using testing::ElementsAre;
 
-constexpr char kSin[] = "198.51.100.2:7443";
-constexpr char kHkg[] = "198.51.100.3:7443";
-constexpr char kOrigin[] = "203.0.113.7:80";
 constexpr char kTiered[] = "via: ['SIN', 'HKG'] servers { ip: '203.0.113.7' port: 80 weight: 1 } ";
-
-// Returns every hop, if each ends in `outcome`.
-std::vector<std::string> Hops(const RequestPointer& request, uptier_outcome outcome,
-                              uptier_miss miss = {}) {
-  std::vector<std::string> hops;
-  for (const uptier_hop* hop = FirstHop(request, miss); hop != nullptr;
-       hop = uptier_next_hop(request.get(), outcome))
-    hops.push_back(EndpointOf(hop));
-  return hops;
-}
 
 TEST(Route, AReadTriesEachTierAndThenTheOrigin) {
   const TestNode node(SiteText("shop", kTiered));

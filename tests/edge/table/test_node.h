@@ -36,21 +36,28 @@ inline Lines LinesOf(uptier_fields fields) {
   return lines;
 }
 
+inline constexpr char kSin[] = "198.51.100.2:7443";
+inline constexpr char kHkg[] = "198.51.100.3:7443";
+inline constexpr char kOrigin[] = "203.0.113.7:80";
+inline constexpr char kOriginServer[] = " servers { ip: '203.0.113.7' port: 80 weight: 1 } ";
+
 inline std::string EndpointOf(const uptier_hop* hop) {
   return hop == nullptr ? "none" : std::string(View(hop->endpoint));
 }
 
-// It is fra-1, of kFleetText.
+// By default it is fra-1, of kFleetText.
 class TestNode {
  public:
   static inline int64_t now_ms = 0;
 
-  explicit TestNode(const std::string& sites = "", uptier_settings settings = {.tier_tls = true}) {
+  explicit TestNode(const std::string& sites = "", uptier_settings settings = {.tier_tls = true},
+                    const std::string& name = "fra-1", const std::string& fleet = edge::kFleetText)
+      : publisher_(folder_.path(), name) {
     settings.state = Text(folder_.path().native());
     settings.origin_timeout_ms = 40'000;
     settings.now_ms = [] { return now_ms; };
     node_.reset(uptier_open(&settings));
-    Publish(std::string("snapshot: true ") + edge::kFleetText + sites);
+    Publish("snapshot: true " + fleet + sites);
   }
 
   void Publish(const std::string& text) {
@@ -84,13 +91,23 @@ class TestNode {
 
   const ScratchFolder folder_ = ScratchFolder::MakeIn(testing::TempDir()).value();
   edge::HeldPlan plan_;
-  edge::TablePublisher publisher_{folder_.path(), "fra-1"};
+  edge::TablePublisher publisher_;
   std::unique_ptr<uptier_node, decltype(&uptier_close)> node_{nullptr, uptier_close};
 };
 
 inline const uptier_hop* FirstHop(const RequestPointer& request, uptier_miss miss = {}) {
   if (miss.url.size == 0) miss.url = request->target;
   return uptier_first_hop(request.get(), &miss);
+}
+
+// Returns every hop, if each ends in `outcome`.
+inline std::vector<std::string> Hops(const RequestPointer& request, uptier_outcome outcome,
+                                     uptier_miss miss = {}) {
+  std::vector<std::string> hops;
+  for (const uptier_hop* hop = FirstHop(request, miss); hop != nullptr;
+       hop = uptier_next_hop(request.get(), outcome))
+    hops.push_back(EndpointOf(hop));
+  return hops;
 }
 
 // Returns the lines that go to the request's current hop.

@@ -8,6 +8,7 @@
 
 #include "absl/strings/match.h"
 #include "base/text.h"
+#include "engine/plan/hubs.h"
 #include "engine/plan/route.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
@@ -52,6 +53,9 @@ WitnessedFleet RandomFleet(Dice& dice) {
   std::vector<Witness> lone(dice.Below(3));
   for (size_t i = 0; i < lone.size(); ++i)
     lone[i] = {absl::StrCat("w", i), absl::StrCat("w", i), inside > 0 && i == 1 ? "isle" : ""};
+  scenario.add_overrides = [](Overrides& overrides, const Inventory&) {
+    overrides.zone_settings.Set(Zone::Parse("shop").value(), {.regional_tier = true});
+  };
   WitnessedFleet witnessed(scenario.Build(), lone, kBriskPolicy);
   witnessed.SetOrigin({Normalize({Zone::Parse("shop").value(),
                                   kWatched,
@@ -89,6 +93,8 @@ struct Fault {
   int until;
   int size;
 };
+
+int routes_through_hubs = 0;
 
 // One schedule of faults, played against one fleet.
 class Trial {
@@ -239,7 +245,11 @@ class Trial {
          {OriginId{.hostname = kWatched}, {Ip("198.18.0.9")}, {Ip("203.0.113.1")}}) {
       std::vector<PopId> next(size);
       for (PopId edge = 0; edge < size; ++edge) {
-        const Route route = RouteFrom(edge, plan.DecideAt(edge, origin).tiers, plan.measurements());
+        const Decision decision = plan.DecideAt(edge, origin);
+        Route route = RouteFrom(edge, decision.tiers, plan.measurements());
+        const std::vector<PopId> hubs = HubsOf(edge, decision, plan).via;
+        routes_through_hubs += hubs.empty() ? 0 : 1;
+        route.via.insert(route.via.begin(), hubs.begin(), hubs.end());
         ExpectSoundRoute(edge, route);
         next[edge] = route.via.empty() ? kNoPop : route.via.front();
       }
@@ -274,6 +284,7 @@ TEST(Faults, TenThousandSchedulesBreakNoPromise) {
       ASSERT_FALSE(HasFailure()) << "seed " << seed << ", schedule " << schedule;
     }
   }
+  EXPECT_GT(routes_through_hubs, 1000);
   // An evaluator that never made a transition would keep every promise too.
   using enum HealthTransition::Kind;
   for (const auto& [kind, name] : {std::pair(kDown, "down"),

@@ -1,6 +1,7 @@
 #include "engine/stability/capacity.h"
 
 #include "engine/stability/rebalance.h"
+#include "tests/support/hub_fleet.h"
 #include "tests/support/matchers.h"
 #include "tests/support/scenario.h"
 #include "tests/support/synthetic_origins.h"
@@ -29,6 +30,27 @@ TEST(Capacity, ASpreadIsAFixedLoadThatItsMembersShare) {
   EXPECT_THAT(loads.fixed, ElementsAre(2, 2));
   EXPECT_EQ(loads.selections.at({Ip("192.0.2.1")}), 1);
   EXPECT_THAT(loads.Room(plan.pops()), ElementsAre(1, kInfinity));
+}
+
+TEST(Capacity, OriginsThatAreNotListedWeighWhatTheirMissesSay) {
+  const OriginId busy = {.hostname = "busy.example"};
+  Plan plan =
+      FleetWithCapacity().Probe("192.0.2.1", "A=1 B=9").Probe("192.0.2.2", "A=9 B=1").Build();
+  plan = PlanWithOrigin(plan, ShopOrigin({{"192.0.2.1"}}, busy.hostname));
+  plan = PlanWithOrigin(plan, ShopOrigin({{"192.0.2.2"}}));
+  const auto loads = [&](double busy_misses, double other_misses, const Weights& weights) {
+    return WeightOnEach(WithChoices(plan,
+                                    [&](StickyChoices& choices) {
+                                      choices.demand.by_origin = {
+                                          {busy, busy_misses},
+                                          {{.hostname = kShopHostname}, other_misses}};
+                                    }),
+                        weights);
+  };
+  using testing::DoubleNear;
+  EXPECT_THAT(loads(9, 1, {}), ElementsAre(1, 1));
+  EXPECT_THAT(loads(9000, 1000, {}), ElementsAre(DoubleNear(1.8, 0.01), DoubleNear(0.2, 0.01)));
+  EXPECT_THAT(loads(9000, 1000, {{busy, 90}}), ElementsAre(90, DoubleNear(10, 0.1)));
 }
 
 TEST(Capacity, WarnsOnlyOfAPopThatIsOverIt) {

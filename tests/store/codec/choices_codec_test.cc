@@ -24,6 +24,20 @@ TEST(ChoicesCodec, ChoicesFollowTheirPopsIntoAnotherInventory) {
   EXPECT_TRUE(absl::IsDataLoss(DecodeChoices({blob[0], "\xFF"}, pops).status()));
 }
 
+TEST(ChoicesCodec, HubsAndDemandFollowTheirPopsToo) {
+  const OriginId shop = {.hostname = "www.shop.example"};
+  const auto choices_with = [&](PopId hub, PopId upper_tier) {
+    return StickyChoices{
+        .hubs = {{upper_tier, {{hub, {hub, kNoPop, 2}}}}},
+        .demand = {{{hub, 5}}, {{shop, 7}}, {{shop, {{hub, {300, 4}}}}}, {upper_tier}}};
+  };
+  const Blob blob = Encode(choices_with(0, 1), Inventory({{.name = "FRA"}, {.name = "SIN"}}));
+  const StickyChoices decoded =
+      DecodeChoices(blob, Inventory({{.name = "AMS"}, {.name = "FRA"}, {.name = "SIN"}})).value();
+  EXPECT_TRUE(decoded.hubs == choices_with(1, 2).hubs);
+  EXPECT_TRUE(decoded.demand == choices_with(1, 2).demand);
+}
+
 TEST(ChoicesCodec, ManyChoicesMakeTheSamePartsInAnyOrder) {
   constexpr uint32_t kFirst = 0xC6120000;  // 198.18.0.0
   constexpr uint32_t kCount = 50'001;

@@ -1,0 +1,29 @@
+#include "edge/table/accounting.h"
+
+#include "tests/edge/table/test_node.h"
+
+namespace uptier::table {
+namespace {
+
+using edge::SiteText;
+
+TEST(Accounting, APeersPathSaysWhereTheObjectWasAndGoesIntoCacheStatus) {
+  const TestNode node(SiteText("shop", "via: 'SIN'"), {.cache_status = true});
+  const auto answer_with = [&](const Lines& reply) {
+    const RequestPointer request = node.Begin();
+    FirstHop(request);
+    uptier_check_reply(request.get(), FieldList(reply).get());
+    const uptier_answer answer = {200, UPTIER_MISS, uptier_describe_fetch(request.get()), 9};
+    return std::string(View(uptier_result(&answer))) + " in " +
+           std::string(FetchSummary::Parse(View(answer.fetch)).pop) + ": " +
+           std::string(View(uptier_cache_status(request.get(), &answer).value));
+  };
+  EXPECT_EQ(answer_with({{"Uptier-Path", "peer_hit hkg hkg-1; hit, sin-1; fwd=miss"}}),
+            "peer_hit in hkg: hkg-1; hit, sin-1; fwd=miss, fra-1; fwd=miss; ms=9");
+  EXPECT_EQ(answer_with({{"Uptier-Path", "miss sin sin-1; fwd=miss"}}),
+            "miss in sin: sin-1; fwd=miss, fra-1; fwd=miss; ms=9");
+  EXPECT_EQ(answer_with({}), "peer_unknown in sin: fra-1; fwd=miss; ms=9");
+}
+
+}  // namespace
+}  // namespace uptier::table
