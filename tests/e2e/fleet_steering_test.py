@@ -2,13 +2,16 @@
 
 import contextlib
 import os
+import shlex
 import signal
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from fleet import PLAIN_TIERS, new_fleet
+from lab import cache_configs
 from lab.hosts import wait_for
 from lab.load import fresh_prefix
 from lab.node import CLIENT_PORT
@@ -24,6 +27,21 @@ COUNTED, TRACED, MOVED, RING, GONE, PLAIN, HUB = HOSTNAMES = [f"{name}.example" 
 METRICS_PORT = 9100
 
 
+def add_billing_log(node):
+    lines = cache_configs.snippet("traffic.md", "Logs", "nginx").replace("/var/log/nginx", str(node.folder))
+    config = node.folder / "nginx.conf"
+    config.write_text(config.read_text().replace("http {", "http {\n" + lines, 1))
+
+
+def billed_results(node):
+    if "varnish" not in node.caches:
+        log = (node.folder / "billing.log").read_text()
+    else:
+        command = shlex.split(cache_configs.snippet("traffic.md", "Logs", "sh"))
+        log = node.host.run(*command, "-d", "-n", node.folder / "varnish")
+    return [line.split()[-1] for line in log.splitlines() if COUNTED in line]
+
+
 @pytest.fixture(scope="module", params=KINDS)
 def fleet(request):
     """Singapore has two nodes, and Chicago has no module. With no probes, distance decides."""
@@ -36,6 +54,9 @@ def fleet(request):
             if name == "lhr-1":
                 own["cache_status"] = False
             fleet.add(name, *KINDS[request.param], HOSTNAMES, module=name != "ord-1", **settings, **own)
+        if request.param.startswith("nginx"):
+            for node in fleet.nodes.values():
+                add_billing_log(node)
         fleet.start_nodes()
         fleet.edge = fleet.nodes["fra-1"]
         yield fleet
@@ -86,6 +107,9 @@ def test_the_counts_equal_the_clients_and_the_origins(fleet):
     assert figures == [36, 10, 5, 21]
     assert total["client_bytes"] == sum(len(reply.body) for reply in replies)
     assert total["skipped"] == {"write": 1}
+
+    billed = Counter(result for node in fleet.nodes.values() for result in billed_results(node))
+    assert billed == {"hit": 10, "peer_hit": 5, "miss": 21}
 
     page = other.host.run("curl", "-sS", "--noproxy", "*", f"http://127.0.0.1:{METRICS_PORT}/metrics")
     assert 'uptier_agent_first_byte_seconds_count{event="client",result="peer_hit"} 5' in page

@@ -12,7 +12,7 @@ class BackendTimingsTest : public TrafficTest {
 
   BackendTimingsTest() {
     service.config.failover.admission = false;
-    EXPECT_OK(service.Reload());
+    EXPECT_EQ(service.Reload(), absl::OkStatus());
     service.Ok("POST /v1/nodes", R"({"pop": "ORD", "ip": "10.0.0.4", "node": "ord-1"})");
     service.Ok("POST /v1/nodes", R"({"pop": "NRT", "ip": "10.0.0.5", "node": "nrt-1"})");
     service.Ok(absl::StrCat("PUT /v1/zones/shop/origins/", kApp),
