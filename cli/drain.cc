@@ -89,10 +89,10 @@ struct DrainOptions {
     }
     std::cout << "The plan is at version " << response.plan_version() << '.' << std::endl;
     if (!wait.empty()) return WaitUntilUnneeded(response.plan_version(), timeout);
-    std::cout
-        << name << " can be switched off once its peers have copied what they need: by "
-        << FormatTimestamp(absl::Now() + edge::kLongestWarmUp)
-        << " at the latest.\nRepeat this with --wait 1h, and it returns as soon as they have.\n";
+    std::cout << name << " can be switched off once its peers no longer take copies from it: by "
+              << FormatTimestamp(absl::Now() + edge::kLongestWarmUp)
+              << " at the latest.\nRepeat this with --wait 1h, and it returns once they have taken "
+                 "none for 30 s.\n";
     return absl::OkStatus();
   }
 };

@@ -42,6 +42,7 @@ std::vector<PassedCache> CachesOf(CURL* request) {
         if (parameter == "hit") cache.result = "hit";
         if (absl::ConsumePrefix(&parameter, "fwd=")) cache.result = std::string(parameter);
         if (parameter == "detail=stale-on-error") cache.result = "stale hit, after an error";
+        if (parameter == "detail=fallback") cache.result += ", after a hop failed";
         if (absl::ConsumePrefix(&parameter, "ms=")) cache.time = absl::StrCat(parameter, " ms");
       }
     }
@@ -65,7 +66,8 @@ struct TraceOptions {
   }
 
   absl::Status Run(Warnings& warnings) const {
-    ASSIGN_OR_RETURN(Endpoint destination, ServerOfUrl(url));
+    const std::string sent = url.substr(0, url.find('#'));
+    ASSIGN_OR_RETURN(Endpoint destination, ServerOfUrl(sent));
     ASSIGN_OR_RETURN(const auto fleet, client.Call<v1::ListNodesResponse>(v1::ListNodesRequest()));
     const auto find = [&](const std::string& name) {
       return std::ranges::find(fleet.nodes(), FoldCase(name), &v1::ListNodesResponse::Entry::node);
@@ -74,7 +76,7 @@ struct TraceOptions {
       return absl::NotFoundError(absl::StrCat("node ", Quote(node), " is not enrolled"));
     destination.host = find(node)->ip();
 
-    const PinnedRequest request(url, destination, absl::Minutes(1), site_ca_file);
+    const PinnedRequest request(sent, destination, absl::Minutes(1), site_ca_file);
     const CURLcode ended = curl_easy_perform(request.handle());
     if (request.status() == 0) {
       return absl::UnavailableError(absl::StrCat(
@@ -91,8 +93,8 @@ struct TraceOptions {
     Table table(std::cout, Format::kTable, {"hop", "pop", "result", "first_byte"});
     for (const PassedCache& cache : caches) {
       const auto known = find(cache.name);
-      if (known == fleet.nodes().end())
-        break;  // The origin's own caches, perhaps as they were long ago.
+      // The rest are the origin's own caches, perhaps as they were long ago.
+      if (known == fleet.nodes().end()) break;
       table.Add({cache.name, known->pop(), cache.result, cache.time});
     }
     table.Finish();

@@ -61,6 +61,10 @@ void PrintTrafficTotals(const v1::TrafficFigures& total) {
        share_of(total.has_tier_hit_ratio(), total.tier_hit_ratio(), "edge misses"));
   if (total.unknown_outcomes() > 0)
     line("Outcome unknown", CountText(total.unknown_outcomes()), " (from peers with no module)");
+  if (total.hub_requests() > 0) {
+    line("Hub hits", CountText(total.hub_hits()),
+         share_of(true, total.hub_hits() / total.hub_requests(), "their requests"));
+  }
   line("Origin fetches", CountText(total.origin_fetches()));
   if (total.has_origin_offload()) line("Origin offload", ShareText(true, total.origin_offload()));
   latency_line("Miss latency", total.miss_latency());
@@ -115,7 +119,10 @@ void PrintTrafficReport(const TrafficReport& report) {
             << Count(coverage.nodes_enrolled(), "node") << ", and " << coverage.nodes_reporting()
             << " reported in the last minute.\n\n";
   if (report.pops().empty()) {
-    std::cout << "No traffic was counted. Only nodes with uptier's cache module count it.\n";
+    std::cout << (coverage.nodes_reported() == 0
+                      ? "No traffic was counted. Only nodes with uptier's cache module count it.\n"
+                      : "They counted no such traffic. `uptier origin list` has the zones and "
+                        "hostnames.\n");
     return;
   }
   PrintTrafficTotals(report.total());

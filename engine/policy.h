@@ -229,6 +229,9 @@ inline constexpr double kHubDetourShare = 0.15;
 // The four limits above are wider by this factor for a hub that an edge already has.
 inline constexpr double kKeptHubLeeway = 1.25;
 
+// The most candidates that are weighed as one edge's hub, besides itself.
+inline constexpr size_t kMostHubsWeighed = 16;
+
 // What one more cache adds to a miss, beyond the distance.
 inline constexpr double kHopMs = 2;
 

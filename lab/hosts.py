@@ -42,9 +42,15 @@ def wait_for(what: str, condition: Callable[[], T | None], seconds: float = 90) 
 
 
 def pause(pid: int) -> None:
-    """Returns once every thread of the child `pid` has stopped, which is later than the signal."""
+    """Returns once every thread of the process has stopped, which is later than the signal."""
+
+    def runs(stat: Path) -> bool:
+        with contextlib.suppress(OSError):
+            return stat.read_text().rpartition(") ")[2][0] not in "TZ"
+        return False
+
     os.kill(pid, signal.SIGSTOP)
-    os.waitid(os.P_PID, pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+    wait_for("a pause", lambda: not any(map(runs, Path(f"/proc/{pid}").glob("task/*/stat"))))
 
 
 def children_of(pid: int) -> list[int]:

@@ -30,6 +30,8 @@ Plan SteeringSimulation::WithHubs(const Plan& plan, std::span<const ScoredOrigin
     if (!std::exchange(settings.regional_tier, true))
       overrides.zone_settings.Set(one.origin.zone, settings);
   }
+  // With no demand yet, a sticky choice would be what the plan chooses anyway.
+  if (demand_.by_edge.empty()) return plan.With(std::move(overrides), 0);
   StickyChoices choices = *overrides.choices;
   choices.demand = demand_;
   choices.hubs = sticky_hubs_;

@@ -1,5 +1,8 @@
 #include "edge/agent/traffic_reporter.h"
 
+#include <grp.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -22,24 +25,34 @@ std::vector<std::string> WordsOf(std::string_view name) {
   return words;
 }
 
+// nginx opens the file as root, before its workers give that up. Varnish's worker opens it itself.
+std::optional<gid_t> WritersOf(const AgentConfig& config) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): No other thread of the agent looks up a group.
+  const group* varnish = config.render.uses_varnish() ? getgrnam("varnish") : nullptr;
+  return varnish == nullptr ? std::nullopt : std::optional(varnish->gr_gid);
+}
+
 }  // namespace
 
-// nginx opens the file as root, before its workers give that up. Varnish's worker opens it itself.
 TrafficReporter::TrafficReporter(const AgentConfig& config, const Clock& clock)
     : node_(config.node),
-      writers_(config.render.uses_varnish() ? "varnish" : ""),
+      writers_(WritersOf(config)),
       clock_(clock),
       series_(RandomHex(8).value_or(absl::StrCat(absl::ToUnixNanos(clock.Now())))),
       counters_(config.state) {}
 
 absl::Status TrafficReporter::Harvest() {
   const absl::MutexLock lock(&mutex_);
-  if (const std::error_code error = counters_.Create(writers_))
+  std::error_code error = counters_.Create();
+  if (!error && writers_ && geteuid() == 0) error = counters_.ShareWith(*writers_);
+  if (error)
     return absl::InternalError(absl::StrCat("cannot make the file of counters: ", error.message()));
-  const uint64_t dropped =
+  const bool had_rows = !rows_.empty();
+  const table::Counters::Harvested harvested =
       counters_.Harvest([&](std::string_view name, const table::Counts& counts)
                             ABSL_NO_THREAD_SAFETY_ANALYSIS { Take(name, counts); });
-  totals_.dropped += dropped;
+  totals_.dropped += harvested.dropped;
+  if (!had_rows) rows_since_ = absl::FromUnixSeconds(harvested.since);
   return absl::OkStatus();
 }
 
@@ -71,8 +84,8 @@ bool TrafficReporter::MakeBatch() {
   batch.set_node(node_);
   batch.set_series(series_);
   batch.set_batch(++batches_);
-  made_ = clock_.Now();
   const absl::MutexLock lock(&mutex_);
+  unsent_since_ = rows_.empty() ? clock_.Now() : rows_since_;
   batch.mutable_timings()->Swap(&timings_);
   while (!rows_.empty() && batch.rows_size() < kMostRowsPerBatch) {
     const auto taken = rows_.extract(rows_.begin());
@@ -101,7 +114,7 @@ absl::Status TrafficReporter::Report(
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): It was just made.
     v1::ReportTrafficRequest& batch = *unsent_;
     batch.set_age_seconds(
-        absl::ToInt64Seconds(std::max(clock_.Now() - made_, absl::ZeroDuration())));
+        absl::ToInt64Seconds(std::max(clock_.Now() - unsent_since_, absl::ZeroDuration())));
     absl::Status sent = send(batch);
     // The service would refuse it for ever, and it would hold up all later ones.
     if (sent.ok() || absl::IsInvalidArgument(sent)) unsent_.reset();

@@ -49,7 +49,7 @@ class TrafficReporter {
   bool MakeBatch();
 
   const std::string node_;
-  const std::string writers_;
+  const std::optional<gid_t> writers_;
   const Clock& clock_;
   const std::string series_;
 
@@ -58,12 +58,13 @@ class TrafficReporter {
   std::map<std::string, table::Counts, std::less<>> rows_ ABSL_GUARDED_BY(mutex_);
   google::protobuf::RepeatedPtrField<v1::ReportTrafficRequest::Timing> timings_
       ABSL_GUARDED_BY(mutex_);
+  absl::Time rows_since_ ABSL_GUARDED_BY(mutex_);  // When the oldest of `rows_` was counted.
   Totals totals_ ABSL_GUARDED_BY(mutex_);
   absl::Time served_peer_ ABSL_GUARDED_BY(mutex_) = absl::InfinitePast();
 
   uint64_t batches_ = 0;
   std::optional<v1::ReportTrafficRequest> unsent_;
-  absl::Time made_;
+  absl::Time unsent_since_;
 };
 
 }  // namespace uptier::edge

@@ -140,7 +140,7 @@ add_header Uptier-Lifetime $uptier_life always;
 std::string HideReplyHeaders() {
   std::string lines;
   for (const string_view name :
-       {"Cache-Status", "Answered", "Accel-Buffering", "Accel-Expires", "Vary", "Lifetime"})
+       {"Cache-Status", "Answered", "Accel-Buffering", "Accel-Expires", "Vary", "Lifetime", "Path"})
     absl::StrAppend(&lines, "proxy_hide_header Uptier-", name, ";\n");
   return lines;
 }

@@ -17,7 +17,6 @@ namespace uptier::edge {
 struct RenderSettings {
   std::string cache = "nginx";   // Or "varnish", "varnish+nginx" or "none".
   std::string mode = "routing";  // Or "sites".
-  bool cache_status = true;
 
   std::string bind_address;
   std::string tier_certificate;
@@ -33,6 +32,8 @@ struct RenderSettings {
   Endpoint https_entry = {"127.0.0.1", 443};
   Strings listen = {"80"};
   std::string certificates;
+
+  bool cache_status = true;
 
   bool uses_nginx() const { return absl::StrContains(cache, "nginx"); }
   bool uses_varnish() const { return absl::StrContains(cache, "varnish"); }

@@ -17,6 +17,7 @@ void Count(const Request& request, string_view kind, const FetchSummary& fetch, 
                    fetch.skipped,
                    fetch.fallback ? ",1" : ",0"};
   event.row = row;
+  event.unix_seconds = request.node().UnixSeconds();
   request.node().counters.Add(event);
 }
 
@@ -109,6 +110,8 @@ std::string CacheStatus(const Request& request, const uptier_answer& answer) {
                         name.find_first_of("[]") == string_view::npos;
   members.append(is_token ? "" : "\"").append(name).append(is_token ? "" : "\"");
   members.append(ParametersOf(answer.lookup, answer.fetch.size > 0));
+  if (!IsFromCache(answer) && FetchSummary::Parse(View(answer.fetch)).fallback)
+    members += "; detail=fallback";
   return members.append("; ms=").append(std::to_string(answer.first_byte_ms));
 }
 

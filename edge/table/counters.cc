@@ -1,8 +1,8 @@
 #include "edge/table/counters.h"
 
 #include <fcntl.h>
-#include <grp.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,12 +32,13 @@ struct alignas(64) Row {
 struct Half {
   std::atomic<uint32_t> used;
   std::atomic<uint64_t> dropped;
+  std::atomic<int64_t> since;  // When its first row was made, in Unix seconds.
   // An open-addressed table of row numbers, from 1. Two workers that race may each make a row for
   // one name, which is harmless.
   std::array<std::atomic<uint32_t>, size_t{4} * Counters::kRowsPerHalf> index;
   std::array<Row, Counters::kRowsPerHalf> rows;
 
-  Row* FindOrAdd(string_view name) {
+  Row* FindOrAdd(string_view name, int64_t now) {
     constexpr size_t kMostProbes = 8;
     const uint64_t hash = Hash(name, 0) | 1;
     std::atomic<uint32_t>* slot = nullptr;
@@ -49,6 +50,7 @@ struct Half {
     }
     const uint32_t free = used.load(kRelaxed) < rows.size() ? used++ : UINT32_MAX;
     if (free >= rows.size()) return nullptr;
+    if (free == 0) since = now;
     Row& row = rows[free];
     row.name_size = name.copy(row.name.data(), row.name.size());
     row.hash = hash;
@@ -79,7 +81,7 @@ Counters::~Counters() {
   if (file_ != nullptr) munmap(file_, sizeof(File));
 }
 
-std::error_code Counters::Create(const std::string& group) {
+std::error_code Counters::Create() {
   if (Map()) return {};
   const std::string draft = path_ + ".new";
   unlink(draft.c_str());
@@ -88,13 +90,18 @@ std::error_code Counters::Create(const std::string& group) {
   // page.
   int error = file < 0 ? errno : posix_fallocate(file, 0, sizeof(File));
   if (error == 0 && write(file, kCountersLine.data(), kCountersLine.size()) < 0) error = errno;
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): One thread asks.
-  if (const struct group* writers = getgrnam(group.c_str());
-      error == 0 && writers != nullptr && fchown(file, -1, writers->gr_gid) == 0)
-    fchmod(file, 0660);
   if (file >= 0) close(file);
   if (error == 0 && (rename(draft.c_str(), path_.c_str()) != 0 || !Map())) error = errno;
   return {error, std::generic_category()};
+}
+
+std::error_code Counters::ShareWith(gid_t group) const {
+  struct stat status = {};
+  const bool is_shared = stat(path_.c_str(), &status) == 0 && status.st_gid == group &&
+                         (status.st_mode & S_IWGRP) != 0;
+  if (is_shared || (chown(path_.c_str(), -1, group) == 0 && chmod(path_.c_str(), 0660) == 0))
+    return {};
+  return {errno, std::generic_category()};
 }
 
 bool Counters::Map() {
@@ -120,7 +127,7 @@ void Counters::Add(const Event& event) {
   File* file = file_.load(std::memory_order_acquire);
   if (file == nullptr) return;
   Half& half = file->halves[file->active.load(std::memory_order_acquire) % 2];
-  Row* row = half.FindOrAdd(event.row);
+  Row* row = half.FindOrAdd(event.row, event.unix_seconds);
   if (row == nullptr) {
     ++half.dropped;
     return;
@@ -133,9 +140,10 @@ void Counters::Add(const Event& event) {
   if (event.status >= 500) row->errors.fetch_add(1, kRelaxed);
 }
 
-uint64_t Counters::Harvest(const std::function<void(string_view row, const Counts&)>& take) {
+Counters::Harvested Counters::Harvest(
+    const std::function<void(string_view row, const Counts&)>& take) {
   File* file = file_;
-  if (file == nullptr) return 0;
+  if (file == nullptr) return {};
   const uint32_t idle = (file->active + 1) % 2;
   Half& half = file->halves[idle];
   const uint32_t used = std::min(half.used.load(), kRowsPerHalf);
@@ -155,7 +163,7 @@ uint64_t Counters::Harvest(const std::function<void(string_view row, const Count
   if (used > 0) half.used = 0;
   const uint64_t dropped = half.dropped == 0 ? 0 : half.dropped.exchange(0);
   if (file->halves[1 - idle].used != 0) file->active = idle;
-  return dropped;
+  return {dropped, half.since};
 }
 
 }  // namespace uptier::table

@@ -6,6 +6,8 @@
 
 #pragma once
 
+#include <sys/types.h>
+
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -38,6 +40,7 @@ struct Event {
   int status = 0;
   uint64_t bytes = 0;
   int64_t first_byte_ms = 0;
+  int64_t unix_seconds = 0;
 };
 
 // Thread-safe, but for Harvest, which only the agent calls.
@@ -50,18 +53,24 @@ class Counters {
   Counters& operator=(const Counters&) = delete;
   ~Counters();
 
-  // Makes the file, unless it is there and sound, and maps it. `group` may write it too, unless it
-  // is empty or unknown.
-  std::error_code Create(const std::string& group);
+  // Makes the file, unless it is there and sound, and maps it.
+  std::error_code Create();
+  // Lets `group` write the file too.
+  std::error_code ShareWith(gid_t group) const;
 
   // Maps the file, unless that is done already. Until this succeeds, nothing is counted.
   bool Map();
 
   void Add(const Event& event);
 
-  // Takes the rows that were counted before the last call, and returns how many events found no
-  // room. Leave time between calls for a worker to finish the count that it has begun.
-  uint64_t Harvest(const std::function<void(std::string_view row, const Counts&)>& take);
+  struct Harvested {
+    uint64_t dropped = 0;  // The events that found no room.
+    int64_t since = 0;     // The time of the oldest event, if there was any.
+  };
+
+  // Takes the rows that were counted before the last call. Leave time between calls for a worker to
+  // finish the count that it has begun.
+  Harvested Harvest(const std::function<void(std::string_view row, const Counts&)>& take);
 
  private:
   struct File;

@@ -103,7 +103,10 @@ Message BackToPeer(const Request& request, const uptier_reply& reply) {
     message.Add(request.node().settings.varnish_peers ? "Uptier-Declined" : "X-Accel-Redirect",
                 where);
   };
-  if (reply.provenance == UPTIER_OWN_ERROR ||
+  // A hub that may not go to the origin knows only that it got no answer, and the edge might.
+  const bool has_no_way =
+      request.is_for_hub() && request.site().relayed != 0 && reply.provenance == UPTIER_NO_ANSWER;
+  if (reply.provenance == UPTIER_OWN_ERROR || has_no_way ||
       (request.facts().cached_only && reply.provenance != UPTIER_FRESH)) {
     // A relayed request may have reached the origin, unless it was declined at once.
     if (request.facts().source != UPTIER_PEER_RELAY)

@@ -102,6 +102,7 @@ void Request::ReadPeer(Fields fields) {
   } else {
     // An edge with no module purges by the key alone.
     generation_ = generation;
+    is_ahead_by_key_ = ParseNumber(generation).value_or(0) > serial_;
     stamp_of_unstamped_ = std::min(ParseNumber(generation).value_or(0), serial_);
   }
 }

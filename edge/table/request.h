@@ -45,6 +45,8 @@ class Request {
 
   // Returns the stamp of a fetch that begins now.
   uint64_t serial() const { return serial_; }
+  // Returns whether a peer with no module has put a purge in the key that this node does not know.
+  bool is_ahead_by_key() const { return is_ahead_by_key_; }
   // Returns the stamp of an object that was stored before the module was loaded.
   uint64_t stamp_of_unstamped() const { return stamp_of_unstamped_; }
 
@@ -81,6 +83,7 @@ class Request {
   std::string generation_;
   bool is_read_ = false;
   bool is_upgrade_ = false;
+  bool is_ahead_by_key_ = false;
   std::vector<std::pair<std::string, std::string>> hop_by_hop_;
 
   HopHeader peers_hop_;

@@ -74,6 +74,10 @@ FetchSummary Route::Summary() const {
   if (!is_answered_) return {.result = "local", .skipped = skipped_, .fallback = has_failed_};
   if (!hop_.is_peer) return {.result = "miss", .skipped = skipped_, .fallback = has_failed_};
   FetchSummary summary = FetchSummary::FromPeer(peers_path_, stage().pop);
+  // Through a peer with no module, an origin can send the header, and must not name rows with it.
+  if (summary.pop != request_.own_pop() &&
+      node_.table.Last()->Find(PopRecord::Key(summary.pop)).empty())
+    summary = FetchSummary::FromPeer("", stage().pop);
   summary.skipped = skipped_;
   summary.fallback = has_failed_;
   return summary;
@@ -202,6 +206,10 @@ const uptier_hop* Route::First() { return Begin(Advance()); }
 
 const uptier_hop* Route::Next(uptier_outcome last) {
   if (tried_.empty()) return nullptr;
+  if (last == UPTIER_PASSED_OVER) {
+    EndStage();
+    return Begin(Advance());
+  }
   // A server that had closed its kept connection has, as a rule, not read the request.
   if (last != UPTIER_ANSWERED) is_answered_ = false;
   const bool is_not_held = stage().is_former_holder() && last == UPTIER_DECLINED;

@@ -191,6 +191,7 @@ typedef enum uptier_outcome {
   UPTIER_BROKEN,       // The request was sent, and no valid reply came.
   UPTIER_BROKEN_KEPT,  // The same, on a kept connection that the server may just have closed.
   UPTIER_TIMED_OUT,    // The request was sent, and the server stayed silent.
+  UPTIER_PASSED_OVER,  // The cache chose not to try it, nor the rest of its PoP.
   // uptier_check_reply finds these, in a peer's reply that must be dropped.
   UPTIER_DECLINED,
   UPTIER_OUT_OF_DATE,

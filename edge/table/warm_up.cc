@@ -22,6 +22,9 @@ std::vector<Stage> FormerHolders(const Request& request, const Snapshot& table) 
   std::vector<Stage> stages;
   // A hub's misses go to the upper tier, which has the objects.
   if (site.upper_tier == 0 || !site.via.empty() || request.own_pop().empty()) return stages;
+  // An edge with no module purges by the key alone, so a purge that this node has yet to hear of
+  // would not reach the former holder.
+  if (request.is_ahead_by_key()) return stages;
   const auto add = [&](Role role, string_view pop) {
     if (request.node().UnixSeconds() >= EndOf(request, role, table)) return;
     Stage stage = {role, std::string(pop)};

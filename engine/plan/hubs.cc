@@ -40,26 +40,28 @@ StickyChoice ChoiceOf(PopId edge, const HubsByEdge& hubs) {
 
 // Returns the options, grouped by hub. The hub that gains most for all its edges is first.
 std::vector<HubOption> RankOptions(const Plan& plan, PopId upper_tier,
-                                   std::span<const std::vector<PopId>> nearby,
+                                   std::span<const std::vector<Candidate>> nearby,
                                    HubChooser::Loyalty loyalty) {
   const Inventory& pops = plan.pops();
   const Demand& demand = plan.overrides().choices->demand;
   std::vector<HubOption> options;
   std::vector<double> total_gain(pops.size());
+  std::vector<double> to_upper_tier(pops.size());  // NaN, which suits nothing, where it is unknown.
+  for (PopId pop = 0; pop < pops.size(); ++pop)
+    to_upper_tier[pop] = RoundTripMs(pop, upper_tier, plan.measurements()).value_or(NAN);
   for (PopId edge = 0; edge < pops.size(); ++edge) {
     if (pops.ContourOf(edge) != pops.ContourOf(upper_tier)) continue;
     const StickyChoice held = ChoiceOf(edge, HeldHubs(plan, upper_tier));
     const auto counted = demand.by_edge.find(edge);
     // One miss is added, so that edges are equal until some have been counted.
     const double misses = 1 + (counted == demand.by_edge.end() ? 0 : counted->second);
-    for (const PopId hub : nearby[edge]) {
-      const std::optional<HubPath> path = HubPath::Of(edge, hub, upper_tier, plan.measurements());
-      if (!path ||
-          !Suits(*path, hub == held.primary || hub == held.fallback ? kKeptHubLeeway : 1) ||
+    for (const auto& [hub, to_hub_ms] : nearby[edge]) {
+      const HubPath path = {to_upper_tier[edge], to_hub_ms, to_upper_tier[hub]};
+      if (!Suits(path, hub == held.primary || hub == held.fallback ? kKeptHubLeeway : 1) ||
           !plan.general().Allows(hub) || std::ranges::count(demand.without_module, hub) > 0)
         continue;
-      const double gain_ms = (path->saving_ms() - path->detour_ms()) / 2 +
-                             (hub == held.primary ? loyalty(held, *path) : 0);
+      const double gain_ms = (path.saving_ms() - path.detour_ms()) / 2 +
+                             (hub == held.primary ? loyalty(held, path) : 0);
       options.push_back({edge, hub, gain_ms});
       total_gain[hub] += misses * gain_ms;
     }
@@ -93,8 +95,8 @@ std::set<PopId> OpenHubs(std::span<const HubOption> options, const HubsByEdge& h
   return open;
 }
 
-HubsByEdge Choose(const Plan& plan, PopId upper_tier, std::span<const std::vector<PopId>> nearby,
-                  HubChooser::Loyalty loyalty) {
+HubsByEdge Choose(const Plan& plan, PopId upper_tier,
+                  std::span<const std::vector<Candidate>> nearby, HubChooser::Loyalty loyalty) {
   const HubsByEdge& held = HeldHubs(plan, upper_tier);
   const std::vector<HubOption> options = RankOptions(plan, upper_tier, nearby, loyalty);
   const std::set<PopId> open = OpenHubs(options, held);
@@ -107,9 +109,12 @@ HubsByEdge Choose(const Plan& plan, PopId upper_tier, std::span<const std::vecto
   }
   HubsByEdge chosen;
   for (const auto& [edge, option] : best) chosen[edge] = chosen[option.hub] = {option.hub};
-  // The order of the options is the same for all edges, so neighbours share their fallback too.
+  // The order of the options is the same for all edges, so neighbours share their fallback too. An
+  // edge takes none that comes after itself, or two could each hold an object while asking the
+  // other for it.
   for (const HubOption& option : options) {
-    if (!best.contains(option.edge) || option.hub == option.edge) continue;
+    if (option.hub == option.edge) best.erase(option.edge);
+    if (!best.contains(option.edge)) continue;
     StickyChoice& choice = chosen[option.edge];
     if (!plan.pops().ShareFacility(option.hub, choice.primary) &&
         (choice.fallback == kNoPop || option.hub == ChoiceOf(option.edge, held).fallback))
@@ -118,11 +123,16 @@ HubsByEdge Choose(const Plan& plan, PopId upper_tier, std::span<const std::vecto
   return chosen;
 }
 
-HubHits CountedAt(PopId hub, const OriginId& origin, const Demand& demand) {
+// Both of an edge's hubs count, so that a site is not tried afresh when they change places.
+HubHits CountedAt(const StickyChoice& hubs, const OriginId& origin, const Demand& demand) {
   const auto of_origin = demand.at_hubs.find(Hints::Key(origin));
   if (of_origin == demand.at_hubs.end()) return {};
-  const auto counted = of_origin->second.find(hub);
-  return counted == of_origin->second.end() ? HubHits() : counted->second;
+  HubHits sum;
+  for (const PopId hub : {hubs.primary, hubs.fallback}) {
+    if (const auto counted = of_origin->second.find(hub); counted != of_origin->second.end())
+      sum = {sum.requests + counted->second.requests, sum.hits + counted->second.hits};
+  }
+  return sum;
 }
 
 // The hub has the benefit of the doubt, of about two standard deviations.
@@ -148,15 +158,17 @@ double HubPath::detour_ms() const {
   return std::max(to_hub_ms + onward_ms - direct_ms, 0.0) + kHopMs;
 }
 
-const std::vector<std::vector<PopId>>& HubChooser::Nearby(const Measurements& measurements) {
+// Neighbours take their candidates in the same order, so a dense region still shares a few.
+const std::vector<std::vector<Candidate>>& HubChooser::Nearby(const Measurements& measurements) {
   const Inventory& pops = measurements.pops();
   for (auto edge = static_cast<PopId>(nearby_.size()); edge < pops.size(); ++edge) {
     const std::span all(measurements.candidates(pops.ContourOf(edge)).spread_order);
-    std::ranges::copy_if(all.first(std::min(all.size(), kMostPopsWeighed)),
-                         std::back_inserter(nearby_.emplace_back()), [&](PopId hub) {
-                           return RoundTripMs(edge, hub, measurements).value_or(INFINITY) <=
-                                  kHubReachMs * kKeptHubLeeway;
-                         });
+    std::vector<Candidate>& own = nearby_.emplace_back();
+    for (const PopId hub : all.first(std::min(all.size(), kMostPopsWeighed))) {
+      if (own.size() >= kMostHubsWeighed && hub != edge) continue;
+      const double ms = RoundTripMs(edge, hub, measurements).value_or(INFINITY);
+      if (ms <= kHubReachMs * kKeptHubLeeway) own.push_back({hub, ms});
+    }
   }
   return nearby_;
 }
@@ -201,7 +213,7 @@ HubDecision HubsOf(PopId edge, const Decision& decision, const Plan& whole_plan)
   if (result.via.empty()) return {.verdict = HubVerdict::kUnavailable, .hub = choice.primary};
   result.hub = result.via.front();
   result.path = HubPath::Of(edge, result.hub, upper_tier, plan.measurements()).value_or(HubPath());
-  result.counted = CountedAt(result.hub, decision.origin, plan.overrides().choices->demand);
+  result.counted = CountedAt(choice, decision.origin, plan.overrides().choices->demand);
   if (!Repays(result.counted, result.path)) {
     result.verdict = HubVerdict::kDropped;
     result.via.clear();

@@ -55,12 +55,12 @@ class HubChooser {
   HubsByEdge Reconsider(const Plan& plan, PopId upper_tier, Loyalty loyalty);
 
  private:
-  // Returns, for each edge, the candidates within reach of it.
-  const std::vector<std::vector<PopId>>& Nearby(const Measurements& measurements)
+  // Returns, for each edge, some candidates within reach of it, with their round trips.
+  const std::vector<std::vector<Candidate>>& Nearby(const Measurements& measurements)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   absl::Mutex mutex_;
-  std::vector<std::vector<PopId>> nearby_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::vector<Candidate>> nearby_ ABSL_GUARDED_BY(mutex_);
   std::map<PopId, HubsByEdge> current_ ABSL_GUARDED_BY(mutex_);
 };
 
@@ -78,7 +78,7 @@ struct HubDecision {
   HubVerdict verdict = HubVerdict::kOff;
   // The other PoPs that the edge asks, in order, before the upper tiers.
   std::vector<PopId> via;
-  // The hub that the verdict is about, the path through it, and what it has counted.
+  // The hub that the verdict is about, the path through it, and what the edge's hubs have counted.
   PopId hub = kNoPop;
   HubPath path;
   HubHits counted;

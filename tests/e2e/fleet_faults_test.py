@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fleet import PLAIN_TIERS, SHOP, new_fleet
-from lab.hosts import wait_for
+from lab.hosts import pause, wait_for
 from lab.load import fresh_prefix
 
 
@@ -101,7 +101,7 @@ def test_a_hung_peer_is_left_and_a_slow_origin_is_waited_for(fleet, cache, progr
     with ThreadPoolExecutor(8) as pool:  # So that each worker has a kept connection.
         assert set(pool.map(fleet.fetcher, [edge] * 8)) == {"sin-1"}
     for pid in upper.caches[program].family():
-        os.kill(pid, signal.SIGSTOP)
+        pause(pid)
     began = time.monotonic()
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(fleet.fetcher, [edge] * 8)) == {"hkg-1"}

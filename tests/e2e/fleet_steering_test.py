@@ -12,7 +12,7 @@ import pytest
 
 from fleet import PLAIN_TIERS, new_fleet
 from lab import cache_configs
-from lab.hosts import wait_for
+from lab.hosts import pause, wait_for
 from lab.load import fresh_prefix
 from lab.node import CLIENT_PORT
 
@@ -165,7 +165,7 @@ def test_a_node_that_leaves_or_joins_hands_its_objects_over(fleet):
 def caches_paused(node):
     processes = [pid for cache in node.caches.values() for pid in cache.family()]
     for pid in processes:
-        os.kill(pid, signal.SIGSTOP)
+        pause(pid)
     try:
         yield
     finally:

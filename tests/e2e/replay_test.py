@@ -310,7 +310,7 @@ def test_real_atlas_files():
 
 def test_recorded_demand_scores_warm_moves_and_a_regional_tier(tmp_path):
     flags = recording(tmp_path, [(1, 20)] * 2 + [(60, 1)] * 6)
-    (tmp_path / "pops.csv").write_text(POPS + "HKG,22,114\nKUL,3,102\n")
+    (tmp_path / "pops.csv").write_text(POPS.replace("longitude", "longitude,tier") + "HKG,22,114,2\nKUL,3,102,2\n")
     # Each round's objects are asked for in Singapore, and then in Kuala Lumpur. After the move,
     # Hong Kong asks for the first twenty.
     rows = [
@@ -319,7 +319,7 @@ def test_recorded_demand_scores_warm_moves_and_a_regional_tier(tmp_path):
         for pop in ("SIN", "KUL")
         for url in range(10 * number, 10 * number + 10)
     ]
-    rows += [f"7200,HKG,{IP},/{url}\n" for url in range(10, 30)] + ["7200,HKG,unknown.example,/\n"]
+    rows += [f"6300,HKG,{IP},/{url}\n" for url in range(10, 30)] + ["7200,HKG,unknown.example,/\n"]
     (tmp_path / "demand.csv").write_text("time,pop,origin,url\n" + "".join(rows))
     result = run("replay", *flags, "--demand", tmp_path / "demand.csv", "--format", "json")
     report = json.loads(result.stdout)
@@ -329,5 +329,5 @@ def test_recorded_demand_scores_warm_moves_and_a_regional_tier(tmp_path):
     assert (report["demand"], cold["requests"], cold["origin_fetches"]) == ("recorded", 180, 100)
     assert (warm["origin_fetches"], warm["copies"]) == (80, 20)
     assert hubs["origin_fetches"] == 80
-    assert hubs["hub_hits"] >= 20
+    assert hubs["hub_hits"] == 80
     assert hubs["miss_ms"] < warm["miss_ms"]

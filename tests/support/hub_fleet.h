@@ -14,11 +14,12 @@
 namespace uptier {
 
 // Brisbane is tier 2. The mesh is `links`, as in Scenario::probes, and the rest goes by distance.
-inline Plan HubFleet(const std::string& links = "") {
+inline Plan HubFleet(const std::string& links = "", const std::string& more_pops = "") {
   Scenario scenario = {
       .pops =
           "pop,latitude,longitude,tier\nAMS,52.3,4.8,1\nBNE,-27.4,153.1,2\n"
-          "FRA,50.1,8.7,1\nGRU,-23.4,-46.5,1\nMEL,-37.7,144.8,1\nSYD,-33.9,151.2,1\n",
+          "FRA,50.1,8.7,1\nGRU,-23.4,-46.5,1\nMEL,-37.7,144.8,1\nSYD,-33.9,151.2,1\n" +
+          more_pops,
       .probes = links};
   scenario.add_overrides = [](Overrides& overrides, const Inventory&) {
     overrides.zone_settings.Set(ShopZone(), {.regional_tier = true});

@@ -171,7 +171,12 @@ void FreePeer(ngx_peer_connection_t* peer, void* data, ngx_uint_t state) {
   Fetch& fetch = *static_cast<Fetch*>(data);
   if (fetch.had_interim_reply && fetch.hop->is_peer) fetch.upstream->keepalive = 0;
   if (state == 0) return KeepIdleConnection(*fetch.hop, *fetch.upstream);
-  if (fetch.outcome == UPTIER_ANSWERED) fetch.outcome = WhyFailed(*fetch.upstream);
+  if (fetch.outcome == UPTIER_ANSWERED) {
+    fetch.outcome = WhyFailed(*fetch.upstream);
+  } else if (fetch.hop != nullptr) {
+    KeepIdleConnection(*fetch.hop, *fetch.upstream);
+    fetch.upstream->keepalive = 0;
+  }
   fetch.hop =
       fetch.state->tls_only ? RepeatGivenHop(fetch) : uptier_next_hop(fetch.request, fetch.outcome);
   peer->tries = fetch.hop == nullptr ? 0 : 1;

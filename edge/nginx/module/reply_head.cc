@@ -89,6 +89,17 @@ void DecideOnStoring(const Fetch& fetch, int status) {
   if (is_stored && IsIntercepted(fetch, status)) cache.valid_sec = ngx_time();
 }
 
+// A peer's refusal is short, so all of it has usually come with its head. Keeping the connection
+// spares the next request two handshakes, which matters while a former holder is asked for every
+// miss.
+bool IsWholeAndKeptAlive(const Fetch& fetch, Fields fields, size_t head_size) {
+  const ngx_buf_t& buffer = fetch.upstream->buffer;
+  return fetch.method == "GET" && ValueOf(fields, "Transfer-Encoding").empty() &&
+         table::CountItems(ValueOf(fields, "Connection"), "close") == 0 &&
+         table::ParseNumber(ValueOf(fields, "Content-Length")) ==
+             View(buffer.pos, buffer.last).size() - head_size;
+}
+
 bool HasAbsoluteLifetime(const Fetch& fetch) {
   const ngx_table_elt_t* expires = fetch.upstream->headers_in.expires;
   return ValueOf(fetch.reply, "X-Accel-Expires").starts_with('@') ||
@@ -144,7 +155,10 @@ ngx_int_t ProcessFetchedHead(Fetch& fetch) {
   fetch.request->connect_ms = static_cast<int64_t>(fetch.upstream->state->connect_time);
   if (!fetch.state->tls_only)
     fetch.outcome = uptier_check_reply(fetch.request, ListOf(head.fields));
-  if (fetch.outcome != UPTIER_ANSWERED) return NGX_HTTP_UPSTREAM_INVALID_HEADER;
+  if (fetch.outcome != UPTIER_ANSWERED) {
+    fetch.upstream->keepalive = IsWholeAndKeptAlive(fetch, head.fields, bytes.size()) ? 1 : 0;
+    return NGX_HTTP_UPSTREAM_INVALID_HEADER;
+  }
 
   string_view age = ValueOf(head.fields, "Age");
   const uint64_t seconds = table::ParseNumber(table::TakeItem(age)).value_or(0);

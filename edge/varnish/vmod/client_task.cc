@@ -194,7 +194,9 @@ void ClientTask::End(const vrt_ctx& context) {
   // A pipe's reply is never seen. A task that is rolled back has none yet, and a new one follows
   // it.
   const bool is_piped = (client.res_mode & RES_PIPE) != 0;
-  if (is_piped) answer_.fetch = Text("miss,,websocket,0,");
+  if (is_piped)
+    answer_.fetch =
+        Text(ValueOf(*client.http, "Upgrade").empty() ? "miss,,pass,0," : "miss,,websocket,0,");
   const bool is_rolled_back = context.method != 0;
   if (request != nullptr && client.esi_level == 0 && !is_rolled_back &&
       (answer_.status != 0 || is_piped))

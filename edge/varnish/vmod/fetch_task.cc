@@ -91,7 +91,7 @@ const uptier_hop* FetchTask::FirstHop(const vrt_ctx& context, bool is_pipe) {
   const uptier_hop* hop = uptier_first_hop(request_.get(), &miss);
   // Each return (retry) of the operator's passes over one more upper tier.
   for (unsigned i = 0; i < fetch.retries && !pass && hop != nullptr && hop->is_peer; ++i)
-    hop = uptier_next_hop(request_.get(), UPTIER_DECLINED);
+    hop = uptier_next_hop(request_.get(), UPTIER_PASSED_OVER);
   return hop;
 }
 
@@ -174,7 +174,8 @@ stream_close_t FetchTask::Pipe(const vrt_ctx& context) {
     Exchange exchange(node_, fetch, *request_, *hop, true);
     std::string head;
     std::optional<uptier_outcome> outcome = exchange.Send();
-    if (outcome == UPTIER_ANSWERED && checks_reply) outcome = exchange.ReceivePiped(head);
+    if (outcome == UPTIER_ANSWERED)
+      outcome = checks_reply ? exchange.ReceivePiped(head) : uptier_check_reply(request_.get(), {});
     if (outcome != UPTIER_ANSWERED) {
       hop = outcome ? uptier_next_hop(request_.get(), *outcome) : nullptr;
       continue;

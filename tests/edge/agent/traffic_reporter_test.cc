@@ -16,7 +16,7 @@ TEST(TrafficReporter, ABatchIsRepeatedUnchangedUntilItIsAcknowledged) {
   table::Counters cache(config.state);
   const auto count = [&](std::string_view row) {
     ASSERT_TRUE(reporter.Harvest().ok() && cache.Map());
-    cache.Add({.row = row, .first_byte_ms = 40});
+    cache.Add({.row = row, .first_byte_ms = 40, .unix_seconds = absl::ToUnixSeconds(clock.Now())});
     ASSERT_TRUE(reporter.Harvest().ok() && reporter.Harvest().ok());
   };
   std::vector<std::string> sent;
@@ -37,12 +37,12 @@ TEST(TrafficReporter, ABatchIsRepeatedUnchangedUntilItIsAcknowledged) {
   count("a.example,peer,hit,,,0");
   EXPECT_TRUE(reporter.ServesPeers());
   report(absl::UnavailableError("down"));
-  clock.Advance(TrafficReporter::kPeersQuietAfter);
   count("a.example,client,hit,,,0");
+  clock.Advance(TrafficReporter::kPeersQuietAfter);
   count("a.example,timing,192.0.2.1,77,,0");
   report(absl::OkStatus());
-  EXPECT_THAT(
-      sent, testing::ElementsAre("1 aged 0 peer=1", "1 aged 30 peer=1", "2 aged 0 client=1 77=40"));
+  EXPECT_THAT(sent, testing::ElementsAre("1 aged 0 peer=1", "1 aged 30 peer=1",
+                                         "2 aged 30 client=1 77=40"));
   EXPECT_FALSE(reporter.ServesPeers());
 }
 

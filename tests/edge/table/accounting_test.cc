@@ -22,6 +22,7 @@ TEST(Accounting, APeersPathSaysWhereTheObjectWasAndGoesIntoCacheStatus) {
             "peer_hit in hkg: hkg-1; hit, sin-1; fwd=miss, fra-1; fwd=miss; ms=9");
   EXPECT_EQ(answer_with({{"Uptier-Path", "miss sin sin-1; fwd=miss"}}),
             "miss in sin: sin-1; fwd=miss, fra-1; fwd=miss; ms=9");
+  EXPECT_EQ(answer_with({{"Uptier-Path", "hit nowhere x; hit"}}), answer_with({}));
   EXPECT_EQ(answer_with({}), "peer_unknown in sin: fra-1; fwd=miss; ms=9");
 }
 

@@ -12,7 +12,7 @@ TEST(Counters, EachCountIsTakenOnceAcrossRestartsOfEitherSide) {
   Counts total;
   const auto harvest = [&] {
     Counters agent(folder.path());
-    ASSERT_FALSE(agent.Create(""));
+    ASSERT_FALSE(agent.Create());
     agent.Harvest([&](std::string_view, const Counts& counts) { total += counts; });
   };
   harvest();
@@ -33,14 +33,22 @@ TEST(Counters, EachCountIsTakenOnceAcrossRestartsOfEitherSide) {
   EXPECT_EQ(total.errors, 60);
 }
 
+TEST(Counters, AFileThatIsThereAlreadyCanBeShared) {
+  const ScratchFolder folder = ScratchFolder::MakeIn(testing::TempDir()).value();
+  ASSERT_FALSE(Counters(folder.path()).Create());
+  ASSERT_FALSE(Counters(folder.path()).ShareWith(getegid()));
+  EXPECT_EQ(std::filesystem::status(folder.path() / "counters").permissions(),
+            std::filesystem::perms(0660));
+}
+
 TEST(Counters, WhatFindsNoRoomIsCountedAsDropped) {
   const ScratchFolder folder = ScratchFolder::MakeIn(testing::TempDir()).value();
   Counters counters(folder.path());
-  ASSERT_FALSE(counters.Create(""));
+  ASSERT_FALSE(counters.Create());
   for (uint32_t i = 0; i < Counters::kRowsPerHalf + 5; ++i) counters.Add({std::to_string(i)});
   const auto ignore = [](std::string_view, const Counts&) {};
   counters.Harvest(ignore);
-  EXPECT_EQ(counters.Harvest(ignore), 5);
+  EXPECT_EQ(counters.Harvest(ignore).dropped, 5);
 }
 
 }  // namespace

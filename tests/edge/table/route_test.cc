@@ -14,11 +14,11 @@ constexpr char kTiered[] = "via: ['SIN', 'HKG'] servers { ip: '203.0.113.7' port
 
 TEST(Route, AReadTriesEachTierAndThenTheOrigin) {
   const TestNode node(SiteText("shop", kTiered));
-  EXPECT_THAT(Hops(node.Begin(), UPTIER_DECLINED), ElementsAre(kSin, kHkg, kOrigin));
-  EXPECT_THAT(Hops(node.Begin(), UPTIER_TIMED_OUT), ElementsAre(kSin, kHkg, kOrigin));
+  EXPECT_THAT(Hops(node.Begin(), UPTIER_DECLINED), ElementsAre(kSin, kHkg, kAtOrigin));
+  EXPECT_THAT(Hops(node.Begin(), UPTIER_TIMED_OUT), ElementsAre(kSin, kHkg, kAtOrigin));
   EXPECT_THAT(Hops(node.Begin(), UPTIER_ORIGIN_FAILED), ElementsAre(kSin));
   EXPECT_THAT(Hops(node.Begin(), UPTIER_BROKEN_KEPT),
-              ElementsAre(kSin, kSin, kHkg, kHkg, kOrigin, kOrigin));
+              ElementsAre(kSin, kSin, kHkg, kHkg, kAtOrigin, kAtOrigin));
 }
 
 TEST(Route, WhatNoUpperTierCanRepeatGoesToTheOrigin) {
@@ -26,16 +26,16 @@ TEST(Route, WhatNoUpperTierCanRepeatGoesToTheOrigin) {
   const auto first = [](const RequestPointer& request, uptier_miss miss = {}) {
     return EndpointOf(FirstHop(request, miss));
   };
-  EXPECT_EQ(first(node.Begin("/a", {}, "POST")), kOrigin);
-  EXPECT_EQ(first(node.Begin("/cart/1")), kOrigin);
-  EXPECT_EQ(first(node.Begin("/a", {{"Upgrade", "websocket"}})), kOrigin);
+  EXPECT_EQ(first(node.Begin("/a", {}, "POST")), kAtOrigin);
+  EXPECT_EQ(first(node.Begin("/cart/1")), kAtOrigin);
+  EXPECT_EQ(first(node.Begin("/a", {{"Upgrade", "websocket"}})), kAtOrigin);
   EXPECT_EQ(first(node.Begin("/a", {{"Upgrade", "h2c"}})), kSin);
   EXPECT_EQ(first(node.Begin("/a?b"), {.url = Text("/a")}), kSin);
-  EXPECT_EQ(first(node.Begin(), {.url = Text("/v2/a")}), kOrigin);
+  EXPECT_EQ(first(node.Begin(), {.url = Text("/v2/a")}), kAtOrigin);
   EXPECT_EQ(first(node.Begin(), {.url = Text("/v2/a"), .replay = true}), kSin);
-  EXPECT_EQ(first(node.BeginFromPeer({{"Uptier-Site", "shop.example"}})), kOrigin);
+  EXPECT_EQ(first(node.BeginFromPeer({{"Uptier-Site", "shop.example"}})), kAtOrigin);
   std::ofstream(node.folder() / "bypass").close();
-  EXPECT_EQ(first(node.Begin()), kOrigin);
+  EXPECT_EQ(first(node.Begin()), kAtOrigin);
 }
 
 TEST(Route, ARelayedSiteNeverReachesItsOriginAndAWriteIsSentOnce) {
@@ -67,7 +67,7 @@ TEST(Route, APoolSharesItsRequestsByWeight) {
                                "servers { ip: '203.0.113.7' port: 80 weight: 3 } "
                                "servers { ip: '203.0.113.8' port: 80 weight: 1 }"));
   int heavier = 0;
-  for (int i = 0; i < 400; ++i) heavier += EndpointOf(FirstHop(node.Begin())) == kOrigin ? 1 : 0;
+  for (int i = 0; i < 400; ++i) heavier += EndpointOf(FirstHop(node.Begin())) == kAtOrigin ? 1 : 0;
   EXPECT_NEAR(heavier, 300, 3);
   EXPECT_EQ(Hops(node.Begin(), UPTIER_BROKEN).size(), 2);
   EXPECT_EQ(Hops(node.Begin(), UPTIER_TIMED_OUT).size(), 1);
@@ -80,7 +80,7 @@ TEST(Route, ADrainedOrRemovedPopIsPassedOver) {
       "}"
       " nodes { name: 'sin-1' pop: 'SIN' ip: '198.51.100.2' port: 7443 weight: 1 drained: true } "
       "}");
-  EXPECT_THAT(Hops(node.Begin(), UPTIER_DECLINED), ElementsAre(kOrigin));
+  EXPECT_THAT(Hops(node.Begin(), UPTIER_DECLINED), ElementsAre(kAtOrigin));
 }
 
 TEST(Route, AProxyConnectsOnlyToTheSitesOwnHops) {
@@ -89,7 +89,7 @@ TEST(Route, AProxyConnectsOnlyToTheSitesOwnHops) {
     return EndpointOf(uptier_find_hop(node.Begin().get(), Text(endpoint), is_peer));
   };
   EXPECT_EQ(find(kHkg, true), kHkg);
-  EXPECT_EQ(find(kOrigin, false), kOrigin);
+  EXPECT_EQ(find(kAtOrigin, false), kAtOrigin);
   EXPECT_EQ(find(kHkg, false), "none");
   EXPECT_EQ(find("203.0.113.7:81", false), "none");
 }

@@ -12,13 +12,23 @@ using edge::SiteText;
 using testing::ElementsAre;
 
 TEST(Stages, AClientTriesHubsFirstAndAHubOnlyTheUpperTiers) {
-  const TestNode node(
-      SiteText("shop", std::string("hubs: 'HKG' via: 'SIN' relayed: false") + kOriginServer));
-  EXPECT_THAT(Hops(node.Begin(), UPTIER_DECLINED), ElementsAre(kHkg, kSin, kOrigin));
+  const TestNode node(SiteText("shop", std::string("hubs: 'HKG' via: 'SIN'") + kOriginServer));
+  EXPECT_THAT(Hops(node.Begin(), UPTIER_DECLINED), ElementsAre(kHkg, kSin, kAtOrigin));
   const RequestPointer at_edge = node.Begin();
   FirstHop(at_edge);
   EXPECT_THAT(Hops(node.BeginFromPeer(Forward(at_edge)), UPTIER_DECLINED),
-              ElementsAre(kSin, kOrigin));
+              ElementsAre(kSin, kAtOrigin));
+}
+
+TEST(Stages, AHubThatCannotReachARelayedSiteSendsTheEdgeOn) {
+  const TestNode node(SiteText("shop", "hubs: 'HKG' via: 'SIN' relayed: true"));
+  const RequestPointer at_edge = node.Begin();
+  FirstHop(at_edge);
+  const RequestPointer at_hub = node.BeginFromPeer(Forward(at_edge));
+  EXPECT_THAT(Hops(at_hub, UPTIER_UNREACHABLE), ElementsAre(kSin, kSin));
+  const uptier_reply reply = {502, UPTIER_NO_ANSWER};
+  EXPECT_EQ(uptier_check_reply(at_edge.get(), uptier_reply_to_peer(at_hub.get(), &reply)),
+            UPTIER_DECLINED);
 }
 
 // A seeded simulation. Each node has plans of its own, which need not agree with any other's. Some

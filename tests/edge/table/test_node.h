@@ -38,7 +38,7 @@ inline Lines LinesOf(uptier_fields fields) {
 
 inline constexpr char kSin[] = "198.51.100.2:7443";
 inline constexpr char kHkg[] = "198.51.100.3:7443";
-inline constexpr char kOrigin[] = "203.0.113.7:80";
+inline constexpr char kAtOrigin[] = "203.0.113.7:80";
 inline constexpr char kOriginServer[] = " servers { ip: '203.0.113.7' port: 80 weight: 1 } ";
 
 inline std::string EndpointOf(const uptier_hop* hop) {

@@ -27,10 +27,10 @@ class WarmUp : public testing::Test {
 };
 
 TEST_F(WarmUp, TheNewHolderAsksThePopThatItUsedToUntilTheTimeIsUp) {
-  EXPECT_THAT(Hops(node.Begin(), UPTIER_DECLINED), ElementsAre(kSin, kOrigin));
+  EXPECT_THAT(Hops(node.Begin(), UPTIER_DECLINED), ElementsAre(kSin, kAtOrigin));
   EXPECT_THAT(Hops(node.BeginFromPeer({{"Uptier-Site", "shop.example"}}), UPTIER_DECLINED),
-              ElementsAre(kSin, kOrigin));
-  EXPECT_THAT(Hops(node.Begin("/a", {}, "POST"), UPTIER_DECLINED), ElementsAre(kOrigin));
+              ElementsAre(kSin, kAtOrigin));
+  EXPECT_THAT(Hops(node.Begin("/a", {}, "POST"), UPTIER_DECLINED), ElementsAre(kAtOrigin));
   node.Publish(std::string("snapshot: true ") + edge::kFleetText +
                SiteText("shop", std::string("upper_tier: true") + kOriginServer));
   EXPECT_EQ(Asks(1, UPTIER_DECLINED), 1);
@@ -38,12 +38,18 @@ TEST_F(WarmUp, TheNewHolderAsksThePopThatItUsedToUntilTheTimeIsUp) {
   EXPECT_EQ(Asks(1, UPTIER_DECLINED), 0);
 }
 
+TEST_F(WarmUp, NoCopyIsTakenForAnEdgeWithNoModuleThatIsAPurgeAhead) {
+  const Lines lines = {
+      {"Uptier-Site", "shop.example"}, {"Uptier-Terms", "0"}, {"Uptier-Generation", "9"}};
+  EXPECT_THAT(Hops(node.BeginFromPeer(lines), UPTIER_DECLINED), ElementsAre(kAtOrigin));
+}
+
 TEST_F(WarmUp, ItEndsWhenCopiesStopComing) {
   EXPECT_EQ(Asks(90, UPTIER_DECLINED), 90);
   const RequestPointer held = node.Begin();
   FirstHop(held);
   EXPECT_EQ(uptier_check_reply(held.get(), {}), UPTIER_DECLINED);
-  EXPECT_EQ(uptier_check_reply(held.get(), FieldList({{"Uptier-Stamp", "0"}}).get()),
+  EXPECT_EQ(uptier_check_reply(held.get(), FieldList(Lines{{"Uptier-Stamp", "0"}}).get()),
             UPTIER_ANSWERED);
   EXPECT_EQ(Asks(100, UPTIER_DECLINED), 30);
 }

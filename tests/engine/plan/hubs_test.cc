@@ -1,5 +1,6 @@
 #include "engine/plan/hubs.h"
 
+#include "absl/strings/match.h"
 #include "engine/plan/diff.h"
 #include "tests/support/hub_fleet.h"
 
@@ -18,6 +19,17 @@ TEST(Hubs, FarNeighboursShareOneAndOtherEdgesHaveNone) {
   EXPECT_EQ(HubNames(plan, "MEL"), "SYD");
   EXPECT_EQ(HubsAt(plan, "AMS").verdict, HubVerdict::kNearEnough);
   EXPECT_EQ(HubsAt(plan, "GRU").verdict, HubVerdict::kNoneSuits);
+}
+
+TEST(Hubs, NoTwoEdgesFallBackOnEachOther) {
+  const Plan plan = HubFleet("", "CBR,-35.3,149.2,1\n");
+  std::map<std::string, std::string> hubs;
+  for (const char* edge : {"CBR", "MEL", "SYD"}) hubs[edge] = HubNames(plan, edge);
+  for (const auto& [edge, own] : hubs) {
+    for (const auto& [other, others] : hubs)
+      EXPECT_FALSE(absl::StrContains(own, other) && absl::StrContains(others, edge))
+          << edge << " " << other;
+  }
 }
 
 TEST(Hubs, TheZonesSwitchStartsOff) {
