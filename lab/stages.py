@@ -49,7 +49,8 @@ STAGES = {
         [routing.probes_place_the_origins, routing.the_alternatives_cost_more, *FOR_ANY_CACHE],
         probes=True,
     ),
-    "varnish": RingStage("varnish", FOR_ANY_CACHE),
+    # Varnish's own director hashes otherwise than the modules, so a mixed fleet may fetch twice.
+    "varnish": RingStage("varnish", FOR_ANY_CACHE, with_no_module=()),
     "scale": RingStage(
         "nginx", [scale.a_route_change_at_scale_drops_nothing], scale.NODES, with_no_module=scale.NODES
     ),
