@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import operator
 import os
 import re
 import statistics
@@ -182,7 +183,7 @@ def varnish() -> None:
 
 def cost_us(edge: Host, programs: list[Program], *target: object) -> float:
     """The CPU time of `programs` for one request."""
-    # With a processor to themselves the caches are never idle, so waking them up is not what is timed.
+    # With a processor to themselves the caches are never idle, so waking them up is not timed.
     for pid in (pid for program in programs for pid in program.family()):
         os.sched_setaffinity(pid, PROCESSORS[:1])
     before = sum(program.cpu_seconds() for program in programs)
@@ -224,7 +225,7 @@ def compare(what: str, costs: dict[str, Callable[[], float]]) -> None:
     by_hand = costs.pop("by hand")
     with ThreadPoolExecutor(2) as pool:
         for name, cost in costs.items():
-            rounds = [list(pool.map(lambda run: run(), (cost, by_hand))) for _ in range(ROUNDS)]
+            rounds = [list(pool.map(operator.call, (cost, by_hand))) for _ in range(ROUNDS)]
             ours, theirs = map(statistics.median, zip(*rounds, strict=True))
             ratios = [one / other for one, other in rounds]
             print(

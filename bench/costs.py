@@ -167,7 +167,7 @@ def dns() -> None:
         origins = ["moving,www.moving.example,back.moving.example", *hostnames(count)]
         with deployment(f"127.0.0.1:{server.getsockname()[1]}", origins=origins) as service:
             time.sleep(3)  # The first pass looks at every hostname.
-            waits = []
+            waits: list[float] = []
             for number in range(1000):
                 waits.append(service.hint(number))
                 time.sleep(0.01)
@@ -201,7 +201,7 @@ def traffic() -> None:
         service.agents("traffic")
         with ThreadPoolExecutor() as pool:
             runs = pool.submit(lambda: [service.agents("traffic") for _ in range(2)])
-            waits = []
+            waits: list[float] = []
             while not runs.done():
                 waits.append(service.pin(50 + len(waits)))
                 time.sleep(0.5)

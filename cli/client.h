@@ -10,12 +10,13 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "edge/connection.h"
 #include "ipranges/catalogue.h"
 
 namespace uptier {
 
-// The flags that say how to reach the service. The token comes from --token-file, UPTIER_TOKEN or
-// UPTIER_ADMIN_TOKEN, and never from the command line, which other users can see.
+// The flags that say how to reach the service. The token comes from --token-file, UPTIER_TOKEN,
+// UPTIER_ADMIN_TOKEN or the Profile, and never from the command line, which other users can see.
 struct Client {
   std::string server;
   std::string token_file;
@@ -25,6 +26,10 @@ struct Client {
   std::string private_key;
 
   std::vector<Flag> Flags();
+
+  // Returns the flags, with the environment and then the Profile in place of those that are
+  // missing.
+  absl::StatusOr<edge::ConnectionOptions> Options() const;
 
   // Calls the method that takes `request`'s type.
   absl::Status Invoke(const google::protobuf::Message& request,

@@ -74,10 +74,11 @@ int Main(int argc, char** argv) {
 
 std::vector<Command> AllCommands() {
   std::vector<Command> commands = {
-      PlanCommand(),  ExplainCommand(), LookupCommand(), ReplayCommand(), FetchCommand(),
-      DemoCommand(),  ServeCommand(),   CheckCommand(),  StatusCommand(), ReportCommand(),
-      HintCommand(),  OriginCommand(),  PurgeCommand(),  NodeCommand(),   CutoverCommand(),
-      AgentCommand(), BypassCommand(),  MoveCommand(),   RenderCommand()};
+      PlanCommand(),   ExplainCommand(), LookupCommand(), ReplayCommand(), FetchCommand(),
+      DemoCommand(),   InitCommand(),    JoinCommand(),   ServeCommand(),  CheckCommand(),
+      StatusCommand(), ReportCommand(),  HintCommand(),   OriginCommand(), PurgeCommand(),
+      NodeCommand(),   CutoverCommand(), AgentCommand(),  BypassCommand(), MoveCommand(),
+      RenderCommand()};
   for (Command& command : OperatorCommands()) commands.push_back(std::move(command));
   for (Command& command : FailoverCommands()) commands.push_back(std::move(command));
   commands.insert(commands.end(),

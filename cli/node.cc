@@ -1,19 +1,25 @@
 // `uptier node`: the caches in each PoP.
 
+#include <algorithm>
 #include <iostream>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
+#include "base/os/files.h"
+#include "base/timestamp.h"
 #include "base/warnings.h"
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "cli/drain.h"
+#include "cli/invitation.h"
 #include "cli/message_output.h"
 #include "model/deployment.h"
 #include "model/registration.h"
 #include "report/phrases.h"
+#include "uptier/v1/enrolment.pb.h"
 #include "uptier/v1/fleet.pb.h"
 
 namespace uptier {
@@ -50,6 +56,52 @@ struct AddOptions {
     ASSIGN_OR_RETURN(const auto response, client.Call<v1::EnrolNodeResponse>(request));
     std::cout << "Enrolled " << response.node() << ". The plan is at version "
               << response.plan_version() << ".\n";
+    return absl::OkStatus();
+  }
+};
+
+struct InviteOptions {
+  std::vector<std::string> pops;
+  std::string name;
+  std::string lifetime = "1h";
+  Client client;
+
+  std::vector<Flag> Flags() {
+    return std::vector<Flag>{
+               {"POP", &pops, "", "One for each node", true},
+               {"--name", &name, "NAME",
+                "The node's name. It replaces any node of that name. Default: such as fra-1"},
+               {"--expires-in", &lifetime, "DURATION", "Default: 1h"}} +
+           client.Flags();
+  }
+
+  absl::Status Run(Warnings& /*warnings*/) const {
+    if (!name.empty() && pops.size() > 1) return BadInput("--name is for one node");
+    ASSIGN_OR_RETURN(const absl::Duration life, Annotate(ParseDuration(lifetime), "--expires-in"));
+    ASSIGN_OR_RETURN(const edge::ConnectionOptions service, client.Options());
+    InvitationWord word;
+    if (!service.ca_file.empty()) {
+      ASSIGN_OR_RETURN(word.authority, ReadSmallFile(service.ca_file));
+      if (absl::StrContains(word.authority, "PRIVATE KEY"))
+        return BadInput(service.ca_file, " holds a private key, which no invitation may carry");
+    }
+    v1::InviteNodeRequest request;
+    request.set_node(name);
+    request.set_lifetime_seconds(
+        static_cast<uint32_t>(std::clamp<int64_t>(absl::ToInt64Seconds(life), 1, UINT32_MAX)));
+    for (const std::string& pop : pops) {
+      request.set_pop(pop);
+      ASSIGN_OR_RETURN(const auto invited, client.Call<v1::InviteNodeResponse>(request));
+      word.secret = invited.invitation();
+      std::cerr << "Run this on the node in " << pop << ". It works once, until "
+                << FormatTimestamp(absl::FromUnixSeconds(invited.expires().seconds()))
+                << ". Its token is " << invited.token_id() << ".\n";
+      // A shell would take the brackets of an IPv6 address for a pattern.
+      const string_view quote = absl::StrContains(service.server, '[') ? "'" : "";
+      std::cout << "sudo uptier join " << quote << service.server << quote << ' ' << word.ToString()
+                << '\n'
+                << std::flush;
+    }
     return absl::OkStatus();
   }
 };
@@ -105,6 +157,7 @@ Command NodeCommand() {
       .name = "node",
       .summary = "Manage the caches in each PoP",
       .subcommands = {
+          MakeCommand<InviteOptions>("invite", "Print the command with which a new node joins"),
           MakeCommand<AddOptions>("add", "Enrol a node, or change its address or weight"),
           DrainNodeCommand(),
           MakeCommand<OneNode<v1::UndrainNodeRequest, v1::UndrainNodeResponse>>(

@@ -20,7 +20,7 @@ ORIGIN_TIMEOUT_SECONDS = 3
 # Each change of plan makes every Varnish compile its VCL twice, and optimising is most of that.
 QUICK_COMPILER = "exec gcc -O0 -pipe -pthread -fpic -shared -Wl,-x -o %o %s"
 
-# scripts/sanitize sets these: where the modules are, and the runtime that a cache needs to load them.
+# scripts/sanitize sets these: the modules' folder, and the runtime that they need.
 MODULES = os.environ.get("UPTIER_MODULES")
 PRELOAD = (
     [

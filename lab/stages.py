@@ -52,7 +52,10 @@ STAGES = {
     # Varnish's own director hashes otherwise than the modules, so a mixed fleet may fetch twice.
     "varnish": RingStage("varnish", FOR_ANY_CACHE, with_no_module=()),
     "scale": RingStage(
-        "nginx", [scale.a_route_change_at_scale_drops_nothing], scale.NODES, with_no_module=scale.NODES
+        "nginx",
+        [scale.a_route_change_at_scale_drops_nothing],
+        scale.NODES,
+        with_no_module=scale.NODES,
     ),
     "steering": RingStage("nginx", steering.CHECKS, probes=True, with_no_module=()),
 }

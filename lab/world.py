@@ -43,12 +43,17 @@ class World:
     def move_backend(self) -> None:
         for front_end in self.front_ends:
             config = front_end.log.with_name("nginx.conf")
-            config.write_text(config.read_text().replace(self.backend.endpoint, self.second_backend.endpoint))
+            config.write_text(
+                config.read_text().replace(self.backend.endpoint, self.second_backend.endpoint)
+            )
             front_end.signal(signal.SIGHUP)
         self.backend, self.second_backend = self.second_backend, self.backend
 
     def start_fleet(
-        self, cache: str, names: Iterable[str] = NODES, with_no_module: Container[str] = WITH_NO_MODULE
+        self,
+        cache: str,
+        names: Iterable[str] = NODES,
+        with_no_module: Container[str] = WITH_NO_MODULE,
     ) -> None:
         """Varnish by itself has no TLS, so it reaches the front end without."""
         for hostname in (SHOP, NEWS):

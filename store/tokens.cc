@@ -65,15 +65,16 @@ absl::StatusOr<Role> ParseRole(string_view name) {
   return BadInput(Quote(name), " is not a role: use operator, zone, pop, witness or contour");
 }
 
-absl::StatusOr<std::string> CreateToken(Database& db, Token& token, string_view actor) {
+absl::StatusOr<std::string> CreateToken(Database& db, Token& token, string_view actor,
+                                        string_view purpose) {
   RETURN_IF_ERROR(Check(token));
   ASSIGN_OR_RETURN(token.id, RandomHex(kIdBytes));
   ASSIGN_OR_RETURN(const std::string random, RandomHex(kSecretBytes));
   // The id is in the secret, so that whoever finds a leaked token knows which one to revoke.
   std::string secret = absl::StrCat("uptier_", token.id, "_", random);
-  RETURN_IF_ERROR(db.Run(
-      "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, 0)",
-      {token.id, Sha256(secret), Name(token.role), token.subject, token.label, token.created}));
+  RETURN_IF_ERROR(db.Run("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, 0)",
+                         {token.id, Sha256(absl::StrCat(purpose, secret)), Name(token.role),
+                          token.subject, token.label, token.created}));
   RETURN_IF_ERROR(
       AddAudit(db, {.time = token.created,
                     .actor = std::string(actor),

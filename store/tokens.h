@@ -30,8 +30,10 @@ struct Token {
 };
 
 // Sets the id of `token` and stores the token, with an audit entry. Returns the secret, which
-// cannot be recovered later.
-absl::StatusOr<std::string> CreateToken(Database& db, Token& token, string_view actor);
+// cannot be recovered later. A token with a `purpose` is found only by that text followed by its
+// secret, so the secret alone is no bearer token.
+absl::StatusOr<std::string> CreateToken(Database& db, Token& token, string_view actor,
+                                        string_view purpose = "");
 
 // Revokes a token, with an audit entry. Returns NotFound for an unknown id.
 absl::Status RevokeToken(Database& db, string_view id, string_view actor, absl::Time now);

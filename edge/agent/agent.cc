@@ -12,11 +12,13 @@
 #include "edge/agent/plan_saver.h"
 #include "edge/agent/probing.h"
 #include "edge/agent/reconciler.h"
+#include "edge/agent/renewal.h"
 #include "edge/agent/table_publisher.h"
 #include "edge/agent/traffic_reporter.h"
 #include "edge/agent/witnessing.h"
 #include "edge/follower.h"
 #include "edge/held_plan.h"
+#include "uptier/v1/enrolment.pb.h"
 
 namespace uptier::edge {
 namespace {
@@ -92,6 +94,21 @@ class Agent {
       StartCounting();
     }
     if (config_.probes_enabled) probing_.AddJobs(*jobs_);
+    if (!config_.service.certificate.empty()) StartRenewing();
+  }
+
+  void StartRenewing() {
+    const auto sign = [this](const std::string& signing_request) -> absl::StatusOr<std::string> {
+      v1::RenewCertificateRequest request;
+      request.set_signing_request(signing_request);
+      v1::RenewCertificateResponse response;
+      RETURN_IF_ERROR(service_.Call(request, response, kCallTimeout));
+      return response.certificate();
+    };
+    // The first check waits, so that a wrong clock cannot renew and reload without a pause.
+    jobs_->Add(clock_.Now() + absl::Seconds(5), [this, sign](const absl::Notification&) {
+      return RenewWhenDue(config_.service.certificate, clock_.Now(), sign);
+    });
   }
 
   void StartCounting() {
@@ -269,7 +286,7 @@ absl::Status RunAgent(const std::string& config_file) {
     return ReadFile(mark).value_or(kDefaultAlternative);
   };
   std::string last_move = config.chosen;
-  std::optional<Agent> agent(std::in_place, std::move(config), Clock::Real());
+  std::optional<Agent> agent(std::in_place, config, Clock::Real());
   Log(Level::kInfo, "started");
   AnnounceReady();
   for (auto event = Signals::Event::kNone; event != Signals::Event::kStop;
@@ -280,11 +297,16 @@ absl::Status RunAgent(const std::string& config_file) {
       if (fresh.ok() && fresh->state != state)
         fresh = BadInput("the state folder cannot change without a restart");
       if (fresh.ok()) {
-        agent.emplace(*std::move(fresh), Clock::Real());
+        config = *std::move(fresh);
+        agent.emplace(config, Clock::Real());
         Log(Level::kInfo, "config.read");
       } else {
         Log(Level::kError, "config.refused", {{"error", fresh.status().message()}});
       }
+    }
+    if (config.NoteCertificate()) {
+      agent.emplace(config, Clock::Real());
+      Log(Level::kInfo, "certificate.read");
     }
     agent->Tick();
   }

@@ -1,6 +1,7 @@
 #include "edge/agent/config.h"
 
 #include "absl/strings/str_join.h"
+#include "base/os/digest.h"
 #include "base/os/log.h"
 #include "base/text.h"
 
@@ -122,7 +123,17 @@ absl::StatusOr<AgentConfig> ReadAgentConfig(const std::string& path) {
       config.MovedTo(std::string(Trim(ReadFile(config.move_mark()).value_or(""))));
   if (!moved.ok()) moved = config.MovedTo(kDefaultAlternative);
   RETURN_IF_ERROR(Annotate(Validate(*moved), path));
+  moved->NoteCertificate();
   return moved;
+}
+
+bool AgentConfig::NoteCertificate() {
+  constexpr size_t kDigestDigits = 16;
+  if (!render.tier_tls()) return false;
+  const absl::StatusOr<std::string> text = ReadSmallFile(render.tier_certificate);
+  if (!text.ok()) return false;
+  const std::string digest = Sha256(*text).substr(0, kDigestDigits);
+  return std::exchange(render.certificate_digest, digest) != digest;
 }
 
 absl::StatusOr<AgentConfig> AgentConfig::MovedTo(const std::string& name) const {

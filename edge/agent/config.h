@@ -57,6 +57,10 @@ struct AgentConfig {
   // Returns this configuration under the alternative `name`, or NotFound.
   absl::StatusOr<AgentConfig> MovedTo(const std::string& name) const;
 
+  // Sets `render.certificate_digest` from the tier certificate's file, and returns whether it has
+  // changed.
+  bool NoteCertificate();
+
   // Returns advice on what to do if the service stays out of reach.
   std::string DescribeAlternatives() const;
 

@@ -121,6 +121,10 @@ bool IsNeeded(const table::Leaf& entry, const table::TableImage& image) {
          std::max(purge.hard, purge.soft) > Decode<table::SiteRecord>(site).horizon;
 }
 
+table::TableImage WithoutNeedlessPurges(const table::TableImage& image) {
+  return image.Compacted([&](const table::Leaf& entry) { return IsNeeded(entry, image); });
+}
+
 }  // namespace
 
 bool TablePublisher::Resume(const HeldPlan& saved, Warnings& warnings) {
@@ -246,11 +250,7 @@ void TablePublisher::PutSite(const v1::Site& site, bool has_entries,
 
 void TablePublisher::Write() {
   if (image_.Find(table::NodeRecord::kKey).empty()) return;
-  if (image_.is_wasteful()) {
-    const table::TableImage& wasteful = image_;
-    image_ =
-        wasteful.Compacted([&](const table::Leaf& entry) { return IsNeeded(entry, wasteful); });
-  }
+  if (image_.is_wasteful()) image_ = WithoutNeedlessPurges(image_);
   Published next = published();
   if (const std::error_code error = files_.Write(image_.Commit())) {
     next.error = absl::InternalError(

@@ -83,7 +83,9 @@ proxy_ssl_protocols TLSv1.2 TLSv1.3;
 // Returns `text` with the node's TLS files filled in, or "" if peers speak plain HTTP.
 std::string WithTierFiles(string_view text, const RenderSettings& settings) {
   if (!settings.tier_tls()) return "";
-  return Fill(text, {{"certificate", settings.tier_certificate},
+  const std::string& digest = settings.certificate_digest;
+  return (digest.empty() ? "" : "# The certificate's digest is " + digest + ".\n") +
+         Fill(text, {{"certificate", settings.tier_certificate},
                      {"private_key", settings.tier_private_key},
                      {"ca_file", settings.tier_ca_file}});
 }

@@ -22,6 +22,8 @@ struct RenderSettings {
   std::string tier_certificate;
   std::string tier_private_key;
   std::string tier_ca_file;
+  // Of the tier certificate. It is rendered as a comment, so that a new certificate reloads nginx.
+  std::string certificate_digest;
   absl::Duration tier_connect_timeout = absl::Seconds(2);
 
   std::string origin_ca_file = "/etc/ssl/certs/ca-certificates.crt";

@@ -35,7 +35,8 @@ def end_warm_up(cdn: Cdn) -> None:
     """After a move, the primary asks its former holder until a hundred objects were not there."""
     nodes = cdn.in_pop(cdn.primary(SHOP))
     with ThreadPoolExecutor(32) as pool:
-        list(pool.map(lambda node: node.get(SHOP, fresh_prefix()), nodes * 150))
+        for reply in [pool.submit(node.get, SHOP, fresh_prefix()) for node in nodes * 150]:
+            reply.result()
 
 
 def measure_misses(world: World) -> Figures:

@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from lab.checks import Figures, routing
@@ -21,7 +22,9 @@ def ask(node: Node, hostname: str, path: str) -> None:
 
 def ask_each(nodes: list[Node], hostname: str, paths: list[str]) -> None:
     with ThreadPoolExecutor(16) as pool:
-        list(pool.map(lambda pair: ask(pair[1], hostname, pair[0]), itertools.product(paths, nodes)))
+        list(
+            pool.map(lambda pair: ask(pair[1], hostname, pair[0]), itertools.product(paths, nodes))
+        )
 
 
 def a_regional_tier_fetches_once_and_is_as_quick_as_a_spread(world: World) -> Figures:
@@ -72,7 +75,7 @@ def ask_everywhere_until_placed(world: World, pop: str) -> Figures:
 
 
 def traffic_alone_places_a_backend_and_follows_it(world: World) -> Figures:
-    """Nothing else asks for NEWS, so its counts are also compared with the clients' and the origin's."""
+    """Nothing else asks for NEWS, so its counts must match the clients' and the origin's."""
     first = ask_everywhere_until_placed(world, "SIN")
     world.move_backend()
     second = ask_everywhere_until_placed(world, "FRA")
@@ -83,7 +86,11 @@ def traffic_alone_places_a_backend_and_follows_it(world: World) -> Figures:
 
     def counted() -> Figures:
         total = world.cdn.api("GET", f"/v1/traffic?hostname={NEWS}")["total"]
-        return dict(total) if total["requests"] >= requests and total["origin_fetches"] >= fetches else {}
+        return (
+            dict(total)
+            if total["requests"] >= requests and total["origin_fetches"] >= fetches
+            else {}
+        )
 
     total = wait_for("the counts", counted)
     expect(
@@ -97,7 +104,7 @@ def traffic_alone_places_a_backend_and_follows_it(world: World) -> Figures:
     }
 
 
-CHECKS = [
+CHECKS: list[Callable[[World], Figures]] = [
     a_regional_tier_fetches_once_and_is_as_quick_as_a_spread,
     moves_keep_the_cache_warm,
     traffic_alone_places_a_backend_and_follows_it,

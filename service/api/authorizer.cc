@@ -6,7 +6,9 @@
 #include "base/os/digest.h"
 #include "base/os/log.h"
 #include "base/text.h"
+#include "service/api/node_tokens.h"
 #include "service/config/setup.h"
+#include "service/planning/publisher.h"
 #include "service/replication/replica.h"
 #include "service/telemetry/metrics.h"
 
@@ -47,7 +49,21 @@ absl::StatusOr<Caller> Authorizer::IdentifyWithoutToken(const Credentials& crede
   return absl::UnauthenticatedError("this needs a token, sent as \"Authorization: Bearer TOKEN\"");
 }
 
+// A node can also leave the fleet with no call that revokes its token, as in a rollback.
+absl::StatusOr<Caller> Authorizer::IdentifyEnrolled(const std::string& node_uri) const {
+  ASSIGN_OR_RETURN(Caller caller, IdentifyNode(replica_, node_uri));
+  const std::shared_ptr<const PlanInputs> inputs = publisher_.inputs();
+  if (inputs == nullptr) return absl::UnavailableError("the service has no plan yet");
+  const Nodes& nodes = inputs->operator_state.deployment.nodes;
+  const auto node = nodes.find(caller.joining.node);
+  if (node != nodes.end() && FoldCase(node->second.pop) == FoldCase(caller.subject)) return caller;
+  return absl::UnauthenticatedError(absl::StrCat("the certificate is for node ",
+                                                 caller.joining.node, ", which is not enrolled in ",
+                                                 caller.subject));
+}
+
 absl::StatusOr<Caller> Authorizer::Identify(const Credentials& credentials) const {
+  if (!credentials.node_uri.empty()) return IdentifyEnrolled(credentials.node_uri);
   const std::shared_ptr<const Setup> setup = setup_.Get();
   const string_view secret = BearerToken(credentials.authorization);
   if (secret.empty()) return IdentifyWithoutToken(credentials, *setup);
@@ -75,14 +91,18 @@ absl::StatusOr<Caller> Authorizer::Identify(const Credentials& credentials) cons
 }
 
 absl::StatusOr<Caller> Authorizer::IdentifyAndRateLimit(const Credentials& credentials,
-                                                        absl::FunctionRef<std::string()> peer) {
-  absl::StatusOr<Caller> caller = Identify(credentials);
+                                                        absl::FunctionRef<std::string()> peer,
+                                                        Call call) {
   const absl::Time now = clock_.Now();
+  absl::StatusOr<Caller> caller =
+      call == Call::kJoin ? IdentifyInvited(replica_, BearerToken(credentials.authorization), now)
+                          : Identify(credentials);
   if (!caller.ok()) {
     return limiter_.Allow("peer " + peer(), kFailedLoginsPerSecond, now)
                ? caller.status()
                : TooMany(kFailedLoginsPerSecond);
   }
+  if (call == Call::kJoin) caller->joining.address = peer();
   if (caller->role == Role::kOperator) return caller;
   // The limit is for each subject, so that more tokens do not allow more requests.
   const std::shared_ptr<const Setup> setup = setup_.Get();
@@ -115,7 +135,7 @@ absl::Status Authorizer::RunWithinShare(const Caller& caller,
 absl::Status Authorizer::Run(string_view port, const Credentials& credentials,
                              absl::FunctionRef<std::string()> peer,
                              absl::FunctionRef<absl::Status(const Caller&)> work, Call call) {
-  const absl::StatusOr<Caller> caller = IdentifyAndRateLimit(credentials, peer);
+  const absl::StatusOr<Caller> caller = IdentifyAndRateLimit(credentials, peer, call);
   absl::Status status = caller.status();
   if (status.ok()) status = call == Call::kStream ? work(*caller) : RunWithinShare(*caller, work);
   metrics_.CountRequest(port, status.code());

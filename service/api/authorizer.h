@@ -19,25 +19,27 @@ namespace uptier {
 struct Credentials {
   std::string authorization;     // The value of the Authorization header.
   std::string certificate_name;  // The common name of a verified client certificate.
+  std::string node_uri;          // That certificate's URI, if it is that of a node that has joined.
 };
 
 // Turns a call's Credentials into a Caller, and applies the rate limits. Thread-safe.
 class Authorizer {
  public:
-  // Streams have a limit of their own, so they do not count among a caller's calls at once.
-  enum class Call : bool { kUnary, kStream };
+  // Streams have a limit of their own, so they do not count among a caller's calls at once. A join
+  // is the only call that takes an invitation, and it takes nothing else.
+  enum class Call : uint8_t { kUnary, kStream, kJoin };
 
-  Authorizer(const Latest<const Setup>& setup, Replica& replica, Metrics& metrics,
-             const Clock& clock)
-      : setup_(setup), replica_(replica), metrics_(metrics), clock_(clock) {}
+  Authorizer(const Latest<const Setup>& setup, Replica& replica, const Publisher& publisher,
+             Metrics& metrics, const Clock& clock)
+      : setup_(setup), replica_(replica), publisher_(publisher), metrics_(metrics), clock_(clock) {}
 
   // Sets whether only programs on this machine can reach the ports. If so, they may read routes
   // without a token until the operator sets up authentication.
   void set_local_only(bool local_only) { local_only_ = local_only; }
 
   // Authenticates and rate-limits a call, and runs `work` if it passes. Returns the refusal, or the
-  // status of `work`. `peer` returns the client's address, and is called only if authentication
-  // fails. `port` labels metrics and logs.
+  // status of `work`. `peer` returns the client's address, and is called only where that is
+  // needed. `port` labels metrics and logs.
   absl::Status Run(string_view port, const Credentials& credentials,
                    absl::FunctionRef<std::string()> peer,
                    absl::FunctionRef<absl::Status(const Caller&)> work, Call call = Call::kUnary);
@@ -48,7 +50,8 @@ class Authorizer {
 
  private:
   absl::StatusOr<Caller> IdentifyAndRateLimit(const Credentials& credentials,
-                                              absl::FunctionRef<std::string()> peer);
+                                              absl::FunctionRef<std::string()> peer, Call call);
+  absl::StatusOr<Caller> IdentifyEnrolled(const std::string& node_uri) const;
   absl::StatusOr<Caller> IdentifyWithoutToken(const Credentials& credentials,
                                               const Setup& setup) const;
 
@@ -58,6 +61,7 @@ class Authorizer {
 
   const Latest<const Setup>& setup_;
   Replica& replica_;
+  const Publisher& publisher_;
   Metrics& metrics_;
   const Clock& clock_;
   RateLimiter limiter_;

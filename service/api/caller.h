@@ -14,9 +14,20 @@ namespace uptier {
 // An authenticated client. Each Require method returns the status of Refuse if the caller is not
 // allowed.
 struct Caller {
+  // What is known of a node that is joining, or has joined.
+  struct Joining {
+    std::string node;  // Empty if an invitation names none.
+    std::string certificate_uri;
+    // The invitation's token and secret, and the address that the call comes from.
+    std::string invitation_id;
+    std::string invitation;
+    std::string address;
+  };
+
   Role role;
   std::string subject;  // The zone, PoP, witness or contour. Empty for an operator.
   std::string actor;    // The name in the audit log. Empty for an anonymous local caller.
+  Joining joining;
 
   // Returns the name under which the caller shares its limits with the other tokens of its subject.
   // It is empty for an operator, and for an anonymous local caller.

@@ -15,7 +15,7 @@ absl::Status DrainNode(const OperatorParts& parts, const Caller& caller,
                        const v1::DrainNodeRequest& request, v1::DrainNodeResponse& response);
 absl::Status UndrainNode(const OperatorParts& parts, const Caller& caller,
                          const v1::UndrainNodeRequest& request, v1::UndrainNodeResponse& response);
-absl::Status RemoveNode(const OperatorParts& parts, const Caller& caller,
+absl::Status RemoveNode(const EnrolmentParts& parts, const Caller& caller,
                         const v1::RemoveNodeRequest& request, v1::RemoveNodeResponse& response);
 absl::Status ListNodes(const OperatorParts& parts, const Caller& caller,
                        const v1::ListNodesRequest& request, v1::ListNodesResponse& response);

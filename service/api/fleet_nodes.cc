@@ -5,11 +5,14 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "base/os/clock.h"
 #include "proto/convert/convert.h"
 #include "service/agents/node_status_table.h"
 #include "service/api/fleet_api.h"
+#include "service/api/node_tokens.h"
 #include "service/api/operator_edit.h"
 #include "service/planning/publisher.h"
+#include "store/store.h"
 
 namespace uptier::api {
 namespace {
@@ -88,15 +91,21 @@ absl::Status UndrainNode(const OperatorParts& parts, const Caller& caller,
   return SetDrained(parts, caller, request.node(), false, response);
 }
 
-absl::Status RemoveNode(const OperatorParts& parts, const Caller& caller,
+absl::Status RemoveNode(const EnrolmentParts& parts, const Caller& caller,
                         const v1::RemoveNodeRequest& request, v1::RemoveNodeResponse& response) {
-  return EditNode(parts, caller, "node.remove", request.node(), response,
-                  [](Node& node, OperatorState& operator_state) {
-                    if (node.from_file) return OwnedByFile(node);
-                    Nodes& nodes = operator_state.deployment.nodes;
-                    nodes.erase(nodes.find(node.name));
-                    return absl::OkStatus();
-                  });
+  std::string name;
+  RETURN_IF_ERROR(EditNode(parts.fleet, caller, "node.remove", request.node(), response,
+                           [&](Node& node, OperatorState& operator_state) {
+                             if (node.from_file) return OwnedByFile(node);
+                             name = node.name;
+                             operator_state.deployment.nodes.erase(name);
+                             return absl::OkStatus();
+                           }));
+  // Otherwise a later node of this name would bring the old certificate back into use.
+  RETURN_IF_ERROR(parts.tokens.store.Write([&](Database& db) {
+    return DistrustNode(db, name, caller.actor, parts.tokens.clock.Now());
+  }));
+  return parts.tokens.replica.RefreshTokens();
 }
 
 absl::Status ListNodes(const OperatorParts& parts, const Caller& caller,

@@ -8,6 +8,7 @@
 
 #pragma once
 
+#include "absl/synchronization/mutex.h"
 #include "absl/synchronization/notification.h"
 #include "base/latest.h"
 
@@ -98,6 +99,13 @@ struct TokenParts {
   const Clock& clock;
 };
 
+// Admits and removes nodes, which changes both the fleet and its tokens.
+struct EnrolmentParts {
+  OperatorParts fleet;
+  TokenParts tokens;
+  absl::Mutex& joins;  // Held through a join, so that an invitation enrols only one node.
+};
+
 // Tells agents what to probe and check, and takes their reports.
 struct AgentParts {
   Store& store;
@@ -153,6 +161,7 @@ struct Parts : QueryParts,
                JobParts,
                HistoryParts,
                TokenParts,
+               EnrolmentParts,
                AgentParts,
                ProbeParts,
                TrafficParts,

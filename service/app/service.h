@@ -108,8 +108,9 @@ class Service {
   TrafficJournal traffic_journal_{*store_, metrics_};
   LastError reload_error_;
   absl::Notification stopping_;
+  absl::Mutex joins_;
 
-  Authorizer authorizer_{setup_, replica_, metrics_, clock_};
+  Authorizer authorizer_{setup_, replica_, publisher_, metrics_, clock_};
   const api::Parts api_parts_ = {
       api::QueryParts{plan_feed_, setup_},
       api::WatchParts{plan_feed_, publisher_, metrics_},
@@ -119,6 +120,9 @@ class Service {
       api::JobParts{*store_, planner_, publisher_, feeds_, setup_, clock_, stopping_},
       api::HistoryParts{*store_},
       api::TokenParts{*store_, replica_, setup_, clock_},
+      api::EnrolmentParts{{planner_, publisher_, node_statuses_, clock_},
+                          {*store_, replica_, setup_, clock_},
+                          joins_},
       api::AgentParts{*store_, publisher_, health_controller_, probe_assignments_, relay_, setup_,
                       clock_, stopping_},
       api::ProbeParts{sample_buffer_, metrics_, clock_},

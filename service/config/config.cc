@@ -21,8 +21,8 @@ WindowOptions Config::window_options() const {
 void Config::ForEachFile(absl::FunctionRef<void(std::string&)> visit) {
   for (std::string* path :
        {&files.pops, &files.probes, &files.hints, &files.origins, &files.nodes, &files.weights,
-        &tls_certificate, &tls_private_key, &tls_pop_ca, &admin_token_file, &fetch_ca_file,
-        &failover.webhook_ca_file, &contour.token_file, &contour.ca_file}) {
+        &tls_certificate, &tls_private_key, &tls_pop_ca, &tls_pop_ca_key, &admin_token_file,
+        &fetch_ca_file, &failover.webhook_ca_file, &contour.token_file, &contour.ca_file}) {
     if (!path->empty()) visit(*path);
   }
   for (std::string& path : files.regions) visit(path);
@@ -52,6 +52,8 @@ absl::Status Config::Validate() const {
   }
   const bool tls = !tls_certificate.empty();
   if (!tls && !tls_pop_ca.empty()) return BadInput("tls.pop_ca needs tls.certificate");
+  if (tls_pop_ca.empty() && !tls_pop_ca_key.empty())
+    return BadInput("tls.pop_ca_key needs tls.pop_ca");
   for (const Endpoint& endpoint : {listen.grpc, listen.http}) {
     if (endpoint.is_loopback() || tls || listen.behind_tls_proxy) continue;
     return BadInput("refusing to listen on ", endpoint.ToString(),

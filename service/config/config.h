@@ -38,6 +38,8 @@ struct Config {
   std::string tls_certificate;
   std::string tls_private_key;
   std::string tls_pop_ca;
+  std::string tls_pop_ca_key;
+  absl::Duration node_lifetime = absl::Hours(90 * 24);  // Of a joined node's certificate.
   std::string admin_token_file;
   std::string admin_token_sha256;
 

@@ -32,6 +32,8 @@ std::vector<Setting> SettingsOf(Config& config) {
       {"tls", "certificate", &config.tls_certificate},
       {"tls", "private_key", &config.tls_private_key},
       {"tls", "pop_ca", &config.tls_pop_ca},
+      {"tls", "pop_ca_key", &config.tls_pop_ca_key},
+      {"tls", "node_lifetime", &config.node_lifetime},
       {"auth", "admin_token_file", &config.admin_token_file},
       {"auth", "admin_token_sha256", &config.admin_token_sha256},
       {"planning", "interval", &config.round_interval},

@@ -1,14 +1,9 @@
 #include "service/config/secrets.h"
 
-#include <openssl/err.h>
-#include <openssl/pem.h>
-#include <openssl/x509.h>
-
 #include <algorithm>
-#include <memory>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
+#include "base/os/certificates.h"
 #include "base/os/digest.h"
 #include "base/os/files.h"
 #include "base/text.h"
@@ -18,17 +13,13 @@ namespace {
 
 constexpr absl::Duration kExpiryNotice = absl::Hours(14 * 24);
 
-// Returns the object that `read` finds in `pem`, or null if there is none. An encrypted key counts
-// as none, since nobody is there to enter its password.
-template <typename T>
-std::shared_ptr<T> FromPem(const std::string& pem, T* (*read)(BIO*, T**, pem_password_cb*, void*),
-                           void (*release)(T*)) {
-  BIO* input = BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size()));
-  const absl::Cleanup cleanup = [input] {
-    BIO_free(input);
-    ERR_clear_error();
-  };
-  return {read(input, nullptr, nullptr, const_cast<char*>("")), release};
+// Returns the contents of `file`, which must hold the key of `certificate`.
+absl::StatusOr<std::string> ReadKeyOf(const std::string& file, const std::string& certificate,
+                                      const std::string& certificate_file) {
+  ASSIGN_OR_RETURN(std::string key, ReadSmallFile(file));
+  ASSIGN_OR_RETURN(const bool matches, Annotate(IsKeyOf(key, certificate), file));
+  if (!matches) return BadInput(file, ": this is not the key of ", certificate_file);
+  return key;
 }
 
 }  // namespace
@@ -37,29 +28,19 @@ absl::StatusOr<TlsMaterial> LoadTls(const Config& config, absl::Time now, Warnin
   TlsMaterial tls;
   if (config.tls_certificate.empty()) return tls;
   ASSIGN_OR_RETURN(tls.certificate, ReadSmallFile(config.tls_certificate));
-  ASSIGN_OR_RETURN(tls.private_key, ReadSmallFile(config.tls_private_key));
-  const auto certificate = FromPem(tls.certificate, PEM_read_bio_X509, X509_free);
-  const auto key = FromPem(tls.private_key, PEM_read_bio_PrivateKey, EVP_PKEY_free);
-  if (certificate == nullptr) {
-    return BadInput(config.tls_certificate, ": this is not a certificate in PEM");
-  }
-  if (key == nullptr) {
-    return BadInput(config.tls_private_key, ": this is not an unencrypted private key in PEM");
-  }
-  if (EVP_PKEY_eq(X509_get0_pubkey(certificate.get()), key.get()) != 1) {
-    return BadInput(config.tls_private_key, ": this is not the key of ", config.tls_certificate);
-  }
-  if (time_t soon = absl::ToTimeT(now + kExpiryNotice);
-      X509_cmp_time(X509_get0_notAfter(certificate.get()), &soon) < 0) {
+  ASSIGN_OR_RETURN(const Certificate own,
+                   Annotate(ReadCertificate(tls.certificate), config.tls_certificate));
+  ASSIGN_OR_RETURN(tls.private_key,
+                   ReadKeyOf(config.tls_private_key, tls.certificate, config.tls_certificate));
+  if (own.not_after < now + kExpiryNotice) {
     warnings.Add(config.tls_certificate +
                  ": the certificate has expired, or will within two weeks");
   }
-  if (!config.tls_pop_ca.empty()) {
-    ASSIGN_OR_RETURN(tls.pop_ca, ReadSmallFile(config.tls_pop_ca));
-    if (FromPem(tls.pop_ca, PEM_read_bio_X509, X509_free) == nullptr) {
-      return BadInput(config.tls_pop_ca, ": this is not a certificate in PEM");
-    }
-  }
+  if (config.tls_pop_ca.empty()) return tls;
+  ASSIGN_OR_RETURN(tls.pop_ca, ReadSmallFile(config.tls_pop_ca));
+  RETURN_IF_ERROR(Annotate(ReadCertificate(tls.pop_ca).status(), config.tls_pop_ca));
+  if (config.tls_pop_ca_key.empty()) return tls;
+  ASSIGN_OR_RETURN(tls.pop_ca_key, ReadKeyOf(config.tls_pop_ca_key, tls.pop_ca, config.tls_pop_ca));
   return tls;
 }
 

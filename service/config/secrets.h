@@ -15,6 +15,7 @@ struct TlsMaterial {
   std::string certificate;
   std::string private_key;
   std::string pop_ca;
+  std::string pop_ca_key;
 
   bool operator==(const TlsMaterial&) const = default;
 };

@@ -83,6 +83,7 @@ class RunningRpcServer final : public RpcServer {
         .RegisterService(&admin_)
         .RegisterService(&origins_)
         .RegisterService(&fleet_)
+        .RegisterService(&enrolment_)
         .RegisterService(&failover_)
         .RegisterService(&overview_)
         .RegisterService(&traffic_)
@@ -118,6 +119,7 @@ class RunningRpcServer final : public RpcServer {
   AdminRpc admin_{port_};
   OriginRpc origins_{port_};
   FleetRpc fleet_{port_};
+  EnrolmentRpc enrolment_{port_};
   FailoverRpc failover_{port_};
   OverviewRpc overview_{port_};
   TrafficRpc traffic_{port_};
@@ -126,8 +128,8 @@ class RunningRpcServer final : public RpcServer {
       {v1::UpstreamService::service_full_name(), v1::ProbeService::service_full_name(),
        v1::HintService::service_full_name(), v1::AdminService::service_full_name(),
        v1::OriginService::service_full_name(), v1::FleetService::service_full_name(),
-       v1::FailoverService::service_full_name(), v1::OverviewService::service_full_name(),
-       v1::TrafficService::service_full_name()}};
+       v1::EnrolmentService::service_full_name(), v1::FailoverService::service_full_name(),
+       v1::OverviewService::service_full_name(), v1::TrafficService::service_full_name()}};
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> handover_;
   absl::Notification accepting_;  // No call may begin until `port_` has its acceptor.

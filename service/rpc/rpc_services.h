@@ -6,14 +6,17 @@
 
 #include <optional>
 #include <string>
+#include <type_traits>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "absl/synchronization/notification.h"
 #include "base/endpoint.h"
+#include "base/os/certificates.h"
 #include "service/api/admin_api.h"
 #include "service/api/authorizer.h"
+#include "service/api/enrolment_api.h"
 #include "service/api/failover_api.h"
 #include "service/api/fleet_api.h"
 #include "service/api/hint_api.h"
@@ -26,6 +29,7 @@
 #include "service/rpc/grpc_status.h"
 #include "service/rpc/streams.h"
 #include "uptier/v1/admin.grpc.pb.h"
+#include "uptier/v1/enrolment.grpc.pb.h"
 #include "uptier/v1/failover.grpc.pb.h"
 #include "uptier/v1/fleet.grpc.pb.h"
 #include "uptier/v1/hints.grpc.pb.h"
@@ -54,6 +58,10 @@ struct RpcPort {
     if (const auto peer = context.auth_context(); peer != nullptr && peer->IsPeerAuthenticated()) {
       for (const grpc::string_ref& name : peer->FindPropertyValues("x509_common_name")) {
         credentials.certificate_name.assign(name.begin(), name.end());
+      }
+      for (const grpc::string_ref& name :
+           peer->FindPropertyValues("x509_subject_alternative_name")) {
+        if (name.starts_with(kNodeUriPrefix)) credentials.node_uri.assign(name.begin(), name.end());
       }
     }
     return credentials;
@@ -137,10 +145,14 @@ class RpcService : public Base {
       google::protobuf::Arena arena;
       Request& request = *google::protobuf::Arena::CreateMessage<Request>(&arena);
       Response& response = *google::protobuf::Arena::CreateMessage<Response>(&arena);
-      grpc::Status status = port_.Run(*context, [&](const Caller& caller) -> absl::Status {
-        if (!stream->Read(&request)) return BadInput("the request is missing or malformed");
-        return handler(port_.parts, caller, request, response);
-      });
+      grpc::Status status = port_.Run(
+          *context,
+          [&](const Caller& caller) -> absl::Status {
+            if (!stream->Read(&request)) return BadInput("the request is missing or malformed");
+            return handler(port_.parts, caller, request, response);
+          },
+          std::is_same_v<Request, v1::JoinRequest> ? Authorizer::Call::kJoin
+                                                   : Authorizer::Call::kUnary);
       if (status.ok()) stream->WriteLast(response, {});
       return status;
     };
@@ -221,6 +233,12 @@ class FleetRpc final : public RpcService<v1::FleetService> {
       : RpcService(port, api::EnrolNode, api::DrainNode, api::UndrainNode, api::RemoveNode,
                    api::ListNodes, api::ImportParents, api::SetCutover, api::GetCutover,
                    api::PreviewCutover, api::GetAssignment, api::ReportNode) {}
+};
+
+class EnrolmentRpc final : public RpcService<v1::EnrolmentService> {
+ public:
+  explicit EnrolmentRpc(RpcPort& port)
+      : RpcService(port, api::InviteNode, api::Join, api::RenewCertificate) {}
 };
 
 class FailoverRpc final : public RpcService<v1::FailoverService> {

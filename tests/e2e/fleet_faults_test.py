@@ -1,8 +1,6 @@
 """Upper tiers that are sick, hung or killed, and origins that let in only those."""
 
 import http.client
-import os
-import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 

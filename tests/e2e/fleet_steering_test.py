@@ -28,7 +28,9 @@ METRICS_PORT = 9100
 
 
 def add_billing_log(node):
-    lines = cache_configs.snippet("traffic.md", "Logs", "nginx").replace("/var/log/nginx", str(node.folder))
+    lines = cache_configs.snippet("traffic.md", "Logs", "nginx").replace(
+        "/var/log/nginx", str(node.folder)
+    )
     config = node.folder / "nginx.conf"
     config.write_text(config.read_text().replace("http {", "http {\n" + lines, 1))
 
@@ -53,7 +55,9 @@ def fleet(request):
             own = {"metrics.listen": f"0.0.0.0:{METRICS_PORT}"}
             if name == "lhr-1":
                 own["cache_status"] = False
-            fleet.add(name, *KINDS[request.param], HOSTNAMES, module=name != "ord-1", **settings, **own)
+            fleet.add(
+                name, *KINDS[request.param], HOSTNAMES, module=name != "ord-1", **settings, **own
+            )
         if request.param.startswith("nginx"):
             for node in fleet.nodes.values():
                 add_billing_log(node)
@@ -111,7 +115,9 @@ def test_the_counts_equal_the_clients_and_the_origins(fleet):
     billed = Counter(result for node in fleet.nodes.values() for result in billed_results(node))
     assert billed == {"hit": 10, "peer_hit": 5, "miss": 21}
 
-    page = other.host.run("curl", "-sS", "--noproxy", "*", f"http://127.0.0.1:{METRICS_PORT}/metrics")
+    page = other.host.run(
+        "curl", "-sS", "--noproxy", "*", f"http://127.0.0.1:{METRICS_PORT}/metrics"
+    )
     assert 'uptier_agent_first_byte_seconds_count{event="client",result="peer_hit"} 5' in page
 
 

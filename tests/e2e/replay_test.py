@@ -310,7 +310,9 @@ def test_real_atlas_files():
 
 def test_recorded_demand_scores_warm_moves_and_a_regional_tier(tmp_path):
     flags = recording(tmp_path, [(1, 20)] * 2 + [(60, 1)] * 6)
-    (tmp_path / "pops.csv").write_text(POPS.replace("longitude", "longitude,tier") + "HKG,22,114,2\nKUL,3,102,2\n")
+    (tmp_path / "pops.csv").write_text(
+        POPS.replace("longitude", "longitude,tier") + "HKG,22,114,2\nKUL,3,102,2\n"
+    )
     # Each round's objects are asked for in Singapore, and then in Kuala Lumpur. After the move,
     # Hong Kong asks for the first twenty.
     rows = [
