@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@
 #include "service/api/caller.h"
 #include "store/files/origins_file.h"
 #include "uptier/v1/fleet.pb.h"
+#include "uptier/v1/overview.pb.h"
 
 namespace uptier {
 namespace {
@@ -159,15 +161,39 @@ void PrintSummary(const Preview& preview) {
             << mean(proposed.to_origin_ms) << " with uptier\n";
 }
 
+// Warns of the PoPs that could be upper tiers, and that neither side of a preview uses for now.
+void WarnOfHeldOutPops(const v1::ListPopsResponse& fleet, Warnings& warnings) {
+  constexpr size_t kMostNamed = 8;
+  constexpr uint32_t kEdgeOnlyTier = 3;
+  const std::map<std::string, std::string> causes = {
+      {"no node", "no node is in use there"},
+      {"sick", "every node there is sick"},
+      {"unproven", "witnesses have yet to get through"}};
+  std::map<std::string, std::vector<string_view>> by_state;
+  for (const v1::ListPopsResponse::Entry& pop : fleet.pops()) {
+    if (pop.state() != "up" && pop.tier() != kEdgeOnlyTier)
+      by_state[pop.state()].push_back(pop.pop());
+  }
+  for (const auto& [state, pops] : by_state) {
+    const auto cause = causes.find(state);
+    warnings.Add(absl::StrCat(SomeOf(pops, kMostNamed), pops.size() == 1 ? " is" : " are",
+                              " held out (", cause == causes.end() ? state : cause->second,
+                              "), so neither today's tiers nor uptier's include ",
+                              pops.size() == 1 ? "it" : "them"));
+  }
+}
+
 struct DiffOptions : ZoneFilter {
   FormatFlag format;
 
   std::vector<Flag> Flags() { return ZoneFilter::Flags() + format.Flags(); }
 
-  absl::Status Run(Warnings& /*warnings*/) const {
+  absl::Status Run(Warnings& warnings) const {
     v1::PreviewCutoverRequest request;
     request.set_zone(zone);
     ASSIGN_OR_RETURN(const Preview preview, client.Call<Preview>(request));
+    ASSIGN_OR_RETURN(const auto fleet, client.Call<v1::ListPopsResponse>(v1::ListPopsRequest()));
+    WarnOfHeldOutPops(fleet, warnings);
     if (format.value() == Format::kJson) {
       std::cout << MessageToJson(preview) << '\n';
       return absl::OkStatus();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,7 @@
 #include "engine/plan/diff.h"
 #include "proto/convert/convert.h"
 #include "proto/convert/origins.h"
+#include "report/phrases.h"
 #include "store/files/origins_file.h"
 
 namespace uptier {
@@ -190,6 +193,38 @@ struct OriginExportOptions : ZoneFilter {
   }
 };
 
+// Returns the ports of the members that take the origin's traffic outside any contour.
+std::string PortsInUse(const v1::RegisteredOrigin& result) {
+  std::set<uint32_t> ports;
+  for (const v1::SetOriginRequest::Member& member : result.registration().members()) {
+    if (member.standby() == result.on_standby() && member.contour().empty())
+      ports.insert(member.port());
+  }
+  return absl::StrJoin(ports, " ");
+}
+
+// Adds each of the origins' warnings once, with the hostnames that have it. Only the commonest are
+// added, since a warning that names an address differs for each origin.
+void AddGroupedWarnings(const v1::ListRegistrationsResponse& response, Warnings& warnings) {
+  constexpr size_t kMostNamed = 3;
+  std::map<string_view, std::vector<string_view>> by_text;
+  for (const v1::RegisteredOrigin& result : response.results()) {
+    for (const std::string& text : result.origin().warnings())
+      by_text[text].push_back(result.origin().hostname());
+  }
+  std::vector<std::pair<string_view, std::vector<string_view>>> groups(by_text.begin(),
+                                                                       by_text.end());
+  std::ranges::stable_sort(groups, std::greater(),
+                           [](const auto& group) { return group.second.size(); });
+  const size_t shown = std::min(groups.size(), Warnings::kExamplesPerKind);
+  for (size_t i = 0; i < shown; ++i)
+    warnings.Add(absl::StrCat(SomeOf(groups[i].second, kMostNamed), ": ", groups[i].first));
+  if (shown < groups.size()) {
+    warnings.Add(absl::StrCat("and ", Count(groups.size() - shown, "more warning"),
+                              ", which --format json lists"));
+  }
+}
+
 struct OriginListOptions : OriginExportOptions {
   FormatFlag format;
 
@@ -201,18 +236,17 @@ struct OriginListOptions : OriginExportOptions {
       std::cout << MessageToJson(response) << '\n';
       return absl::OkStatus();
     }
-    Table table(
-        std::cout, format.value(),
-        {"zone", "hostname", "addresses", "anycast", "region", "basis", "primary", "fallback"});
+    Table table(std::cout, format.value(),
+                {"zone", "hostname", "addresses", "anycast", "region", "basis", "primary",
+                 "fallback", "scheme", "ports"});
     for (const v1::RegisteredOrigin& result : response.results()) {
       const v1::Origin& origin = result.origin();
       table.Add({origin.zone(), origin.hostname(), absl::StrJoin(result.addresses(), " "),
                  origin.anycast(), origin.region(), origin.basis(), origin.primary(),
-                 origin.fallback()});
-      for (const std::string& warning : origin.warnings())
-        warnings.Add(absl::StrCat(origin.hostname(), ": ", warning));
+                 origin.fallback(), result.registration().scheme(), PortsInUse(result)});
     }
     table.Finish();
+    AddGroupedWarnings(response, warnings);
     return absl::OkStatus();
   }
 };

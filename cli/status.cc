@@ -70,7 +70,9 @@ struct StatusOptions {
     PrintLine("The last reload failed", status.reload_error());
     PrintLine("This replica", status.replica());
     PrintLine("Leader", status.leader());
+    PrintLine("The leader's address", status.leader_address());
     PrintLine("Writes are refused", status.database_error());
+    PrintLine("Disk space", status.disk_warning());
     PrintLine("Drained", absl::StrJoin(status.drained(), ", "));
     PrintLine("Suspect locations", absl::StrJoin(status.suspect_pops(), ", "));
     if (!status.pins().empty()) {

@@ -120,6 +120,7 @@ class Daemon {
         rpc_, RpcServer::Start(listen, setup.tls, service_.api_parts(), service_.authorizer()));
     bound_grpc_ = rpc_->endpoint();
     bound_http_ = http_->endpoint();
+    service_.replica().SetAddress(bound_grpc_, bound_http_);
     Log(Level::kInfo, "listening",
         {{"grpc", bound_grpc_.ToString()}, {"http", bound_http_.ToString()}});
     return absl::OkStatus();

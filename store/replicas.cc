@@ -6,6 +6,7 @@
 #include "base/os/digest.h"
 #include "base/runs.h"
 #include "store/codec/codec.h"
+#include "store/store.h"
 #include "stored.pb.h"
 
 namespace uptier {
@@ -13,6 +14,9 @@ namespace {
 
 constexpr string_view kDatabaseNow =
     "CAST(extract(epoch FROM clock_timestamp()) * 1000000 AS BIGINT)";
+
+// The key in the meta table of the leader's name and its address, each on a line.
+constexpr string_view kLeaderAddressKey = "leader_address";
 
 constexpr int64_t kChangesKept = 4096;
 constexpr size_t kMostEntriesJournalled = 200'000;
@@ -60,6 +64,16 @@ absl::StatusOr<bool> RenewLease(Database& db, int64_t token, absl::Duration leng
 
 absl::Status RevokeLease(Database& db) {
   return db.Run("UPDATE leader SET token = token + 1, expires = 0", {});
+}
+
+absl::Status WriteLeaderAddress(Database& db, string_view holder, string_view address) {
+  return SetMeta(db, kLeaderAddressKey, absl::StrCat(holder, "\n", address));
+}
+
+absl::StatusOr<std::string> ReadLeaderAddress(Database& db, string_view holder) {
+  ASSIGN_OR_RETURN(const std::string stored, GetMeta(db, kLeaderAddressKey));
+  const std::pair<std::string, std::string> lines = absl::StrSplit(stored, '\n');
+  return lines.first == holder ? lines.second : "";
 }
 
 absl::Status AddChanges(Database& db, uint64_t version, bool new_inputs,

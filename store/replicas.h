@@ -36,6 +36,11 @@ absl::StatusOr<bool> RenewLease(Database& db, int64_t token, absl::Duration leng
 // Ends the lease and invalidates its token, so that a leader is elected afresh.
 absl::Status RevokeLease(Database& db);
 
+// Write and read where clients can call the leader, in words. The read returns "" unless it was
+// `holder` that wrote last.
+absl::Status WriteLeaderAddress(Database& db, string_view holder, string_view address);
+absl::StatusOr<std::string> ReadLeaderAddress(Database& db, string_view holder);
+
 // What some versions changed, so that a replica can follow them without comparing whole plans.
 struct Changes {
   bool new_inputs = false;  // The measurements, the sticky choices or the operator state changed.

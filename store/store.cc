@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include "absl/strings/cord.h"
 #include "base/text.h"
 #include "store/replicas.h"
 #include "store/schema.h"
@@ -10,6 +11,12 @@ namespace uptier {
 namespace {
 
 constexpr size_t kMaxIdleReaders = 16;
+
+constexpr char kNotLeader[] = "uptier/not-leader";  // The key of a status payload.
+
+// A test write is larger than a usual one, or it would fit into the room that a failed one left.
+constexpr size_t kTestWriteBytes = size_t{256} << 10;
+constexpr string_view kTestWriteKey = "test_write";
 
 // The file appears with its tables or not at all, so an empty one can only be damage.
 absl::Status CreateSqlite(const StateFolder& folder) {
@@ -95,15 +102,38 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Path& folder, Database:
 
 absl::Status Store::Write(absl::FunctionRef<absl::Status(Database&)> work) {
   const FairLock lock(write_mutex_);
-  return writer_->Transaction([&] { return work(*writer_); });
+  absl::Status status = writer_->Transaction([&] { return work(*writer_); });
+  if (absl::IsUnavailable(status) && !status.GetPayload(kNotLeader))
+    write_error_.Set(std::make_shared<const std::string>(status.message()));
+  return status;
+}
+
+std::string Store::write_error() const {
+  const std::shared_ptr<const std::string> error = write_error_.Get();
+  return error == nullptr ? "" : *error;
+}
+
+void Store::RetryWrite() {
+  if (write_error_.Get() == nullptr) return;
+  for (const size_t bytes : {kTestWriteBytes, size_t{0}}) {
+    const std::string filler(bytes, '.');
+    if (!Write([&](Database& db) { return SetMeta(db, kTestWriteKey, filler); }).ok()) return;
+  }
+  write_error_.Set(nullptr);
 }
 
 absl::Status Store::CheckFence(Database& db) const {
   if (!shared()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const Lease lease, ReadLease(db));
   if (lease.token == fencing_token_ && lease.token != 0) return absl::OkStatus();
-  return absl::UnavailableError(absl::StrCat("only the leader does that, and it is ",
-                                             lease.live ? lease.holder : "being elected"));
+  std::string leader = "being elected";
+  if (lease.live) {
+    ASSIGN_OR_RETURN(const std::string address, ReadLeaderAddress(db, lease.holder));
+    leader = absl::StrCat(lease.holder, address.empty() ? "" : ", at ", address);
+  }
+  absl::Status refusal = absl::UnavailableError("only the leader does that, and it is " + leader);
+  refusal.SetPayload(kNotLeader, absl::Cord());
+  return refusal;
 }
 
 absl::StatusOr<std::unique_ptr<Database>> Store::BorrowReader() {

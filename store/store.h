@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "absl/synchronization/mutex.h"
+#include "base/latest.h"
 #include "base/os/fair_mutex.h"
 #include "store/sql/database.h"
 
@@ -64,6 +65,13 @@ class Store {
   // Runs `work` in a transaction, which is on disk before this returns.
   absl::Status Write(absl::FunctionRef<absl::Status(Database&)> work);
 
+  // Returns why the database refused a write, as on a full disk, or "" if it takes writes. Only
+  // RetryWrite clears this, since a write that succeeds may have changed nothing.
+  std::string write_error() const;
+
+  // If there is a write_error(), makes a test write, and clears the error if that succeeds.
+  void RetryWrite();
+
   // Like Write, for `work` that returns a StatusOr. Returns that result.
   template <typename Work>
   std::invoke_result_t<Work, Database&> WriteAndGet(const Work& work) {
@@ -107,6 +115,7 @@ class Store {
   std::atomic<int64_t> fencing_token_ = 0;
   FairMutex write_mutex_;  // Fair, so that a hint gets its turn between the parts of a blob.
   const std::unique_ptr<Database> writer_;  // Guarded by `write_mutex_`.
+  Latest<const std::string> write_error_;   // Null if there is none.
   absl::Mutex readers_mutex_;
   std::vector<std::unique_ptr<Database>> idle_readers_ ABSL_GUARDED_BY(readers_mutex_);
 };

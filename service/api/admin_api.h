@@ -54,6 +54,9 @@ absl::Status GetStatus(const StatusParts& parts, const Caller& caller,
 // Returns what GetStatus answers, without checking a caller.
 v1::GetStatusResponse StatusOf(const StatusParts& parts);
 
+// Returns a warning if the state folder's disk is nearly full, and otherwise "".
+std::string DiskWarning(const StatusParts& parts);
+
 // In admin_metrics.cc. Returns the text that /metrics serves.
 std::string MetricsText(const StatusParts& parts);
 

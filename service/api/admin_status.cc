@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "base/os/clock.h"
+#include "base/text.h"
 #include "proto/convert/convert.h"
 #include "service/api/admin_api.h"
 #include "service/config/setup.h"
@@ -86,6 +88,17 @@ void AddProbeAges(const Aggregate& probes, absl::Duration since_round,
 
 }  // namespace
 
+std::string DiskWarning(const StatusParts& parts) {
+  constexpr uintmax_t kLeastFreeBytes = uintmax_t{16} << 20;
+  const Path& folder = parts.store.folder().root;
+  std::error_code unknown;
+  const uintmax_t free_bytes = std::filesystem::space(folder, unknown).available;
+  if (unknown || free_bytes >= kLeastFreeBytes) return "";
+  return absl::StrCat(
+      "the disk of ", folder.string(), " is ",
+      free_bytes == 0 ? "full" : "nearly full, with " + Count(free_bytes, "byte") + " free");
+}
+
 v1::GetStatusResponse StatusOf(const StatusParts& parts) {
   const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   const std::shared_ptr<const PlanInputs> inputs = parts.publisher.inputs();
@@ -112,11 +125,13 @@ v1::GetStatusResponse StatusOf(const StatusParts& parts) {
   AddProbeAges(measurements.probes(), std::max(since_round, absl::ZeroDuration()), status);
   status.set_round_error(parts.planner.round_error());
   status.set_reload_error(parts.reload_error.message());
-  if (parts.store.shared()) {
+  status.set_database_error(parts.replica.database_error());
+  status.set_disk_warning(DiskWarning(parts));
+  if (parts.store.shared()) status.set_replica(parts.replica.name());
+  if (!parts.replica.cut_off()) {
     const Replica::State state = parts.replica.state();
-    status.set_replica(parts.replica.name());
     status.set_leader(state.leader);
-    status.set_database_error(state.error);
+    status.set_leader_address(state.leader_address);
   }
   return status;
 }

@@ -115,6 +115,9 @@ absl::Status Authorizer::RunWithinShare(const Caller& caller,
 absl::Status Authorizer::Run(string_view port, const Credentials& credentials,
                              absl::FunctionRef<std::string()> peer,
                              absl::FunctionRef<absl::Status(const Caller&)> work, Call call) {
+  std::optional<Metrics::Timer> timer;
+  if (call == Call::kUnary)
+    timer.emplace(metrics_, port == "grpc" ? Metrics::Work::kGrpcCall : Metrics::Work::kHttpCall);
   const absl::StatusOr<Caller> caller = IdentifyAndRateLimit(credentials, peer);
   absl::Status status = caller.status();
   if (status.ok()) status = call == Call::kStream ? work(*caller) : RunWithinShare(*caller, work);

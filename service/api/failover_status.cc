@@ -3,7 +3,9 @@
 #include "proto/convert/convert.h"
 #include "report/transition_text.h"
 #include "service/agents/node_status_table.h"
+#include "service/api/admin_api.h"
 #include "service/api/agent_calls.h"
+#include "service/api/drains.h"
 #include "service/api/failover_api.h"
 #include "service/config/setup.h"
 #include "service/failover/dns_updater.h"
@@ -30,7 +32,7 @@ std::vector<std::string> Alerts(const StatusParts& parts) {
   const std::shared_ptr<const Plan> current = parts.publisher.plan();
   for (const auto& [name, node] : current->deployment().nodes) {
     const std::string fault = parts.node_statuses.Find(name).value_or(NodeReport()).fault;
-    if (!fault.empty() && !node.drained)
+    if (!fault.empty() && !IsDrainedOrInDrainedPop(node, *current))
       alerts.push_back(absl::StrCat("node ", name, " is sick: ", fault));
   }
   for (const Registry::Entry& origin : current->overrides().origins.all()) {
@@ -40,8 +42,9 @@ std::vector<std::string> Alerts(const StatusParts& parts) {
                                   " is not used, since ", known.message()));
     break;
   }
-  if (const std::string error = parts.replica.state().error; !error.empty())
-    alerts.push_back(error);
+  for (const std::string& fault : {parts.replica.database_error(), DiskWarning(parts)}) {
+    if (!fault.empty()) alerts.push_back(fault);
+  }
   if (!parts.store.leads()) return alerts;
   std::ranges::move(parts.origin_failover.Alerts(), std::back_inserter(alerts));
   std::ranges::move(parts.dns.Alerts(), std::back_inserter(alerts));

@@ -143,6 +143,7 @@ struct StatusParts {
   const Latest<const Setup>& setup;
   const Clock& clock;
   const absl::Notification& stopping;
+  absl::Time started;
 };
 
 struct Parts : QueryParts,

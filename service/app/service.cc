@@ -68,6 +68,12 @@ absl::Status Service::Apply(const std::shared_ptr<const Setup>& setup, const std
 }
 
 bool Service::FollowElection(absl::FunctionRef<void()> stop_jobs) {
+  if (resigned_) {
+    // A failed take-over stops mattering once another replica leads.
+    const std::string leader = replica_.state().leader;
+    resigned_ = leader.empty() || leader == replica_.name();
+    if (!resigned_) reload_error_.Clear();
+  }
   const int64_t token = replica_.elected();
   if (token == acting_under_) return false;
   stop_jobs();
@@ -87,6 +93,7 @@ bool Service::FollowElection(absl::FunctionRef<void()> stop_jobs) {
     store_->set_fencing_token(0);
     replica_.Resign();
   }
+  resigned_ = acting_under_ == 0;
   reload_error_.Note(status, "leader.failed").IgnoreError();
   return true;
 }
@@ -100,6 +107,7 @@ absl::Status Service::Reload(const absl::StatusOr<std::shared_ptr<const Setup>>&
   if (status.ok() && (*setup)->config.database != this->setup()->config.database)
     status = BadInput("the database cannot change without a restart");
   if (status.ok()) status = Apply(*setup, "reload");
+  resigned_ = false;
   return reload_error_.Note(status, "reload.failed");
 }
 

@@ -7,6 +7,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -93,16 +94,19 @@ class Service {
   ProbeAssignments probe_assignments_;
   Publisher publisher_{*store_, plan_feed_, metrics_, clock_};
   EventLog events_{*store_, metrics_, clock_};
-  Planner planner_{*store_, publisher_, sample_buffer_,
-                   events_, clock_,     [this](const Plan& draft) { return CurrentDemand(draft); }};
+  Planner planner_{
+      *store_, publisher_, sample_buffer_, events_, metrics_, clock_, [this](const Plan& draft) {
+        return CurrentDemand(draft);
+      }};
   Latest<const Setup> setup_;
   OriginFailoverExecutor origin_failover_{*store_, publisher_, events_, clock_};
   HealthController health_controller_{planner_, publisher_, origin_failover_,
                                       events_,  clock_,     setup_};
   ReportRelay relay_{health_controller_, node_statuses_, publisher_, clock_};
-  Replica replica_{*store_, publisher_, planner_, relay_, setup_};
+  Replica replica_{*store_, publisher_, planner_, relay_, setup_, clock_};
   FeedRefresher feeds_;
-  int64_t acting_under_ = 0;  // The lease token that FollowElection last acted on.
+  int64_t acting_under_ = 0;            // The lease token that FollowElection last acted on.
+  std::atomic<bool> resigned_ = false;  // Whether `reload_error_` is that of a failed take-over.
   DnsUpdater dns_{*store_};
   ZoneMirror mirror_{*store_, publisher_, clock_};
   TrafficJournal traffic_journal_{*store_, metrics_};
@@ -125,7 +129,7 @@ class Service {
       api::TrafficParts{*store_, traffic_journal_, plan_feed_, clock_},
       api::StatusParts{*store_, planner_, publisher_, sample_buffer_, feeds_, replica_,
                        health_controller_, node_statuses_, origin_failover_, dns_, mirror_,
-                       metrics_, reload_error_, setup_, clock_, stopping_},
+                       metrics_, reload_error_, setup_, clock_, stopping_, started_},
   };
 };
 

@@ -17,6 +17,7 @@ namespace {
 constexpr absl::Duration kFeedRetryInterval = absl::Minutes(15);
 
 constexpr absl::Duration kNameCheckInterval = absl::Seconds(2);
+constexpr absl::Duration kWriteRetryInterval = absl::Seconds(2);
 constexpr absl::Duration kMovesCheckInterval = absl::Milliseconds(200);
 
 // A health transition waits for the next evaluation, so evaluations are frequent.
@@ -106,6 +107,11 @@ std::unique_ptr<Scheduler> Service::MakeScheduler() {
   const std::shared_ptr<const Setup> current = setup();
   scheduler->Add(clock_.Now(), [this](const absl::Notification&) {
     return publisher_.moves().RecordOne() ? absl::ZeroDuration() : kMovesCheckInterval;
+  });
+  scheduler->Add(clock_.Now(), [this](const absl::Notification&) {
+    // Other writers would wait behind a test write to a server that does not answer.
+    if (replica_.state().error.empty()) store_->RetryWrite();
+    return kWriteRetryInterval;
   });
   if (!store_->leads()) {
     scheduler->Add(clock_.Now(),

@@ -21,6 +21,7 @@ absl::StatusOr<bool> FeedRefresher::Refresh(const FeedSource& source, const Conf
     slot = &slots_[source.vendor];
   }
   const absl::MutexLock refresh_lock(&slot->refreshing);
+  const Metrics::Timer timer(metrics_, Metrics::Work::kFetch);
   absl::StatusOr<bool> changed = RefreshFeed(source, folder_, force, context);
   if (absl::IsCancelled(changed.status())) return changed;
   {
@@ -52,6 +53,8 @@ absl::Duration FeedRefresher::Jittered(absl::Duration interval) {
 
 FeedState FeedRefresher::StateOf(const FeedSource& source) const {
   FeedState state = folder_.ReadState(source);
+  // A former leader's own errors are outdated by the state that the new leader shares.
+  if (!replica_.leads()) return state;
   const absl::MutexLock lock(&mutex_);
   if (const auto slot = slots_.find(source.vendor); slot != slots_.end()) {
     state.last_error = slot->second.last_error.value_or(state.last_error);

@@ -8,6 +8,7 @@
 #include "base/format/json_reader.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "model/origin_id.h"
 #include "proto/convert/convert.h"
 #include "service/api/hint_api.h"
 #include "service/api/origin_api.h"
@@ -145,8 +146,8 @@ Reply Put(const RoutedRequest& routed) {
   if (mapping.origin_ip().empty() || mapping.vendor().empty() || mapping.region().empty()) {
     return BadInput("the body must be an object with the strings origin_ip, vendor and region");
   }
-  ASSIGN_OR_RETURN(const IpAddress in_path, IpAddress::Parse(routed.path.at("ip")));
-  ASSIGN_OR_RETURN(const IpAddress in_body, IpAddress::Parse(mapping.origin_ip()));
+  ASSIGN_OR_RETURN(const OriginId in_path, OriginId::Parse(routed.path.at("ip"), ""));
+  ASSIGN_OR_RETURN(const OriginId in_body, OriginId::Parse(mapping.origin_ip(), ""));
   if (in_path != in_body) {
     return BadInput("the path has ", in_path.ToString(), ", but the body has ", in_body.ToString());
   }

@@ -112,9 +112,10 @@ HttpResponse Router::Handle(const HttpRequest& request) const {
     if (request.path == "/healthz") return PlainText(200, "ok\n");
     if (request.path == "/readyz") {
       if (status.stopping.HasBeenNotified()) return PlainText(503, "stopping\n");
-      // A database that is down is down for every replica, and they must go on answering queries.
-      return status.replica.state().turned_away ? PlainText(503, "the database takes no writes\n")
-                                                : PlainText(200, "ready\n");
+      if (status.replica.state().turned_away)
+        return PlainText(503, "the database takes no writes\n");
+      return status.replica.cut_off() ? PlainText(503, "cut off from the database\n")
+                                      : PlainText(200, "ready\n");
     }
   }
   return Dispatch(request);

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "report/move_text.h"
+#include "service/planning/regions_in_use.h"
 
 namespace uptier {
 
@@ -45,6 +46,8 @@ void PlanChanges::Compare(Entries& entries) {
   size_ += diff.changed.size();
   std::ranges::move(diff.changed, std::back_inserter(entries.changed));
   entries.moves = MoveEntries(diff.moves, *entries.after);
+  if (&entries == &addresses_)
+    entries.regions_in_use = RegionsInUse(*entries.before, *entries.after);
   entries.before = entries.after = nullptr;
 }
 
@@ -58,11 +61,16 @@ bool PlanChanges::AppendTo(std::vector<OriginId>& changed, Part part) {
 
 std::vector<MoveEntry> PlanChanges::TakeMoves() {
   std::vector<MoveEntry> moves;
+  std::set<std::string> in_use;
   for (Entries* entries : {&named_, &addresses_}) {
     const absl::MutexLock lock(&entries->mutex);
     Compare(*entries);
     std::ranges::move(std::exchange(entries->moves, {}), std::back_inserter(moves));
+    in_use.merge(entries->regions_in_use);
   }
+  std::erase_if(moves, [&](const MoveEntry& move) {
+    return !move.region.empty() && !in_use.contains(move.region);
+  });
   moves.resize(std::min(moves.size(), kMaxMovesPerVersion));
   return moves;
 }

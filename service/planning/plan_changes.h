@@ -10,6 +10,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "absl/synchronization/mutex.h"
@@ -39,7 +41,8 @@ class PlanChanges {
   // Returns false if that was abandoned.
   bool AppendTo(std::vector<OriginId>& changed, Part part);
 
-  // Finishes the comparison, which lets go of both plans. Returns the moves, once.
+  // Finishes the comparison, which lets go of both plans. Returns the moves, once, less those
+  // of regions that are not in use.
   std::vector<MoveEntry> TakeMoves();
 
   // Lets go of both plans without comparing any more of them.
@@ -57,6 +60,8 @@ class PlanChanges {
     absl::Mutex mutex;
     std::vector<OriginId> changed ABSL_GUARDED_BY(mutex);
     std::vector<MoveEntry> moves ABSL_GUARDED_BY(mutex);
+    // Only the addresses' part finds these, so that agents never wait for that.
+    std::set<std::string> regions_in_use ABSL_GUARDED_BY(mutex);
     // Both are null once there is nothing left to compare.
     std::shared_ptr<const Plan> before ABSL_GUARDED_BY(mutex);
     std::shared_ptr<const Plan> after ABSL_GUARDED_BY(mutex);

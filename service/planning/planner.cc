@@ -9,6 +9,7 @@
 #include "engine/stability/hysteresis.h"
 #include "report/move_text.h"
 #include "service/planning/plan_inputs.h"
+#include "service/planning/regions_in_use.h"
 #include "store/blobs.h"
 #include "store/codec/codec.h"
 #include "store/pins.h"
@@ -72,6 +73,7 @@ absl::Status Planner::TakeOver(int64_t token) {
   RETURN_IF_ERROR(LoadSamples());
   shadow_.reset();
   samples_gathered_ = 0;
+  round_error_.Clear();
   store_.set_fencing_token(token);
   return absl::OkStatus();
 }
@@ -235,9 +237,11 @@ absl::Status Planner::RunShadowRound(const PlanInputs& base) {
   next.choices = std::make_shared<const StickyChoices>(std::move(choices));
 
   const Plan after = next.PlanWith(live->overrides(), 0);
+  const Plan before = last.PlanWith(live->overrides(), 0);
+  const std::set<std::string> in_use = RegionsInUse(before, after);
   std::vector<Event> events;
-  for (const Move& move :
-       Diff(last.PlanWith(live->overrides(), 0), after, kMaxMovesPerVersion).moves) {
+  for (const Move& move : Diff(before, after, kMaxMovesPerVersion).moves) {
+    if (!move.region.empty() && !in_use.contains(move.region)) continue;
     events.push_back(
         {.kind = "tier.move",
          .subject = move.region.empty() ? move.origin.ToString() : move.region,
@@ -250,6 +254,7 @@ absl::Status Planner::RunShadowRound(const PlanInputs& base) {
 }
 
 absl::Status Planner::EndRound() {
+  const Metrics::Timer timer(metrics_, Metrics::Work::kRound);
   const absl::Status status = TryEndRound();
   // Without this, each thread that has ever ended a round would keep a round's memory.
   malloc_trim(0);
@@ -264,10 +269,12 @@ absl::Status Planner::TryEndRound() {
   if (const absl::Status pruned = PruneStore(); !pruned.ok()) {
     Log(Level::kWarning, "state.not_tidied", {{"error", pruned.message()}});
   }
+  const int64_t round_before = last_round_micros_;
   const absl::Status status = Attempt([&](const PlanInputs& base) {
     mutex_.AssertHeld();
     return PublishRound(base);
   });
+  if (!status.ok()) last_round_micros_ = round_before;
   sample_buffer_.SetWindow(window_);
   return status;
 }

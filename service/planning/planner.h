@@ -41,11 +41,12 @@ class Planner {
   using DemandReader = std::function<absl::StatusOr<Demand>(const Plan& draft)>;
 
   Planner(Store& store, Publisher& publisher, SampleBuffer& sample_buffer, EventLog& events,
-          const Clock& clock, DemandReader read_demand)
+          Metrics& metrics, const Clock& clock, DemandReader read_demand)
       : store_(store),
         publisher_(publisher),
         sample_buffer_(sample_buffer),
         events_(events),
+        metrics_(metrics),
         clock_(clock),
         read_demand_(std::move(read_demand)) {}
 
@@ -96,10 +97,11 @@ class Planner {
   // Stores the samples of the unfinished round, for the next start.
   absl::Status SavePendingSamples();
 
-  // The three accessors below never wait for a job.
+  // The three accessors below never wait for a job. A failed round is not the last round, and only
+  // the leader has a round's error.
   std::shared_ptr<const MergedRanges> ranges() const { return ranges_.Get(); }
   absl::Time last_round() const { return absl::FromUnixMicros(last_round_micros_); }
-  std::string round_error() const { return round_error_.message(); }
+  std::string round_error() const { return store_.leads() ? round_error_.message() : ""; }
 
  private:
   // What a job has computed from `base`, to be published.
@@ -155,6 +157,7 @@ class Planner {
   Publisher& publisher_;
   SampleBuffer& sample_buffer_;
   EventLog& events_;
+  Metrics& metrics_;
   const Clock& clock_;
   const DemandReader read_demand_;
 

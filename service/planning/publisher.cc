@@ -142,6 +142,7 @@ absl::Status Publisher::Sync() {
 absl::Status Publisher::InTurn(const Turn& turn,
                                absl::FunctionRef<absl::Status(Database&, const Plan&)> write,
                                absl::FunctionRef<void()> push) {
+  const Metrics::Timer timer(metrics_, Metrics::Work::kPublish);
   bool behind = false;
   const auto attempt = [&]() -> absl::Status {
     if (behind) RETURN_IF_ERROR(Sync());

@@ -54,7 +54,11 @@ class Publisher {
   using Reviser = absl::FunctionRef<absl::Status(Database&, const Plan&, Revision&)>;
 
   Publisher(Store& store, PlanFeed& plan_feed, Metrics& metrics, const Clock& clock)
-      : store_(store), plan_feed_(plan_feed), clock_(clock), moves_(store, metrics) {}
+      : store_(store),
+        plan_feed_(plan_feed),
+        metrics_(metrics),
+        clock_(clock),
+        moves_(store, metrics) {}
 
   // Pushes the plan made from the inputs and version that `read` returns, and from the stored
   // zones. No edit runs meanwhile.
@@ -108,6 +112,7 @@ class Publisher {
 
   Store& store_;
   PlanFeed& plan_feed_;
+  Metrics& metrics_;
   const Clock& clock_;
   MoveRecorder moves_;
   FairMutex mutex_;  // Held from choosing a version number until the plan is pushed.

@@ -17,12 +17,22 @@ constexpr absl::Duration kExchangeInterval = absl::Milliseconds(100);
 constexpr absl::Duration kSlowJobInterval = absl::Milliseconds(500);
 constexpr int kRenewalsPerLease = 10;
 
+std::string MachineName() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return host.data();
+}
+
+// Returns `bound` as another machine can call it.
+std::string Callable(Endpoint bound) {
+  if (bound.host == "0.0.0.0" || bound.host == "::") bound.host = MachineName();
+  return bound.ToString();
+}
+
 // Returns a name made of the hostname and the process id, with a random suffix since containers may
 // share both.
 std::string MakeReplicaName() {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  return absl::StrCat(host.data(), "/", getpid(), "/", RandomHex(2).value_or(""));
+  return absl::StrCat(MachineName(), "/", getpid(), "/", RandomHex(2).value_or(""));
 }
 
 // Returns a job that runs `work` every `interval`. It logs only the first of a series of errors.
@@ -40,27 +50,22 @@ Scheduler::Job Repeating(absl::Duration interval, const char* event,
 }  // namespace
 
 Replica::Replica(Store& store, Publisher& publisher, Planner& planner, ReportRelay& relay,
-                 const Latest<const Setup>& setup)
+                 const Latest<const Setup>& setup, const Clock& clock)
     : store_(store),
       publisher_(publisher),
       planner_(planner),
       relay_(relay),
       setup_(setup),
-      name_(MakeReplicaName()) {
+      clock_(clock),
+      name_(MakeReplicaName()),
+      answered_micros_(absl::ToUnixMicros(clock.Now())) {
   state_.Set(std::make_shared<const State>());
   tokens_.Set(std::make_shared<const Tokens>());
 }
 
 void Replica::AddJobs(Scheduler& scheduler, absl::Time now) {
   scheduler.Add(now, [this](const absl::Notification&) {
-    const absl::StatusOr<std::string> leader = RenewOrTakeLease();
-    const State next = {leader.value_or(""), std::string(leader.status().message()),
-                        IsTurnedAway(leader.status())};
-    if (const State before = state(); before.error.empty() != next.error.empty()) {
-      leader.ok() ? Log(Level::kInfo, "database.back")
-                  : Log(Level::kError, "database.lost", {{"error", next.error}});
-    }
-    state_.Set(std::make_shared<const State>(next));
+    CheckLease();
     return setup_.Get()->config.lease / kRenewalsPerLease;
   });
   scheduler.Add(now,
@@ -69,6 +74,8 @@ void Replica::AddJobs(Scheduler& scheduler, absl::Time now) {
                 Repeating(kExchangeInterval, "tokens.stale", [this] { return RefreshTokens(); }));
   scheduler.Add(
       now, Repeating(kExchangeInterval, "mail.failed", [this] { return ExchangeRelayMessages(); }));
+  scheduler.Add(
+      now, Repeating(kExchangeInterval, "address.not_shared", [this] { return ShareAddress(); }));
   scheduler.Add(now, Repeating(kSlowJobInterval, "samples.not_shared",
                                [this] { return planner_.ShareSamples(); }));
   scheduler.Add(now, Repeating(kSlowJobInterval, "feeds.not_shared", [this] {
@@ -76,6 +83,58 @@ void Replica::AddJobs(Scheduler& scheduler, absl::Time now) {
                   RETURN_IF_ERROR(planner_.ReadLastRound());
                   return DownloadFeeds();
                 }));
+}
+
+bool Replica::cut_off() const {
+  return store_.shared() &&
+         clock_.Now() > absl::FromUnixMicros(answered_micros_) + setup_.Get()->config.lease;
+}
+
+std::string Replica::database_error() const {
+  const std::string lost = state().error;
+  return lost.empty() ? store_.write_error() : lost;
+}
+
+void Replica::SetAddress(const Endpoint& grpc, const Endpoint& http) {
+  address_.Set(std::make_shared<const std::string>(
+      absl::StrCat(Callable(grpc), " (gRPC) and ", Callable(http), " (HTTP)")));
+}
+
+absl::Status Replica::ShareAddress() {
+  const std::shared_ptr<const std::string> address = address_.Get();
+  if (address == nullptr || !store_.leads() || state().leader_address == *address)
+    return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::string stored,
+                   store_.Read([&](Database& db) { return ReadLeaderAddress(db, name_); }));
+  if (stored == *address) return absl::OkStatus();
+  return store_.Write([&](Database& db) {
+    RETURN_IF_ERROR(store_.CheckFence(db));
+    return WriteLeaderAddress(db, name_, *address);
+  });
+}
+
+void Replica::CheckLease() {
+  const absl::Time began = clock_.Now();
+  const absl::StatusOr<std::string> leader = RenewOrTakeLease();
+  State next = {leader.value_or(""), std::string(leader.status().message()),
+                IsTurnedAway(leader.status())};
+  if (leader.ok()) {
+    answered_micros_ = absl::ToUnixMicros(began);
+    next.leader_address =
+        store_.Read([&](Database& db) { return ReadLeaderAddress(db, *leader); }).value_or("");
+  } else if (elected_ != 0 && cut_off()) {
+    StepDown();
+  }
+  if (const State before = state(); before.error.empty() != next.error.empty()) {
+    leader.ok() ? Log(Level::kInfo, "database.back")
+                : Log(Level::kError, "database.lost", {{"error", next.error}});
+  }
+  state_.Set(std::make_shared<const State>(std::move(next)));
+}
+
+void Replica::StepDown() {
+  store_.set_fencing_token(0);
+  Log(Level::kWarning, "leader.deposed", {{"token", elected_.exchange(0)}});
 }
 
 absl::StatusOr<std::string> Replica::RenewOrTakeLease() {
@@ -86,8 +145,7 @@ absl::StatusOr<std::string> Replica::RenewOrTakeLease() {
     ASSIGN_OR_RETURN(const bool renewed,
                      store_.Read([&](Database& db) { return RenewLease(db, elected_, length); }));
     if (renewed) return name_;
-    store_.set_fencing_token(0);
-    Log(Level::kWarning, "leader.deposed", {{"token", elected_.exchange(0)}});
+    StepDown();
   }
   ASSIGN_OR_RETURN(const Lease lease, store_.Read(ReadLease));
   if (lease.live) return lease.holder;

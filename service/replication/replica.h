@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include "base/endpoint.h"
 #include "base/os/scheduler.h"
 #include "service/agents/report_relay.h"
 #include "service/planning/planner.h"
@@ -21,7 +22,7 @@ namespace uptier {
 class Replica {
  public:
   Replica(Store& store, Publisher& publisher, Planner& planner, ReportRelay& relay,
-          const Latest<const Setup>& setup);
+          const Latest<const Setup>& setup, const Clock& clock);
 
   // Adds the replica's recurring jobs. They must keep running for as long as the service does,
   // whatever else it is busy with.
@@ -29,6 +30,19 @@ class Replica {
 
   // Returns the token of the lease that this replica holds, or 0 if it holds none.
   int64_t elected() const { return elected_; }
+
+  // Returns whether a whole lease has passed since the database last answered. Another replica may
+  // then lead, and this one's plan may be outdated. It is never so on SQLite.
+  bool cut_off() const;
+
+  // Returns whether this replica acts as the leader, under a lease that cannot have ended yet.
+  bool leads() const { return store_.leads() && !cut_off(); }
+
+  // Returns why writes are refused, or "" if they are not.
+  std::string database_error() const;
+
+  // Sets the ports to which the other replicas refer callers while this one leads.
+  void SetAddress(const Endpoint& grpc, const Endpoint& http);
 
   // Gives up the lease, so that another can take over at once.
   void Resign();
@@ -53,9 +67,10 @@ class Replica {
 
   // What the last attempt to renew or take the lease found.
   struct State {
-    std::string leader;        // Empty if there is none.
-    std::string error;         // Why the database cannot be used, or empty.
-    bool turned_away = false;  // See IsTurnedAway.
+    std::string leader;          // Empty if there is none.
+    std::string error;           // Why the database cannot be used, or empty.
+    bool turned_away = false;    // See IsTurnedAway.
+    std::string leader_address;  // Empty until the leader has stored it.
   };
   State state() const { return *state_.Get(); }
   const std::string& name() const { return name_; }
@@ -64,8 +79,15 @@ class Replica {
   // Tokens by the SHA-256 of their secret, including revoked ones.
   using Tokens = std::map<std::string, Token>;
 
+  // Renews or takes the lease, and updates state().
+  void CheckLease();
+
   // Returns the leader's name, or "" if it is not known.
   absl::StatusOr<std::string> RenewOrTakeLease();
+  void StepDown();
+
+  // On the leader, stores its address, unless the database has that already.
+  absl::Status ShareAddress();
 
   absl::Status ExchangeRelayMessages();
 
@@ -74,9 +96,13 @@ class Replica {
   Planner& planner_;
   ReportRelay& relay_;
   const Latest<const Setup>& setup_;
+  const Clock& clock_;
   const std::string name_;
+  Latest<const std::string> address_;  // Null until the ports are open.
 
   std::atomic<int64_t> elected_ = 0;
+  // When the last check of the lease that the database answered began.
+  std::atomic<int64_t> answered_micros_;
   Latest<const State> state_;
   std::optional<int64_t> relay_cursor_;
 

@@ -14,7 +14,9 @@ namespace uptier {
 // Holds the error message of a job's latest run. Thread-safe.
 class LastError {
  public:
-  LastError() { message_.Set(std::make_shared<const std::string>()); }
+  LastError() { Clear(); }
+
+  void Clear() { message_.Set(std::make_shared<const std::string>()); }
 
   // Keeps `status` in place of the one before, logs it under `event` if it is an error, and returns
   // it.

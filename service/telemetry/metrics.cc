@@ -2,6 +2,7 @@
 
 #include <prometheus/counter.h>
 #include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
@@ -14,7 +15,30 @@ struct Metrics::Counters {
     return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
   }
 
+  prometheus::Histogram* AddDurations(const std::string& name, const std::string& help,
+                                      const std::map<std::string, std::string>& labels = {}) {
+    // From a query that is answered from memory to the round of a large plan, or a slow download.
+    const prometheus::Histogram::BucketBoundaries seconds = {
+        0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300};
+    return &prometheus::BuildHistogram().Name(name).Help(help).Register(registry).Add(labels,
+                                                                                      seconds);
+  }
+
+  prometheus::Histogram* AddCallDurations(const std::string& port) {
+    return AddDurations("uptier_request_duration_seconds",
+                        "Time to handle an API call that is not a stream.", {{"port", port}});
+  }
+
   prometheus::Registry registry;
+  const std::map<Work, prometheus::Histogram*> durations = {
+      {Work::kGrpcCall, AddCallDurations("grpc")},
+      {Work::kHttpCall, AddCallDurations("http")},
+      {Work::kRound, AddDurations("uptier_round_duration_seconds", "Time to end a round.")},
+      {Work::kPublish,
+       AddDurations("uptier_publish_duration_seconds",
+                    "Time to store and publish a change, with the wait for its turn.")},
+      {Work::kFetch, AddDurations("uptier_feed_fetch_duration_seconds",
+                                  "Time to refresh a feed and plan with it.")}};
   Family& requests = Add("uptier_requests_total", "API calls, by port and gRPC status code.");
   // Finding a counter by its labels takes a lock, so the commonest one is looked up only once.
   prometheus::Counter& grpc_successes = requests.Add({{"port", "grpc"}, {"code", "OK"}});
@@ -58,6 +82,10 @@ struct Metrics::Counters {
 
 Metrics::Metrics() : counters_(std::make_unique<Counters>()) {}
 Metrics::~Metrics() = default;
+
+void Metrics::Observe(Work work, std::chrono::duration<double> duration) {
+  counters_->durations.at(work)->Observe(duration.count());
+}
 
 void Metrics::CountRequest(string_view port, absl::StatusCode code) {
   if (port == "grpc" && code == absl::StatusCode::kOk) {

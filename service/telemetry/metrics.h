@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -12,7 +13,7 @@
 
 namespace uptier {
 
-// The service's counters. Thread-safe.
+// The service's counters and histograms. Thread-safe.
 class Metrics {
  public:
   // A value that is read when it is scraped.
@@ -29,8 +30,27 @@ class Metrics {
     uint64_t client_bytes, origin_bytes, peer_bytes;
   };
 
+  // The kinds of work whose durations are kept.
+  enum class Work : uint8_t { kGrpcCall, kHttpCall, kRound, kPublish, kFetch };
+
+  // Adds its own lifetime to the histogram of `work`.
+  class Timer {
+   public:
+    Timer(Metrics& metrics, Work work) : metrics_(metrics), work_(work) {}
+    Timer(const Timer&) = delete;
+    Timer& operator=(const Timer&) = delete;
+    ~Timer() { metrics_.Observe(work_, std::chrono::steady_clock::now() - began_); }
+
+   private:
+    Metrics& metrics_;
+    const Work work_;
+    const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  };
+
   Metrics();
   ~Metrics();
+
+  void Observe(Work work, std::chrono::duration<double> duration);
 
   void CountRequest(string_view port, absl::StatusCode code);
   void CountSamples(string_view outcome, uint64_t count);
@@ -47,7 +67,7 @@ class Metrics {
   void CountDetected(string_view kind);
   void CountEnforced(string_view kind);
 
-  // Returns the counters and `gauges` in Prometheus's text format.
+  // Returns the counters, the histograms and `gauges` in Prometheus's text format.
   std::string Text(const std::vector<Gauge>& gauges) const;
 
  private:

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from binary import ANYCAST_IP, EXAMPLE, error_of, example, run
-from service import Service, hints_path, mapping
+from service import Service, hints_path, mapping, wait_for
 
 
 def write_until_refused(service):
@@ -45,6 +45,9 @@ def test_a_full_disk_refuses_writes_while_reads_go_on(small_disk):
         refused = write_until_refused(service)
         expect_reads_without(service, refused)
         service.ok("GET", hints_path("shop"), token=token)
+        status = service.cli("status").stdout
+        assert "Writes are refused: cannot write state.db: the disk is full" in status
+        assert f"Disk space: the disk of {service.state} is full" in status
         assert service.request("POST", "/v1/replan")[0] == 503
     with contextlib.suppress(OSError):
         (small_disk / "rest").write_bytes(bytes(4 << 20))
@@ -52,6 +55,7 @@ def test_a_full_disk_refuses_writes_while_reads_go_on(small_disk):
         expect_reads_without(service, refused)
         (small_disk / "ballast").unlink()
         service.ok("PUT", hints_path("blog", refused), mapping(refused))
+        wait_for(lambda: "Writes are refused" not in service.cli("status").stdout)
 
 
 def test_so_does_a_limit_on_file_size(service):

@@ -93,6 +93,16 @@ def test_a_cut_over_a_part_at_a_time(service):
     assert routes(service, "FRA") == planned["FRA"]
 
 
+def test_the_diff_names_the_pops_that_are_held_out(service):
+    service.cli("drain", "LHR")
+    for form in ("table", "json"):
+        warnings = service.cli("cutover", "diff", "--format", form).stderr
+        assert "LHR is held out (drained), so neither today's tiers nor uptier's" in warnings
+        assert "are held out (no node is in use there)" in warnings
+    service.cli("undrain", "LHR")
+    assert "LHR" not in service.cli("cutover", "diff").stderr
+
+
 def test_a_bad_parents_file_changes_nothing(service, tmp_path):
     (tmp_path / "parents.csv").write_text("zone,parent\nshop,ORD\nblog,ORDD\n")
     assert (

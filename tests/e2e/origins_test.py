@@ -1,5 +1,6 @@
 """Named origins: registering them, following their DNS names, and choosing for them."""
 
+import csv
 import json
 import random
 import signal
@@ -210,3 +211,19 @@ def test_purges_raise_the_generation_and_a_reused_hostname_starts_clean(service)
 def test_a_bad_origins_file(tmp_path, rows, cause):
     (tmp_path / "o.csv").write_text(HEADER + rows + "\n")
     assert cause in error_of("plan", *example(), "--origins", tmp_path / "o.csv")
+
+
+def test_the_list_has_schemes_and_ports_and_gives_each_warning_once(service):
+    rows = "".join(f"shop,{n}.shop.example,192.0.2.7,,\n" for n in range(200))
+    service.cli("origin", "import", "-", stdin=HEADER + rows)
+    pool = ["192.0.2.7:80", "192.0.2.8:8080", "--standby", "192.0.2.9:81"]
+    service.cli("origin", "set", SHOP, *pool, "--zone", "shop")
+    for pop in ("FRA", "GRU", "IAD", "LHR", "NRT", "ORD", "SIN"):
+        service.ok("PUT", f"/v1/drains/{pop}")
+
+    listed = service.cli("origin", "list", "--format", "csv")
+    first, *_, last = csv.DictReader(listed.stdout.splitlines())
+    assert (first["scheme"], first["ports"]) == ("https", "443")
+    assert (last["scheme"], last["ports"]) == ("http", "80 8080")
+    (warning,) = listed.stderr.splitlines()
+    assert "0.shop.example, 1.shop.example, 10.shop.example and 198 others: There is no" in warning

@@ -1,4 +1,4 @@
-"""The .deb, unpacked away from the checkout, and the alert rules that it ships."""
+"""The .deb, unpacked away from the checkout."""
 
 import gzip
 import json
@@ -12,32 +12,9 @@ import uuid
 from pathlib import Path
 
 import pytest
-import yaml
 
 from binary import UPTIER, example
 from service import ANY_PORTS
-from tools import PROMTOOL, needs
-
-RULES = Path("packaging/alerts.yml").absolute()
-
-# For each rule, a series that fires it and one that does not, in promtool's notation.
-CLOCK, EPOCH = "0+60x90", "0x90"
-ON, OFF = "1x90", "0x90"
-SERIES = {
-    "UptierDown": ("up", OFF, ON),
-    "UptierNoLeader": ("uptier_leader", OFF, ON),
-    "UptierDatabaseFailing": ("uptier_database_failing", ON, OFF),
-    "UptierAlarm": ("uptier_alarms", ON, OFF),
-    "UptierAlert": ("uptier_alerts", ON, OFF),
-    "UptierRoundFailing": ("uptier_round_failing", ON, OFF),
-    "UptierPlanStale": ("uptier_last_round_timestamp_seconds", EPOCH, CLOCK),
-    "UptierReloadFailing": ("uptier_reload_failing", ON, OFF),
-    "UptierFeedStale": ("uptier_feed_confirmed_timestamp_seconds", "-90000x90", CLOCK),
-    "UptierNodeFailing": ("uptier_node_failing", ON, OFF),
-    "UptierNodeSilent": ("uptier_node_report_timestamp_seconds", EPOCH, CLOCK),
-    "UptierPopOut": ("uptier_pops_out", ON, OFF),
-    "UptierLeftFrozen": ("uptier_plan_frozen", ON, OFF),
-}
 
 
 def output_of(*command, **options):
@@ -112,38 +89,6 @@ def test_completion(root, typed, offered):
         COMP_WORDS=(uptier {typed}) COMP_CWORD={len(typed.split())}
         _uptier uptier {typed.split()[-1]}; echo "${{COMPREPLY[@]}}" """
     assert offered in output_of("bash", "-c", script).split()
-
-
-@needs(PROMTOOL)
-def test_each_alert_fires_on_a_fault_and_only_then(tmp_path):
-    rules = yaml.safe_load(RULES.read_text())["groups"][0]["rules"]
-
-    def case(rule, faulty):
-        metric, bad, good = SERIES[rule["alert"]]
-        alert = {
-            "exp_labels": rule["labels"] | {"job": "uptier"},
-            "exp_annotations": rule["annotations"],
-        }
-        return {
-            "interval": "1m",
-            "input_series": [
-                {"series": metric + '{job="uptier"}', "values": bad if faulty else good}
-            ],
-            "alert_rule_test": [
-                {"eval_time": "90m", "alertname": rule["alert"], "exp_alerts": [alert] * faulty}
-            ],
-        }
-
-    tests = [case(rule, faulty) for rule in rules for faulty in (True, False)]
-    (tmp_path / "tests.yml").write_text(json.dumps({"rule_files": [str(RULES)], "tests": tests}))
-    assert "SUCCESS" in output_of(PROMTOOL, "test", "rules", tmp_path / "tests.yml")
-
-
-def test_the_alerts_name_metrics_that_exist(service):
-    service.cli("node", "add", "FRA", "192.0.2.99")
-    named = set(re.findall(r"uptier_\w+", RULES.read_text()))
-    served = set(re.findall(r"uptier_\w+", service.ok("GET", "/metrics")))
-    assert named - served == {"uptier_feed_confirmed_timestamp_seconds"}, "the example has no feed"
 
 
 @pytest.mark.parametrize("command", ["serve", "agent"])

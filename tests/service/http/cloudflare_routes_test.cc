@@ -46,6 +46,16 @@ TEST_F(CloudflareRoutesTest, AHintIsStoredInItsCanonicalSpelling) {
   EXPECT_REFUSED(Hints("GET", "/2001:db8::7"), 404, "no hint");
 }
 
+TEST_F(CloudflareRoutesTest, AHostnameStandsWhereAnAddressDoes) {
+  const std::string site = "www.shop.example";
+  EXPECT_REFUSED(Hints("PUT", "/" + site, Mapping(site)), 400, "nor a hostname that is registered");
+  service.Ok("PUT /v1/zones/shop/origins/" + site, R"({"members": [{"name": "192.0.2.7"}]})");
+  EXPECT_REFUSED(Hints("PUT", "/" + site, Mapping("api.shop.example")), 400, "but the body has");
+  EXPECT_EQ(Hints("PUT", "/WWW.Shop.example", Mapping(site))["/result/origin_ip"], site);
+  EXPECT_EQ(Hints("GET", "/" + site)["/result/region"], "us-east-1");
+  EXPECT_THAT(service.Tiers(site, "shop"), StartsWith("hint IAD"));
+}
+
 TEST_F(CloudflareRoutesTest, ABadRequestChangesNothing) {
   ASSERT_EQ(Hints("PUT", "/::7", Mapping("::7")).status, 200);
   const std::string before = Hints("GET", "").body;

@@ -62,9 +62,53 @@ TEST_F(ReplicaTest, ADeposedLeaderWritesNothingAndThenFollows) {
   ASSERT_OK(leader.service().store().Write(RevokeLease));
   follower.Pass(absl::Minutes(1));
   EXPECT_EQ(leader.service().planner().EndRound().code(), absl::StatusCode::kUnavailable);
+  EXPECT_NE(leader.Get("/v1/status")["/round_error"], "");
   leader.RunDueJobs();
   EXPECT_EQ(leader.service().replica().elected(), 0);
   EXPECT_EQ(leader.service().replica().state().leader, follower.service().replica().name());
+  EXPECT_THAT(leader.Get("/metrics").body, testing::HasSubstr("\nuptier_round_failing 0\n"));
+
+  follower.Stop();
+  leader.Pass(absl::Minutes(1));
+  EXPECT_TRUE(leader.service().replica().leads());
+  EXPECT_EQ(leader.Get("/v1/status")["/round_error"], "");
+}
+
+TEST_F(ReplicaTest, ALeaderWhoseLeaseMayHaveEndedNeitherLeadsNorIsReady) {
+  clock.Advance(leader.config.lease + absl::Seconds(1));
+  EXPECT_THAT(leader.Get("/metrics").body, testing::HasSubstr("\nuptier_leader 0\n"));
+  EXPECT_EQ(leader.Get("/v1/status")["/leader"], "");
+  EXPECT_EQ(leader.Http("GET /readyz").status, 503);
+  leader.RunDueJobs();
+  EXPECT_THAT(leader.Get("/metrics").body, testing::HasSubstr("\nuptier_leader 1\n"));
+  leader.Ok("GET /readyz");
+}
+
+TEST_F(ReplicaTest, AFollowerGivesTheAddressOfTheCurrentLeaderOnly) {
+  leader.service().replica().SetAddress({"a.example", 7400}, {"0.0.0.0", 7401});
+  Exchange();
+  const JsonReply refusal = follower.Http("POST /v1/replan");
+  EXPECT_REFUSED(refusal, 503, "at a.example:7400 (gRPC) and ");
+  EXPECT_THAT(refusal.error(), testing::Not(testing::HasSubstr("0.0.0.0")));
+  EXPECT_EQ(follower.Get("/v1/status")["/database_error"], "");
+
+  leader.Stop();
+  follower.Pass(absl::Minutes(1));
+  EXPECT_EQ(follower.Get("/v1/status")["/leader_address"], "");
+}
+
+TEST_F(ReplicaTest, AFailedTakeOverIsForgottenOnceAnotherLeads) {
+  const auto run = [&](const char* sql) {
+    ASSERT_OK(follower.service().store().Write([&](Database& db) { return db.Run(sql, {}); }));
+  };
+  leader.Stop();
+  run("ALTER TABLE feed_files RENAME TO hidden");
+  follower.Pass(absl::Minutes(1));
+  EXPECT_NE(follower.Get("/v1/status")["/reload_error"], "");
+  run("ALTER TABLE hidden RENAME TO feed_files");
+  leader.Start();
+  follower.Pass(absl::Minutes(1));
+  EXPECT_EQ(follower.Get("/v1/status")["/reload_error"], "");
 }
 
 TEST_F(ReplicaTest, EditsAtBothReplicasMakeOnePlan) {

@@ -28,6 +28,18 @@ TEST(Metrics, CountersAddUpUnderTheirLabels) {
   }
 }
 
+TEST(Metrics, ADurationFallsIntoTheBucketsAboveIt) {
+  Metrics metrics;
+  metrics.Observe(Metrics::Work::kRound, std::chrono::seconds(2));
+  { const Metrics::Timer timer(metrics, Metrics::Work::kHttpCall); }
+  for (const char* line :
+       {R"(round_duration_seconds_bucket{le="1"} 0)", R"(round_duration_seconds_bucket{le="5"} 1)",
+        "round_duration_seconds_sum 2", R"(request_duration_seconds_count{port="http"} 1)",
+        R"(request_duration_seconds_count{port="grpc"} 0)"}) {
+    EXPECT_THAT(metrics.Text({}), HasSubstr(absl::StrCat("\nuptier_", line, "\n")));
+  }
+}
+
 TEST(Metrics, GaugesOfOneNameShareAHeaderAndLastForOneScrape) {
   const Metrics metrics;
   const std::string text =
