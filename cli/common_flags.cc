@@ -73,7 +73,7 @@ std::vector<Flag> PlanFlags::Flags() {
              {"--window", &window, "TIME",
               "Leave out samples this much older than the newest. Default: 24h"},
              {"--from", &from, "POP", "Answer as this PoP's edges get it"},
-             {"--down", &down, "POP", "Plan without this PoP"},
+             {"--down", &down, "POP", "Plan as if this PoP were drained"},
          };
 }
 

@@ -19,7 +19,7 @@ std::string WhyProbesCannotDecide(const Explanation& why) {
   if (why.latencies.empty()) return "No PoP has probed it lately";
   if (why.latencies.size() == 1) return "Only one PoP has probed it";
   if (!why.latencies.front().summary.answered()) return "It answers no PoP's probes";
-  return "The PoPs that reached it are down or may not be upper tiers";
+  return "The PoPs that reached it are out of use or may not be upper tiers";
 }
 
 std::string WhyProbed(const Explanation& why, const Plan& plan) {
@@ -35,6 +35,27 @@ std::string WhyProbed(const Explanation& why, const Plan& plan) {
                           100 * measured.loss);
   }
   return text + ".";
+}
+
+std::string WhyPooled(const Explanation& why, const Plan& plan) {
+  const PopId primary = why.decision.tiers.primary;
+  const bool is_best = !why.ranking.empty() && why.ranking.front().pop == primary;
+  return absl::StrCat(
+      "Its addresses are in different places. All share one upper tier, so that they share one "
+      "cache. With each counted by its weight, ",
+      plan.pops().NameOf(primary), is_best ? " does best." : " is the choice for now.");
+}
+
+std::string WhyHinted(const Explanation& why, const Plan& plan) {
+  const Decision& decision = why.decision;
+  std::string subject = "this origin";
+  const auto hinted = std::ranges::find(why.placements, decision.region, &Placement::declared);
+  if (hinted != why.placements.end() &&
+      plan.catalogue().Find(plan.overrides().hints.Find(decision.origin)) != decision.region)
+    subject = "its address " + hinted->server.address.ToString();
+  return absl::StrCat("Zone ", decision.origin.zone.name(), " has a hint that ", subject, " is in ",
+                      Describe(plan.catalogue()[decision.region]),
+                      ", so it takes that region's upper tiers.");
 }
 
 std::string WhyThisRule(const Explanation& why, const Plan& plan) {
@@ -56,18 +77,9 @@ std::string WhyThisRule(const Explanation& why, const Plan& plan) {
         "It is a bucket in ", Describe(plan.catalogue()[decision.region]),
         ", so it takes that region's upper tiers, wherever its addresses seem to be.");
   }
-  if (decision.basis == Basis::kPool) {
-    return absl::StrCat(
-        "Its addresses are in different places. All share one upper tier, so that they share one "
-        "cache, and ",
-        plan.pops().NameOf(decision.tiers.primary), " has them, by their weights.");
-  }
+  if (decision.basis == Basis::kPool) return WhyPooled(why, plan);
   if (decision.basis == Basis::kProbe) return WhyProbed(why, plan);
-  if (decision.basis == Basis::kHint) {
-    return absl::StrCat("Zone ", decision.origin.zone.name(), " has a hint that this origin is in ",
-                        Describe(plan.catalogue()[decision.region]),
-                        ", so it takes that region's upper tiers.");
-  }
+  if (decision.basis == Basis::kHint) return WhyHinted(why, plan);
   if (decision.basis == Basis::kRange) {
     return absl::StrCat(
         WhyProbesCannotDecide(why), ", but it lies in ", why.range->prefix.ToString(), " of ",

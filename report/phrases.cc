@@ -25,7 +25,7 @@ string_view Describe(Ineligibility ineligibility) {
     case Ineligibility::kTier3:
       return "is tier 3";
     case Ineligibility::kDown:
-      return "is down";
+      return "is drained";
     case Ineligibility::kNoNode:
       return "has no node in use";
     case Ineligibility::kOtherContour:

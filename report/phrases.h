@@ -22,7 +22,7 @@ std::string Km(double kilometres);
 // Returns a region with its city, such as "aws:us-east-1 (Ashburn)".
 std::string Describe(const Region& region);
 
-// Returns words to follow a PoP's name, such as "is down", or "" for kNone.
+// Returns words to follow a PoP's name, such as "is drained", or "" for kNone.
 string_view Describe(Ineligibility ineligibility);
 
 // Returns sentences such as "ORD reaches it in 1.1 ms and SIN in 1.4 ms. The two are ...", where

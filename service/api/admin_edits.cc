@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "service/api/admin_api.h"
 #include "service/api/operator_edit.h"
+#include "service/api/pin_review.h"
 #include "service/planning/planner.h"
 #include "service/planning/publisher.h"
 #include "store/pins.h"
@@ -104,7 +105,11 @@ absl::Status Pin(const OperatorParts& parts, const Caller& caller, const v1::Pin
   };
   RETURN_IF_ERROR(
       ChangePin(parts, target, {.actor = caller.actor, .action = "pin", .detail = detail}, choose));
-  response.set_plan_version(parts.publisher.plan()->version());
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
+  response.set_plan_version(plan->version());
+  PinReview review(*plan);
+  response.set_warning(target.region.empty() ? review.OfOrigin(target.origin)
+                                             : review.OfRegion(target.region));
   return absl::OkStatus();
 }
 
@@ -118,7 +123,14 @@ absl::Status Unpin(const OperatorParts& parts, const Caller& caller,
   RETURN_IF_ERROR(ChangePin(parts, target,
                             {.actor = caller.actor, .action = "unpin", .detail = target.ToString()},
                             choose));
-  response.set_plan_version(parts.publisher.plan()->version());
+  const std::shared_ptr<const Plan> plan = parts.publisher.plan();
+  response.set_plan_version(plan->version());
+  if (!target.region.empty()) return absl::OkStatus();
+  if (const std::optional<OriginId> holder = PinReview(*plan).HolderFor(target.origin)) {
+    response.set_warning(absl::StrCat("the pin on ", holder->name(),
+                                      holder->zone.empty() ? " for every zone" : "",
+                                      " still covers it"));
+  }
   return absl::OkStatus();
 }
 
@@ -167,6 +179,11 @@ absl::Status Unfreeze(const OperatorParts& parts, const Caller& caller,
                       const v1::UnfreezeRequest& /*request*/, v1::UnfreezeResponse& response) {
   RETURN_IF_ERROR(caller.RequireOperator());
   RETURN_IF_ERROR(parts.planner.Unfreeze(caller.actor));
+  if (!parts.publisher.plan()->health().alarmed.empty()) {
+    response.set_warning(
+        "an alarm still holds the plan, until most PoPs look up or are drained: see `uptier "
+        "health`");
+  }
   response.set_plan_version(parts.publisher.plan()->version());
   return absl::OkStatus();
 }

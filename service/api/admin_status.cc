@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,13 +53,17 @@ void AddFeeds(const StatusParts& parts, v1::GetStatusResponse& status) {
   }
 }
 
-void AddRangeFiles(const MergedRanges& ranges, absl::Time now, v1::GetStatusResponse& status) {
+void AddRangeFiles(const MergedRanges& ranges, const Setup& setup, absl::Time now,
+                   v1::GetStatusResponse& status) {
   for (const RangeSource& source : ranges.sources) {
     v1::RangeFileStatus& file = *status.add_range_files();
     file.set_vendor(source.vendor);
     file.set_path(source.path);
     file.set_fetched(source.fetched);
     file.set_prefixes(source.prefixes);
+    if (const auto modified = setup.range_files_modified.find(source.path);
+        modified != setup.range_files_modified.end())
+      *file.mutable_modified() = ToProto(modified->second);
     if (!source.published) continue;
     *file.mutable_published() = ToProto(*source.published);
     file.set_published_age_seconds(
@@ -67,21 +72,40 @@ void AddRangeFiles(const MergedRanges& ranges, absl::Time now, v1::GetStatusResp
   }
 }
 
-// Sets the probe ages from an even sample of the addresses, since there may be millions.
-void AddProbeAges(const Aggregate& probes, absl::Duration since_round,
-                  v1::GetStatusResponse& status) {
+// Returns the times of the recorded probes, from an even sample of the addresses, since there may
+// be millions. Returns nullopt if they have none.
+std::optional<ProbeTimes> RecordedTimes(const Setup& setup) {
   constexpr size_t kSampled = 2000;
-  std::vector<uint32_t> ages;
-  for (size_t i = 0; i < probes.addresses.size(); i += 1 + probes.addresses.size() / kSampled) {
-    const std::vector<ProbeSummary>& summaries = probes.addresses[i].summaries;
-    if (summaries.empty()) continue;
-    ages.push_back(std::ranges::min(summaries, {}, &ProbeSummary::age_seconds).age_seconds +
-                   absl::ToInt64Seconds(since_round));
+  const std::vector<ProbedAddress>& addresses = setup.recorded_probes.addresses;
+  std::vector<absl::Duration> ages;
+  for (size_t i = 0; i < addresses.size(); i += 1 + addresses.size() / kSampled) {
+    const std::vector<ProbeSummary>& summaries = addresses[i].summaries;
+    if (!summaries.empty())
+      ages.push_back(std::ranges::min(summaries, {}, &ProbeSummary::age_seconds).age());
   }
-  if (ages.empty()) return;
+  if (ages.empty() || !setup.recorded_until) return std::nullopt;
   std::ranges::sort(ages);
-  status.mutable_probe_ages()->set_newest_seconds(ages.front());
-  status.mutable_probe_ages()->set_median_seconds(ages[ages.size() / 2]);
+  return ProbeTimes{*setup.recorded_until - ages.front(),
+                    *setup.recorded_until - ages[ages.size() / 2]};
+}
+
+// The plan's own probes cannot tell these ages, since a plan that is held keeps its old ones.
+void AddProbeAges(const StatusParts& parts, v1::GetStatusResponse& status) {
+  const std::shared_ptr<const Setup> setup = parts.setup.Get();
+  if (!setup->recorded_probes.addresses.empty()) {
+    v1::RecordingStatus& recording = *status.mutable_recording();
+    recording.set_addresses(setup->recorded_probes.addresses.size());
+    if (setup->recorded_until) *recording.mutable_ended() = ToProto(*setup->recorded_until);
+  }
+  const std::shared_ptr<const ProbeTimes> reported = parts.planner.probe_times();
+  const std::optional<ProbeTimes> times = reported != nullptr ? *reported : RecordedTimes(*setup);
+  if (!times) return;
+  const auto age = [now = parts.clock.Now()](absl::Time time) {
+    return std::max<int64_t>(0, absl::ToInt64Seconds(now - time));
+  };
+  status.mutable_probe_ages()->set_newest_seconds(age(times->newest));
+  status.mutable_probe_ages()->set_median_seconds(age(times->median));
+  status.mutable_probe_ages()->set_recorded(reported == nullptr);
 }
 
 }  // namespace
@@ -96,6 +120,8 @@ v1::GetStatusResponse StatusOf(const StatusParts& parts) {
     *status.mutable_last_round() = ToProto(ended);
   }
   status.set_frozen(inputs->operator_state.frozen || plan->alarmed());
+  status.set_frozen_by_operator(inputs->operator_state.frozen);
+  status.set_alarmed(!plan->health().alarmed.empty());
   status.set_pops(measurements.pops().size());
   status.set_probed_addresses(measurements.probes().addresses.size());
   status.set_prefixes(measurements.ranges().ranges().size());
@@ -105,11 +131,8 @@ v1::GetStatusResponse StatusOf(const StatusParts& parts) {
   }
   AddPins(inputs->operator_state, parts.publisher.plan()->overrides().origin_pins, status);
   AddFeeds(parts, status);
-  AddRangeFiles(*parts.planner.ranges(), parts.clock.Now(), status);
-  const absl::Duration since_round = status.has_last_round()
-                                         ? parts.clock.Now() - parts.planner.last_round()
-                                         : absl::ZeroDuration();
-  AddProbeAges(measurements.probes(), std::max(since_round, absl::ZeroDuration()), status);
+  AddRangeFiles(*parts.planner.ranges(), *parts.setup.Get(), parts.clock.Now(), status);
+  AddProbeAges(parts, status);
   status.set_round_error(parts.planner.round_error());
   status.set_reload_error(parts.reload_error.message());
   if (parts.store.shared()) {

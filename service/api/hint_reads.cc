@@ -6,6 +6,7 @@
 #include "engine/explain/suggestion.h"
 #include "service/api/hint_api.h"
 #include "service/api/hint_messages.h"
+#include "service/api/hint_reasons.h"
 #include "service/api/paging.h"
 #include "service/planning/publisher.h"
 #include "store/store.h"
@@ -65,6 +66,7 @@ absl::Status ListOrigins(const HintParts& parts, const Caller& caller,
     const Suggestion suggestion = suggester.For(decision.evidence, zone);
     v1::ListOriginsResponse::Entry& entry = *response.add_origins();
     *entry.mutable_origin() = ToProto(decision, *plan, kNoPop);
+    *entry.mutable_reasons() = ReasonsOf(decision, *plan);
     entry.set_suggested_region(std::string(plan->catalogue().NameOf(suggestion.region)));
     entry.set_suggestion_reason(Describe(suggestion.evidence));
     entry.set_hint(std::string(plan->overrides().hints.Find(origin)));
@@ -81,6 +83,8 @@ absl::Status ListRegions(const HintParts& parts, const Caller& caller,
   const std::shared_ptr<const Plan> plan = parts.publisher.plan();
   for (RegionId region = 0; region < plan->catalogue().size(); ++region) {
     *response.add_regions() = RegionToProto(region, *plan, kNoPop);
+    if (const Region& listed = plan->catalogue()[region]; !listed.country.empty())
+      (*response.mutable_countries())[listed.name] = listed.country;
   }
   return absl::OkStatus();
 }

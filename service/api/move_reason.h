@@ -14,7 +14,8 @@ namespace uptier::api {
 // or another customer is replaced.
 inline std::string ForCustomer(const std::string& reason) {
   for (const string_view harmless :
-       {"round of probes", "new ranges", "new DNS", "hint ", "origin"}) {
+       {"round of probes", "new ranges", "new DNS", "hint ", "hints file", "origin",
+        "tiered_caching ", "smart_topology ", "regional_tier "}) {
     if (absl::StartsWith(reason, harmless)) return reason;
   }
   return "a change in the fleet" + reason.substr(std::min(reason.size(), reason.rfind("; ")));

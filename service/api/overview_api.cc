@@ -7,6 +7,7 @@
 #include "engine/stability/capacity.h"
 #include "proto/convert/convert.h"
 #include "report/phrases.h"
+#include "service/api/hint_reasons.h"
 #include "service/api/upstream_api.h"
 #include "service/config/setup.h"
 #include "service/planning/plan_feed.h"
@@ -103,8 +104,12 @@ absl::Status PreviewHint(const QueryParts& parts, const Caller& caller,
   const Plan then = now->With(std::move(overrides), now->version());
   for (const auto& [origin, edge] : queries) {
     v1::PreviewHintResponse::Entry& entry = *response.add_origins();
-    *entry.mutable_now() = ToProto(now->DecideAt(edge, origin), *now, edge);
-    *entry.mutable_then() = ToProto(then.DecideAt(edge, origin), then, edge);
+    const Decision before = now->DecideAt(edge, origin);
+    const Decision after = then.DecideAt(edge, origin);
+    *entry.mutable_now() = ToProto(before, *now, edge);
+    *entry.mutable_then() = ToProto(after, then, edge);
+    *entry.mutable_reasons_now() = ReasonsOf(before, now->For(edge));
+    *entry.mutable_reasons_then() = ReasonsOf(after, then.For(edge));
   }
   return absl::OkStatus();
 }

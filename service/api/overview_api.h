@@ -17,4 +17,10 @@ absl::Status ListPops(const QueryParts& parts, const Caller& caller,
 absl::Status PreviewHint(const QueryParts& parts, const Caller& caller,
                          const v1::PreviewHintRequest& request, v1::PreviewHintResponse& response);
 
+// In overview_pins.cc.
+absl::Status ListPins(const QueryParts& parts, const Caller& caller,
+                      const v1::ListPinsRequest& request, v1::ListPinsResponse& response);
+absl::Status PreviewPin(const QueryParts& parts, const Caller& caller,
+                        const v1::PreviewPinRequest& request, v1::PreviewPinResponse& response);
+
 }  // namespace uptier::api

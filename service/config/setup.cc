@@ -1,5 +1,7 @@
 #include "service/config/setup.h"
 
+#include <sys/stat.h>
+
 #include <map>
 
 #include "base/text.h"
@@ -36,6 +38,15 @@ absl::Status LoadFleet(Setup& setup) {
   return absl::OkStatus();
 }
 
+std::map<std::string, absl::Time> ModificationTimes(const std::vector<Feed>& files) {
+  std::map<std::string, absl::Time> times;
+  for (const Feed& file : files) {
+    if (struct stat status = {}; stat(file.source.c_str(), &status) == 0)
+      times[file.source] = absl::TimeFromTimespec(status.st_mtim);
+  }
+  return times;
+}
+
 absl::Status LoadKeys(Setup& setup) {
   const Config& config = setup.config;
   for (const std::string& file :
@@ -68,6 +79,7 @@ absl::StatusOr<std::shared_ptr<const Setup>> Setup::Load(Config config, absl::Ti
   RETURN_IF_ERROR(LoadFleet(*setup));
   ASSIGN_OR_RETURN(setup->catalogue, LoadCatalogue(files));
   ASSIGN_OR_RETURN(setup->range_files, ReadRangeFiles(files.ranges, warnings));
+  setup->range_files_modified = ModificationTimes(setup->range_files);
   const MergedRanges merged = MergeRanges(*setup, warnings);
   for (const RangeSource& source : merged.sources) {
     if (std::string old = source.AgeWarning(now); !old.empty()) warnings.Add(std::move(old));
@@ -92,6 +104,7 @@ absl::StatusOr<std::shared_ptr<const Setup>> Setup::Load(Config config, absl::Ti
   SampleWindow recording;
   ASSIGN_OR_RETURN(const absl::Time newest, LoadProbes(files, *setup->pops, recording, warnings));
   setup->recorded_probes = std::move(recording).Summarize(newest);
+  if (newest > absl::UnixEpoch()) setup->recorded_until = newest;
   return setup;
 }
 

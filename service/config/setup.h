@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -29,9 +30,11 @@ struct Setup {
 
   Catalogue catalogue;
   std::vector<Feed> range_files;
+  std::map<std::string, absl::Time> range_files_modified;  // By path.
 
   // The probes file, summarized as of its newest sample. These probes never expire.
   Aggregate recorded_probes;
+  std::optional<absl::Time> recorded_until;  // That sample's time, unless no sample has one.
 
   Hints file_hints;
   Weights weights;

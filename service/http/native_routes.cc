@@ -153,6 +153,8 @@ std::vector<HttpRoute> NativeRoutes() {
       Bind("GET", "/v1/regions", api::ListRegions),
       Bind("POST", "/v1/zones/{zone}/preview", api::PreviewHint),
       Bind("GET", "/v1/status", api::GetStatus),
+      Bind("GET", "/v1/pins", api::ListPins),
+      Bind("GET", "/v1/pins/preview", api::PreviewPin),
       Bind("PUT", "/v1/pins", api::Pin),
       Bind("DELETE", "/v1/pins", api::Unpin),
       Bind("PUT", "/v1/drains/{pop}", api::Drain),

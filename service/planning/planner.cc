@@ -260,6 +260,7 @@ absl::Status Planner::TryEndRound() {
   const absl::MutexLock lock(&mutex_);
   RETURN_IF_ERROR(GatherSamples());
   window_.DropOldest(setup_.Get()->config.max_samples);
+  NoteProbeTimes();
   // Pruning comes before writing, so that on a full disk this round can use the room that it frees.
   if (const absl::Status pruned = PruneStore(); !pruned.ok()) {
     Log(Level::kWarning, "state.not_tidied", {{"error", pruned.message()}});

@@ -30,6 +30,12 @@
 
 namespace uptier {
 
+// The time of the newest reported sample of any address, and that of the median address's newest.
+struct ProbeTimes {
+  absl::Time newest;
+  absl::Time median;
+};
+
 // Computes the inputs of new plan versions.
 //
 // Thread-safe. Of the jobs that need the sample window, one runs at a time, and each may take
@@ -96,9 +102,11 @@ class Planner {
   // Stores the samples of the unfinished round, for the next start.
   absl::Status SavePendingSamples();
 
-  // The three accessors below never wait for a job.
+  // The accessors below never wait for a job.
   std::shared_ptr<const MergedRanges> ranges() const { return ranges_.Get(); }
   absl::Time last_round() const { return absl::FromUnixMicros(last_round_micros_); }
+  // As of the last round that had samples, whether or not the plan took them. Null if none had.
+  std::shared_ptr<const ProbeTimes> probe_times() const { return probe_times_.Get(); }
   std::string round_error() const { return round_error_.message(); }
 
  private:
@@ -145,6 +153,7 @@ class Planner {
   // In planner_samples.cc.
   absl::Status LoadSamples() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status GatherSamples() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void NoteProbeTimes() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status SaveRound(Database& db, const std::string& window_digest)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
@@ -170,6 +179,7 @@ class Planner {
 
   Latest<const Setup> setup_;  // Like `ranges_`, it is set only under `mutex_`.
   Latest<const MergedRanges> ranges_;
+  Latest<const ProbeTimes> probe_times_;
   LastError round_error_;
   std::atomic<int64_t> last_round_micros_ = 0;
 };

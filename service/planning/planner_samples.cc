@@ -1,5 +1,9 @@
 // How the planner's samples are stored, and shared among replicas.
 
+#include <algorithm>
+#include <variant>
+#include <vector>
+
 #include "absl/strings/numbers.h"
 #include "service/planning/planner.h"
 #include "store/blobs.h"
@@ -18,6 +22,8 @@ constexpr string_view kWindowKey = "window";
 constexpr string_view kPendingKey = "pending";
 constexpr string_view kLastRoundKey = "last_round";
 constexpr string_view kWindowAddressesKey = "window_addresses";
+constexpr string_view kNewestProbeKey = "newest_probe";
+constexpr string_view kMedianProbeKey = "median_probe";
 
 absl::StatusOr<std::string> ReadMeta(Store& store, string_view key) {
   return store.Read([&](Database& db) { return GetMeta(db, key); });
@@ -57,6 +63,7 @@ absl::Status Planner::LoadSamples() {
   ASSIGN_OR_RETURN(const SampleWindow pending,
                    LoadWindow(store_, kPendingKey, *setup_.Get()->pops));
   RETURN_IF_ERROR(ReadLastRound());
+  NoteProbeTimes();  // An earlier release did not store them.
   sample_buffer_.PutBack({pending, setup_.Get()->pops});
   sample_buffer_.SetWindow(window_);
   return absl::OkStatus();
@@ -66,6 +73,10 @@ absl::Status Planner::ReadLastRound() {
   ASSIGN_OR_RETURN(const int64_t micros, ReadNumber(store_, kLastRoundKey));
   if (micros == last_round_micros_) return absl::OkStatus();
   ASSIGN_OR_RETURN(const int64_t addresses, ReadNumber(store_, kWindowAddressesKey));
+  ASSIGN_OR_RETURN(const int64_t newest, ReadNumber(store_, kNewestProbeKey));
+  ASSIGN_OR_RETURN(const int64_t median, ReadNumber(store_, kMedianProbeKey));
+  const ProbeTimes times = {absl::FromUnixSeconds(newest), absl::FromUnixSeconds(median)};
+  probe_times_.Set(newest == 0 ? nullptr : std::make_shared<const ProbeTimes>(times));
   sample_buffer_.SetWindowSize(addresses);
   last_round_micros_ = micros;
   return absl::OkStatus();
@@ -106,6 +117,20 @@ absl::Status Planner::GatherSamples() {
   return absl::OkStatus();
 }
 
+void Planner::NoteProbeTimes() {
+  std::vector<uint32_t> times;
+  window_.ForEach([&](const Target& target, const SampleWindow::Series& series) {
+    if (!std::holds_alternative<IpAddress>(target) || series.entries.empty()) return;
+    times.push_back(
+        std::ranges::max(series.entries, {}, &SampleWindow::Entry::unix_seconds).unix_seconds);
+  });
+  if (times.empty()) return;
+  const auto median = times.begin() + (std::ssize(times) - 1) / 2;
+  std::ranges::nth_element(times, median);
+  probe_times_.Set(std::make_shared<const ProbeTimes>(
+      ProbeTimes{absl::FromUnixSeconds(std::ranges::max(times)), absl::FromUnixSeconds(*median)}));
+}
+
 absl::Status Planner::SaveRound(Database& db, const std::string& window_digest) {
   RETURN_IF_ERROR(store_.CheckFence(db));
   RETURN_IF_ERROR(CheckBlob(db, window_digest));
@@ -113,6 +138,10 @@ absl::Status Planner::SaveRound(Database& db, const std::string& window_digest) 
   RETURN_IF_ERROR(SetMeta(db, kWindowKey, window_digest));
   RETURN_IF_ERROR(SetMeta(db, kWindowAddressesKey, absl::StrCat(window_.addresses())));
   RETURN_IF_ERROR(SetMeta(db, kPendingKey, ""));
+  if (const std::shared_ptr<const ProbeTimes> times = probe_times()) {
+    RETURN_IF_ERROR(SetMeta(db, kNewestProbeKey, absl::StrCat(absl::ToUnixSeconds(times->newest))));
+    RETURN_IF_ERROR(SetMeta(db, kMedianProbeKey, absl::StrCat(absl::ToUnixSeconds(times->median))));
+  }
   return SetMeta(db, kLastRoundKey, absl::StrCat(last_round_micros_.load()));
 }
 

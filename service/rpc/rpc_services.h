@@ -238,7 +238,8 @@ class TrafficRpc final : public RpcService<v1::TrafficService> {
 class OverviewRpc final : public RpcService<v1::OverviewService> {
  public:
   explicit OverviewRpc(RpcPort& port)
-      : RpcService(port, api::GetCaller, api::ListZones, api::ListPops, api::PreviewHint) {}
+      : RpcService(port, api::GetCaller, api::ListZones, api::ListPops, api::PreviewHint,
+                   api::ListPins, api::PreviewPin) {}
 };
 
 }  // namespace uptier

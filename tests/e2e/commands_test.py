@@ -59,7 +59,7 @@ def test_csv_and_table_agree_with_json():
         ([ANYCAST_IP], ["are spread over", "Give it a region hint", "--zone"]),
         (["198.18.0.10"], ["came second", "ms slower", "shares facility ashburn-campus"]),
         (["198.18.32.10"], ["Only one PoP", "by geography", "3 more subnets"]),
-        (["192.0.2.7", "--down", "LHR"], ["go through FRA", "but it is down"]),
+        (["192.0.2.7", "--down", "LHR"], ["go through FRA", "but it is drained"]),
         (["192.0.2.99", "--from", "SYD"], ["No PoP has probed it", "An edge in SYD tries: SIN"]),
     ],
 )

@@ -104,3 +104,19 @@ export function shows(locator, text) {
 export function heading(page, name) {
   return page.getByRole("heading", { name, exact: true }).waitFor();
 }
+
+export function confirm(page, verb) {
+  return button(page.getByRole("dialog"), verb).click();
+}
+
+/** Lays fields over the service's own answer, for what would take real agents or feeds to cause. */
+export function amend(page, path, fields) {
+  return page.route(
+    ({ href }) => href.endsWith(`/${path}`),
+    async (route) => {
+      const response = await route.fetch();
+      assert(response.ok(), await response.text());
+      await route.fulfill({ json: { ...(await response.json()), ...fields } });
+    },
+  );
+}

@@ -1,9 +1,23 @@
 import assert from "node:assert/strict";
-import { button, dashboardTests, region, row, shows } from "./browser.mjs";
+import { button, confirm, dashboardTests, region, row, shows } from "./browser.mjs";
 import { ANYCAST, IN_SINGAPORE, IN_VIRGINIA } from "./service.mjs";
 
 // Each test edits a zone of its own. The origin in Singapore makes that region the suggestion.
-const ZONES = ["table", "map", "unicast", "bulk", "keys", "refused", "heir", "live", "retry"];
+const ZONES = [
+  "table",
+  "map",
+  "unicast",
+  "bulk",
+  "keys",
+  "refused",
+  "heir",
+  "live",
+  "retry",
+  "typed",
+  "pinned",
+  "switch",
+  "pool",
+];
 const test = dashboardTests({
   origins: ZONES.flatMap((zone) => [
     [zone, `api.${zone}.example`, zone === "unicast" ? IN_VIRGINIA : IN_SINGAPORE],
@@ -152,17 +166,18 @@ function setHints(service, zone, names, region) {
   return service.call("PUT", batchOf(zone), mappings);
 }
 
-test("a hostname that inherits its address's hint says so", async (t) => {
+test("a hostname that inherits its address's hint says where it is set", async (t) => {
   const { page, service } = t;
   await setHints(service, "heir", [ANYCAST], "eu-west-1");
   await t.signInToZone("heir");
   await button(page, "Hinted").click();
   await row(page, "api.heir.example").waitFor({ state: "detached" });
-  await shows(row(page, "www.heir.example"), /Inherited.*aws:eu-west-1/);
+  await shows(row(page, "www.heir.example"), /Inherited from 203\.0\.113\.10.*aws:eu-west-1/);
 
   await page.getByRole("link", { name: "www.heir.example" }).click();
-  await shows(page.locator(".stats"), /aws:eu-west-1.*Inherited from its address's hint/);
-  await shows(region(page, "With its address's hint"), /In force.*LHR → origin/);
+  await shows(page.locator(".stats"), /aws:eu-west-1.*Inherited from the hint on 203\.0\.113\.10/);
+  await shows(region(page, `With the hint on ${ANYCAST}`), /In force.*LHR → origin/);
+  await shows(region(page, "Explanation"), /hint\s+that\s+its\s+address\s+203\.0\.113\.10/);
   assert.equal(await page.getByText("With no hint").count(), 0);
 });
 
@@ -206,4 +221,94 @@ test("a removal that partly failed can be tried again", async (t) => {
   await button(page, "Remove 2 hints").click();
   await shows(page.locator(".toast"), "Removed the hint from 2 origins");
   assert.equal(await service.tiers("retry", stuck), "spread");
+});
+
+test("typing ends the suggestion, so that Save never takes a hidden region", async (t) => {
+  const { page, service } = t;
+  await t.signInToZone("typed");
+  await button(row(page, "shop.typed.example"), "Set region hint").click();
+  await shows(region(page, "Preview"), "SIN, then HKG");
+  await page.getByLabel("Search regions").fill("germany");
+  await shows(page.getByRole("option"), /aws:eu-central-1.*Frankfurt, Germany/);
+  await shows(region(page, "Preview"), "Choose a region");
+  assert(await button(page, "Save hint").isDisabled());
+
+  await page.getByLabel("Search regions").fill("eu-west-1");
+  await button(page, "Save hint").click();
+  await shows(row(page, "shop.typed.example"), "aws:eu-west-1");
+  assert.equal(await service.tiers("typed", "shop.typed.example"), "hint LHR FRA");
+});
+
+async function checkHintIsOverruled({ page, visit }, zone, reason) {
+  await shows(row(page, `www.${zone}.example`), new RegExp(`aws:eu-west-1Not in force.*${reason}`));
+  await shows(page.locator(".stats"), /Hinted11 not in force/);
+  await visit(`zones/${zone}/origins/www.${zone}.example`);
+  await shows(page.locator(".stats"), "From the hint, which is not in force");
+  await shows(region(page, "With aws:eu-west-1"), new RegExp(`Overruled.*${reason}`));
+  assert.equal(await page.getByText("In force", { exact: true }).count(), 0);
+}
+
+test("a hint is not in force under a pin", async (t) => {
+  await t.service.setHint("pinned", "www.pinned.example", "eu-west-1");
+  await t.service.call("PUT", "v1/pins", { ip: "www.pinned.example", primary: "NRT" });
+  await t.signInToZone("pinned");
+  await checkHintIsOverruled(t, "pinned", "Pinned by the operator");
+});
+
+test("a zone's switches flip, overrule its hints, and are named in its history", async (t) => {
+  const { page, service } = t;
+  const switchOf = (name, checked) => page.getByRole("switch", { name, checked });
+  async function flip(name, to) {
+    await t.visit("zones/switch");
+    await switchOf(name, to === "off").click();
+    await confirm(page, `Turn ${to}`);
+    await switchOf(name, to === "on").waitFor();
+  }
+  await service.setHint("switch", "www.switch.example", "eu-west-1");
+  await t.signInToZone("switch");
+
+  await flip("Regional tier", "on");
+  const { result } = await service.call(
+    "GET",
+    "client/v4/zones/switch/cache/regional_tiered_cache",
+  );
+  assert.equal(result.value, "on");
+
+  await flip("Smart topology", "off");
+  await shows(region(page, "Switches"), "No effect while smart topology is off");
+  await checkHintIsOverruled(t, "switch", "Smart topology is off");
+  await flip("Tiered caching", "off");
+  await checkHintIsOverruled(t, "switch", "Tiered caching is off");
+  await shows(
+    region(page, "Moves"),
+    /Tiered caching off in zone switch.*Smart topology off in zone/,
+  );
+
+  const { secret } = await service.newToken("zone", "switch");
+  const { stdout } = await service.cli(
+    "history moves --zone switch --ip www.switch.example",
+    secret,
+  );
+  assert.match(stdout, /tiered_caching off in zone switch/);
+});
+
+test("a pool says which member has a hint", async (t) => {
+  const { page, service } = t;
+  const members = [{ name: IN_VIRGINIA, weight: 3 }, { name: ANYCAST }];
+  await service.call("PUT", "v1/zones/pool/origins/lb.pool.example", { members });
+  await service.setHint("pool", ANYCAST, "ap-southeast-1");
+  await t.signInToZone("pool");
+  await shows(
+    row(page, "lb.pool.example"),
+    /For member 203\.0\.113\.10aws:ap-southeast-1.*Best for the pool/,
+  );
+
+  await page.getByRole("link", { name: "lb.pool.example" }).click();
+  await shows(
+    page.locator(".stats"),
+    /RegionSeveral.*203\.0\.113\.10 has a hint for aws:ap-southeast-1/,
+  );
+  await shows(region(page, `With the hint on ${ANYCAST}`), "In force");
+  await shows(region(page, "Explanation"), /by\s+its\s+weight,\s+IAD2?\s+does\s+best\./);
+  assert.doesNotMatch(await page.getByRole("main").innerText(), /As its vendor|With no hint/);
 });

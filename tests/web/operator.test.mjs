@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
-import { button, dashboardTests, region, row, shows } from "./browser.mjs";
+import { amend, button, confirm, dashboardTests, region, row, shows } from "./browser.mjs";
 import { IN_SINGAPORE } from "./service.mjs";
 
 const HOST = "api.shop.example";
 const test = dashboardTests({ origins: [["shop", HOST, IN_SINGAPORE]] });
-
-const confirm = (page, verb) => button(page.getByRole("dialog"), verb).click();
 
 test("the fleet marks a suspect location, and a PoP can be drained", async (t) => {
   const { page, service } = t;
@@ -37,12 +35,11 @@ test("a drain's warning stays until the PoP is undrained", async (t) => {
   await page.getByRole("alert").waitFor({ state: "detached" });
 });
 
-test("health tells of recorded probes, and of a database that refuses writes", async (t) => {
+test("health tells of a database that refuses writes", async (t) => {
   const { page } = t;
-  await amend(page, "v1/status", { last_round: undefined, database_error: "connection lost" });
+  await amend(page, "v1/status", { database_error: "connection lost" });
   await t.signInAsOperator();
   await t.visit("health");
-  await shows(page.locator(".stats"), /Recorded.*Last round of probes/);
   await shows(page.getByRole("alert"), /writes are refused.*connection lost/);
 });
 
@@ -116,13 +113,16 @@ test("agents that lag come first, and feeds show their age", async (t) => {
       { ...node, node: "fra-4", applied_version: "0" },
     ],
   });
+  await amend(page, "v1/versions?limit=1000", {
+    versions: [{ version: "9", time: new Date(Date.now() - 90_000).toISOString() }],
+  });
   await amend(page, "v1/status", {
     feeds: [{ name: "aws", confirmed: reported, age_seconds: 7200, prefixes: 6, last_error: "" }],
   });
   await t.signInAsOperator();
   await shows(page.locator(".stats"), /Agents that lag\s*3 of 4/);
   await t.visit("health");
-  await shows(region(page, "Agents"), /Behind the plan.*Silent.*Never reported.*Up to date/);
+  await shows(region(page, "Agents"), /Behind the plan.*Silent.*No report.*Up to date/);
   await shows(region(page, "Range feeds"), /aws.*2 h ago/);
 });
 
@@ -138,7 +138,7 @@ test("an old range file shows its own date, and a warning", async (t) => {
   await page.getByText("aws.json is old").waitFor();
 });
 
-test("shadow decisions are told from enforced ones", async (t) => {
+test("shadow decisions are told from enforced ones, and found by their evidence", async (t) => {
   const { page } = t;
   const event = { time: new Date().toISOString(), kind: "pop.down", evidence: "3 networks agree" };
   const shadow = {
@@ -148,7 +148,14 @@ test("shadow decisions are told from enforced ones", async (t) => {
     enforced: false,
     action: "would pass it over",
   };
-  const enforced = { ...event, id: "1", subject: "GRU", enforced: true, action: "passed it over" };
+  const enforced = {
+    ...event,
+    id: "1",
+    subject: "GRU",
+    enforced: true,
+    action: "passed it over",
+    evidence: "home.example lost it",
+  };
   await amend(page, "v1/events?limit=1000", { events: [shadow] });
   await amend(page, "v1/events?limit=1000&all=true", { events: [shadow, enforced] });
   await t.signInAsOperator();
@@ -157,16 +164,28 @@ test("shadow decisions are told from enforced ones", async (t) => {
   assert.equal(await row(page, "GRU").count(), 0);
   await button(page, "All").click();
   await shows(row(page, "GRU"), "Enforced");
+
+  await page.getByLabel("Search decisions").fill("home.example");
+  await row(page, "SYD").waitFor({ state: "detached" });
+  await shows(row(page, "GRU"), /Passed it overhome\.example lost it/);
 });
 
-/** Lays fields over the service's own answer, for what would take real agents or feeds to cause. */
-function amend(page, path, fields) {
-  return page.route(
-    ({ href }) => href.endsWith(`/${path}`),
-    async (route) => {
-      const response = await route.fetch();
-      assert(response.ok(), await response.text());
-      await route.fulfill({ json: { ...(await response.json()), ...fields } });
-    },
-  );
-}
+test("a drained PoP is not called down", async (t) => {
+  const { page, service } = t;
+  await service.call("PUT", "v1/drains/SIN");
+  await t.signInAsOperator();
+  await shows(page.locator(".stats"), /PoPs up13 of 141 drained/);
+  await t.visit(`zones/shop/origins/${HOST}`);
+  await shows(row(page, "SIN"), "Is drained");
+  await shows(region(page, "Explanation"), /SIN would win.*but\s+it\s+is\s+drained/s);
+  assert.doesNotMatch(await page.getByRole("main").innerText(), /\bdown\b/i);
+  await service.call("DELETE", "v1/drains/SIN");
+});
+
+test("a hostname that begins a message keeps its case", async (t) => {
+  const { page } = t;
+  await amend(page, "v1/health", { alerts: [`${HOST} is down`, "node fra-1 is sick"] });
+  await t.signInAsOperator();
+  await shows(page.getByRole("note"), /^Node fra-1 is sick/);
+  await shows(page.getByRole("note"), /^api\.shop\.example is down/);
+});

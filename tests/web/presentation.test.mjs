@@ -15,13 +15,22 @@ const test = dashboardTests({
 
 const settled = (page) => page.locator(".spinner").first().waitFor({ state: "detached" });
 
-async function checkNothingOverflows({ page, signInAsOperator, visit }, viewport) {
-  const overflowing = () =>
-    page.evaluate(() =>
-      [...document.querySelectorAll("html, .table, .dialog-body")]
-        .filter((element) => element.scrollWidth > element.clientWidth)
-        .map((element) => element.className || element.tagName),
-    );
+function overflowing() {
+  return [...document.querySelectorAll("html, .table, .dialog-body")]
+    .filter((element) => element.scrollWidth > element.clientWidth)
+    .map((element) => element.className || element.tagName);
+}
+
+function tooLowToTap() {
+  return [
+    ...document.querySelectorAll("button, input, select, textarea, nav a, td a, [role=option]"),
+  ]
+    .filter((element) => element.checkVisibility() && element.getBoundingClientRect().height < 44)
+    .map((element) => element.outerHTML);
+}
+
+/** `findFaults` runs in the browser, on every page and in the hint dialog. */
+async function checkEveryPage({ page, signInAsOperator, visit }, viewport, findFaults) {
   await page.setViewportSize(viewport);
   await signInAsOperator();
   const pages = {
@@ -41,15 +50,16 @@ async function checkNothingOverflows({ page, signInAsOperator, visit }, viewport
     await heading(page, title);
     await settled(page);
     assert.equal(await page.getByRole("alert").count(), 0, route);
-    assert.deepEqual(await overflowing(), [], route);
+    assert.deepEqual(await page.evaluate(findFaults), [], route);
   }
   await button(page, "Set region hint").click();
   await shows(region(page, "Preview"), "SIN, then HKG");
-  assert.deepEqual(await overflowing(), []);
+  assert.deepEqual(await page.evaluate(findFaults), []);
 }
 
-test("nothing scrolls sideways at a phone's width", (t) => checkNothingOverflows(t, PHONE));
-test("nothing scrolls sideways at a tablet's width", (t) => checkNothingOverflows(t, TABLET));
+test("nothing scrolls sideways at a phone's width", (t) => checkEveryPage(t, PHONE, overflowing));
+test("nothing scrolls sideways at a tablet's width", (t) => checkEveryPage(t, TABLET, overflowing));
+test("controls on a phone are 44 px high", (t) => checkEveryPage(t, PHONE, tooLowToTap));
 
 test("the search finds a reason, a suggestion, an address and a PoP of the spread", async (t) => {
   const { page } = t;

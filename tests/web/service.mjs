@@ -24,20 +24,23 @@ export function examplePops() {
   return readFile(join(EXAMPLE, "pops.csv"), "utf8");
 }
 
-/** `origins` are rows of zone, hostname and address. `pops` stands in for the example's file. */
-export async function startService({ origins, pops }) {
+/**
+ * `origins` are rows of zone, hostname and address. `pops` stands in for the example's file, and
+ * `settings` are added to the configuration. Unless `recorded`, it starts with no probes.
+ */
+export async function startService({ origins, pops, settings = "", recorded = true }) {
   const folder = await mkdtemp(join(tmpdir(), "uptier-web-"));
   const flags = {
     config: join(folder, "uptier.toml"),
     pops: join(folder, "pops.csv"),
     origins: join(folder, "origins.csv"),
-    probes: join(EXAMPLE, "probes.csv"),
+    ...(recorded && { probes: join(EXAMPLE, "probes.csv") }),
     ranges: join(EXAMPLE, "ranges"),
     state: join(folder, "state"),
     grpc: "127.0.0.1:0",
     http: "127.0.0.1:0",
   };
-  await writeFile(flags.config, "[limits]\norigins_per_zone = 3500\n");
+  await writeFile(flags.config, `[limits]\norigins_per_zone = 3500\n${settings}`);
   await writeFile(flags.pops, pops ?? (await examplePops()));
   await writeFile(flags.origins, ["zone,hostname,origin", ...origins, ""].join("\n"));
 
@@ -71,6 +74,15 @@ export async function startService({ origins, pops }) {
     url,
     call,
     newToken: (role, subject) => call("POST", "v1/tokens", { role, subject }),
+    /** Runs a command of the CLI, and gives its `stdout` and `stderr`. */
+    cli: (words, token = OPERATOR_TOKEN) =>
+      promisify(execFile)(BINARY, [...words.split(" "), "--server", grpc], {
+        env: { ...process.env, UPTIER_TOKEN: token },
+      }),
+    setHint: (zone, origin_ip, region) =>
+      call("PUT", `client/v4/zones/${zone}/origin/cloud_regions/batch`, [
+        { origin_ip, vendor: "aws", region },
+      ]),
     /** What edges are told, such as "hint SIN HKG". */
     async tiers(zone, name) {
       const { basis, primary, fallback } = await call("GET", `v1/upstream?zone=${zone}&ip=${name}`);
@@ -88,7 +100,7 @@ export async function startService({ origins, pops }) {
     async stop() {
       child.kill();
       await closed;
-      await rm(folder, { recursive: true });
+      await rm(folder, { recursive: true, force: true });
     },
   };
 }

@@ -25,6 +25,7 @@ test("the page goes from no traffic to charts that say what they cover", async (
   const rows = [
     { hostname: SHOP, event: "client", result: "hit", count: 30 },
     { hostname: SHOP, event: "client", result: "peer_hit", pop: "sin", count: 10 },
+    { hostname: SHOP, event: "fetch", result: "answered", pop: "sin", count: 10, bytes: 5000 },
     { hostname: BLOG, event: "client", result: "hit", count: 60 },
   ];
   await service.call("POST", "v1/traffic", { node: "fra-1", series: "a", batch: 1, rows });
@@ -41,6 +42,24 @@ test("the page goes from no traffic to charts that say what they cover", async (
   await shows(region(page, "Miss latency"), "Nothing to draw yet");
   await shows(region(page, "Plan changes"), "Drain");
   assert(await region(page, "Hit ratio and offload").locator(".plan-mark").count());
+
+  await page.setViewportSize({ width: 1280, height: 800 });
+  for (const title of ["Plan changes", "Between PoPs"]) {
+    const table = page.getByRole("table", { name: title });
+    assert.equal(await table.evaluate((element) => getComputedStyle(element).display), "table");
+  }
+
+  await page.setViewportSize({ width: 390, height: 800 });
+  const [first, ...others] = await page
+    .locator(".traffic-filters > *")
+    .evaluateAll((filters) =>
+      filters.map(({ offsetLeft, offsetWidth, offsetHeight }) => [
+        offsetLeft,
+        offsetWidth,
+        offsetHeight,
+      ]),
+    );
+  assert.deepEqual(others, [first, first]);
 
   await page.setViewportSize(PHONE);
   await page.waitForFunction(() => document.documentElement.scrollWidth <= innerWidth);

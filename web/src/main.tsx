@@ -10,6 +10,7 @@ import "./styles/map.css";
 import "./styles/hint.css";
 import "./styles/origin.css";
 import "./styles/traffic.css";
+import "./styles/touch.css";
 
 applySavedTheme();
 render(<App />, document.body);

@@ -141,6 +141,20 @@ TEST_F(AdminApi, TheStatusGivesTheAgeOfProbes) {
   EXPECT_EQ(service.Get("/v1/status")["/probe_ages/newest_seconds"], "7260");
 }
 
+TEST_F(AdminApi, ProbesAgeUnderAFreezeAndAfterTheyHaveExpired) {
+  EXPECT_EQ(service.Get("/v1/status")["/probe_ages/recorded"], "true");
+  service.Ok("POST /v1/probes", R"({"samples": [{"pop": "FRA", "target": "::7", "rtt_ms": 5}]})");
+  service.Ok("POST /v1/replan");
+  service.Ok("PUT /v1/freeze");
+  clock.Advance(absl::Hours(48));
+  service.Ok("POST /v1/replan");
+  service.Start();
+  const JsonReply status = service.Get("/v1/status");
+  EXPECT_EQ(status["/probe_ages/newest_seconds"], "172800");
+  EXPECT_EQ(status["/probe_ages/recorded"], "false");
+  EXPECT_EQ(status["/recording/ended"].substr(0, 10), "2026-01-01");
+}
+
 TEST_F(AdminApi, TheStatusGivesAFailedReloadUntilOneWorks) {
   const std::string good = std::exchange(service.config.files.pops, "absent.csv");
   EXPECT_ERROR(service.Reload(), "absent.csv");

@@ -1,4 +1,4 @@
-import { type Method, request, toApiError, UNAUTHENTICATED, url } from "./http";
+import { type ApiError, type Method, request, toApiError, UNAUTHENTICATED, url } from "./http";
 import type { Traffic, TrafficQuery } from "./traffic";
 import type * as v1 from "./types";
 
@@ -6,6 +6,24 @@ const HINTS_PER_BATCH = 100;
 const ORIGINS_PER_PREVIEW = 1000;
 export const MOVES_SHOWN = 20;
 export const EVENTS_SHOWN = 1000;
+
+const SWITCH_PATHS = {
+  tiered_caching: "argo/tiered_caching",
+  smart_topology: "cache/tiered_cache_smart_topology_enable",
+  regional_tier: "cache/regional_tiered_cache",
+};
+
+export type SwitchName = keyof typeof SWITCH_PATHS;
+
+/** What became of a bulk edit of hints. */
+export interface SavedHints {
+  saved: number;
+  refused: v1.HintFailure[];
+  /** Set if a whole batch failed. No later one was sent. */
+  stopped?: { error: ApiError; batchSize: number };
+}
+
+const COUNTRIES = new Intl.DisplayNames("en", { type: "region" });
 
 /** The HTTP API, for one token. It hides paging and the limits on batches. */
 export class Client {
@@ -27,11 +45,21 @@ export class Client {
   }
 
   async regions() {
-    return (await this.call<{ regions: v1.Region[] }>("GET", "v1/regions")).regions;
+    type Reply = { regions: v1.Region[]; countries: Record<string, string> };
+    const { regions, countries } = await this.call<Reply>("GET", "v1/regions");
+    return regions.map((region) => ({ ...region, country: countryName(countries[region.region]) }));
   }
 
-  origins(zone: string) {
-    return this.allPages<"origins", v1.OriginEntry>("origins", url`v1/zones/${zone}/origins?`);
+  async origins(zone: string): Promise<v1.OriginEntry[]> {
+    type Entry = v1.OriginEntry & { reasons: v1.Reasons };
+    const entries = await this.allPages<"origins", Entry>(
+      "origins",
+      url`v1/zones/${zone}/origins?`,
+    );
+    return entries.map(({ origin, reasons, ...rest }) => ({
+      ...rest,
+      origin: { ...origin, reasons },
+    }));
   }
 
   /** The addresses of each of the zone's hostnames. */
@@ -41,8 +69,11 @@ export class Client {
     return new Map(results.map(({ origin, addresses }) => [origin.hostname, addresses]));
   }
 
-  explain(zone: string, origin: string) {
-    return this.call<v1.Explanation>("GET", url`v1/explain?zone=${zone}&ip=${origin}`);
+  /** Its origin is a preview's, since only that comes with its reasons. */
+  async explain(zone: string, name: string): Promise<v1.Explanation> {
+    const why = await this.call<v1.Explanation>("GET", url`v1/explain?zone=${zone}&ip=${name}`);
+    const [{ now }] = (await this.preview(zone, [name], "")) as [v1.Preview];
+    return { ...why, origin: now };
   }
 
   async moves(zone: string, origin: string) {
@@ -52,33 +83,48 @@ export class Client {
 
   /** An empty region previews having no hint. With a `pop`, the answers have that edge's route. */
   async preview(zone: string, names: string[], region: string, pop = "") {
+    type Reply = { origins: (v1.Preview & Record<"reasons_now" | "reasons_then", v1.Reasons>)[] };
     const path = url`v1/zones/${zone}/preview`;
     const previews: v1.Preview[] = [];
     for (const origins of batches(names, ORIGINS_PER_PREVIEW)) {
-      const body = { origins, region, pop };
-      previews.push(...(await this.call<{ origins: v1.Preview[] }>("POST", path, body)).origins);
+      const reply = await this.call<Reply>("POST", path, { origins, region, pop });
+      for (const preview of reply.origins) {
+        preview.now.reasons = preview.reasons_now;
+        preview.then.reasons = preview.reasons_then;
+        previews.push(preview);
+      }
     }
     return previews;
   }
 
-  /**
-   * An empty region deletes the hints, and one that is gone already counts as deleted. Returns
-   * the origins that were refused.
-   */
+  /** An empty region deletes the hints, and one that is gone already counts as deleted. */
   async saveHints(zone: string, names: string[], region: string, onProgress: (n: number) => void) {
     type Reply = { result: { failed: v1.HintFailure[] } };
     const path = url`client/v4/zones/${zone}/origin/cloud_regions/batch`;
-    const failures: v1.HintFailure[] = [];
-    let done = 0;
+    const outcome: SavedHints = { saved: 0, refused: [] };
     for (const batch of batches(names, HINTS_PER_BATCH)) {
-      const reply = region
-        ? await this.call<Reply>("PUT", path, toMappings(batch, region))
-        : await this.call<Reply>("DELETE", path, batch);
-      failures.push(...reply.result.failed.filter((failure) => region || !isGone(failure)));
-      done += batch.length;
-      onProgress(done);
+      try {
+        const reply = region
+          ? await this.call<Reply>("PUT", path, toMappings(batch, region))
+          : await this.call<Reply>("DELETE", path, batch);
+        const refused = reply.result.failed.filter((failure) => region || !isGone(failure));
+        outcome.refused.push(...refused);
+        outcome.saved += batch.length - refused.length;
+      } catch (thrown) {
+        return { ...outcome, stopped: { error: toApiError(thrown), batchSize: batch.length } };
+      }
+      onProgress(outcome.saved);
     }
-    return failures;
+    return outcome;
+  }
+
+  async isSwitchOn(zone: string, name: SwitchName) {
+    const reply = await this.call<{ result: { value: string } }>("GET", switchPath(zone, name));
+    return reply.result.value === "on";
+  }
+
+  setSwitch(zone: string, name: SwitchName, on: boolean) {
+    return this.call("PATCH", switchPath(zone, name), { value: on ? "on" : "off" });
   }
 
   purge(zone: string, purge: v1.Purge) {
@@ -106,18 +152,35 @@ export class Client {
     return this.call<v1.NodeList>("GET", "v1/nodes");
   }
 
+  /** The newest first. */
+  async versions(limit: number) {
+    return (await this.call<{ versions: v1.Version[] }>("GET", url`v1/versions?limit=${limit}`))
+      .versions;
+  }
+
   /** Without `all`, only the decisions that were not enforced. */
   events(all: boolean) {
     const path = url`v1/events?limit=${EVENTS_SHOWN}`;
     return this.call<v1.EventList>("GET", all ? `${path}&all=true` : path);
   }
 
+  async pins() {
+    return (await this.call<{ pins: v1.ListedPin[] }>("GET", "v1/pins")).pins;
+  }
+
+  /** With no `primary`, it describes the plan as it is. */
+  previewPin({ ip = "", zone = "", region = "" }: v1.PinTarget, primary = "", fallback = "") {
+    const target = url`ip=${ip}&zone=${zone}&region=${region}`;
+    const tiers = url`primary=${primary}&fallback=${fallback}`;
+    return this.call<v1.PinPreview>("GET", `v1/pins/preview?${target}&${tiers}`);
+  }
+
   pin(pin: v1.Pin) {
-    return this.call("PUT", "v1/pins", pin);
+    return this.call<{ warning: string }>("PUT", "v1/pins", pin);
   }
 
   unpin({ ip, zone, region }: v1.PinTarget) {
-    return this.call("DELETE", "v1/pins", { ip, zone, region });
+    return this.call<{ warning: string }>("DELETE", "v1/pins", { ip, zone, region });
   }
 
   drain(pop: string) {
@@ -147,6 +210,15 @@ export class Client {
       throw thrown;
     }
   }
+}
+
+function switchPath(zone: string, name: SwitchName): string {
+  return url`client/v4/zones/${zone}/` + SWITCH_PATHS[name];
+}
+
+/** The operator's file of regions may give a name, and not a code. */
+function countryName(code = ""): string {
+  return /^[A-Z]{2}$/.test(code) ? (COUNTRIES.of(code) ?? code) : code;
 }
 
 function* batches<T>(items: T[], size: number) {

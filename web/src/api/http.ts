@@ -1,3 +1,5 @@
+import { setServiceTime } from "./clock";
+
 /** The service's refusal, or with status 0, its silence. */
 export class ApiError extends Error {
   constructor(
@@ -6,16 +8,23 @@ export class ApiError extends Error {
   ) {
     super(message);
   }
+
+  /** The service itself said nothing, so a write may or may not have been made. */
+  get isSilence() {
+    return [0, BAD_GATEWAY, GATEWAY_TIMEOUT].includes(this.status);
+  }
 }
 
 export const UNAUTHENTICATED = 401;
 export const FORBIDDEN = 403;
 const RATE_LIMITED = 429;
+const BAD_GATEWAY = 502;
+const GATEWAY_TIMEOUT = 504;
 
 const RETRY_DELAYS_MS = [250, 1000, 2000];
 const TIMEOUT_MS = 30_000;
 
-export type Method = "GET" | "PUT" | "POST" | "DELETE";
+export type Method = "GET" | "PUT" | "POST" | "PATCH" | "DELETE";
 
 /** A template tag that escapes each value, so that no name can change which route is called. */
 export function url(parts: TemplateStringsArray, ...values: (string | number)[]): string {
@@ -35,6 +44,7 @@ export async function request<T>(token: string, method: Method, path: string, bo
     await new Promise((resume) => setTimeout(resume, delay));
     response = await send(token, method, path, body);
   }
+  setServiceTime(response.headers.get("Date"));
   const json = await response.json().catch(() => undefined);
   if (response.ok && json) return json as T;
   // A proxy in between may have answered, and not in JSON.

@@ -1,6 +1,6 @@
 // What the API's answers about an origin mean, in the words that the dashboard uses.
 
-import type { Origin, OriginEntry, Tiers } from "./types";
+import type { HintUse, Origin, OriginEntry, Reasons, Tiers } from "./types";
 
 export function nameOf(origin: Origin): string {
   return origin.hostname || origin.ip;
@@ -11,9 +11,18 @@ export function hidesItsServer(origin: Origin): boolean {
   return origin.anycast === "yes" || origin.front_door;
 }
 
-/** A hostname with no hint of its own follows that of its address. */
-export function inheritsHint({ origin, hint }: OriginEntry): boolean {
-  return origin.basis === "hint" && !hint;
+export function ownHint(origin: Origin): HintUse | undefined {
+  return origin.reasons.hints.find((hint) => hint.origin === nameOf(origin));
+}
+
+/** A hostname with no hint of its own follows these. */
+export function addressHints(origin: Origin): HintUse[] {
+  return origin.reasons.hints.filter((hint) => hint.origin !== nameOf(origin));
+}
+
+/** It has a hint, its own or an address's, and yet another rule chose its upper tiers. */
+export function isOverruled({ reasons: { hints } }: Origin): boolean {
+  return hints[0]?.in_force === false;
 }
 
 export function verdictOf(origin: Origin): string {
@@ -36,7 +45,8 @@ const REASONS: Record<string, string> = {
   refused: "Refused at the border",
 };
 
-export function reasonOf({ basis }: Tiers): string {
+export function reasonOf({ basis, reasons }: Tiers & { reasons?: Reasons }): string {
+  if (reasons?.spread_by_choice) return "Smart topology is off";
   return REASONS[basis] ?? basis;
 }
 

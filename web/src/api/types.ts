@@ -51,6 +51,20 @@ export interface Origin extends Tiers {
   route: string[];
   evidence?: AnycastEvidence;
   warnings: string[];
+  /** The API sends these beside the origin, and the client moves them here. */
+  reasons: Reasons;
+}
+
+export interface HintUse {
+  origin: string;
+  region: string;
+  in_force: boolean;
+}
+
+export interface Reasons {
+  hints: HintUse[];
+  region_source: string;
+  spread_by_choice: boolean;
 }
 
 export interface OriginEntry {
@@ -69,6 +83,8 @@ export interface RegisteredOrigin {
 export interface Region extends Tiers {
   region: string;
   city: string;
+  /** In English. The client adds it. */
+  country: string;
   place?: Place;
   ballots: number;
   tallies: { pop: string; weight: number }[];
@@ -121,6 +137,23 @@ export interface Pin extends PinTarget {
   fallback: string;
 }
 
+export interface ListedPin {
+  pin: Pin;
+  warning: string;
+}
+
+export interface SomeOrigins {
+  count: number;
+  first: (Tiers & { id: string })[];
+}
+
+export interface PinPreview {
+  current?: Pin;
+  warning: string;
+  following?: SomeOrigins;
+  staying?: SomeOrigins;
+}
+
 export interface Feed {
   name: string;
   confirmed?: Timestamp;
@@ -136,17 +169,20 @@ export interface RangeFile {
   prefixes: number;
   published?: Timestamp;
   published_age_seconds: number;
+  modified?: Timestamp;
   warning: string;
 }
 
 export interface Status {
   plan_version: Uint64;
   last_round?: Timestamp;
-  probe_ages?: { newest_seconds: number; median_seconds: number };
-  frozen: boolean;
+  probe_ages?: { newest_seconds: number; median_seconds: number; recorded: boolean };
+  recording?: { addresses: number; ended?: Timestamp };
+  frozen_by_operator: boolean;
+  alarmed: boolean;
+  drained: string[];
   probed_addresses: number;
   prefixes: number;
-  pins: Pin[];
   feeds: Feed[];
   range_files: RangeFile[];
   round_error: string;
@@ -166,6 +202,11 @@ export interface FleetNode {
 export interface NodeList {
   nodes: FleetNode[];
   plan_version: Uint64;
+}
+
+export interface Version {
+  version: Uint64;
+  time: Timestamp;
 }
 
 export interface Outage {
@@ -190,6 +231,7 @@ export interface Health {
   witnesses: Witness[];
   alerts: string[];
   on_standby: string[];
+  waiting: string[];
 }
 
 export interface FleetEvent {

@@ -2,9 +2,10 @@ import { useMemo, useState } from "preact/hooks";
 import type { Client } from "../api/client";
 import type { Caller } from "../api/types";
 import { Toast } from "../ui/Toast";
+import { OutageBanner } from "./OutageBanner";
 import { OPERATOR_SECTIONS, Outlet, resolveHome } from "./Outlet";
 import { links, useRoute } from "./routes";
-import { type Session, SessionContext } from "./session";
+import { type Announcement, type Session, SessionContext } from "./session";
 import { ThemeButton } from "./ThemeButton";
 
 interface Props {
@@ -15,15 +16,20 @@ interface Props {
 
 /** What surrounds every page once a token is accepted. */
 export function Shell({ api, caller, onSignOut }: Props) {
-  const [{ revision, announcement }, setLastWrite] = useState({ revision: 0, announcement: "" });
+  const [revision, setRevision] = useState(0);
+  const [announcement, setAnnouncement] = useState<Announcement>();
+  const memory = useMemo(() => new Map<string, unknown>(), [api]);
   const session = useMemo<Session>(
     () => ({
       api,
       caller,
       isOperator: caller.role === "operator",
       revision,
-      changed: (announcement = "") =>
-        setLastWrite((last) => ({ revision: last.revision + 1, announcement })),
+      changed(text, tone = "good") {
+        setRevision((last) => last + 1);
+        if (text) setAnnouncement({ text, tone });
+      },
+      memory,
     }),
     [api, caller, revision],
   );
@@ -31,6 +37,7 @@ export function Shell({ api, caller, onSignOut }: Props) {
 
   return (
     <SessionContext.Provider value={session}>
+      <OutageBanner />
       <header class="top-bar">
         <a class="brand" href={links.home}>
           <img src="icon.svg" alt="" width="24" height="24" />
@@ -60,7 +67,7 @@ export function Shell({ api, caller, onSignOut }: Props) {
       <main class="page">
         <Outlet route={route} />
       </main>
-      <Toast message={announcement} serial={revision} />
+      <Toast announcement={announcement} />
     </SessionContext.Provider>
   );
 }

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
+import type { SavedHints } from "../api/client";
 import { hidesItsServer, nameOf } from "../api/origins";
-import type { HintFailure, OriginEntry } from "../api/types";
+import type { OriginEntry } from "../api/types";
 import { useSession } from "../app/session";
 import { FormDialog } from "../ui/FormDialog";
 import { capitalise, count, number } from "../ui/format";
@@ -40,16 +41,15 @@ export function HintDialog({ zone, targets, initialRegion, onSaved, onClose }: P
 
   async function save() {
     if (region === undefined) return;
-    try {
-      const failures = await api.saveHints(zone, names, region, setSaved);
-      if (failures.length > 0) throw new Error(describeFailures(failures, names.length, done));
-    } catch (thrown) {
-      changed(); // Some of them may have been saved.
-      throw thrown;
-    } finally {
-      setSaved(undefined);
+    const outcome = await api.saveHints(zone, names, region, setSaved);
+    setSaved(undefined);
+    if (outcome.saved < names.length) {
+      const message = describeFailure(outcome, names.length, done);
+      // What was saved must still be said once the dialog is closed.
+      changed(outcome.saved > 0 ? message : undefined, "warn");
+      throw new Error(message);
     }
-    changed(removing ? `Removed the hint from ${subject}.` : `Placed ${subject} in ${region}.`);
+    changed(removing ? `Removed the hint from ${subject}.` : `Hinted ${region} for ${subject}.`);
     onSaved?.();
   }
 
@@ -97,9 +97,19 @@ export function HintDialog({ zone, targets, initialRegion, onSaved, onClose }: P
   );
 }
 
-function describeFailures(failures: HintFailure[], total: number, done: string): string {
-  const first = failures.slice(0, 3).map(({ origin_ip, error }) => `${origin_ip}: ${error}.`);
-  return [`${number(failures.length)} of ${number(total)} could not be ${done}.`, ...first].join(
-    " ",
-  );
+function describeFailure({ saved, refused, stopped }: SavedHints, total: number, done: string) {
+  const sentences = [`${capitalise(done)} ${number(saved)} of ${count(total, "hint")}.`];
+  if (refused.length > 0) {
+    sentences.push(
+      `${number(refused.length)} of ${number(total)} could not be ${done}.`,
+      ...refused.slice(0, 3).map(({ origin_ip, error }) => `${origin_ip}: ${error}.`),
+    );
+  }
+  if (stopped) {
+    const { error, batchSize } = stopped;
+    sentences.push(capitalise(error.message).replace(/\.?$/, "."));
+    if (error.isSilence) sentences.push(`${number(batchSize)} more may have been ${done}.`);
+    sentences.push("Trying again is safe.");
+  }
+  return sentences.join(" ");
 }

@@ -1,4 +1,4 @@
-import { describeTiers, reasonOf } from "../api/origins";
+import { describeTiers, isOverruled, reasonOf } from "../api/origins";
 import type { Origin, Preview } from "../api/types";
 import { capitalise, count } from "../ui/format";
 import { groupBy } from "../ui/groupBy";
@@ -17,7 +17,7 @@ export function HintPreview({ previews, region }: { previews: Preview[]; region:
   );
   const unlisted = changes.slice(MOST_CHANGES).flatMap(([, alike]) => alike).length;
   const warnings = [...new Set(previews.flatMap(({ then }) => then.warnings))];
-  const overruled = previews.find(({ then }) => region !== NO_HINT && then.basis !== "hint");
+  const overruled = previews.find(({ then }) => region !== NO_HINT && isOverruled(then));
   const moves = previews.some(({ now, then }) => now.primary !== then.primary);
 
   return (

@@ -6,12 +6,12 @@ import { Badge, Detail } from "../ui/parts";
 import { search } from "../ui/search";
 import { Empty, Loaded } from "../ui/states";
 import { useResource } from "../ui/useResource";
-import { type Choice, choicesFor } from "./choices";
+import { type Choice, choicesFor, regionNamed } from "./choices";
 
 interface Props {
   targets: OriginEntry[];
   chosen?: string;
-  onChoose(region: string): void;
+  onChoose(region?: string): void;
 }
 
 /** A combobox: the focus stays in the search field, whose arrow keys and Enter work the list. */
@@ -19,11 +19,15 @@ export function RegionPicker({ targets, chosen, onChoose }: Props) {
   const { api } = useSession();
   const choices = useResource("regions", async () => choicesFor(targets, await api.regions()));
   const id = useId();
-  const [query, setQuery] = useState("");
+  const [query, setQuery] = useState<string>();
   const [movedTo, setActive] = useState<number>();
   const matches = useMemo(
     () =>
-      search(choices.value ?? [], query, ({ title, city, tiers }) => `${title} ${city} ${tiers}`),
+      search(
+        choices.value ?? [],
+        query ?? "",
+        ({ title, place, tiers }) => `${title} ${place} ${tiers}`,
+      ),
     [choices.value, query],
   );
   const chosenIndex = matches.findIndex(({ region }) => region === chosen);
@@ -33,6 +37,11 @@ export function RegionPicker({ targets, chosen, onChoose }: Props) {
   useLayoutEffect(() => {
     document.getElementById(optionId(active))?.scrollIntoView({ block: "nearest" });
   }, [active, query]);
+
+  // Typing ends the earlier choice, which the search may hide and Save would still take.
+  useLayoutEffect(() => {
+    if (query !== undefined) onChoose(regionNamed(query, choices.value ?? []));
+  }, [query, choices.value === undefined]);
 
   function onKeyDown(event: KeyboardEvent) {
     const match = matches[active];
@@ -65,13 +74,13 @@ export function RegionPicker({ targets, chosen, onChoose }: Props) {
           aria-autocomplete="list"
           aria-controls={id}
           aria-activedescendant={matches[active] && optionId(active)}
-          placeholder="Search by region, city or PoP"
+          placeholder="Search by region, city, country or PoP"
           autocomplete="off"
           spellcheck={false}
           onKeyDown={onKeyDown}
           onInput={(event) => {
             setQuery(event.currentTarget.value);
-            setActive(0);
+            setActive(undefined);
           }}
         />
       </div>
@@ -108,7 +117,7 @@ interface OptionProps {
 }
 
 function Option({ id, choice, isActive, isChosen, onClick }: OptionProps) {
-  const { title, city, tiers, tag, note } = choice;
+  const { title, place, tiers, tag, note } = choice;
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the search field takes the keys.
     <div
@@ -123,7 +132,7 @@ function Option({ id, choice, isActive, isChosen, onClick }: OptionProps) {
       <div>
         <strong>{title}</strong>{" "}
         {tag && <Badge tone={tag === "Suggested" ? "good" : "info"}>{tag}</Badge>}
-        <Detail>{[city, tiers].filter(Boolean).join(" · ")}</Detail>
+        <Detail>{[place, tiers].filter(Boolean).join(" · ")}</Detail>
         <Detail>{note}</Detail>
       </div>
       <Icon name="check" />

@@ -10,7 +10,7 @@ export const NO_HINT = "";
 export interface Choice {
   region: string;
   title: string;
-  city: string;
+  place: string;
   tiers: string;
   /** Why it is at the top of the list, if it is. */
   tag?: "Suggested" | "Current";
@@ -36,7 +36,7 @@ export function choicesFor(targets: OriginEntry[], regions: Region[]): Choice[] 
   }
   for (const [region] of groupBy(targets, (entry) => entry.hint)) promote(region, "Current");
   if (targets.some((entry) => entry.hint)) {
-    top.push({ region: NO_HINT, title: "No hint", city: "Let uptier decide", tiers: "" });
+    top.push({ region: NO_HINT, title: "No hint", place: "Let uptier decide", tiers: "" });
   }
   return [...top, ...[...rest.values()].sort((a, b) => compare(a.region, b.region))];
 }
@@ -47,7 +47,15 @@ export function obviousChoice(targets: OriginEntry[]): string | undefined {
   return (regions.size === 1 && [...regions][0]) || undefined;
 }
 
+/** The one region that `query` names in full, with or without its vendor. */
+export function regionNamed(query: string, choices: Choice[]): string | undefined {
+  const name = query.trim().toLowerCase();
+  const named = choices.filter(({ region }) => region === name || region.endsWith(`:${name}`));
+  return name && named.length === 1 ? named[0]?.region : undefined;
+}
+
 function toChoice(region: Region): Choice {
-  const { region: name, city } = region;
-  return { region: name, title: name, city, tiers: describeTiers(region) };
+  const { region: name, city, country } = region;
+  const place = [...new Set([city, country])].filter(Boolean).join(", ");
+  return { region: name, title: name, place, tiers: describeTiers(region) };
 }

@@ -1,12 +1,9 @@
-import type { FleetNode, NodeList } from "../api/types";
 import { capitalise } from "../ui/format";
 import { Ago, Badge, None, PopName } from "../ui/parts";
 import { SearchableTable } from "../ui/SearchableTable";
 import { Empty } from "../ui/states";
 import type { Column } from "../ui/Table";
-import { troubleOf } from "./agents";
-
-type Agent = FleetNode & { trouble: string };
+import type { Agent } from "./agents";
 
 const COLUMNS: Column<Agent>[] = [
   { title: "Node", kind: "name", sortBy: ({ node }) => node, cell: ({ node }) => node },
@@ -15,8 +12,8 @@ const COLUMNS: Column<Agent>[] = [
   {
     title: "Plan",
     sortBy: ({ applied_version }) => Number(applied_version),
-    cell: ({ trouble }) => (
-      <Badge tone={trouble ? "warn" : "good"}>{trouble || "Up to date"}</Badge>
+    cell: ({ progress, lags }) => (
+      <Badge tone={lags ? "warn" : progress === "Applying" ? "info" : "good"}>{progress}</Badge>
     ),
   },
   {
@@ -28,19 +25,18 @@ const COLUMNS: Column<Agent>[] = [
 ];
 
 /** Those that lag or have something to say come first. */
-export function AgentsTable({ nodes, plan_version }: NodeList) {
-  const isFine = ({ trouble, note }: Agent) => Number(!trouble && !note);
-  const agents = nodes
-    .map((node) => ({ ...node, trouble: troubleOf(node, plan_version) }))
-    .sort((a, b) => isFine(a) - isFine(b));
+export function AgentsTable({ agents }: { agents: Agent[] }) {
+  const isFine = ({ lags, note }: Agent) => Number(!lags && !note);
   return (
     <SearchableTable
       title="Agents"
       searchLabel="Search agents"
       columns={COLUMNS}
-      rows={agents}
+      rows={[...agents].sort((a, b) => isFine(a) - isFine(b))}
       keyOf={({ node }) => node}
-      textOf={({ node, pop, state, trouble, note }) => [node, pop, state, trouble, note].join(" ")}
+      textOf={({ node, pop, state, progress, note }) =>
+        [node, pop, state, progress, note].join(" ")
+      }
       empty={<Empty title="No nodes are enrolled">Each node's agent will report here.</Empty>}
     />
   );

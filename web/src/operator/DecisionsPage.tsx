@@ -29,7 +29,7 @@ const EVENT_COLUMNS: Column<FleetEvent>[] = [
     cell: ({ action, evidence }) => (
       <>
         {capitalise(action)}
-        <Detail>{capitalise(evidence)}</Detail>
+        <Detail>{evidence}</Detail>
       </>
     ),
   },
@@ -70,7 +70,9 @@ export function DecisionsPage() {
               columns={EVENT_COLUMNS}
               rows={events}
               keyOf={({ id }) => id}
-              textOf={({ subject, kind, action }) => `${subject} ${kind} ${action}`}
+              textOf={({ subject, kind, action, evidence }) =>
+                [subject, kind, action, evidence].join(" ")
+              }
               empty={<Empty title="None on record" />}
             />
             {totals.length > 0 && (

@@ -9,6 +9,7 @@ import { type Column, Table } from "../ui/Table";
 import { useResource } from "../ui/useResource";
 import { AgentsTable } from "./AgentsTable";
 import { Alerts } from "./Alerts";
+import { readAgents } from "./agents";
 import { ProbeAge } from "./ProbeAge";
 
 const FEED_COLUMNS: Column<Feed>[] = [
@@ -27,11 +28,22 @@ const RANGE_FILE_COLUMNS: Column<RangeFile>[] = [
   { title: "Dated", cell: ({ published }) => published?.slice(0, 10) ?? <None /> },
   {
     title: "Age",
-    cell: ({ published, published_age_seconds, warning }) =>
-      published && <Badge tone={warning ? "warn" : "good"}>{ago(published_age_seconds)}</Badge>,
+    cell: (file) => <FileAge {...file} />,
   },
   { title: "Prefixes", kind: "number", cell: ({ prefixes }) => number(prefixes) },
 ];
+
+/** The time of writing proves less than the vendor's date, since an old file can be copied anew. */
+function FileAge({ published, published_age_seconds, modified, warning }: RangeFile) {
+  if (published)
+    return <Badge tone={warning ? "warn" : "good"}>{ago(published_age_seconds)}</Badge>;
+  if (!modified) return <None />;
+  return (
+    <span class="unbroken">
+      Written <Ago time={modified} />
+    </span>
+  );
+}
 
 const WITNESS_COLUMNS: Column<Witness>[] = [
   { title: "Witness", kind: "name", sortBy: (w) => w.witness, cell: (w) => w.witness },
@@ -50,7 +62,7 @@ export function HealthPage() {
   const { api } = useSession();
   const inputs = useResource(
     "health",
-    () => Promise.all([api.status(), api.health(), api.nodes()]),
+    () => Promise.all([api.status(), api.health(), readAgents(api)]),
     { live: true },
   );
   return (
@@ -60,7 +72,7 @@ export function HealthPage() {
         summary="How fresh the plan's inputs are, and who has applied it."
       />
       <Loaded resource={inputs} what="the health">
-        {([status, health, nodes]) => (
+        {([status, health, agents]) => (
           <>
             <Alerts status={status} health={health} />
             <Stats>
@@ -71,7 +83,7 @@ export function HealthPage() {
               <Stat label="Probed addresses">{number(status.probed_addresses)}</Stat>
               <Stat label="Listed prefixes">{number(status.prefixes)}</Stat>
             </Stats>
-            <AgentsTable {...nodes} />
+            <AgentsTable agents={agents} />
             <Card title="Range feeds">
               <Table
                 label="Range feeds"

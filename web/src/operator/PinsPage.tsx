@@ -1,24 +1,27 @@
 import { useState } from "preact/hooks";
-import type { Pin } from "../api/types";
+import type { ListedPin, Pin } from "../api/types";
 import { links } from "../app/routes";
 import { useSession } from "../app/session";
 import { FormDialog } from "../ui/FormDialog";
 import { PageHeader } from "../ui/PageHeader";
-import { PopName } from "../ui/parts";
+import { Badge, Detail, PopName } from "../ui/parts";
 import { SearchableTable } from "../ui/SearchableTable";
 import { Empty, Loaded } from "../ui/states";
 import type { Column } from "../ui/Table";
 import { useResource } from "../ui/useResource";
 import { describeTarget, PinDialog, useUnpin } from "./PinDialog";
 
+type Row = Pin & { warning: string };
+
 export function PinsPage() {
   const { api } = useSession();
   const unpin = useUnpin();
-  const status = useResource("status", () => api.status(), { live: true });
+  const pins = useResource("pins", async () => (await api.pins()).map(toRow), { live: true });
   const [adding, setAdding] = useState(false);
+  const [changing, setChanging] = useState<Pin>();
   const [removing, setRemoving] = useState<Pin>();
 
-  const columns: Column<Pin>[] = [
+  const columns: Column<Row>[] = [
     { title: "Pinned", kind: "name", sortBy: describeTarget, cell: linkToTarget },
     {
       title: "Primary",
@@ -27,12 +30,23 @@ export function PinsPage() {
     },
     { title: "Fallback", cell: (pin) => <PopName name={pin.fallback} /> },
     {
+      title: "State",
+      kind: "prose",
+      sortBy: ({ warning }) => warning,
+      cell: (pin) => <State {...pin} />,
+    },
+    {
       title: "Actions",
       kind: "actions",
       cell: (pin) => (
-        <button type="button" onClick={() => setRemoving(pin)}>
-          Unpin
-        </button>
+        <>
+          <button type="button" onClick={() => setChanging(pin)}>
+            Change
+          </button>{" "}
+          <button type="button" onClick={() => setRemoving(pin)}>
+            Unpin
+          </button>
+        </>
       ),
     },
   ];
@@ -44,15 +58,15 @@ export function PinsPage() {
           Pin an origin
         </button>
       </PageHeader>
-      <Loaded resource={status} what="the pins">
-        {({ pins }) => (
-          <SearchableTable<Pin>
-            title="Pins in force"
+      <Loaded resource={pins} what="the pins">
+        {(pins) => (
+          <SearchableTable<Row>
+            title="All pins"
             searchLabel="Search pins"
             columns={columns}
             rows={pins}
             keyOf={describeTarget}
-            textOf={(pin) => `${describeTarget(pin)} ${pin.primary} ${pin.fallback}`}
+            textOf={(pin) => `${describeTarget(pin)} ${pin.primary} ${pin.fallback} ${pin.warning}`}
             empty={
               <Empty title="Nothing is pinned">
                 <p>
@@ -65,6 +79,7 @@ export function PinsPage() {
         )}
       </Loaded>
       {adding && <PinDialog onClose={() => setAdding(false)} />}
+      {changing && <PinDialog target={targetOf(changing)} onClose={() => setChanging(undefined)} />}
       {removing && (
         <FormDialog
           title="Remove this pin?"
@@ -76,6 +91,24 @@ export function PinsPage() {
           <p>The usual rules choose again, and may move it away from {removing.primary}.</p>
         </FormDialog>
       )}
+    </>
+  );
+}
+
+function toRow({ pin, warning }: ListedPin): Row {
+  return { ...pin, warning };
+}
+
+function targetOf({ ip, zone, region }: Pin) {
+  return { ip, zone, region };
+}
+
+function State({ warning }: Row) {
+  if (!warning) return <Badge tone="good">In force</Badge>;
+  return (
+    <>
+      <Badge tone="warn">Not applied in full</Badge>
+      <Detail>Because {warning}.</Detail>
     </>
   );
 }

@@ -109,11 +109,14 @@ function Load({ pop, most }: { pop: Pop; most: number }) {
 }
 
 function notesOn(entry: Pop, outages: Outage[]) {
-  const { pop, facility, suspect } = entry;
+  const { pop, state, facility, suspect } = entry;
+  const found = outages.filter((outage) => outage.pop === pop);
   const notes = [
     suspect && `Suspect location: ${suspect}`,
     isOverCapacity(entry) && "Over its capacity.",
-    ...outages.filter((outage) => outage.pop === pop).map(describeOutage),
+    ...(state === "drained"
+      ? [found.length > 0 && "It does not answer checks."]
+      : found.map(describeOutage)),
     facility !== pop && facility && `In facility ${facility}.`,
   ].filter(Boolean);
   return notes.length > 0 ? notes.map((note) => <Detail key={note}>{note}</Detail>) : null;

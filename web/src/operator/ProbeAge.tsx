@@ -1,21 +1,33 @@
+import { secondsSince } from "../api/clock";
 import type { Status } from "../api/types";
-import { ago } from "../ui/format";
+import { ago, count } from "../ui/format";
 import { Stat } from "../ui/parts";
 
+/** Four rounds of the usual length. */
+const OLD_AFTER_SECONDS = 3600;
+
 /** Rounds go on when the PoPs stop reporting, so only this shows that they have. */
-export function ProbeAge({ status }: { status: Status }) {
-  const ages = status.probe_ages;
-  // The ages of recorded probes stand still until a round has run.
-  if (ages && !status.last_round) {
-    return (
-      <Stat label="Probes" detail="No round has run yet">
-        Recorded
-      </Stat>
-    );
-  }
+export function ProbeAge({ status: { probe_ages, recording } }: { status: Status }) {
+  const reported = probe_ages?.recorded ? undefined : probe_ages;
   return (
-    <Stat label="Typical origin probed" detail={ages && `Newest probe ${ago(ages.newest_seconds)}`}>
-      {ages ? ago(ages.median_seconds) : "No probes yet"}
-    </Stat>
+    <>
+      {(reported || !recording) && (
+        <Stat
+          label="Typical origin probed"
+          tone={reported && reported.newest_seconds > OLD_AFTER_SECONDS ? "warn" : undefined}
+          detail={reported && `Newest probe ${ago(reported.newest_seconds)}`}
+        >
+          {reported ? ago(reported.median_seconds) : "No probes yet"}
+        </Stat>
+      )}
+      {recording && (
+        <Stat
+          label="Recorded probes"
+          detail={`A file of ${count(recording.addresses, "address", "addresses")}`}
+        >
+          {recording.ended ? ago(secondsSince(recording.ended)) : "Undated"}
+        </Stat>
+      )}
+    </>
   );
 }

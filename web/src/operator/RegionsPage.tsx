@@ -32,10 +32,10 @@ export function RegionsPage() {
       title: "Region",
       kind: "name",
       sortBy: ({ region }) => region,
-      cell: ({ region, city }) => (
+      cell: ({ region, city, country }) => (
         <>
           {region}
-          <Detail>{city}</Detail>
+          <Detail>{[...new Set([city, country])].filter(Boolean).join(", ")}</Detail>
         </>
       ),
     },
@@ -69,7 +69,7 @@ export function RegionsPage() {
             columns={columns}
             rows={regions}
             keyOf={({ region }) => region}
-            textOf={(r) => [r.region, r.city, r.basis, r.primary, r.fallback].join(" ")}
+            textOf={(r) => [r.region, r.city, r.country, r.basis, r.primary, r.fallback].join(" ")}
             empty={<Empty title="The catalogue has no regions" />}
           />
         )}

@@ -1,3 +1,4 @@
+import { isOverruled, reasonOf } from "../api/origins";
 import type { Origin } from "../api/types";
 import { Swatch } from "../map/Legend";
 import { Badge, Detail } from "../ui/parts";
@@ -6,6 +7,7 @@ import { popsOnTheWay } from "./scene";
 interface Props {
   look: "before" | "after";
   title: string;
+  /** It has the hints that are saved, and is not one that is only tried. */
   isNow: boolean;
   edge: string;
   plan: Origin;
@@ -14,14 +16,17 @@ interface Props {
 /** One of the map's paths, in words. */
 export function Journey({ look, title, isNow, edge, plan }: Props) {
   const stops = [...popsOnTheWay(edge, plan), plan.basis === "refused" ? "refused" : "origin"];
+  const overruled = isOverruled(plan);
   return (
     <section class="journey" aria-label={title}>
       <h3>
         <Swatch shape="miss" look={look} />
         {title}
-        {isNow && <Badge tone="info">In force</Badge>}
+        {isNow && !overruled && <Badge tone="info">In force</Badge>}
+        {isNow && overruled && <Badge tone="warn">Overruled</Badge>}
       </h3>
       <p class="stops">{stops.join(" → ")}</p>
+      <Detail>{overruled && `${reasonOf(plan)}, so the hint does not decide this path.`}</Detail>
       <Detail>{describeFetchers(plan)}</Detail>
     </section>
   );

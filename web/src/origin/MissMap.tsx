@@ -1,11 +1,12 @@
 import { useMemo, useState } from "preact/hooks";
-import { inheritsHint, nameOf } from "../api/origins";
+import { addressHints, nameOf } from "../api/origins";
 import type { Explanation, OriginEntry, Pop, Region } from "../api/types";
 import { useSession } from "../app/session";
 import { NO_HINT } from "../hint/choices";
 import { Legend } from "../map/Legend";
 import { WorldMap } from "../map/WorldMap";
 import { Card } from "../ui/Card";
+import { someOf } from "../ui/format";
 import { Select } from "../ui/inputs";
 import { Loaded } from "../ui/states";
 import { popOption } from "../ui/tiers";
@@ -30,7 +31,7 @@ export function MissMap({ zone, entry, why, pops, regions, triedRegion, onTryReg
   const { origin, hint, would_gain, suggested_region } = entry;
   const region = triedRegion ?? (hint || (would_gain ? suggested_region : NO_HINT));
 
-  const routes = useResource(`${edge} ${region} ${origin.primary}`, async () => {
+  const routes = useResource(`${edge} ${region} ${JSON.stringify(origin)}`, async () => {
     const routeWith = async (region: string) =>
       (await api.preview(zone, [nameOf(origin)], region, edge))[0]?.then;
     const [before, after] = await Promise.all([
@@ -41,11 +42,15 @@ export function MissMap({ zone, entry, why, pops, regions, triedRegion, onTryReg
   });
 
   // Without a hint of its own, a hostname still follows that of its address.
-  const before = routes.value?.before;
-  const inherits = before ? before.basis === "hint" : inheritsHint(entry);
-  const baseline = inherits ? "With its address's hint" : "With no hint";
+  const inherited = addressHints(origin).map((hint) => hint.origin);
+  const inherits = inherited.length > 0;
+  const baseline = inherits
+    ? `With the ${inherited.length === 1 ? "hint" : "hints"} on ${someOf(inherited, 3)}`
+    : "With no hint";
 
-  const server = regions.find((candidate) => candidate.region === (region || origin.region));
+  // A pool is in several places, and its region is only that of one member.
+  const place = region || (origin.basis === "pool" ? "" : origin.region);
+  const server = regions.find((candidate) => candidate.region === place);
   const scene = useMemo(
     () => drawScene({ why, pops, edge, server, ...routes.value }),
     [why, pops, edge, server, routes.value],

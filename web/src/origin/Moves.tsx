@@ -1,7 +1,7 @@
 import { MOVES_SHOWN } from "../api/client";
 import { useSession } from "../app/session";
 import { Card } from "../ui/Card";
-import { capitalise } from "../ui/format";
+import { capitalise, describeCause } from "../ui/format";
 import { Ago, Detail } from "../ui/parts";
 import { Empty, Loaded } from "../ui/states";
 import { useResource } from "../ui/useResource";
@@ -20,11 +20,11 @@ export function Moves({ zone, name }: { zone: string; name: string }) {
             <ol class="card-body timeline">
               {moves.map(({ id, time, plan_version, from, to, reason }) => (
                 <li key={id}>
-                  <strong>{capitalise(to)}</strong>
+                  <strong>{to.replace(/^(spread over|none$)/, capitalise)}</strong>
                   <Detail>
                     <Ago time={time} /> · plan {plan_version} · was {from}
                   </Detail>
-                  <p class="small">{capitalise(reason)}</p>
+                  <p class="small">{describeCause(reason)}</p>
                 </li>
               ))}
             </ol>

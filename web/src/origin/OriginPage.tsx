@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { nameOf } from "../api/origins";
+import { nameOf, ownHint } from "../api/origins";
 import type { Origin, OriginEntry } from "../api/types";
 import { links } from "../app/routes";
 import { useSession } from "../app/session";
@@ -114,6 +114,6 @@ function disagrees(origin: Origin, entries: OriginEntry[]): boolean {
 /** Any address has an answer, even one that the zone does not list. */
 function entryFor(origin: Origin, entries: OriginEntry[]): OriginEntry {
   const listed = listingOf(origin, entries);
-  const unlisted = { hint: "", would_gain: false, suggested_region: "", suggestion_reason: "" };
-  return { ...(listed ?? unlisted), origin };
+  const unlisted = { would_gain: false, suggested_region: "", suggestion_reason: "" };
+  return { ...(listed ?? unlisted), origin, hint: ownHint(origin)?.region ?? "" };
 }

@@ -1,7 +1,13 @@
-import { inheritsHint, reasonOf, verdictOf } from "../api/origins";
+import { addressHints, isOverruled, reasonOf, verdictOf } from "../api/origins";
 import type { Origin, OriginEntry, Pop } from "../api/types";
-import { count } from "../ui/format";
+import { count, someOf } from "../ui/format";
 import { Stat, Stats } from "../ui/parts";
+
+const POOL = "Its addresses are in different places";
+const SOURCES: Record<string, string> = {
+  bucket: "The bucket's region",
+  range: "As its vendor lists it",
+};
 
 interface Props {
   origin: Origin;
@@ -17,8 +23,8 @@ export function OriginStats({ origin, entry, pops }: Props) {
       <Stat label="Verdict" detail={describeSites(origin)}>
         {verdictOf(origin)}
       </Stat>
-      <Stat label="Region" detail={regionSource(origin, entry)}>
-        {entry?.hint || origin.region || "Unknown"}
+      <Stat label="Region" detail={describeRegion(origin, entry?.suggested_region)}>
+        {origin.basis === "pool" ? "Several" : origin.region || "Unknown"}
       </Stat>
       <Stat
         label="Primary"
@@ -40,10 +46,23 @@ function describeSites({ anycast, sites, front_door }: Origin): string {
   return anycast === "no" ? "One place fits every round trip" : "Too few PoPs have reached it";
 }
 
-function regionSource(origin: Origin, entry?: OriginEntry): string {
-  if (entry?.hint) return "From the hint";
-  if (entry && inheritsHint(entry)) return "Inherited from its address's hint";
-  if (origin.basis === "hint") return "From a hint";
-  if (origin.region) return "As its vendor lists it";
-  return entry?.suggested_region ? `Suggested: ${entry.suggested_region}` : "No hint";
+function describeRegion(origin: Origin, suggested?: string): string {
+  const { basis, region, reasons } = origin;
+  const unused = isOverruled(origin) ? ", which is not in force" : "";
+  if (basis !== "pool" && reasons.region_source === "hint") return `From the hint${unused}`;
+  if (basis !== "pool" && reasons.region_source === "address-hint") {
+    const addresses = addressHints(origin).filter((hint) => hint.region === region);
+    return `Inherited from the hint on ${someOf(
+      addresses.map((hint) => hint.origin),
+      3,
+    )}${unused}`;
+  }
+  const source = basis === "pool" ? POOL : SOURCES[reasons.region_source];
+  const hints = reasons.hints.map(
+    (hint) =>
+      `${hint.origin} has a hint for ${hint.region}${hint.in_force ? "" : ", not in force"}`,
+  );
+  const facts = [source, ...hints].filter(Boolean);
+  if (facts.length > 0) return facts.join(". ");
+  return suggested ? `Suggested: ${suggested}` : "No hint";
 }

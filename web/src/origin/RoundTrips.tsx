@@ -1,12 +1,14 @@
 import type { Explanation, Origin, Standing } from "../api/types";
 import { Card } from "../ui/Card";
-import { ago, capitalise, milliseconds, percent } from "../ui/format";
+import { capitalise, duration, milliseconds, percent } from "../ui/format";
 import { Badge, Bar, None, PopName } from "../ui/parts";
 import { Empty } from "../ui/states";
 import { type Column, Table } from "../ui/Table";
 
 export function RoundTrips({ why: { origin, standings } }: { why: Explanation }) {
   const slowest = standings.reduce((most, { typical_ms }) => Math.max(most, typical_ms), 0);
+  // A sample's age is as of its round or its recording, so only the differences still hold.
+  const newest = standings.reduce((least, s) => Math.min(least, s.age_seconds), Infinity);
   const columns: Column<Standing>[] = [
     { title: "PoP", kind: "name", sortBy: (s) => s.pop, cell: (s) => <PopName name={s.pop} /> },
     {
@@ -28,7 +30,12 @@ export function RoundTrips({ why: { origin, standings } }: { why: Explanation })
       cell: (s) => (answered(s) ? milliseconds(s.least_ms) : <None />),
     },
     { title: "Loss", kind: "number", sortBy: (s) => s.loss, cell: (s) => percent(s.loss) },
-    { title: "Probed", sortBy: (s) => s.age_seconds, cell: (s) => ago(s.age_seconds) },
+    {
+      title: "Probe",
+      sortBy: (s) => s.age_seconds,
+      cell: (s) =>
+        s.age_seconds > newest ? `${duration(s.age_seconds - newest)} older` : "Newest",
+    },
     { title: "Role", cell: (s) => <Role standing={s} origin={origin} /> },
   ];
   return (

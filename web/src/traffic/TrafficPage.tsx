@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { links } from "../app/routes";
 import { useSession } from "../app/session";
 import { Card } from "../ui/Card";
-import { Segments, Select } from "../ui/inputs";
+import { Segments } from "../ui/inputs";
 import { PageHeader } from "../ui/PageHeader";
 import { Empty, Loaded } from "../ui/states";
 import { useResource } from "../ui/useResource";
@@ -21,7 +21,6 @@ export function TrafficPage({ zone = "" }: { zone?: string }) {
   const query = { zone, hostname, pop, since };
   const traffic = useResource(JSON.stringify(query), () => api.traffic(query), { live: true });
   const pops = useResource("pops", () => api.pops()).value ?? [];
-  const popOptions = pops.map(({ pop }) => ({ value: pop, text: pop }));
 
   return (
     <>
@@ -30,24 +29,28 @@ export function TrafficPage({ zone = "" }: { zone?: string }) {
         summary="What the caches counted, and how much of it reached the origins."
         parent={zone ? { title: `Origins of ${zone}`, href: links.zone(zone) } : undefined}
       >
-        <input
-          type="search"
-          aria-label="Hostname"
-          placeholder="All hostnames"
-          spellcheck={false}
-          autocapitalize="off"
-          onChange={(event) => setHostname(event.currentTarget.value.trim())}
-          onInput={(event) => event.currentTarget.value || setHostname("")}
-        />
-        <div class="inline-fields">
-          <Select
-            label="PoP"
-            options={[{ value: "", text: "All" }, ...popOptions]}
-            value={pop}
-            onChange={setPop}
+        <div class="traffic-filters">
+          <input
+            type="search"
+            aria-label="Hostname"
+            placeholder="All hostnames"
+            spellcheck={false}
+            autocapitalize="off"
+            onChange={(event) => setHostname(event.currentTarget.value.trim())}
+            onInput={(event) => event.currentTarget.value || setHostname("")}
           />
+          <select
+            aria-label="PoP"
+            value={pop}
+            onChange={(event) => setPop(event.currentTarget.value)}
+          >
+            <option value="">All PoPs</option>
+            {pops.map(({ pop }) => (
+              <option key={pop}>{pop}</option>
+            ))}
+          </select>
+          <Segments label="Period" options={PERIODS} value={since} onChange={setSince} />
         </div>
-        <Segments label="Period" options={PERIODS} value={since} onChange={setSince} />
       </PageHeader>
       <Loaded resource={traffic} what="the traffic">
         {(traffic) => (

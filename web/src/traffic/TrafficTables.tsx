@@ -1,6 +1,6 @@
 import type { CutoverTraffic, Figures, PlanChange, Traffic } from "../api/traffic";
 import { Card } from "../ui/Card";
-import { capitalise, number } from "../ui/format";
+import { describeCause, number } from "../ui/format";
 import { Ago, PopName } from "../ui/parts";
 import { Empty } from "../ui/states";
 import { type Column, Table } from "../ui/Table";
@@ -56,7 +56,7 @@ const LINK_COLUMNS: Column<Traffic["links"][number]>[] = [
 ];
 
 const CHANGE_COLUMNS: Column<PlanChange>[] = [
-  { title: "Cause", kind: "name", cell: ({ cause }) => capitalise(cause) },
+  { title: "Cause", kind: "name", cell: ({ cause }) => describeCause(cause) },
   { title: "When", cell: ({ time }) => <Ago time={time} /> },
   { title: "Version", kind: "number", cell: ({ plan_version }) => plan_version },
   { title: "Moves", kind: "number", cell: ({ moves }) => number(moves) },

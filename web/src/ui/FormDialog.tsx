@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { toApiError } from "../api/http";
+import { useSession } from "../app/session";
 import { Icon } from "./Icon";
 import { Notice } from "./Notice";
 
@@ -21,6 +22,7 @@ interface Props {
 /** A modal form. The browser's own dialog holds the focus, and gives it back afterwards. */
 export function FormDialog(props: Props) {
   const { title, subject, verb, ready = true, dangerous, wide, onSubmit, onClose } = props;
+  const { changed } = useSession();
   const dialog = useRef<HTMLDialogElement>(null);
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState("");
@@ -40,7 +42,10 @@ export function FormDialog(props: Props) {
       await onSubmit();
       close();
     } catch (thrown) {
-      setProblem(toApiError(thrown).message);
+      const { message } = toApiError(thrown);
+      // A second Escape closes even a dialog that is busy.
+      if (dialog.current?.open) setProblem(message);
+      else changed(message, "warn");
     }
     setBusy(false);
   }

@@ -1,10 +1,11 @@
 import type { ComponentChildren } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { Card } from "./Card";
 import { SearchBox } from "./inputs";
 import { search } from "./search";
 import { Empty } from "./states";
 import { type Column, Table } from "./Table";
+import { useRemembered } from "./useRemembered";
 
 interface Props<T> {
   title: string;
@@ -18,7 +19,7 @@ interface Props<T> {
   empty: ComponentChildren;
 }
 
-/** A card with a table and its search box. */
+/** A card with a table and its search box, which are as the user left them. */
 export function SearchableTable<T>({
   title,
   searchLabel,
@@ -27,7 +28,7 @@ export function SearchableTable<T>({
   empty,
   ...table
 }: Props<T>) {
-  const [query, setQuery] = useState("");
+  const [query, setQuery] = useRemembered(searchLabel, "");
   const matches = useMemo(() => search(rows, query, textOf), [rows, query]);
   const hasRows = rows.length > 0;
   return (
@@ -40,6 +41,7 @@ export function SearchableTable<T>({
         label={title}
         rows={matches}
         scope={query}
+        memory={searchLabel}
         empty={hasRows ? <Empty title="Nothing matches" /> : empty}
       />
     </Card>

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { Pager } from "./Pager";
+import { useRemembered } from "./useRemembered";
 
 export interface Column<T> {
   title: string;
@@ -21,6 +22,8 @@ interface Props<T> {
   keyOf(row: T): string;
   /** When this changes, as with a new search, the table goes back to its first page. */
   scope?: string;
+  /** The key under which its order and page are remembered, if they are. */
+  memory?: string;
   pageSize?: number;
   empty: ComponentChildren;
 }
@@ -32,9 +35,9 @@ interface Sort {
 
 /** Sorts all of its rows but draws one page, so its cost hardly grows with their number. */
 export function Table<T>(props: Props<T>) {
-  const { label, columns, rows, keyOf, scope = "", pageSize = 50, empty } = props;
-  const [sort, setSort] = useState<Sort>();
-  const [paging, setPaging] = useState({ scope, page: 0 });
+  const { label, columns, rows, keyOf, scope = "", memory, pageSize = 50, empty } = props;
+  const [sort, setSort] = useRemembered<Sort | undefined>(memory && `${memory} sort`, undefined);
+  const [paging, setPaging] = useRemembered(memory && `${memory} page`, { scope, page: 0 });
   const sorted = useMemo(() => sortRows(rows, columns, sort), [rows, sort]);
   if (rows.length === 0) return <>{empty}</>;
 

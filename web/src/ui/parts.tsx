@@ -1,7 +1,8 @@
 // Small pieces that every page uses.
 
 import type { ComponentChildren } from "preact";
-import { ago, secondsSince } from "./format";
+import { secondsSince } from "../api/clock";
+import { ago } from "./format";
 
 export type Tone = "neutral" | "info" | "good" | "warn" | "bad" | "anycast";
 

@@ -38,6 +38,7 @@ export function Loaded<T>({ resource: { value, error, retry }, what, children }:
       {error && (
         <Notice
           tone="bad"
+          marksOld={isOld}
           title={isOld ? `Could not refresh ${what}, so this may be old` : `Could not load ${what}`}
           action={
             <button type="button" onClick={retry}>

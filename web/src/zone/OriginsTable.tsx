@@ -7,6 +7,7 @@ import { count, number } from "../ui/format";
 import { SearchBox, Segments } from "../ui/inputs";
 import { Empty } from "../ui/states";
 import { Table } from "../ui/Table";
+import { useRemembered } from "../ui/useRemembered";
 import { useResource } from "../ui/useResource";
 import { originColumns } from "./columns";
 import { applyFilter, byUrgency, type Filter, GROUPS, NO_FILTER } from "./filter";
@@ -15,14 +16,13 @@ import { useSelection } from "./useSelection";
 interface Props {
   zone: string;
   entries: OriginEntry[];
-  filter: Filter;
-  onFilter(filter: Filter): void;
 }
 
 const GROUP_NAMES = Object.keys(GROUPS) as Filter["group"][];
 
-export function OriginsTable({ zone, entries, filter, onFilter }: Props) {
+export function OriginsTable({ zone, entries }: Props) {
   const { api } = useSession();
+  const [filter, setFilter] = useRemembered(`filter ${zone}`, NO_FILTER);
   // Only a search needs them, and they are a second list as long as the first.
   const isSearching = filter.query !== "";
   const addresses = useResource(`addresses ${isSearching}`, async () =>
@@ -30,7 +30,7 @@ export function OriginsTable({ zone, entries, filter, onFilter }: Props) {
   ).value;
   const ordered = useMemo(() => byUrgency(entries), [entries]);
   const rows = useMemo(() => applyFilter(ordered, filter, addresses), [ordered, filter, addresses]);
-  const selection = useSelection(ordered, rows);
+  const selection = useSelection(zone, ordered, rows);
   const [editing, setEditing] = useState<OriginEntry[]>();
 
   // Saving can take away the button that opened the dialog: the bulk bar's, or a filtered row's.
@@ -57,13 +57,13 @@ export function OriginsTable({ zone, entries, filter, onFilter }: Props) {
         <SearchBox
           label="Search origins"
           value={filter.query}
-          onChange={(query) => onFilter({ ...filter, query })}
+          onChange={(query) => setFilter({ ...filter, query })}
         />
         <Segments
           label="Show"
           options={GROUP_NAMES}
           value={filter.group}
-          onChange={(group) => onFilter({ ...filter, group })}
+          onChange={(group) => setFilter({ ...filter, group })}
         />
         <span class="muted push-right" aria-live="polite">
           {count(rows.length, "origin")}
@@ -86,10 +86,11 @@ export function OriginsTable({ zone, entries, filter, onFilter }: Props) {
         columns={originColumns(zone, selection, (entry) => setEditing([entry]))}
         rows={rows}
         keyOf={(entry) => nameOf(entry.origin)}
+        memory={`origins ${zone}`}
         scope={`${filter.group}/${filter.query}`}
         empty={
           <Empty title="No origin matches">
-            <button type="button" onClick={() => onFilter(NO_FILTER)}>
+            <button type="button" onClick={() => setFilter(NO_FILTER)}>
               Show all origins
             </button>
           </Empty>

@@ -2,13 +2,12 @@ import { useEffect, useState } from "preact/hooks";
 import { toApiError } from "../api/http";
 import type { Progress } from "../api/types";
 import { useSession } from "../app/session";
-import { count, number } from "../ui/format";
+import { count, number, someOf } from "../ui/format";
 import type { SentPurge } from "./PurgeDialog";
 
 // A node with a module confirms within milliseconds, and one without at its next reload.
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
-const MOST_NODES_NAMED = 10;
 
 interface Props {
   zone: string;
@@ -65,7 +64,5 @@ function describe({ nodes, applied, waiting_for }: Progress): string {
   if (applied === nodes) return `Done on ${count(nodes, "node")}.`;
   const soFar = `Done on ${number(applied)} of ${count(nodes, "node")} so far.`;
   if (waiting_for.length === 0) return soFar;
-  const more = waiting_for.length - MOST_NODES_NAMED;
-  const names = waiting_for.slice(0, MOST_NODES_NAMED).join(", ");
-  return `${soFar} Waiting for ${names}${more > 0 ? ` and ${number(more)} more` : ""}.`;
+  return `${soFar} Waiting for ${someOf(waiting_for)}.`;
 }

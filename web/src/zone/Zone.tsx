@@ -1,17 +1,15 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { FORBIDDEN } from "../api/http";
 import { DeadEnd } from "../app/DeadEnd";
 import { useSession } from "../app/session";
 import { OriginPage } from "../origin/OriginPage";
 import { useResource } from "../ui/useResource";
-import { NO_FILTER } from "./filter";
 import { ZonePage } from "./ZonePage";
 
-/** Holds what a zone's pages share, so that going back is instant and keeps the search. */
+/** Holds what a zone's pages share, so that going back is instant. */
 export function Zone({ zone, origin }: { zone: string; origin?: string }) {
   const { api, caller } = useSession();
   const entries = useResource(zone, () => api.origins(zone));
-  const [filter, setFilter] = useState(NO_FILTER);
 
   // A list of thousands is too long to poll, so it is read again on the way back to the table.
   const lastOrigin = useRef(origin);
@@ -28,5 +26,5 @@ export function Zone({ zone, origin }: { zone: string; origin?: string }) {
     );
   }
   if (origin) return <OriginPage key={origin} zone={zone} name={origin} entries={entries} />;
-  return <ZonePage zone={zone} entries={entries} filter={filter} onFilter={setFilter} />;
+  return <ZonePage zone={zone} entries={entries} />;
 }

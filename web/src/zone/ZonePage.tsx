@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { isOverruled } from "../api/origins";
 import type { OriginEntry } from "../api/types";
 import { links } from "../app/routes";
 import { useSession } from "../app/session";
@@ -12,15 +13,14 @@ import { type Filter, GROUPS } from "./filter";
 import { OriginsTable } from "./OriginsTable";
 import { PurgeDialog, type SentPurge } from "./PurgeDialog";
 import { PurgeProgress } from "./PurgeProgress";
+import { Switches } from "./Switches";
 
 interface Props {
   zone: string;
   entries: Resource<OriginEntry[]>;
-  filter: Filter;
-  onFilter(filter: Filter): void;
 }
 
-export function ZonePage({ zone, entries, filter, onFilter }: Props) {
+export function ZonePage({ zone, entries }: Props) {
   const { isOperator } = useSession();
   const [isPurging, setPurging] = useState(false);
   const [purge, setPurge] = useState<SentPurge>();
@@ -49,16 +49,17 @@ export function ZonePage({ zone, entries, filter, onFilter }: Props) {
         />
       )}
       <Loaded resource={entries} what="the origins">
-        {(entries) =>
-          entries.length === 0 ? (
-            <NoOrigins zone={zone} />
-          ) : (
-            <>
-              <Summary entries={entries} />
-              <OriginsTable zone={zone} entries={entries} filter={filter} onFilter={onFilter} />
-            </>
-          )
-        }
+        {(entries) => (
+          <>
+            {entries.length > 0 && <Summary entries={entries} />}
+            <Switches zone={zone} />
+            {entries.length > 0 ? (
+              <OriginsTable zone={zone} entries={entries} />
+            ) : (
+              <NoOrigins zone={zone} />
+            )}
+          </>
+        )}
       </Loaded>
     </>
   );
@@ -67,6 +68,7 @@ export function ZonePage({ zone, entries, filter, onFilter }: Props) {
 function Summary({ entries }: { entries: OriginEntry[] }) {
   const sizeOf = (group: Filter["group"]) => entries.filter(GROUPS[group]).length;
   const needy = sizeOf("Needs a hint");
+  const overruled = entries.filter(({ origin }) => isOverruled(origin)).length;
   return (
     <Stats>
       <Stat label="Origins" detail="Registered, hinted or probed">
@@ -82,7 +84,10 @@ function Summary({ entries }: { entries: OriginEntry[] }) {
       <Stat label="Anycast" detail="Round trips cannot place these">
         {number(sizeOf("Anycast"))}
       </Stat>
-      <Stat label="Hinted" detail="Placed in a region by you">
+      <Stat
+        label="Hinted"
+        detail={overruled > 0 ? `${number(overruled)} not in force` : "Placed in a region by you"}
+      >
         {number(sizeOf("Hinted"))}
       </Stat>
     </Stats>

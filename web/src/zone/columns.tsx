@@ -1,4 +1,11 @@
-import { describeReason, inheritsHint, nameOf, reasonOf, verdictOf } from "../api/origins";
+import {
+  addressHints,
+  describeReason,
+  isOverruled,
+  nameOf,
+  reasonOf,
+  verdictOf,
+} from "../api/origins";
 import type { OriginEntry } from "../api/types";
 import { links } from "../app/routes";
 import { HintButton } from "../hint/HintButton";
@@ -29,7 +36,7 @@ export function originColumns(
     {
       title: "Region",
       sortBy: ({ origin, hint }) => hint || origin.region,
-      cell: (entry) => <RegionCell entry={entry} />,
+      cell: (entry) => <RegionCell zone={zone} entry={entry} />,
     },
     {
       title: "Primary",
@@ -80,17 +87,32 @@ function selectColumn(selection: Selection): Column<OriginEntry> {
   };
 }
 
-function RegionCell({ entry }: { entry: OriginEntry }) {
-  const { origin, hint, suggested_region } = entry;
-  if (hint) return <Badge tone="info">{hint}</Badge>;
-  if (inheritsHint(entry)) {
-    return (
-      <span class="unbroken" title="From the hint of its address">
-        <Detail>Inherited</Detail>
-        <Badge tone="info">{origin.region}</Badge>
-      </span>
-    );
-  }
+function HintsCell({ zone, entry: { origin, hint } }: { zone: string; entry: OriginEntry }) {
+  const tone = isOverruled(origin) ? "neutral" : "info";
+  return (
+    <>
+      {hint ? (
+        <Badge tone={tone}>{hint}</Badge>
+      ) : (
+        addressHints(origin).map(({ origin: address, region }) => (
+          <span key={address} class="unbroken">
+            <Detail>
+              {origin.basis === "pool" ? "For member" : "Inherited from"}{" "}
+              <a href={links.origin(zone, address)}>{address}</a>
+            </Detail>
+            <Badge tone={tone}>{region}</Badge>
+          </span>
+        ))
+      )}
+      <Detail>{isOverruled(origin) && "Not in force"}</Detail>
+    </>
+  );
+}
+
+function RegionCell({ zone, entry }: { zone: string; entry: OriginEntry }) {
+  const { origin, suggested_region } = entry;
+  if (origin.reasons.hints.length > 0) return <HintsCell zone={zone} entry={entry} />;
+  if (origin.basis === "pool") return <>Several</>;
   if (origin.region) return <span class="unbroken">{origin.region}</span>;
   if (!suggested_region) return <None />;
   return (

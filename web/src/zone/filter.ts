@@ -1,4 +1,11 @@
-import { describeReason, hidesItsServer, inheritsHint, nameOf, verdictOf } from "../api/origins";
+import {
+  addressHints,
+  describeReason,
+  hidesItsServer,
+  isOverruled,
+  nameOf,
+  verdictOf,
+} from "../api/origins";
 import type { OriginEntry } from "../api/types";
 import { count } from "../ui/format";
 import { search } from "../ui/search";
@@ -8,7 +15,7 @@ export const GROUPS = {
   All: () => true,
   "Needs a hint": (entry: OriginEntry) => entry.would_gain,
   Anycast: (entry: OriginEntry) => hidesItsServer(entry.origin),
-  Hinted: (entry: OriginEntry) => entry.hint !== "" || inheritsHint(entry),
+  Hinted: (entry: OriginEntry) => entry.origin.reasons.hints.length > 0,
 };
 
 export interface Filter {
@@ -35,7 +42,8 @@ function textOf(entry: OriginEntry, addresses: string[] = []): string {
     ...addresses,
     verdictOf(origin),
     hint || origin.region || (suggested_region && `Suggested ${suggested_region}`),
-    inheritsHint(entry) ? "Inherited" : "",
+    ...(hint ? [] : addressHints(origin)).map((on) => `Inherited from ${on.origin} ${on.region}`),
+    isOverruled(origin) ? "Not in force" : "",
     origin.primary,
     origin.fallback,
     origin.spread.length > 0 ? count(origin.spread.length, "PoP") : "",

@@ -1,25 +1,27 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { nameOf } from "../api/origins";
 import type { OriginEntry } from "../api/types";
+import { useRemembered } from "../ui/useRemembered";
 
 export type Selection = ReturnType<typeof useSelection>;
 
-/** The ticked rows. They are kept by name, so they outlast a new search or a reload of the list. */
-export function useSelection(all: OriginEntry[], matching: OriginEntry[]) {
-  const [names, setNames] = useState<ReadonlySet<string>>(new Set());
+/** The ticked rows. They are kept by name, so they outlast a search, a reload and another page. */
+export function useSelection(zone: string, all: OriginEntry[], matching: OriginEntry[]) {
+  const [names, setNames] = useRemembered<ReadonlySet<string>>(`selection ${zone}`, new Set());
+  // A bulk edit unticks its rows when it ends, and others may have been ticked by then.
+  const latest = useRef(names);
+  latest.current = names;
   const has = (entry: OriginEntry) => names.has(nameOf(entry.origin));
   const chosen = useMemo(() => all.filter(has), [all, names]);
   const chosenInSight = matching.filter(has).length;
 
   function set(entries: OriginEntry[], selected: boolean) {
-    setNames((last) => {
-      const next = new Set(last);
-      for (const { origin } of entries) {
-        if (selected) next.add(nameOf(origin));
-        else next.delete(nameOf(origin));
-      }
-      return next;
-    });
+    const next = new Set(latest.current);
+    for (const { origin } of entries) {
+      if (selected) next.add(nameOf(origin));
+      else next.delete(nameOf(origin));
+    }
+    setNames(next);
   }
 
   return {
