@@ -41,6 +41,7 @@ _MAY_USE = {
     "edge/nginx": ["edge/render", "edge/nginx/module"],
     "edge/varnish": ["edge/render", "edge/varnish/vmod"],
     "edge/agent": ["edge/nginx", "edge/varnish", "probes/prober"],
+    "doctor": ["edge/agent", "proto/convert"],
     "store/files": ["engine/stability", "ipranges/feeds", "probes/formats", "base/os", "base/net"],
     "store/sql": ["base/os"],
     "store/codec": ["engine/plan", "proto/convert/model"],

@@ -57,6 +57,7 @@ Command ReplayCommand();
 Command FetchCommand();
 Command ServeCommand();
 Command CheckCommand();
+Command DoctorCommand();
 Command StatusCommand();
 Command ReportCommand();
 Command HintCommand();

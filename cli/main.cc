@@ -77,7 +77,7 @@ std::vector<Command> AllCommands() {
       PlanCommand(),  ExplainCommand(), LookupCommand(), ReplayCommand(), FetchCommand(),
       DemoCommand(),  ServeCommand(),   CheckCommand(),  StatusCommand(), ReportCommand(),
       HintCommand(),  OriginCommand(),  PurgeCommand(),  NodeCommand(),   CutoverCommand(),
-      AgentCommand(), BypassCommand(),  MoveCommand(),   RenderCommand()};
+      AgentCommand(), BypassCommand(),  MoveCommand(),   RenderCommand(), DoctorCommand()};
   for (Command& command : OperatorCommands()) commands.push_back(std::move(command));
   for (Command& command : FailoverCommands()) commands.push_back(std::move(command));
   commands.insert(commands.end(),

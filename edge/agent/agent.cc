@@ -1,11 +1,14 @@
 #include "edge/agent/agent.h"
 
+#include "absl/strings/str_join.h"
 #include "base/latest.h"
 #include "base/os/clock.h"
 #include "base/os/log.h"
 #include "base/os/scheduler.h"
 #include "base/os/signals.h"
 #include "base/os/systemd.h"
+#include "edge/agent/certificate_check.h"
+#include "edge/agent/clock_check.h"
 #include "edge/agent/installer.h"
 #include "edge/agent/metrics_page.h"
 #include "edge/agent/peer_watch.h"
@@ -24,6 +27,7 @@ namespace {
 constexpr absl::Duration kTick = absl::Milliseconds(100);
 constexpr absl::Duration kReportCheck = absl::Milliseconds(20);
 constexpr absl::Duration kHeartbeat = absl::Seconds(5);
+constexpr absl::Duration kSelfCheckInterval = absl::Minutes(1);
 constexpr absl::Duration kCallTimeout = absl::Seconds(10);
 
 // The agent under one configuration. Reading the configuration again makes a new Agent.
@@ -72,6 +76,8 @@ class Agent {
     report->set_node(config_.node);
     kept.Update(following_);
     if (report->error().empty()) report->set_error(std::string(kept.message()));
+    if (const auto own = own_warning_.Get(); own != nullptr && !own->empty())
+      absl::StrAppend(report->mutable_warning(), report->warning().empty() ? "" : "; ", *own);
     report_.Set(std::move(report));
   }
 
@@ -84,6 +90,7 @@ class Agent {
     follower_.emplace(config_.service, config_.pop, Follower::Scope::kSites, std::move(saved),
                       [this](const Follower::Update& update) { return Adopt(update); });
     jobs_->Add(clock_.Now(), [this](const absl::Notification&) { return SendReport(); });
+    jobs_->Add(clock_.Now(), [this](const absl::Notification&) { return CheckSelf(); });
     if (has_cache()) {
       jobs_->Add(clock_.Now(), [this](const absl::Notification&) {
         WatchPeers();
@@ -92,6 +99,21 @@ class Agent {
       StartCounting();
     }
     if (config_.probes_enabled) probing_.AddJobs(*jobs_);
+  }
+
+  // Looks at the node's clock and client certificate, which the service cannot see for itself.
+  // Returns when to look again.
+  absl::Duration CheckSelf() {
+    const absl::StatusOr<absl::Duration> offset =
+        MeasureClockOffset(clock_, [&](v1::GetDutyRequest& request, v1::GetDutyResponse& response) {
+          request.set_node(config_.node);
+          return service_.Call(request, response, kCallTimeout);
+        });
+    std::vector<std::string> warnings = ServiceCertificateWarnings(config_, clock_.Now());
+    warnings.push_back(ClockWarning(offset.value_or(absl::ZeroDuration())));
+    std::erase(warnings, "");
+    own_warning_.Set(std::make_shared<const std::string>(absl::StrJoin(warnings, "; ")));
+    return offset.ok() && warnings.empty() ? kSelfCheckInterval : kHeartbeat;
   }
 
   void StartCounting() {
@@ -215,6 +237,7 @@ class Agent {
   std::optional<PlanSaver> saver_;
   TrafficReporter traffic_{config_, clock_};
   Latest<const v1::ReportNodeRequest> report_;
+  Latest<const std::string> own_warning_;  // What CheckSelf last found.
   // The last report that was sent, and when to repeat it. Only SendReport uses them.
   std::string reported_;
   absl::Time next_heartbeat_;
@@ -263,7 +286,7 @@ absl::Status RunAgent(const std::string& config_file) {
   SilenceGrpc();
   ASSIGN_OR_RETURN(AgentConfig config, Prepare(config_file));
   const std::string state = config.state;
-  ASSIGN_OR_RETURN(const FileLock lock, FileLock::Take(Path(state) / "lock"));
+  ASSIGN_OR_RETURN(const FileLock lock, FileLock::Take(config.lock_file()));
 
   const auto read_move = [mark = config.move_mark()] {
     return ReadFile(mark).value_or(kDefaultAlternative);

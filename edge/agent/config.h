@@ -61,6 +61,7 @@ struct AgentConfig {
   std::string DescribeAlternatives() const;
 
   Path move_mark() const { return Path(state) / "moved"; }
+  Path lock_file() const { return Path(state) / "lock"; }  // A running agent holds it.
   Path saved_plan() const { return Path(state) / "plan"; }
   Path bypass_mark() const { return Path(state) / "bypass"; }
 };

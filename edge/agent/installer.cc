@@ -12,6 +12,8 @@ namespace fs = std::filesystem;
 constexpr absl::Duration kPollInterval = absl::Milliseconds(50);
 constexpr char kVersionsFolder[] = "versions";
 
+}  // namespace
+
 // nginx comes first, since beside Varnish it must know a site before Varnish passes it one.
 std::vector<std::unique_ptr<Cache>> CachesOf(const AgentConfig& config) {
   std::vector<std::unique_ptr<Cache>> caches;
@@ -19,8 +21,6 @@ std::vector<std::unique_ptr<Cache>> CachesOf(const AgentConfig& config) {
   if (config.render.uses_varnish()) caches.push_back(MakeVarnish(config));
   return caches;
 }
-
-}  // namespace
 
 Installer::Installer(const AgentConfig& config, Clock& clock)
     : Installer(config, clock, CachesOf(config)) {}

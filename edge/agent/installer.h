@@ -18,6 +18,9 @@
 
 namespace uptier::edge {
 
+// Returns the caches that `config` names, in the order of their reloads.
+std::vector<std::unique_ptr<Cache>> CachesOf(const AgentConfig& config);
+
 // The installer of one node. Not thread-safe, but a file lock makes installers in different
 // processes take turns.
 class Installer {

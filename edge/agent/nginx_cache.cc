@@ -5,9 +5,11 @@
 #include <string>
 
 #include "absl/strings/strip.h"
+#include "absl/time/clock.h"
 #include "base/net/tcp.h"
 #include "base/text.h"
 #include "edge/agent/cache.h"
+#include "edge/agent/certificate_check.h"
 #include "edge/nginx/config_warnings.h"
 #include "edge/nginx/nginx.h"
 
@@ -90,8 +92,7 @@ class Nginx final : public Cache {
     InspectIfEdited();
     RETURN_IF_ERROR(refusal_);
     ConfigWarnings found = NginxConfigWarnings(*operators_, view, config_.render);
-    if (std::string warning = CertificateWarning(config_.render.tier_certificate, config_.pop);
-        !warning.empty())
+    for (std::string& warning : TierCertificateWarnings(config_, absl::Now()))
       found.notes.push_back(std::move(warning));
     return found;
   }

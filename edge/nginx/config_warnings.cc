@@ -1,18 +1,15 @@
 #include "edge/nginx/config_warnings.h"
 
-#include <openssl/pem.h>
-#include <openssl/x509v3.h>
-
 #include <algorithm>
 #include <map>
 #include <memory>
 #include <set>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "base/web_names.h"
 #include "edge/nginx/fragments.h"
 #include "edge/table/node.h"
 
@@ -25,35 +22,6 @@ bool Mentions(const Directive* directive, string_view text) {
   });
 }
 
-// Returns whether the block passes requests to the router.
-bool IsRouted(const Directive& block) {
-  return std::ranges::any_of(block.block, [](const Directive& directive) {
-    return directive.name == "proxy_pass" &&
-           (Mentions(&directive, "$uptier_") || Mentions(&directive, ".uptier"));
-  });
-}
-
-// Returns the directives that run for a location before it passes a request on: its server's, its
-// own, and those in their `if` blocks.
-std::vector<const Directive*> ScriptOf(const Scope& location) {
-  std::vector<const Directive*> script;
-  for (const Directive* block : {location.Enclosing("server"), location.Enclosing("location")}) {
-    if (block == nullptr) continue;
-    for (const Directive& directive : block->block) {
-      script.push_back(&directive);
-      if (directive.name != "if") continue;
-      for (const Directive& conditional : directive.block) script.push_back(&conditional);
-    }
-  }
-  return script;
-}
-
-bool Sets(const std::vector<const Directive*>& script, string_view variable) {
-  return std::ranges::any_of(script, [&](const Directive* directive) {
-    return directive->name == "set" && directive->first() == variable;
-  });
-}
-
 bool ChangesUrl(const Directive* directive) {
   const std::vector<std::string>& words = directive->arguments;
   if (words.size() < 2) return false;
@@ -63,12 +31,23 @@ bool ChangesUrl(const Directive* directive) {
          !absl::StartsWith(words[1], "$scheme");
 }
 
+// Returns 0 for a Unix socket.
+uint16_t PortOf(const Directive& listen) {
+  const string_view address = listen.first();
+  if (absl::StartsWith(address, "unix:")) return 0;
+  uint32_t port = 0;
+  return absl::SimpleAtoi(address.substr(address.rfind(':') + 1), &port) ? port : 80;
+}
+
 class Inspector {
  public:
   Inspector(const NginxConfig& config, const View& view, const RenderSettings& settings)
       : config_(config), view_(view), settings_(settings) {
     if (view.has_module())
       table_ = table::TableReader(view.table_folder, [](const std::string&) {}).Current();
+    for (const Directive* listen : config.All("listen")) {
+      if (std::ranges::count(listen->arguments, "ssl") > 0) tls_ports_.insert(PortOf(*listen));
+    }
   }
 
   ConfigWarnings Run() && {
@@ -86,6 +65,8 @@ class Inspector {
       CheckZone(scope);
       CheckScript(scope);
       CheckNames(scope);
+      if (const Directive* server = scope.Enclosing("server"); server && !settings_.whole_sites())
+        CheckPorts(*server);
     }
     return std::move(found_);
   }
@@ -134,6 +115,25 @@ class Inspector {
     Note(absl::StrCat(setting, " is ", entry.ToString(),
                       ", so peers miss the blocks that listen on ", hosts.begin()->first),
          *hosts.begin()->second);
+  }
+
+  // A listener speaks TLS for all its blocks if one of them says so.
+  void CheckPorts(const Directive& server) {
+    for (const bool tls : {false, true}) {
+      const Endpoint& entry = tls ? settings_.https_entry : settings_.http_entry;
+      const Directive* other = nullptr;
+      bool is_found = false;
+      for (const Directive& listen : server.block) {
+        const uint16_t port = listen.name == "listen" ? PortOf(listen) : 0;
+        if (port == 0 || tls_ports_.contains(port) != tls) continue;
+        is_found |= port == entry.port;
+        other = &listen;
+      }
+      if (is_found || other == nullptr) continue;
+      Note(absl::StrCat(tls ? "nginx.https_entry" : "nginx.http_entry", " is ", entry.ToString(),
+                        ", so peers miss the blocks that listen on port "),
+           *other, absl::StrCat(PortOf(*other)));
+    }
   }
 
   // With no module, all of a block runs for a peer's request too.
@@ -257,29 +257,42 @@ class Inspector {
   const View& view_;
   const RenderSettings& settings_;
   std::shared_ptr<const table::Snapshot> table_;  // In place of the view's sites, with the module.
+  std::set<uint16_t> tls_ports_;
   ConfigWarnings found_;
   std::set<std::string> noted_;
 };
 
 }  // namespace
 
+bool IsRouted(const Directive& block) {
+  return std::ranges::any_of(block.block, [](const Directive& directive) {
+    return directive.name == "proxy_pass" &&
+           (Mentions(&directive, "$uptier_") || Mentions(&directive, ".uptier"));
+  });
+}
+
+std::vector<const Directive*> ScriptOf(const Scope& location) {
+  std::vector<const Directive*> script;
+  for (const Directive* block : {location.Enclosing("server"), location.Enclosing("location")}) {
+    if (block == nullptr) continue;
+    for (const Directive& directive : block->block) {
+      script.push_back(&directive);
+      if (directive.name != "if") continue;
+      for (const Directive& conditional : directive.block) script.push_back(&conditional);
+    }
+  }
+  return script;
+}
+
+bool Sets(const std::vector<const Directive*>& script, string_view variable) {
+  return std::ranges::any_of(script, [&](const Directive* directive) {
+    return directive->name == "set" && directive->first() == variable;
+  });
+}
+
 ConfigWarnings NginxConfigWarnings(const NginxConfig& config, const View& view,
                                    const RenderSettings& settings) {
   return settings.uses_varnish() ? ConfigWarnings() : Inspector(config, view, settings).Run();
-}
-
-std::string CertificateWarning(const std::string& file, string_view pop) {
-  const std::unique_ptr<BIO, decltype(&BIO_free)> input(BIO_new_file(file.c_str(), "r"), BIO_free);
-  const std::unique_ptr<X509, decltype(&X509_free)> certificate(
-      input == nullptr ? nullptr : PEM_read_bio_X509(input.get(), nullptr, nullptr, nullptr),
-      X509_free);
-  if (certificate == nullptr) return "";  // nginx says why, or may read it where we may not.
-  if (X509_cmp_current_time(X509_get0_notAfter(certificate.get())) < 0)
-    return "tiers.certificate has expired";
-  const std::string label = DnsLabel(pop);
-  if (X509_check_host(certificate.get(), label.data(), label.size(), 0, nullptr) == 1) return "";
-  return absl::StrCat("tiers.certificate is not for the name ", label,
-                      ", so peers pass this node over");
 }
 
 }  // namespace uptier::edge

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <string>
+#include <vector>
 
 #include "edge/nginx/config_tree.h"
 #include "edge/render/rendering.h"
@@ -15,6 +15,14 @@ namespace uptier::edge {
 ConfigWarnings NginxConfigWarnings(const NginxConfig& config, const View& view,
                                    const RenderSettings& settings);
 
-std::string CertificateWarning(const std::string& file, string_view pop);
+// Returns whether the block passes requests to the router.
+bool IsRouted(const Directive& block);
+
+// Returns the directives that run for a location before it passes a request on: its server's, its
+// own, and those in their `if` blocks.
+std::vector<const Directive*> ScriptOf(const Scope& location);
+
+// Returns whether `script` sets `variable`, which is written with its dollar.
+bool Sets(const std::vector<const Directive*>& script, string_view variable);
 
 }  // namespace uptier::edge

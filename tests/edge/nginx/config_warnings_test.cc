@@ -46,12 +46,21 @@ TEST(NginxConfigWarnings, AreSilentAboutWhatIsSound) {
               IsEmpty());
 }
 
+TEST(NginxConfigWarnings, AreSilentAboutListenersThatPeersFind) {
+  for (const char* lines :
+       {"listen 8080; listen 80", "listen 443 ssl", "listen [::]", "listen unix:/run/a.sock"}) {
+    EXPECT_THAT(WarningsWith("listen 80", lines).notes, IsEmpty()) << lines;
+  }
+}
+
 TEST(NginxConfigWarnings, NameWhatGoesWrongWithTiers) {
   for (const auto& [from, to, note] :
        {std::tuple("$uptier_generation", "", "ignores purges"),
         {"proxy_cache_key", "other", "ignores purges"},
         {"$host$uri", "$uri", "lacks $host"},
         {"listen 80", "listen 192.0.2.1:443 ssl", "nginx.https_entry is 127.0.0.1:443"},
+        {"listen 80", "listen 8080", "http_entry is 127.0.0.1:80, so peers miss the blocks"},
+        {"listen 80", "listen 80; listen [::]:8443 ssl", "listen on port 8443"},
         {"listen 80", "listen 80 proxy_protocol", "PROXY protocol"},
         {"proxy_cache main", "proxy_cache $uptier_cache", "no keys_zone: \"uptier\""},
         {"1.1", "1.0", "proxy_http_version 1.1"},
