@@ -58,6 +58,7 @@ Command FetchCommand();
 Command InitCommand();
 Command ServeCommand();
 Command CheckCommand();
+Command DoctorCommand();
 Command StatusCommand();
 Command ReportCommand();
 Command HintCommand();

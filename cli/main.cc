@@ -78,7 +78,7 @@ std::vector<Command> AllCommands() {
       DemoCommand(),   InitCommand(),    JoinCommand(),   ServeCommand(),  CheckCommand(),
       StatusCommand(), ReportCommand(),  HintCommand(),   OriginCommand(), PurgeCommand(),
       NodeCommand(),   CutoverCommand(), AgentCommand(),  BypassCommand(), MoveCommand(),
-      RenderCommand()};
+      RenderCommand(), DoctorCommand()};
   for (Command& command : OperatorCommands()) commands.push_back(std::move(command));
   for (Command& command : FailoverCommands()) commands.push_back(std::move(command));
   commands.insert(commands.end(),
