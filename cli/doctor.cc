@@ -63,14 +63,8 @@ struct DoctorOptions {
       return client.Invoke(request, response);
     };
     doctor::Findings findings = doctor::CheckFleet(context);
-    const std::string server = client.server.empty() ? Environment("UPTIER_SERVER") : client.server;
-    if (!server.empty()) {
-      doctor::CheckServiceCertificate({.server = server,
-                                       .tls = client.tls,
-                                       .ca_file = client.ca_file,
-                                       .certificate = client.certificate},
-                                      context, findings);
-    }
+    if (const absl::StatusOr<edge::ConnectionOptions> service = client.Options(); service.ok())
+      doctor::CheckServiceCertificate(*service, context, findings);
     return findings;
   }
 

@@ -101,6 +101,7 @@ def test_clients_get_https_and_hits(cdn):
 def test_the_commands_to_look_around_with_work(cdn):
     for command in re.findall(r"^\| `(uptier .*?)` \|", PAGE, re.M):
         cdn.service.run(command)
+    cdn.fra.run("sudo uptier doctor")
     listed = json.loads(cdn.service.run("uptier node list --format json"))["nodes"]
     assert [(n["node"], n["has_module"]) for n in listed] == [("fra-1", True), ("sin-1", True)]
 
