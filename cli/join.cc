@@ -104,8 +104,8 @@ struct JoinOptions {
   std::string server;
   std::string invitation;
   std::string address;
-  std::string cache = "nginx";
-  std::string mode = "sites";
+  std::string cache;
+  std::string mode;
   std::vector<std::string> site_certificates;
   bool install = false;
   std::string folder;
@@ -138,9 +138,15 @@ struct JoinOptions {
     if (install && !folder.empty())
       return BadInput("--install starts the packaged agent, so it takes no --folder");
     // An agent that has run here keeps its settings, since its cache may be serving.
-    const absl::StatusOr<edge::AgentConfig> old = edge::ReadAgentConfig(file());
-    const bool has_run = old.ok() && Exists(old->saved_plan());
-    edge::AgentConfig config = has_run ? *old : NewConfig();
+    edge::AgentConfig old;
+    if (Exists(file())) {
+      ASSIGN_OR_RETURN(old, edge::ReadAgentConfig(file()));
+    }
+    const bool has_run = Exists(file()) && Exists(old.saved_plan());
+    if (has_run && ((!cache.empty() && cache != old.render.cache) ||
+                    (!mode.empty() && mode != old.render.mode)))
+      return BadInput("an agent has run here, so set cache and mode in ", file().string());
+    edge::AgentConfig config = has_run ? old : NewConfig();
 
     // All that can be checked comes before the call, which uses the invitation up.
     ASSIGN_OR_RETURN(const SiteCertificates sites, ReadSiteCertificates(config));
@@ -155,11 +161,11 @@ struct JoinOptions {
       RETURN_IF_ERROR(WriteSecret(Path(config.render.certificates) / name, text, kNginxUser));
 
     if (has_run) {
-      if (IdentityText(*old) != IdentityText(config)) {
-        std::cout << "An agent has run here, so " << file().string()
-                  << " is unchanged. Give it these settings, and reload the agent:\n\n"
-                  << IdentityText(config);
-      }
+      if (IdentityText(old) == IdentityText(config))
+        return install ? Start(config) : absl::OkStatus();
+      std::cout << "An agent has run here, so " << file().string()
+                << " is unchanged. Give it these settings, and reload the agent:\n\n"
+                << IdentityText(config);
       return absl::OkStatus();
     }
     RETURN_IF_ERROR(ReplaceConfig(file(), AgentSettings(config)));
@@ -168,7 +174,8 @@ struct JoinOptions {
   }
 
   edge::AgentConfig NewConfig() const {
-    edge::AgentConfig config = {.render = {.cache = cache, .mode = mode}};
+    edge::AgentConfig config = {.render = {.cache = cache.empty() ? "nginx" : cache,
+                                           .mode = mode.empty() ? "sites" : mode}};
     if (!folder.empty()) config.state = etc() / "state";
     if (config.render.has_sites_block()) {
       config.render.listen.emplace_back("443 ssl http2");
@@ -187,15 +194,17 @@ struct JoinOptions {
   }
 
   absl::StatusOr<v1::JoinResponse> Call(const InvitationWord& word, const std::string& key,
-                                        const Path& state) const {
+                                        const edge::AgentConfig& config) const {
     v1::JoinRequest request;
+    request.set_pop(config.pop);
+    request.set_node(config.node);
     if (!address.empty()) {
       ASSIGN_OR_RETURN(const Member endpoint, Annotate(Member::Parse(address), "--address"));
       request.set_ip(endpoint.name);
       request.set_port(endpoint.port);
     }
     ASSIGN_OR_RETURN(*request.mutable_signing_request(), SigningRequest(key));
-    ASSIGN_OR_RETURN(const ScratchFolder scratch, ScratchFolder::MakeIn(state));
+    ASSIGN_OR_RETURN(const ScratchFolder scratch, ScratchFolder::MakeIn(config.state));
     edge::ConnectionOptions options = {.server = server, .token = word.secret, .tls = true};
     if (!word.authority.empty()) {
       options.ca_file = scratch.path() / "ca.pem";
@@ -213,13 +222,13 @@ struct JoinOptions {
     ASSIGN_OR_RETURN(const InvitationWord word, InvitationWord::Parse(invitation));
     ASSIGN_OR_RETURN(const std::string key, NewPrivateKey());
     const Path state = config.state;
-    ASSIGN_OR_RETURN(const v1::JoinResponse joined, Call(word, key, state));
+    ASSIGN_OR_RETURN(const v1::JoinResponse joined, Call(word, key, config));
     const std::string own = state / "node.pem";
     config.pop = joined.pop();
     config.node = joined.node();
     config.service = {.server = server, .certificate = own, .private_key = own};
     config.render.tier_certificate = config.render.tier_private_key = own;
-    config.render.tier_ca_file = state / "pop-ca.pem";
+    config.render.tier_ca_file = config.joined_pop_ca();
     if (!word.authority.empty()) {
       config.service.ca_file = state / "service-ca.pem";
       RETURN_IF_ERROR(WriteFile(config.service.ca_file, word.authority, Access::kEveryone));

@@ -81,9 +81,8 @@ struct InviteOptions {
     ASSIGN_OR_RETURN(const edge::ConnectionOptions service, client.Options());
     InvitationWord word;
     if (!service.ca_file.empty()) {
-      ASSIGN_OR_RETURN(word.authority, ReadSmallFile(service.ca_file));
-      if (absl::StrContains(word.authority, "PRIVATE KEY"))
-        return BadInput(service.ca_file, " holds a private key, which no invitation may carry");
+      ASSIGN_OR_RETURN(const std::string trusted, ReadSmallFile(service.ca_file));
+      ASSIGN_OR_RETURN(word.authority, Annotate(CertificatesIn(trusted), service.ca_file));
     }
     v1::InviteNodeRequest request;
     request.set_node(name);

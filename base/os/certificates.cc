@@ -121,7 +121,8 @@ absl::StatusOr<std::string> Sign(EVP_PKEY* subject, const Certificate& terms, X5
 absl::StatusOr<Certificate> ReadCertificate(const std::string& pem) {
   ASSIGN_OR_RETURN(const Owned<X509> read, CertificateFromPem(pem));
   Certificate certificate = {.not_before = TimeOf(X509_get0_notBefore(read.get())),
-                             .not_after = TimeOf(X509_get0_notAfter(read.get()))};
+                             .not_after = TimeOf(X509_get0_notAfter(read.get())),
+                             .is_authority = X509_check_ca(read.get()) != 0};
   const X509_NAME* subject = X509_get_subject_name(read.get());
   if (const int at = X509_NAME_get_index_by_NID(subject, NID_commonName, -1); at >= 0)
     certificate.common_name = TextOf(X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, at)));
@@ -137,6 +138,19 @@ absl::StatusOr<Certificate> ReadCertificate(const std::string& pem) {
     if (kind == GEN_URI) certificate.uris.push_back(TextOf(name));
   }
   return certificate;
+}
+
+absl::StatusOr<std::string> CertificatesIn(const std::string& pem) {
+  RETURN_IF_ERROR(CertificateFromPem(pem).status());
+  const Owned<BIO> input(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free_all);
+  const absl::Cleanup forget_the_end = ERR_clear_error;
+  return ToPem([&](BIO* output) {
+    for (;;) {
+      const Owned<X509> next(PEM_read_bio_X509(input.get(), nullptr, nullptr, nullptr), X509_free);
+      if (next == nullptr) return true;
+      if (PEM_write_bio_X509(output, next.get()) != 1) return false;
+    }
+  });
 }
 
 absl::StatusOr<bool> IsKeyOf(const std::string& private_key, const std::string& certificate) {

@@ -23,6 +23,7 @@ struct Certificate {
   std::vector<std::string> uris;
   absl::Time not_before;
   absl::Time not_after;
+  bool is_authority = false;  // Only ReadCertificate uses this.
 };
 
 // A certificate authority: its certificate, and the key that signs for it.
@@ -33,6 +34,9 @@ struct Authority {
 
 // Returns the first certificate in `pem`.
 absl::StatusOr<Certificate> ReadCertificate(const std::string& pem);
+
+// Returns the certificates in `pem` and nothing else, so that no key in the same file is passed on.
+absl::StatusOr<std::string> CertificatesIn(const std::string& pem);
 
 // Returns whether `private_key` belongs to the first certificate in `certificate`. An encrypted key
 // is an error, since nobody is there to enter its password.

@@ -105,16 +105,17 @@ class Agent {
   }
 
   void StartRenewing() {
-    const auto sign = [this](const std::string& signing_request) -> absl::StatusOr<std::string> {
-      v1::RenewCertificateRequest request;
-      request.set_signing_request(signing_request);
+    const auto sign = [this](const auto& request) -> absl::StatusOr<v1::RenewCertificateResponse> {
       v1::RenewCertificateResponse response;
       RETURN_IF_ERROR(service_.Call(request, response, kCallTimeout));
-      return response.certificate();
+      return response;
     };
+    // A file of the operator's own is theirs to keep current.
+    std::string ca_file = config_.render.tier_ca_file;
+    if (Path(ca_file) != config_.joined_pop_ca()) ca_file.clear();
     // The first check waits, so that a wrong clock cannot renew and reload without a pause.
-    jobs_->Add(clock_.Now() + absl::Seconds(5), [this, sign](const absl::Notification&) {
-      return RenewWhenDue(config_.service.certificate, clock_.Now(), sign);
+    jobs_->Add(clock_.Now() + absl::Seconds(5), [this, sign, ca_file](const absl::Notification&) {
+      return RenewWhenDue(config_.service.certificate, ca_file, clock_.Now(), sign);
     });
   }
 

@@ -67,6 +67,7 @@ struct AgentConfig {
   Path move_mark() const { return Path(state) / "moved"; }
   Path lock_file() const { return Path(state) / "lock"; }  // A running agent holds it.
   Path saved_plan() const { return Path(state) / "plan"; }
+  Path joined_pop_ca() const { return Path(state) / "pop-ca.pem"; }
   Path bypass_mark() const { return Path(state) / "bypass"; }
 };
 

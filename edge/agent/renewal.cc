@@ -18,19 +18,23 @@ bool IsOfJoinedNode(const Certificate& certificate) {
       certificate.uris, [](const std::string& uri) { return uri.starts_with(kNodeUriPrefix); });
 }
 
-absl::Status Renew(const std::string& file, Signer sign) {
+absl::Status Renew(const std::string& file, const std::string& ca_file, Signer sign) {
   ASSIGN_OR_RETURN(const std::string key, NewPrivateKey());
-  ASSIGN_OR_RETURN(const std::string request, SigningRequest(key));
-  ASSIGN_OR_RETURN(const std::string certificate, sign(request));
-  ASSIGN_OR_RETURN(const bool matches, IsKeyOf(key, certificate));
+  v1::RenewCertificateRequest request;
+  ASSIGN_OR_RETURN(*request.mutable_signing_request(), SigningRequest(key));
+  ASSIGN_OR_RETURN(const v1::RenewCertificateResponse renewed, sign(request));
+  ASSIGN_OR_RETURN(const bool matches, IsKeyOf(key, renewed.certificate()));
   if (!matches) return absl::InternalError("the service certified another key");
+  // The authorities come first, since it is the new certificate that reloads nginx.
+  if (!ca_file.empty()) RETURN_IF_ERROR(WriteFile(ca_file, renewed.pop_ca(), Access::kEveryone));
   // One file holds both, so that no crash leaves a certificate beside the wrong key.
-  return WriteFile(file, certificate + key, Access::kOwner);
+  return WriteFile(file, renewed.certificate() + key, Access::kOwner);
 }
 
 }  // namespace
 
-absl::Duration RenewWhenDue(const std::string& file, absl::Time now, Signer sign) {
+absl::Duration RenewWhenDue(const std::string& file, const std::string& ca_file, absl::Time now,
+                            Signer sign) {
   const absl::StatusOr<Certificate> held = ReadCertificate(ReadSmallFile(file).value_or(""));
   if (!held.ok() || !IsOfJoinedNode(*held)) return kLongestRenewalCheck;
   const absl::Duration lifetime = held->not_after - held->not_before;
@@ -38,7 +42,7 @@ absl::Duration RenewWhenDue(const std::string& file, absl::Time now, Signer sign
     const absl::Status status =
         now > held->not_after
             ? absl::FailedPreconditionError("it has expired: invite this node, and join again")
-            : Renew(file, sign);
+            : Renew(file, ca_file, sign);
     status.ok() ? Log(Level::kInfo, "certificate.renewed")
                 : Log(Level::kError, "certificate.not_renewed",
                       {{"error", status.message()}, {"expires", FormatTimestamp(held->not_after)}});

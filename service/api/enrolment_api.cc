@@ -76,7 +76,19 @@ absl::StatusOr<Node> NodeThatJoins(const Publisher& publisher, const Caller& cal
   ASSIGN_OR_RETURN(node.address,
                    IpAddress::Parse(request.ip().empty() ? caller.joining.address : request.ip()));
   if (request.port() != 0) node.port = request.port();
-  if (node.name.empty()) node.name = NameFor(node, inputs->operator_state.deployment.nodes);
+  const Nodes& nodes = inputs->operator_state.deployment.nodes;
+  if (const std::string own = FoldCase(request.node()); !own.empty()) {
+    const auto known = nodes.find(own);
+    const bool in_other_pop = known != nodes.end() && known->second.pop != node.pop;
+    if (FoldCase(request.pop()) != FoldCase(node.pop) ||
+        (node.name.empty() ? in_other_pop : node.name != own)) {
+      return BadInput("this machine is node ", Quote(own), " of ", Quote(request.pop()),
+                      ", and the invitation is for another, in ", node.pop,
+                      ": to make it that node, stop its agent and move agent.toml away");
+    }
+    node.name = own;
+  }
+  if (node.name.empty()) node.name = NameFor(node, nodes);
   return Normalize(node, inputs->measurements->pops());
 }
 
@@ -145,6 +157,7 @@ absl::Status RenewCertificate(const EnrolmentParts& parts, const Caller& caller,
   if (uri.empty()) return absl::PermissionDeniedError("only a node that has joined may renew");
   ASSIGN_OR_RETURN(*response.mutable_certificate(),
                    CertifyNode(parts.tokens, request.signing_request(), caller.subject, uri));
+  response.set_pop_ca(parts.tokens.setup.Get()->tls.pop_ca);
   return absl::OkStatus();
 }
 

@@ -38,8 +38,17 @@ absl::StatusOr<TlsMaterial> LoadTls(const Config& config, absl::Time now, Warnin
   }
   if (config.tls_pop_ca.empty()) return tls;
   ASSIGN_OR_RETURN(tls.pop_ca, ReadSmallFile(config.tls_pop_ca));
-  RETURN_IF_ERROR(Annotate(ReadCertificate(tls.pop_ca).status(), config.tls_pop_ca));
+  ASSIGN_OR_RETURN(const Certificate authority,
+                   Annotate(ReadCertificate(tls.pop_ca), config.tls_pop_ca));
   if (config.tls_pop_ca_key.empty()) return tls;
+  if (!authority.is_authority)
+    return BadInput(config.tls_pop_ca, ": its first certificate may not sign others");
+  if (authority.not_after < now + config.node_lifetime) {
+    warnings.Add(config.tls_pop_ca +
+                 ": the authority expires within tls.node_lifetime, and its nodes' certificates "
+                 "will stop working then");
+  }
+  ASSIGN_OR_RETURN(tls.pop_ca, CertificatesIn(tls.pop_ca));  // It is sent to nodes.
   ASSIGN_OR_RETURN(tls.pop_ca_key, ReadKeyOf(config.tls_pop_ca_key, tls.pop_ca, config.tls_pop_ca));
   return tls;
 }

@@ -86,3 +86,9 @@ def test_an_invitation_pins_the_authority_and_outlives_mistakes(server, tmp_path
     joined = run("join", server, invitation, *node, "--cache", "varnish", "--address", "127.0.0.9")
     assert "as fra-1. Peers reach it at 127.0.0.9:7443" in joined.stdout
     assert f'include "{tmp_path}/node/state/varnish/uptier.vcl";' in joined.stdout
+
+
+def test_join_keeps_settings_that_it_cannot_read(tmp_path):
+    (tmp_path / "agent.toml").write_text('mdoe = "routing"')
+    assert "mdoe" in error_of("join", "127.0.0.1:1", "uptier_1", "--folder", tmp_path)
+    assert [file.name for file in tmp_path.iterdir()] == ["agent.toml"]

@@ -27,11 +27,14 @@ class RenewalTest : public testing::Test {
   bool Renews(int hours, const absl::Status& answer = absl::OkStatus()) {
     const std::string before = ReadFile(file).value();
     const absl::Time now = start + absl::Hours(hours);
-    const auto sign = [&](const std::string& request) -> absl::StatusOr<std::string> {
+    const auto sign = [&](const auto& request) -> absl::StatusOr<v1::RenewCertificateResponse> {
       RETURN_IF_ERROR(answer);
-      return Certify(request, now);
+      v1::RenewCertificateResponse response;
+      response.set_certificate(Certify(request.signing_request(), now).value());
+      response.set_pop_ca(authority.certificate);
+      return response;
     };
-    EXPECT_EQ(RenewWhenDue(file, now, sign), absl::Minutes(10));
+    EXPECT_EQ(RenewWhenDue(file, ca_file, now, sign), absl::Minutes(10));
     return ReadFile(file).value() != before;
   }
 
@@ -40,6 +43,7 @@ class RenewalTest : public testing::Test {
       NewAuthority({.common_name = "ca", .not_before = start, .not_after = start}).value();
   const ScratchFolder folder = ScratchFolder::MakeIn(testing::TempDir()).value();
   const std::string file = folder.path() / "node.pem";
+  const std::string ca_file = folder.path() / "pop-ca.pem";
   std::string uri = std::string(kNodeUriPrefix) + "1";
 };
 
@@ -50,6 +54,7 @@ TEST_F(RenewalTest, ANewKeyIsCertifiedAtHalfTime) {
   EXPECT_FALSE(Renews(50, absl::UnavailableError("down")));
   EXPECT_TRUE(Renews(50));
   EXPECT_FALSE(Renews(99));
+  EXPECT_EQ(ReadFile(ca_file).value(), authority.certificate);
   const std::string second = ReadFile(file).value();
   EXPECT_TRUE(IsKeyOf(second, second).value());
   EXPECT_FALSE(IsKeyOf(first, second).value());

@@ -17,8 +17,8 @@ class EnrolmentTest : public ExampleServiceTest {
     const Authority authority =
         NewAuthority({.common_name = "ca", .not_after = clock.Now() + absl::Hours(9000)}).value();
     Config& config = service.config;
-    config.tls_certificate = config.tls_pop_ca = service.Write("ca.pem", authority.certificate);
-    config.tls_private_key = config.tls_pop_ca_key = service.Write("ca.key", authority.private_key);
+    config.tls_certificate = config.tls_pop_ca = config.tls_private_key = config.tls_pop_ca_key =
+        service.Write("ca.pem", authority.certificate + authority.private_key);
     service.Start();
   }
 
@@ -31,8 +31,9 @@ class EnrolmentTest : public ExampleServiceTest {
     return response.invitation();
   }
 
-  absl::StatusOr<v1::JoinResponse> Join(const std::string& invitation, const char* from) {
-    v1::JoinRequest request;
+  absl::StatusOr<v1::JoinResponse> Join(const std::string& invitation, const char* from,
+                                        const std::string& json = "{}") {
+    auto request = FromJson<v1::JoinRequest>(json);
     request.set_signing_request(signing_request);
     v1::JoinResponse response;
     RETURN_IF_ERROR(service.service().authorizer().Run(
@@ -62,6 +63,7 @@ TEST_F(EnrolmentTest, AnInvitationEnrolsOneNodeWhereItCallsFrom) {
   const std::string invitation = Invite("fra").value();
   const v1::JoinResponse joined = Join(invitation, "192.0.2.10").value();
   EXPECT_EQ(joined.address(), "192.0.2.10:7443");
+  EXPECT_THAT(joined.pop_ca(), testing::EndsWith("END CERTIFICATE-----\n"));
   EXPECT_EQ(IdentifyBy(joined.certificate()).value().subject, "FRA");
   EXPECT_ERROR(Join(invitation, "192.0.2.11"), "unknown, used or withdrawn");
   ASSERT_OK(Join(Invite("FRA").value(), "192.0.2.11").status());
@@ -110,6 +112,27 @@ TEST_F(EnrolmentTest, TrustEndsWhenANodeIsReplacedOrRemoved) {
   service.Ok("DELETE /v1/nodes/fra-1");
   service.Ok("POST /v1/nodes", R"({"node": "fra-1", "pop": "FRA", "ip": "192.0.2.11"})");
   EXPECT_ERROR(IdentifyBy(third), "revoked");
+}
+
+TEST_F(EnrolmentTest, AMachineThatJoinsAgainStaysItsNodeOrIsRefused) {
+  const std::string first = Join(Invite("SIN").value(), "192.0.2.10")->certificate();
+  const std::string own = R"({"pop": "sin", "node": "sin-1"})";
+  EXPECT_ERROR(Join(Invite("FRA").value(), "192.0.2.11", own), "is for another, in FRA");
+  EXPECT_ERROR(Join(Invite("SIN", "sin-2").value(), "192.0.2.11", own), "is for another");
+  EXPECT_ERROR(Join(Invite("FRA").value(), "192.0.2.11", R"({"pop": "FRA", "node": "sin-1"})"),
+               "is for another");
+  ASSERT_OK(IdentifyBy(first).status());
+  ASSERT_OK(Join(Invite("SIN").value(), "192.0.2.11", own).status());
+  EXPECT_THAT(Enrolled(), ElementsAre("sin-1"));
+  EXPECT_ERROR(IdentifyBy(first), "revoked");
+}
+
+TEST_F(EnrolmentTest, TheAuthorityMustBeOneThatMaySign) {
+  const std::string key = NewPrivateKey().value();
+  signing_request = SigningRequest(key).value();
+  const std::string leaf = Join(Invite("FRA").value(), "192.0.2.10")->certificate();
+  service.config.tls_pop_ca = service.config.tls_pop_ca_key = service.Write("leaf.pem", leaf + key);
+  EXPECT_ERROR(service.Reload(), "may not sign others");
 }
 
 TEST_F(EnrolmentTest, OnlyANodeRenewsAndItStaysTheSameNode) {
