@@ -214,11 +214,11 @@ def test_a_bad_origins_file(tmp_path, rows, cause):
 
 
 def test_the_list_has_schemes_and_ports_and_gives_each_warning_once(service):
-    rows = "".join(f"shop,{n}.shop.example,192.0.2.7,,\n" for n in range(200))
+    rows = "".join(f"shop,{n}.shop.example,192.0.2.200,,\n" for n in range(200))
     service.cli("origin", "import", "-", stdin=HEADER + rows)
-    pool = ["192.0.2.7:80", "192.0.2.8:8080", "--standby", "192.0.2.9:81"]
+    pool = ["192.0.2.201:80", "192.0.2.202:8080", "--standby", "192.0.2.203:81"]
     service.cli("origin", "set", SHOP, *pool, "--zone", "shop")
-    for pop in ("FRA", "GRU", "IAD", "LHR", "NRT", "ORD", "SIN"):
+    for pop in ("FRA", "GRU", "IAD", "LHR", "NRT", "ORD", "SIN", "SJC"):
         service.ok("PUT", f"/v1/drains/{pop}")
 
     listed = service.cli("origin", "list", "--format", "csv")
@@ -226,4 +226,4 @@ def test_the_list_has_schemes_and_ports_and_gives_each_warning_once(service):
     assert (first["scheme"], first["ports"]) == ("https", "443")
     assert (last["scheme"], last["ports"]) == ("http", "80 8080")
     (warning,) = listed.stderr.splitlines()
-    assert "0.shop.example, 1.shop.example, 10.shop.example and 198 others: There is no" in warning
+    assert "0.shop.example, 1.shop.example, 10.shop.example and 198 others: No PoP can" in warning

@@ -77,6 +77,14 @@ def test_the_operator_can_admit_an_address(fleet):
     assert fleet.site()["addresses"] == [server.address]
 
 
+def test_a_list_of_origins_that_all_wait_has_few_warnings(fleet):
+    rows = "".join(f"shop,{n}.shop.example,127.66.0.{n}:1\n" for n in range(1, 26))
+    fleet.service.cli("origin", "import", "-", stdin="zone,hostname,origin\n" + rows)
+    *shown, rest = fleet.service.cli("origin", "list").stderr.splitlines()
+    assert ["No traffic goes to" in line for line in shown] == [True] * 10
+    assert "and 15 more warnings, which --format json lists" in rest
+
+
 def test_a_lone_witness_checks_and_can_do_nothing_else(fleet):
     fleet.agent("home", "--witness", witness="home")
     wait_for(lambda: fleet.witnesses().count("active") == 4)
