@@ -100,7 +100,11 @@ describe("with witnesses", () => {
   const test = dashboardTests({
     origins,
     recorded: false,
-    pops: ["pop,asn", ...POPS.map((pop, index) => `${pop},${64501 + index}`), ""].join("\n"),
+    pops: [
+      "pop,latitude,longitude,asn",
+      ...POPS.map((pop, index) => `${pop},0,${index * 30},${64501 + index}`),
+      "",
+    ].join("\n"),
     settings: '[failover]\ninterval = "1s"\n',
   });
 

@@ -11,7 +11,7 @@ export function PinEffect({ preview, warns }: { preview: PinPreview | null; warn
     <>
       {warning && (
         <Notice tone="warn" title="The pin would not apply in full">
-          That is because {warning}.
+          Reason: {warning}.
         </Notice>
       )}
       {preview?.following && preview.staying ? (

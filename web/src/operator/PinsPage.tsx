@@ -108,7 +108,7 @@ function State({ warning }: Row) {
   return (
     <>
       <Badge tone="warn">Not applied in full</Badge>
-      <Detail>Because {warning}.</Detail>
+      <Detail>Reason: {warning}.</Detail>
     </>
   );
 }

@@ -40,7 +40,8 @@ export function OriginStats({ origin, entry, pops }: Props) {
   );
 }
 
-function describeSites({ anycast, sites, front_door }: Origin): string {
+function describeSites({ anycast, sites, front_door, basis }: Origin): string {
+  if (basis === "pool") return "Of one of its addresses. The others may differ";
   if (anycast === "yes") return `Answers from at least ${sites} places`;
   if (front_door) return "Its vendor lists it as global";
   return anycast === "no" ? "One place fits every round trip" : "Too few PoPs have reached it";

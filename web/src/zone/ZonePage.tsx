@@ -31,8 +31,8 @@ export function ZonePage({ zone, entries }: Props) {
         summary="Which PoP fetches from each origin when an edge misses."
         parent={isOperator ? { title: "Zones", href: links.section("zones") } : undefined}
       >
-        <a href={links.traffic(zone)}>Traffic</a>
         <JumpForm label="Any IP address" verb="Look up" linkTo={(ip) => links.origin(zone, ip)} />
+        <a href={links.traffic(zone)}>Traffic</a>
         {entries.value?.some(({ origin }) => origin.hostname) && (
           <button type="button" onClick={() => setPurging(true)}>
             Purge
