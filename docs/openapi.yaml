@@ -596,3 +596,18 @@ components:
                     suggestion_reason: { type: string }
                     hint: { type: string, description: Empty if the origin has no hint. }
                     would_gain: { type: boolean, description: The origin is spread only because it has no hint. }
+                    reasons:
+                      type: object
+                      description: What the zone's hints and settings did in this decision.
+                      properties:
+                        hints:
+                          type: array
+                          description: The origin's own hint, and then those on its addresses.
+                          items:
+                            type: object
+                            properties:
+                              origin: { type: string, description: The address or hostname that the hint is set on. }
+                              region: { type: string }
+                              in_force: { type: boolean, description: False if another rule chose the upper tiers. }
+                        region_source: { type: string, description: "`hint`, `address-hint`, `bucket` or `range`. Empty if there is no region." }
+                        spread_by_choice: { type: boolean, description: The zone has turned smart topology off. }
