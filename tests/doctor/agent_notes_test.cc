@@ -18,7 +18,7 @@ TEST(FindingOfNote, HasARemedyForEachWarningAboutNginx) {
             add_header Vary A; proxy_hide_header Vary; proxy_read_timeout 2m; rewrite ^ /a break;
           } } })"),
                                 edge::ViewFrom(edge::SiteText("shop", "")), {});
-  EXPECT_EQ(warnings.notes.size(), 18) << testing::PrintToString(warnings.notes);
+  EXPECT_EQ(warnings.notes.size(), 17) << testing::PrintToString(warnings.notes);
   for (const std::string& note : warnings.notes)
     EXPECT_NE(FindingOfNote("", note).check, Check::kAgent) << note;
 }

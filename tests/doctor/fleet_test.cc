@@ -128,7 +128,7 @@ TEST_F(FleetTest, OriginsThatAreNotServedOrNotTieredAreFound) {
 
 TEST_F(FleetTest, ProbesMustGoOnAndBeHeeded) {
   EXPECT_THAT(With("ExplainRequest", "", ""), Only("warning shop.example", "too few probes"));
-  EXPECT_THAT(With("GetStatusRequest", "1000", "3600"), Only("warning", "probe is 1 h old"));
+  EXPECT_THAT(With("GetStatusRequest", "1000", "3600"), Only("warning", "probe is 60 min old"));
   EXPECT_THAT(With("GetStatusRequest", "", "frozen: true"), Only("warning", "frozen"));
   EXPECT_THAT(With("GetHealthRequest", "", "selection_mode: 'shadow'"), Only("warning", "shadow"));
 }

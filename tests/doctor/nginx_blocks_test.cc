@@ -39,7 +39,7 @@ TEST_F(NginxBlocksTest, AreQuietAboutWhatIsSound) {
 TEST_F(NginxBlocksTest, EveryServedNameMustBeRegistered) {
   EXPECT_THAT(With("SERVER", "server_name a.example b.example;"),
               ElementsAre(StartsWith("fault a.example: it is served but not registered"),
-                          AllOf(StartsWith("fault b.example"), HasSubstr("(/n.conf:4)"))));
+                          AllOf(StartsWith("fault b.example"), HasSubstr("(/n.conf:3)"))));
   EXPECT_THAT(With("SERVER", "server_name a.example; set $uptier_unregistered http://old;"),
               Only("warning a.example", "old path"));
   EXPECT_THAT(With("Shop.example", ".shop.example"), Only("warning *.shop.example", "502"));

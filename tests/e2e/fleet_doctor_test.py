@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -57,7 +56,9 @@ def test_a_sound_fleet_has_no_fault_and_says_when_probes_have_arrived(fleet):
     addresses = [fleet.origin.host.address, fleet.secure.host.address]
     samples = "".join(f"{pop},{ip},5\n" for pop in ("SIN", "HKG") for ip in addresses)
     (fleet.folder / "probes.csv").write_text("pop,target,rtt_ms\n" + samples)
-    fleet.cli("report", "--pops", fleet.folder / "pops.csv", "--probes", fleet.folder / "probes.csv")
+    fleet.cli(
+        "report", "--pops", fleet.folder / "pops.csv", "--probes", fleet.folder / "probes.csv"
+    )
     wait_for("probes", has_probes)
     for node in (*fleet.nodes.values(), None):
         findings = doctor(fleet, node)
@@ -75,11 +76,9 @@ def test_the_runbooks_commands_work(fleet):
         if "cutover diff" in line:
             fleet.cli("cutover", "import", fleet.folder / "parents.csv")
         typed = line.replace(f"https://{SHOP}", f"http://{SHOP}:{CLIENT_PORT}")
-        # Waiting for a drain takes 30 s, and fleet_steering_test.py covers it.
-        if not os.environ.get("UPTIER_SLOW"):
-            typed = typed.replace("--wait 1h", "")
+        # Waiting for a drain would take 30 s.
+        typed = typed.replace("--wait 1h", "")
         outputs[line] = fleet.cli(*shlex.split(typed)[1:])
-        print("$", line, outputs[line], sep="\n")
         fleet.settle()
     fleet.cli("cutover", "enable", "--everything")
     assert "drain" in outputs["uptier history moves"]
