@@ -4,7 +4,9 @@ import contextlib
 import json
 import re
 import shlex
+import signal
 import subprocess
+import time
 
 import pytest
 
@@ -125,6 +127,29 @@ def test_mistakes_in_the_blocks_are_found_before_the_reload(fleet):
     findings = doctor(fleet, fleet.edge)
     config.write_text(sound)
     assert "nonsense" in having("fault cache", findings)
+
+
+def test_an_agent_reports_a_client_certificate_that_expires_soon(fleet, tmp_path):
+    # Only `openssl ca` can date a certificate's start in the past.
+    authority, node, old = fleet.authority, fleet.nodes["sin-1"], tmp_path / "old.pem"
+    (tmp_path / "index").touch()
+    (tmp_path / "ca.cnf").write_text(
+        f"[ca]\ndefault_ca=own\n[own]\ndatabase={tmp_path}/index\nserial={tmp_path}/serial\n"
+        f"new_certs_dir={tmp_path}\ndefault_md=sha256\npolicy=any\n[any]\ncommonName=supplied\n"
+    )
+    request = ["-new", "-key", authority.issue("SIN"), "-subj", "/CN=SIN"]
+    fleet.host.run("openssl", "req", *request, "-out", tmp_path / "request")
+    began = time.strftime("%Y%m%d%H%M%SZ", time.gmtime(time.time() - 90 * 86400))
+    fleet.host.run(
+        *["openssl", "ca", "-batch", "-notext", "-rand_serial", "-config", tmp_path / "ca.cnf"],
+        *["-cert", authority.certificate, "-keyfile", authority.key, "-in", tmp_path / "request"],
+        *["-startdate", began, "-days", "2", "-out", old],
+    )
+    setting = f'service.certificate = "{old}"'
+    node.config.write_text(re.sub(r"service\.certificate = .*", setting, node.config.read_text()))
+    node.agent.signal(signal.SIGHUP)
+    wait_for("its report", lambda: "expires at" in fleet.reports()["sin-1"]["note"])
+    assert "service.certificate expires at" in having("warning certificates sin-1", doctor(fleet))
 
 
 def test_a_peer_that_cannot_be_reached_or_does_not_trust_is_found(fleet):
