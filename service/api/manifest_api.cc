@@ -11,7 +11,6 @@
 #include "service/api/manifest_reply.h"
 #include "service/manifest/manifest_reader.h"
 #include "service/manifest/manifest_writer.h"
-#include "store/overrides.h"
 
 namespace uptier::api {
 namespace {
@@ -46,8 +45,8 @@ std::set<std::string> NamesToResolve(const Drift& drift) {
   return names;
 }
 
-// One call of ApplyManifest. The comparison and the DNS look-ups come before its transaction, so a
-// manifest that changes nothing holds up no other edit.
+// One call of ApplyManifest. The comparison, the DNS look-ups and a preview come before its
+// transaction, so no other edit waits for a dry run, or for a manifest that is faulty or in force.
 class ManifestRun {
  public:
   ManifestRun(const ManifestParts& parts, const Caller& caller,
@@ -80,15 +79,19 @@ class ManifestRun {
     RETURN_IF_ERROR(Compare(std::move(live)));
     if (drift_.changes.empty()) return absl::OkStatus();
     answers_ = setup_->resolve(NamesToResolve(drift_));
-    const absl::Status status = parts_.publisher.Revise(
-        "apply " + manifest_.source, [&](Database& db, const Plan&, Publisher::Revision& revision) {
-          return Write(db, revision);
-        });
-    return status == DryRunEnd() ? absl::OkStatus() : status;
+    ASSIGN_OR_RETURN(Plan preview,
+                     PreviewChanges(drift_.changes, EditNow(), *before_.plan, *before_.inputs));
+    after_.emplace(std::move(preview));
+    if (request_.dry_run()) return absl::OkStatus();
+    return parts_.publisher.Revise("apply " + manifest_.source,
+                                   [&](Database& db, const Plan&, Publisher::Revision& revision) {
+                                     return Write(db, revision);
+                                   });
   }
 
-  // A dry run makes every check and write of a real one, and then fails its transaction with this.
-  static absl::Status DryRunEnd() { return absl::CancelledError("the dry run is over"); }
+  ManifestEdit EditNow() const {
+    return {*setup_, answers_, manifest_.source, caller_.actor, parts_.clock.Now()};
+  }
 
   absl::Status Write(Database& db, Publisher::Revision& revision) {
     if (parts_.publisher.plan() != before_.plan) {
@@ -99,21 +102,15 @@ class ManifestRun {
       if (!answers_.contains(name))
         return absl::AbortedError("the origins keep changing: try again");
     }
-    const Plan& plan = *before_.plan;
-    const ManifestEdit edit = {*setup_, answers_, manifest_.source, caller_.actor,
-                               parts_.clock.Now()};
-    RETURN_IF_ERROR(WriteChanges(drift_.changes, edit, db, plan, revision));
+    const ManifestEdit edit = EditNow();
+    ASSIGN_OR_RETURN(Plan written, WriteChanges(drift_.changes, edit, db, *before_.plan, revision));
+    after_.emplace(std::move(written));
+    revision.publish = true;
     const std::string detail =
         absl::StrCat(manifest_.source, request_.prune() ? " with --prune: " : ": ",
                      Count(drift_.changes.size(), "change"), ", SHA-256 ", digest_);
-    RETURN_IF_ERROR(
-        AddAudit(db, {.time = edit.now, .actor = edit.actor, .action = "apply", .detail = detail}));
-
-    Overrides overrides = plan.overrides();
-    RETURN_IF_ERROR(LoadEdited(db, revision.edited, overrides));
-    after_.emplace(revision.inputs.PlanWith(std::move(overrides), plan.version() + 1));
-    revision.publish = true;
-    return request_.dry_run() ? DryRunEnd() : absl::OkStatus();
+    return AddAudit(db,
+                    {.time = edit.now, .actor = edit.actor, .action = "apply", .detail = detail});
   }
 
   const ManifestParts& parts_;
@@ -125,7 +122,7 @@ class ManifestRun {
   LiveVersion before_;
   Drift drift_;  // Against `before_`.
   DnsAnswers answers_;
-  std::optional<Plan> after_;  // Set once the changes are written.
+  std::optional<Plan> after_;  // With the changes. Unset if there are none.
 };
 
 }  // namespace

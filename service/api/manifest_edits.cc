@@ -9,7 +9,6 @@
 #include "service/origins/origin_editor.h"
 #include "service/planning/planner.h"
 #include "store/files/origin_addresses.h"
-#include "store/origins.h"
 #include "store/pins.h"
 #include "store/zones.h"
 
@@ -22,6 +21,24 @@ void ApplyFailoverModes(const Setup& setup, const OperatorState& before,
 namespace uptier::api {
 namespace {
 
+// A database that is empty and drops every write, so that a preview runs the very code of an apply.
+// That code decides from the plan. It reads the database only for the remains of deleted origins.
+class DiscardingDatabase final : public Database {
+ public:
+  std::string name() const override { return "a preview"; }
+  absl::Status Query(string_view, Parameters, absl::FunctionRef<void(const Row&)>) override {
+    return absl::OkStatus();
+  }
+  absl::Status RunScript(const char*) override { return absl::OkStatus(); }
+  absl::StatusOr<size_t> SchemaVersion() override { return size_t{0}; }
+  absl::Status SetSchemaVersion(size_t) override { return absl::OkStatus(); }
+  absl::Status Preserve(size_t) override { return absl::OkStatus(); }
+
+ private:
+  absl::Status Begin(Intent) override { return absl::OkStatus(); }
+  absl::Status End(bool) override { return absl::OkStatus(); }
+};
+
 class ManifestEditor {
  public:
   ManifestEditor(std::span<const EntryChange> changes, const ManifestEdit& edit, Database& db,
@@ -32,14 +49,16 @@ class ManifestEditor {
         plan_(plan),
         revision_(revision),
         state_(revision.inputs.operator_state),
+        overrides_(plan.overrides()),
         faults_(edit.source) {}
 
-  absl::Status WriteAll() {
+  absl::StatusOr<Plan> WriteAll() {
     RETURN_IF_ERROR(WriteOperatorState());
     RETURN_IF_ERROR(WriteOrigins());
     RETURN_IF_ERROR(Each(EntryType::kOriginPin, &ManifestEditor::WriteOriginPin));
     SortAndDeduplicate(revision_.edited);
-    return faults_.status();
+    RETURN_IF_ERROR(faults_.status());
+    return revision_.inputs.PlanWith(overrides_, plan_.version() + 1);
   }
 
  private:
@@ -50,7 +69,8 @@ class ManifestEditor {
       for (const EntryChange& change : changes_) {
         if (change.entry().key.type != type || change.after.has_value() == deletions) continue;
         absl::Status status = (this->*write)(change);
-        if (IsStoreFault(status) || (deletions && !status.ok())) return status;
+        if (IsStoreFault(status) || absl::IsInternal(status) || (deletions && !status.ok()))
+          return status;
         faults_.Add(change.entry(), status);
       }
     }
@@ -140,6 +160,7 @@ class ManifestEditor {
   absl::Status WriteOriginPin(const EntryChange& change) {
     ASSIGN_OR_RETURN(const NamedPin pin, RecordPin(change));
     revision_.edited.push_back(change.entry().key.origin);
+    overrides_.origin_pins.Set(change.entry().key.origin, pin);
     return SetPin(db_, change.entry().key.origin, pin, plan_.version() + 1);
   }
 
@@ -149,24 +170,18 @@ class ManifestEditor {
     const Plan with_nodes = revision_.inputs.PlanWith(plan_.overrides(), plan_.version());
     origins_.emplace(db_, with_nodes, edit_.actor, edit_.now);
     const absl::Status status = Each(EntryType::kOrigin, &ManifestEditor::WriteOrigin);
+    overrides_.origins = origins_->origins();
     revision_.edited = std::move(*origins_).edited();
     origins_.reset();
     RETURN_IF_ERROR(status);
     return Each(EntryType::kHint, &ManifestEditor::WriteHint);
   }
 
-  // Returns how many the zone has with one more. The database counts a zone only the first time.
-  absl::StatusOr<int64_t> CountOneMore(const Zone& zone, std::map<Zone, int64_t>& counts,
-                                       absl::StatusOr<int64_t> (*count)(Database&, const Zone&)) {
-    const auto [counted, is_first] = counts.try_emplace(zone);
-    if (is_first) {
-      ASSIGN_OR_RETURN(counted->second, count(db_, zone));
-    }
-    return ++counted->second;
-  }
-
   absl::Status WriteOrigin(const EntryChange& change) {
-    if (!change.after) return origins_->Unregister(change.before->key.origin);
+    if (!change.after) {
+      overrides_.hints.Set(change.before->key.origin, "");
+      return origins_->Unregister(change.before->key.origin);
+    }
     const Registration& origin = change.after->registration();
     const Config& config = edit_.setup.config;
     if (!origin.bucket_region.empty()) {
@@ -177,9 +192,9 @@ class ManifestEditor {
     if (config.contour.name.empty()) RETURN_IF_ERROR(CheckContours(origin, plan_.pops()));
     RETURN_IF_ERROR(CheckAddresses(origin, edit_.answers, origins_->guard()));
     if (!change.before) {
-      ASSIGN_OR_RETURN(const int64_t count,
-                       CountOneMore(origin.zone, origin_counts_, CountOrigins));
-      RETURN_IF_ERROR(CheckQuota(origin.zone, count, config));
+      const auto [count, is_first] = origin_counts_.try_emplace(origin.zone);
+      if (is_first) count->second = std::ssize(origins_->origins().IdsIn(origin.zone));
+      RETURN_IF_ERROR(CheckQuota(origin.zone, ++count->second, config));
     }
     return origins_->Register(origin, edit_.answers);
   }
@@ -188,17 +203,14 @@ class ManifestEditor {
     const OriginId& origin = change.entry().key.origin;
     const std::string region = change.after ? change.after->text() : "";
     if (change.after) RETURN_IF_ERROR(plan_.catalogue().Require(region).status());
-    // Writing the origins may have deleted or restored this hint already.
-    ASSIGN_OR_RETURN(const std::optional<StoredHint> stored, FindHint(db_, origin));
-    const std::string was = stored ? stored->region : "";
-    if (was == region) return absl::OkStatus();
-    if (!stored) {
-      ASSIGN_OR_RETURN(const int64_t count, CountOneMore(origin.zone, hint_counts_, CountHints));
-      if (count > kMaxHintsPerZone) {
-        return BadInput("zone ", origin.zone.name(), " has the limit of ",
-                        Count(kMaxHintsPerZone, "hint"));
-      }
+    const std::string was(overrides_.hints.Find(origin));
+    if (was == region) return absl::OkStatus();  // It has gone with its origin.
+    if (was.empty() &&
+        std::cmp_greater_equal(overrides_.hints.InZone(origin.zone).size(), kMaxHintsPerZone)) {
+      return BadInput("zone ", origin.zone.name(), " has the limit of ",
+                      Count(kMaxHintsPerZone, "hint"));
     }
+    overrides_.hints.Set(origin, region);
     revision_.edited.push_back(origin);
     return ChangeHint(db_, {origin, region, edit_.now}, was, edit_.actor);
   }
@@ -209,17 +221,24 @@ class ManifestEditor {
   const Plan& plan_;
   Publisher::Revision& revision_;
   OperatorState& state_;
+  Overrides overrides_;  // With the origins, hints and pins that are written so far.
   ManifestFaults faults_;
   std::optional<OriginEditor> origins_;  // Set only within WriteOrigins.
   std::map<Zone, int64_t> origin_counts_;
-  std::map<Zone, int64_t> hint_counts_;
 };
 
 }  // namespace
 
-absl::Status WriteChanges(std::span<const EntryChange> changes, const ManifestEdit& edit,
-                          Database& db, const Plan& plan, Publisher::Revision& revision) {
+absl::StatusOr<Plan> WriteChanges(std::span<const EntryChange> changes, const ManifestEdit& edit,
+                                  Database& db, const Plan& plan, Publisher::Revision& revision) {
   return ManifestEditor(changes, edit, db, plan, revision).WriteAll();
+}
+
+absl::StatusOr<Plan> PreviewChanges(std::span<const EntryChange> changes, const ManifestEdit& edit,
+                                    const Plan& plan, const PlanInputs& inputs) {
+  DiscardingDatabase db;
+  Publisher::Revision revision = {inputs};
+  return WriteChanges(changes, edit, db, plan, revision);
 }
 
 }  // namespace uptier::api

@@ -21,9 +21,14 @@ struct ManifestEdit {
   absl::Time now;
 };
 
-// Writes `changes` to `db` and to `revision`. They must have been found against `plan`, the current
-// plan. After an error, which names the lines of the bad entries, the transaction must not commit.
-absl::Status WriteChanges(std::span<const EntryChange> changes, const ManifestEdit& edit,
-                          Database& db, const Plan& plan, Publisher::Revision& revision);
+// Writes `changes` to `db` and to `revision`, and returns the plan that follows. They must have
+// been found against `plan`, the current plan. After an error, which names the lines of the bad
+// entries, the transaction must not commit.
+absl::StatusOr<Plan> WriteChanges(std::span<const EntryChange> changes, const ManifestEdit& edit,
+                                  Database& db, const Plan& plan, Publisher::Revision& revision);
+
+// Returns what WriteChanges would, and needs no transaction. `inputs` must be those of `plan`.
+absl::StatusOr<Plan> PreviewChanges(std::span<const EntryChange> changes, const ManifestEdit& edit,
+                                    const Plan& plan, const PlanInputs& inputs);
 
 }  // namespace uptier::api

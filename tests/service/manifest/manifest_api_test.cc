@@ -235,6 +235,7 @@ TEST_F(ManifestApiTest, AStoreThatFailsAfterTheOriginsAreWrittenKeepsNothing) {
   };
   run("ALTER TABLE pins RENAME TO hidden");
   EXPECT_ERROR(Apply(kFleetManifest), "pins");
+  EXPECT_THAT(Changes(kFleetManifest, kDryRun), SizeIs(12)) << "a dry run writes nothing";
   run("ALTER TABLE hidden RENAME TO pins");
   EXPECT_EQ(StoredRows(), 0);
   EXPECT_EQ(Export(), empty);
@@ -382,7 +383,9 @@ TEST_F(ManifestApiTest, WhatTheServicesOwnFilesListIsLeftToThem) {
 }
 
 TEST_F(ManifestApiTest, AContoursOwnServiceLeavesOriginsAndHintsToTheMainOne) {
-  service.config.files.pops = service.Write("isle.csv", "pop,lat,lon,contour\nAKL,-37,175,isle\n");
+  std::string pops = "pop,lat,lon,contour\nAKL,-37,175,isle\n";
+  for (int i = 1; i < 8; ++i) absl::StrAppend(&pops, "WLG", i, ",-41,175,isle\n");
+  service.config.files.pops = service.Write("isle.csv", pops);
   service.Start();
   ASSERT_OK(Apply(empty + OriginAt("z", "a.example", "192.0.2.7")));
   service.config.contour = {"isle", "http://127.0.0.1:1", service.Write("token", "a-token")};

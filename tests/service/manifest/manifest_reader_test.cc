@@ -144,6 +144,7 @@ TEST(ManifestFileTest, AnErrorNamesItsLineAndCause) {
 
 TEST(ManifestFileTest, TheVersionIsRequired) {
   EXPECT_ERROR(ReadText(""), "m.toml:1: a manifest begins with version = 1");
+  EXPECT_ERROR(ReadText("version = '1'"), "m.toml:1: version: it must be a whole number");
   EXPECT_ERROR(ReadText("version = 2\n[[future]]"), "m.toml:1: this uptier reads only version 1");
 }
 
