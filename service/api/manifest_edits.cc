@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "service/api/admin_api.h"
 #include "service/api/hint_api.h"
+#include "service/api/node_tokens.h"
 #include "service/origins/origin_editor.h"
 #include "service/planning/planner.h"
 #include "store/files/origin_addresses.h"
@@ -98,7 +99,10 @@ class ManifestEditor {
   }
 
   absl::Status WriteNode(const EntryChange& change) {
-    if (!change.after) return Record("node.remove", change.before->key.name);
+    if (!change.after) {
+      RETURN_IF_ERROR(DistrustNode(db_, change.before->key.name, edit_.actor, edit_.now));
+      return Record("node.remove", change.before->key.name);
+    }
     const Node& listed = change.after->node();
     Node node = change.before ? change.before->node() : listed;
     std::tie(node.pop, node.address, node.port, node.weight) =
