@@ -87,9 +87,9 @@ TEST_F(ReplicaTest, ALeaderWhoseLeaseMayHaveEndedNeitherLeadsNorIsReady) {
 TEST_F(ReplicaTest, AFollowerGivesTheAddressOfTheCurrentLeaderOnly) {
   leader.service().replica().SetAddress({"a.example", 7400}, {"0.0.0.0", 7401});
   Exchange();
-  const JsonReply refusal = follower.Http("POST /v1/replan");
-  EXPECT_REFUSED(refusal, 503, "at a.example:7400 (gRPC) and ");
-  EXPECT_THAT(refusal.error(), testing::Not(testing::HasSubstr("0.0.0.0")));
+  const JsonReply reply = follower.Http("POST /v1/replan");
+  EXPECT_REFUSED(reply, 503, "at a.example:7400 (gRPC) and ");
+  EXPECT_THAT(reply.error(), testing::Not(testing::HasSubstr("0.0.0.0")));
   EXPECT_EQ(follower.Get("/v1/status")["/database_error"], "");
 
   leader.Stop();
