@@ -28,6 +28,14 @@ constexpr int kMostRoundsWithoutProbes = 3;
 constexpr double kLeastSkipped = 20;
 constexpr double kLeastSkippedShare = 0.1;
 
+// A command's failure is the last note, and has the same separator between its own lines.
+std::vector<string_view> SplitNotes(string_view notes) {
+  const string_view before_failure = notes.substr(0, notes.find("` failed"));
+  const std::vector<string_view> earlier = absl::StrSplit(before_failure, "; ");
+  return absl::StrSplit(notes, absl::MaxSplits("; ", static_cast<int>(earlier.size()) - 1),
+                        absl::SkipEmpty());
+}
+
 class FleetChecker {
  public:
   FleetChecker(const Context& context, Findings& findings)
@@ -102,7 +110,7 @@ class FleetChecker {
                    absl::StrCat("the plan is at version ", status_.plan_version()));
   }
 
-  // Returns whether the node's agent is reporting.
+  // Returns whether the node's agent is reporting, and has had a running cache to look into.
   bool CheckNode(const NodeEntry& node, absl::Time now) {
     if (node.state() == "orphaned") {
       findings_.Fault(Check::kAgent, node.node(), "its PoP is not in the inventory",
@@ -119,7 +127,7 @@ class FleetChecker {
                      "Run `uptier doctor` on that node."});
       return false;
     }
-    for (const string_view note : absl::StrSplit(node.note(), "; ", absl::SkipEmpty())) {
+    for (const string_view note : SplitNotes(node.note())) {
       Finding finding = FindingOfNote(node.node(), note);
       finding.severity = std::min(finding.severity, gravest);
       findings_.Add(std::move(finding));
@@ -128,7 +136,7 @@ class FleetChecker {
       findings_.Add({Check::kCache, gravest, node.node(), "its cache has applied no plan",
                      "Run `uptier doctor` on that node."});
     }
-    return true;
+    return node.applied_version() > 0;
   }
 
   void CheckNodes() {

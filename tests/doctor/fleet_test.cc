@@ -67,6 +67,9 @@ TEST_F(FleetTest, EachOfAnAgentsNotesIsAFinding) {
                    "that are not registered get 502'"),
               ElementsAre(StartsWith("fault sin-1: the clock"), StartsWith("fault sin-1: tiers."),
                           StartsWith("fault sin-1: names"), StartsWith("warning sin-1: bypassed")));
+  EXPECT_THAT(
+      With("ListNodesRequest", "note: ''", "note: 'bypassed; rolled back: `a` failed: b; c'"),
+      ElementsAre(HasSubstr("failed: b; c =>"), HasSubstr("bypassed =>")));
 }
 
 TEST_F(FleetTest, AnAgentMustReportUnlessItIsDrained) {
