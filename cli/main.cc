@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_split.h"
 #include "absl/synchronization/mutex.h"
+#include "cli/apply.h"
 #include "cli/command.h"
 
 namespace uptier {
@@ -13,6 +14,7 @@ namespace {
 
 constexpr int kFailure = 1;
 constexpr int kUsageError = 2;
+constexpr int kDrift = 3;
 
 void Register(const Flag& flag, CLI::App& app) {
   if (bool* const* value = std::get_if<bool*>(&flag.value)) {
@@ -64,6 +66,7 @@ int Main(int argc, char** argv) {
   if (!std::cout.flush()) status.Update(absl::DataLossError("cannot write to standard output"));
   for (const std::string& line : warnings.Lines()) std::cerr << "warning: " << line << '\n';
   if (status.ok()) return 0;
+  if (IsDrift(status)) return kDrift;
   for (const string_view line : absl::StrSplit(status.message(), '\n')) {
     std::cerr << "error: " << line << '\n';
   }
@@ -78,6 +81,7 @@ std::vector<Command> AllCommands() {
       DemoCommand(),  ServeCommand(),   CheckCommand(),  StatusCommand(), ReportCommand(),
       HintCommand(),  OriginCommand(),  PurgeCommand(),  NodeCommand(),   CutoverCommand(),
       AgentCommand(), BypassCommand(),  MoveCommand(),   RenderCommand()};
+  commands.insert(commands.end(), {ApplyCommand(), ExportCommand()});
   for (Command& command : OperatorCommands()) commands.push_back(std::move(command));
   for (Command& command : FailoverCommands()) commands.push_back(std::move(command));
   commands.insert(commands.end(),

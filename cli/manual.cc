@@ -20,7 +20,8 @@ uptier \- tell each edge of a CDN which PoP to send a cache miss to
 )";
 
 constexpr char kManualFoot[] = R"(.SH EXIT STATUS
-0 on success, 1 on failure, and 2 for a mistake on the command line.
+0 on success, 1 on failure, 2 for a mistake on the command line, and 3 if a dry run of apply finds
+changes to make.
 .SH FILES
 .I /etc/uptier/uptier.toml
 configures the service, and

@@ -144,6 +144,8 @@ class SettingsReader {
       : format_(format), source_(source) {}
 
   absl::Status ReadAll(const toml::table& root) const {
+    if (const toml::node* version = root.get("version"); version != nullptr && version->is_string())
+      return At(*version, BadInput("version: it must be a whole number, with no quotes"));
     // A newer format may have settings that we would wrongly call mistakes.
     if (const toml::node* version = root.get("version");
         version != nullptr && version->value_or(int64_t{0}) != format_.version) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "engine/plan/pins.h"
 #include "service/api/caller.h"
 #include "service/api/parts.h"
 #include "uptier/v1/admin.pb.h"
@@ -23,6 +24,9 @@ absl::Status Unfreeze(const OperatorParts& parts, const Caller& caller,
                       const v1::UnfreezeRequest& request, v1::UnfreezeResponse& response);
 absl::Status Rollback(const OperatorParts& parts, const Caller& caller,
                       const v1::RollbackRequest& request, v1::RollbackResponse& response);
+
+// Returns the request's PoPs as the inventory spells them, or an error if they cannot be a pin.
+absl::StatusOr<NamedPin> ParsePin(const v1::PinRequest& request, const Inventory& pops);
 
 // In admin_jobs.cc.
 absl::Status Replan(const JobParts& parts, const Caller& caller, const v1::ReplanRequest& request,

@@ -49,18 +49,6 @@ absl::StatusOr<PopId> RequireUpperTier(string_view name, const Inventory& pops) 
   return pop;
 }
 
-absl::StatusOr<NamedPin> ParsePin(const v1::PinRequest& request, const Inventory& pops) {
-  if (request.primary().empty()) return BadInput("primary is required");
-  ASSIGN_OR_RETURN(const PopId primary, RequireUpperTier(request.primary(), pops));
-  if (request.fallback().empty()) return NamedPin{pops[primary].name};
-  ASSIGN_OR_RETURN(const PopId fallback, RequireUpperTier(request.fallback(), pops));
-  if (pops.ShareFacility(primary, fallback)) {
-    return BadInput("the fallback must be in another facility than the primary, and both are in ",
-                    pops[primary].facility);
-  }
-  return NamedPin{pops[primary].name, pops[fallback].name};
-}
-
 // Gives `target` the pin that `choose` returns, which is empty to remove it. `choose` gets the
 // current plan and the target's current pin.
 absl::Status ChangePin(
@@ -89,6 +77,18 @@ absl::Status ChangePin(
 }
 
 }  // namespace
+
+absl::StatusOr<NamedPin> ParsePin(const v1::PinRequest& request, const Inventory& pops) {
+  if (request.primary().empty()) return BadInput("primary is required");
+  ASSIGN_OR_RETURN(const PopId primary, RequireUpperTier(request.primary(), pops));
+  if (request.fallback().empty()) return NamedPin{pops[primary].name};
+  ASSIGN_OR_RETURN(const PopId fallback, RequireUpperTier(request.fallback(), pops));
+  if (pops.ShareFacility(primary, fallback)) {
+    return BadInput("the fallback must be in another facility than the primary, and both are in ",
+                    pops[primary].facility);
+  }
+  return NamedPin{pops[primary].name, pops[fallback].name};
+}
 
 absl::Status Pin(const OperatorParts& parts, const Caller& caller, const v1::PinRequest& request,
                  v1::PinResponse& response) {

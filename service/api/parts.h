@@ -74,6 +74,13 @@ struct OperatorParts {
   const Clock& clock;
 };
 
+// Applies and exports manifests.
+struct ManifestParts {
+  Publisher& publisher;
+  const Latest<const Setup>& setup;
+  const Clock& clock;
+};
+
 // Runs one of the leader's jobs ahead of its time.
 struct JobParts {
   Store& store;
@@ -150,6 +157,7 @@ struct Parts : QueryParts,
                HintParts,
                OriginParts,
                OperatorParts,
+               ManifestParts,
                JobParts,
                HistoryParts,
                TokenParts,

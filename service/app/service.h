@@ -116,6 +116,7 @@ class Service {
       api::HintParts{*store_, publisher_, setup_, clock_},
       api::OriginParts{*store_, publisher_, health_controller_, node_statuses_, setup_, clock_},
       api::OperatorParts{planner_, publisher_, node_statuses_, clock_},
+      api::ManifestParts{publisher_, setup_, clock_},
       api::JobParts{*store_, planner_, publisher_, feeds_, setup_, clock_, stopping_},
       api::HistoryParts{*store_},
       api::TokenParts{*store_, replica_, setup_, clock_},

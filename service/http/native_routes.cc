@@ -14,6 +14,7 @@
 #include "service/api/failover_api.h"
 #include "service/api/fleet_api.h"
 #include "service/api/hint_api.h"
+#include "service/api/manifest_api.h"
 #include "service/api/origin_api.h"
 #include "service/api/overview_api.h"
 #include "service/api/probe_api.h"
@@ -157,6 +158,8 @@ std::vector<HttpRoute> NativeRoutes() {
       Bind("DELETE", "/v1/pins", api::Unpin),
       Bind("PUT", "/v1/drains/{pop}", api::Drain),
       Bind("DELETE", "/v1/drains/{pop}", api::Undrain),
+      Bind("GET", "/v1/manifest", api::ExportManifest),
+      Bind("POST", "/v1/manifest", api::ApplyManifest),
       Bind("PUT", "/v1/freeze", api::Freeze),
       Bind("DELETE", "/v1/freeze", api::Unfreeze),
       Bind("POST", "/v1/rollback", api::Rollback),

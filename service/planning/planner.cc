@@ -16,21 +16,6 @@
 namespace uptier {
 namespace {
 
-// Removes from `operator_state` the health that the failover settings do not enforce, and marks the
-// PoPs that it adds to `before` as unproven.
-void ApplyFailoverModes(const Setup& setup, const OperatorState& before,
-                        OperatorState& operator_state) {
-  Health& health = operator_state.health;
-  HoldNewPops(before.deployment.nodes, operator_state.deployment.nodes, *setup.pops, health);
-  if (!setup.config.failover.admission) {
-    health.witnessed.clear();
-    health.unreached.clear();
-    std::erase_if(health.pops, [](const auto& entry) { return entry.second == Outage::kUnproven; });
-  }
-  if (setup.config.failover.pops == kShadow)
-    health = {.witnessed = health.witnessed, .unreached = health.unreached};
-}
-
 bool IsAlarmed(PopId pop, const Inventory& pops, const Health& health) {
   return health.alarmed.contains(pops.ContourName(pops.ContourOf(pop)));
 }
@@ -43,6 +28,19 @@ PlanInputs Empty(const Setup& setup) {
 }
 
 }  // namespace
+
+void ApplyFailoverModes(const Setup& setup, const OperatorState& before,
+                        OperatorState& operator_state) {
+  Health& health = operator_state.health;
+  HoldNewPops(before.deployment.nodes, operator_state.deployment.nodes, *setup.pops, health);
+  if (!setup.config.failover.admission) {
+    health.witnessed.clear();
+    health.unreached.clear();
+    std::erase_if(health.pops, [](const auto& entry) { return entry.second == Outage::kUnproven; });
+  }
+  if (setup.config.failover.pops == kShadow)
+    health = {.witnessed = health.witnessed, .unreached = health.unreached};
+}
 
 absl::Status Planner::Resume(std::shared_ptr<const Setup> setup,
                              absl::FunctionRef<absl::Status()> prepare) {

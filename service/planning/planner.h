@@ -174,4 +174,9 @@ class Planner {
   std::atomic<int64_t> last_round_micros_ = 0;
 };
 
+// Removes from `operator_state` the health that the failover settings do not enforce, and marks the
+// PoPs that it adds to `before` as unproven. Every edit of the operator state must end with this.
+void ApplyFailoverModes(const Setup& setup, const OperatorState& before,
+                        OperatorState& operator_state);
+
 }  // namespace uptier

@@ -82,6 +82,7 @@ class RunningRpcServer final : public RpcServer {
         .RegisterService(&hints_)
         .RegisterService(&admin_)
         .RegisterService(&origins_)
+        .RegisterService(&manifests_)
         .RegisterService(&fleet_)
         .RegisterService(&failover_)
         .RegisterService(&overview_)
@@ -117,6 +118,7 @@ class RunningRpcServer final : public RpcServer {
   HintRpc hints_{port_};
   AdminRpc admin_{port_};
   OriginRpc origins_{port_};
+  ManifestRpc manifests_{port_};
   FleetRpc fleet_{port_};
   FailoverRpc failover_{port_};
   OverviewRpc overview_{port_};
@@ -127,7 +129,7 @@ class RunningRpcServer final : public RpcServer {
        v1::HintService::service_full_name(), v1::AdminService::service_full_name(),
        v1::OriginService::service_full_name(), v1::FleetService::service_full_name(),
        v1::FailoverService::service_full_name(), v1::OverviewService::service_full_name(),
-       v1::TrafficService::service_full_name()}};
+       v1::TrafficService::service_full_name(), v1::ManifestService::service_full_name()}};
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> handover_;
   absl::Notification accepting_;  // No call may begin until `port_` has its acceptor.

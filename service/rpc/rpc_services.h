@@ -17,6 +17,7 @@
 #include "service/api/failover_api.h"
 #include "service/api/fleet_api.h"
 #include "service/api/hint_api.h"
+#include "service/api/manifest_api.h"
 #include "service/api/origin_api.h"
 #include "service/api/overview_api.h"
 #include "service/api/probe_api.h"
@@ -29,6 +30,7 @@
 #include "uptier/v1/failover.grpc.pb.h"
 #include "uptier/v1/fleet.grpc.pb.h"
 #include "uptier/v1/hints.grpc.pb.h"
+#include "uptier/v1/manifest.grpc.pb.h"
 #include "uptier/v1/origins.grpc.pb.h"
 #include "uptier/v1/overview.grpc.pb.h"
 #include "uptier/v1/probes.grpc.pb.h"
@@ -213,6 +215,11 @@ class OriginRpc final : public RpcService<v1::OriginService> {
   explicit OriginRpc(RpcPort& port)
       : RpcService(port, api::SetOrigin, api::GetOrigin, api::DeleteOrigin, api::ListRegistrations,
                    api::BatchSetOrigins, api::Purge, api::GetProgress) {}
+};
+
+class ManifestRpc final : public RpcService<v1::ManifestService> {
+ public:
+  explicit ManifestRpc(RpcPort& port) : RpcService(port, api::ApplyManifest, api::ExportManifest) {}
 };
 
 class FleetRpc final : public RpcService<v1::FleetService> {
