@@ -13,12 +13,6 @@
 #include "store/pins.h"
 #include "store/zones.h"
 
-// SCAFFOLD-BEGIN
-namespace uptier {
-void ApplyFailoverModes(const Setup& setup, const OperatorState& before,
-                        OperatorState& operator_state);
-}
-// SCAFFOLD-END
 namespace uptier::api {
 namespace {
 
@@ -70,8 +64,7 @@ class ManifestEditor {
       for (const EntryChange& change : changes_) {
         if (change.entry().key.type != type || change.after.has_value() == deletions) continue;
         absl::Status status = (this->*write)(change);
-        if (IsStoreFault(status) || absl::IsInternal(status) || (deletions && !status.ok()))
-          return status;
+        if (IsStoreFault(status) || (deletions && !status.ok())) return status;
         faults_.Add(change.entry(), status);
       }
     }

@@ -121,8 +121,12 @@ class ManifestApiTest : public testing::Test {
 
   std::string Export() const { return service.Get("/v1/manifest")["/text"]; }
   uint64_t Version() const { return service.service().plan()->version(); }
+
+  // Returns a field of each entry of the audit log but the oldest, which is the service's start.
   std::vector<std::string> Audited(string_view field) const {
-    return service.Get("/v1/audit").Each("/entries", field);
+    std::vector<std::string> values = service.Get("/v1/audit").Each("/entries", field);
+    values.pop_back();
+    return values;
   }
 
   // Returns the number of origins, hints and pins in the database, whatever the plan has.
@@ -149,7 +153,7 @@ TEST_F(ManifestApiTest, EveryKindArrivesInOneVersionAndSurvivesARestart) {
   EXPECT_EQ(service.Get("/v1/status")["/drained"], R"(["NRT"])");
   EXPECT_EQ(service.Get("/v1/nodes")["/nodes/2/state"], "drained");
   EXPECT_THAT(Audited("/action"),
-              UnorderedElementsAre("start", "node.enrol", "node.enrol", "node.enrol", "node.enrol",
+              UnorderedElementsAre("node.enrol", "node.enrol", "node.enrol", "node.enrol",
                                    "node.enrol", "origin.set", "origin.set", "hint.set", "pin",
                                    "pin", "drain", "node.drain", "apply"));
   EXPECT_THAT(Audited("/detail").front(), HasSubstr("m.toml: 12 changes, SHA-256 "));
@@ -226,7 +230,7 @@ TEST_F(ManifestApiTest, BadEntriesAreAllNamedAndTheGoodOnesAreNotKept) {
   EXPECT_EQ(Version(), version);
   EXPECT_EQ(StoredRows(), 0);
   EXPECT_EQ(Export(), empty);
-  EXPECT_THAT(Audited("/action"), ElementsAre("start"));
+  EXPECT_THAT(Audited("/action"), IsEmpty());
 }
 
 TEST_F(ManifestApiTest, AStoreThatFailsAfterTheOriginsAreWrittenKeepsNothing) {
