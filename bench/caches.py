@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import operator
 import os
 import re
 import statistics
@@ -225,7 +224,8 @@ def compare(what: str, costs: dict[str, Callable[[], float]]) -> None:
     by_hand = costs.pop("by hand")
     with ThreadPoolExecutor(2) as pool:
         for name, cost in costs.items():
-            rounds = [list(pool.map(operator.call, (cost, by_hand))) for _ in range(ROUNDS)]
+            pairs = ((pool.submit(cost), pool.submit(by_hand)) for _ in range(ROUNDS))
+            rounds = [(one.result(), other.result()) for one, other in pairs]
             ours, theirs = map(statistics.median, zip(*rounds, strict=True))
             ratios = [one / other for one, other in rounds]
             print(
