@@ -100,8 +100,11 @@ class FleetChecker {
                       "`uptier health` and `uptier shadow report --all` have the evidence.");
     }
     if (status_.frozen()) {
-      findings_.Warn(Check::kProbes, "", "the plan is frozen, so new probes move nothing",
-                     "Run `uptier unfreeze`, or end the alarm if `uptier health` shows one.");
+      findings_.Warn(
+          Check::kProbes, "", "the plan is frozen, so new probes move nothing",
+          status_.frozen_by_operator()
+              ? "Run `uptier unfreeze`."
+              : "It follows probes again when the alarm that `uptier health` shows has ended.");
     } else if (health_.selection_mode() == "shadow") {
       findings_.Warn(Check::kProbes, "", "selection is in shadow mode, so new probes move nothing",
                      "Set planning.mode to enforced in the service's configuration.");

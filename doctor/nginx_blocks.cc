@@ -1,10 +1,13 @@
 #include "doctor/nginx_blocks.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "absl/strings/strip.h"
+#include "base/os/certificates.h"
 #include "base/text.h"
 #include "base/web_names.h"
 #include "doctor/certificates.h"
@@ -201,6 +204,21 @@ class BlockChecker {
   std::map<const Directive*, ServerBlock> servers_;
 };
 
+// nginx's workers read such a file for each connection, and are not root.
+void CheckSiteKey(const std::string& hostname, const std::string& file, Findings& findings) {
+  const absl::StatusOr<std::string> text = ReadSmallFile(file);
+  struct stat facts = {};
+  if (!text.ok() || stat(file.c_str(), &facts) != 0) return;  // CheckSiteCertificate says so.
+  if (!IsKeyOf(*text, *text).value_or(false)) {
+    findings.Fault(Check::kCertificates, hostname, file + " lacks the certificate's key",
+                   "Put the chain, and then its unencrypted key, in that one file.");
+  } else if (facts.st_uid == 0 && (facts.st_mode & S_IROTH) == 0 &&
+             (facts.st_gid == 0 || (facts.st_mode & S_IRGRP) == 0)) {
+    findings.Fault(Check::kCertificates, hostname, "only root may read " + file,
+                   "Give it the group of nginx's workers, such as www-data, and the mode 640.");
+  }
+}
+
 void CheckCertificateFolder(const edge::HeldPlan& plan, const edge::RenderSettings& settings,
                             absl::Time now, Findings& findings) {
   for (const auto& [hostname, site] : plan.sites) {
@@ -212,6 +230,7 @@ void CheckCertificateFolder(const edge::HeldPlan& plan, const edge::RenderSettin
                                  "/HOSTNAME.pem, unless it is for HTTP only."));
     } else {
       CheckSiteCertificate(hostname, {file}, now, findings);
+      CheckSiteKey(hostname, file, findings);
     }
   }
 }

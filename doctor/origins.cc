@@ -183,8 +183,9 @@ void CheckSelection(const std::vector<std::string>& registered, size_t left_out,
                     const Context& context, Findings& findings) {
   for (const std::string& hostname : context.hostnames) {
     if (std::ranges::count(registered, hostname) == 0) {
-      findings.Fault(Check::kNames, hostname, "it is not registered",
-                     "Register it with `uptier origin set`.");
+      findings.Fault(Check::kNames, hostname, "it is not registered, or not yet in use",
+                     "Register it with `uptier origin set`. A node learns of a new origin once "
+                     "witnesses have reached it: `uptier doctor --fleet` tries it before then.");
     }
   }
   if (context.hostnames.empty() && registered.empty()) {

@@ -66,7 +66,8 @@ class PeerChecker {
       case End::kRefused:
         return fault("refuses connections",
                      "Start that node's cache, or let this port through its firewall. If its tier "
-                     "port is another, correct it with `uptier node add`.");
+                     "port is another, correct it with `uptier node add`. This is to be expected "
+                     "while its PoP is drained for maintenance.");
       case End::kUnreachable:
         return fault(absl::StrCat("cannot be reached (", result.error, ")"),
                      absl::StrCat("Let TCP from ", own_address, " through to port ",

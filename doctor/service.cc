@@ -11,7 +11,8 @@ void AddRefusal(const absl::Status& status, Findings& findings) {
       "settings that it is called with.";
   if (absl::IsUnauthenticated(status) || absl::IsPermissionDenied(status)) {
     remedy =
-        "A node needs its own PoP's token or certificate, under [service] in agent.toml. To check "
+        "A node needs its own PoP's token or certificate, under [service] in agent.toml. One "
+        "whose certificate is revoked must be invited, and join again. To check "
         "the fleet, use an operator's token.";
   } else if (absl::IsNotFound(status)) {
     remedy =

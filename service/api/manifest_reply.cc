@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "engine/plan/diff.h"
 #include "report/move_text.h"
+#include "service/api/pin_review.h"
 #include "service/manifest/manifest_writer.h"
 #include "service/planning/plan_changes.h"
 
@@ -74,18 +75,21 @@ void DescribeNewOrigin(const OriginId& origin, const Plan& after,
   message->set_reason(absl::StrCat("by ", Name(decision.basis)));
 }
 
-// Returns what is allowed in a new or changed entry, but is probably not meant.
-std::vector<std::string> EntryWarnings(const ManifestEntry& entry, const Plan& after) {
-  if (entry.key.type == EntryType::kOrigin)
-    return RegistrationWarnings(entry.registration(), after.catalogue());
-  std::vector<std::string> warnings;
-  if (const auto* pin = std::get_if<NamedPin>(&entry.value)) {
-    for (const std::string& name : {pin->primary, pin->fallback}) {
-      if (std::ranges::count(after.overrides().down, after.pops().Find(name)) > 0)
-        warnings.push_back(name + " is drained, so the pin passes over it.");
-    }
-  }
-  return warnings;
+// Returns what is allowed in a change, but is probably not meant.
+std::vector<std::string> ChangeWarnings(const EntryChange& change, const Plan& after,
+                                        PinReview& pins) {
+  const EntryKey& key = change.entry().key;
+  if (key.type == EntryType::kNode && change.before &&
+      (!change.after || FoldCase(change.after->node().pop) != FoldCase(change.before->node().pop)))
+    return {"a certificate from `uptier join` stops working with this change"};
+  if (!change.after) return {};
+  if (key.type == EntryType::kOrigin)
+    return RegistrationWarnings(change.after->registration(), after.catalogue());
+  std::string warning;
+  if (key.type == EntryType::kOriginPin) warning = pins.OfOrigin(key.origin);
+  if (key.type == EntryType::kRegionPin) warning = pins.OfRegion(key.name);
+  if (warning.empty()) return {};
+  return {warning};
 }
 
 }  // namespace
@@ -108,12 +112,12 @@ void DescribeEffects(const Drift& drift, const Plan& before, const Plan& after,
         "upper tier.");
   }
   size_t count = 0;
+  PinReview pins(after);
   for (const EntryChange& change : drift.changes) {
-    if (!change.after) continue;
-    const ManifestEntry& entry = *change.after;
+    const ManifestEntry& entry = change.entry();
     if (entry.key.type == EntryType::kOrigin && !change.before)
       DescribeNewOrigin(entry.key.origin, after, response);
-    for (const std::string& warning : EntryWarnings(entry, after)) {
+    for (const std::string& warning : ChangeWarnings(change, after, pins)) {
       if (++count <= kMostManifestWarnings)
         response.add_warnings(absl::StrCat(entry.ToString(), ": ", warning));
     }

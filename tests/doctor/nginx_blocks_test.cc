@@ -1,6 +1,7 @@
 #include "doctor/nginx_blocks.h"
 
 #include "absl/strings/str_replace.h"
+#include "base/os/certificates.h"
 #include "tests/doctor/doctor_test.h"
 
 namespace uptier::doctor {
@@ -80,10 +81,14 @@ TEST_F(NginxBlocksTest, TheCertificatesThatClientsGetAreChecked) {
 
   settings = {.mode = "sites", .certificates = folder.path()};
   EXPECT_THAT(With("SERVER", ""), Only("warning shop.example", "has no certificate"));
-  folder.Write("shop.example.pem", Issue("shop.example", 1));
-  EXPECT_THAT(With("SERVER", ""), Only("warning shop.example", "expires at"));
-  folder.Write("shop.example.pem", Issue("shop.example"));
-  EXPECT_THAT(With("SERVER", ""), IsEmpty());
+  const auto in_folder = [&](const std::string& pem) {
+    EXPECT_TRUE(WriteFile(folder.path() / "shop.example.pem", pem, Access::kEveryone).ok());
+    return With("SERVER", "");
+  };
+  EXPECT_THAT(in_folder(Issue("shop.example", 1)), Only("warning shop.example", "expires at"));
+  const std::string pem = Issue("shop.example");
+  EXPECT_THAT(in_folder(pem), IsEmpty());
+  EXPECT_THAT(in_folder(CertificatesIn(pem).value()), Only("fault", "lacks the certificate's key"));
 }
 
 }  // namespace

@@ -99,6 +99,9 @@ def test_clients_get_https_and_hits(cdn):
 
 
 def test_the_commands_to_look_around_with_work(cdn):
+    wait_for(
+        "the agents' reports", lambda: "has no fault" in cdn.service.run("uptier doctor", None)
+    )
     for command in re.findall(r"^\| `(uptier .*?)` \|", PAGE, re.M):
         cdn.service.run(command)
     cdn.fra.run("sudo uptier doctor")

@@ -409,7 +409,10 @@ TEST_F(ManifestApiTest, ANewPopWaitsForWitnessesAsAfterEnrolling) {
 TEST_F(ManifestApiTest, ItWarnsOfAPinToADrainedPopAndOfTooFewPops) {
   ASSERT_OK(Apply(kFleetManifest));
   EXPECT_THAT(Apply(empty + "[[pin]]\norigin = '192.0.2.1'\nprimary = 'nrt'").value().warnings(),
-              ElementsAre(HasSubstr("pin 192.0.2.1: nrt is drained")));
+              ElementsAre(HasSubstr("pin 192.0.2.1: NRT is drained")));
+  EXPECT_THAT(
+      Apply(empty + "[[pin]]\nzone = 'shpo'\norigin = '192.0.2.1'\nprimary = 'FRA'")->warnings(),
+      ElementsAre(HasSubstr("check its name")));
   EXPECT_THAT(
       Apply(empty + "drain = [{pop = 'FRA'}, {pop = 'ORD'}, {pop = 'SIN'}]").value().warnings(),
       ElementsAre(HasSubstr("Fewer than two facilities")));
