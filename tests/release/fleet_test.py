@@ -44,7 +44,7 @@ def fleet(request):
             fleet.register(hostname, fleet.origin.endpoint)
             fleet.cli("pin", hostname, *pops)
         for name, uptier in BINARIES.items():
-            node = fleet.add(name, *request.param.split(), PINS, uptier)
+            node = fleet.add(name, *request.param.split(), PINS, uptier=uptier)
             if request.param == "nginx routing":
                 node.write_http(for_each_site(RELEASED_BLOCK, node.listen, PINS))
         fleet.start_nodes()

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from binary import ANYCAST_IP, run
-from releases import NEW, OLD, OLD_TREE
+from releases import NEW, OLD, OLD_TREE, expect_same_output
 from sample_state import (
     NOT_STORED,
     ON_STANDBY,
@@ -76,9 +76,7 @@ def test_every_metric_is_still_there(tmp_path):
     ],
 )
 def test_the_output_on_the_example_is_identical(command):
-    old, new = (run(*command.split(), *INPUTS, uptier=uptier) for uptier in (OLD, NEW))
-    assert old.stdout
-    assert new.stdout == old.stdout
+    expect_same_output(*command.split(), *INPUTS)
 
 
 @pytest.mark.parametrize(

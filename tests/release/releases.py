@@ -1,12 +1,13 @@
 """The two binaries that scripts/check_release names: OLD is the release's, NEW is this tree's."""
 
 import contextlib
+import json
 import os
 from pathlib import Path
 
 import pytest
 
-from binary import UPTIER
+from binary import UPTIER, run
 from lab.hosts import Host, Program
 from lab.settings import to_toml
 
@@ -16,6 +17,16 @@ OLD_TREE = Path(os.environ["UPTIER_RELEASED_TREE"])
 both_ways = pytest.mark.parametrize(
     ("first", "second"), [(OLD, NEW), (NEW, OLD)], ids=["old first", "new first"]
 )
+
+
+def expect_same_output(*words):
+    """JSON may have gained fields at its top level, and nothing else may differ."""
+    old, new = (run(*words, uptier=uptier).stdout for uptier in (OLD, NEW))
+    assert old
+    if old.startswith("{"):
+        assert json.loads(old).items() <= json.loads(new).items()
+    else:
+        assert new == old
 
 
 @contextlib.contextmanager

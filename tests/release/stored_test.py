@@ -6,7 +6,7 @@ import re
 import pytest
 
 from binary import origin_in, run
-from releases import NEW, OLD, OLD_TREE, applied_version, following_agent
+from releases import NEW, OLD, OLD_TREE, applied_version, expect_same_output, following_agent
 from sample_state import (
     FILES,
     FLEET_FILES,
@@ -72,7 +72,7 @@ def test_the_recording_plans_and_replays_the_same(tmp_path):
     inputs = ["--pops", FILES / "pops.csv", "--probes", tmp_path / "recorded", "--format", "json"]
     assert origin_in(json.loads(run("plan", *inputs).stdout), PROBED)["basis"] == "probe"
     for command in ("plan", "replay"):
-        assert run(command, *inputs).stdout == run(command, *inputs, uptier=OLD).stdout
+        expect_same_output(command, *inputs)
 
 
 def variants_of(text):
