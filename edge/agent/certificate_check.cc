@@ -9,6 +9,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "base/ip.h"
+#include "base/os/certificates.h"
 #include "base/timestamp.h"
 #include "base/web_names.h"
 
@@ -85,19 +86,6 @@ std::optional<CertificateProblem> AuthorityProblem(const CertificateChain& chain
   return std::nullopt;
 }
 
-// A key that cannot be read is not known to be another's.
-bool IsAnothersKey(const std::string& key_file, string_view chain_text) {
-  const std::string text = ReadSmallFile(key_file).value_or("");
-  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key(
-      PEM_read_bio_PrivateKey(PemReader(text).get(), nullptr, NoPassphrase, nullptr),
-      EVP_PKEY_free);
-  const CertificateChain chain = ReadChain(chain_text);
-  const bool differs = key != nullptr && sk_X509_num(chain.get()) > 0 &&
-                       X509_check_private_key(sk_X509_value(chain.get(), 0), key.get()) != 1;
-  ERR_clear_error();
-  return differs;
-}
-
 std::vector<std::string> OwnCertificateWarnings(string_view section, const std::string& file,
                                                 const std::string& key_file,
                                                 const std::string& name, const TrustStore* trusted,
@@ -110,7 +98,8 @@ std::vector<std::string> OwnCertificateWarnings(string_view section, const std::
         absl::StrCat(section, ".certificate ", problem.text,
                      problem.kind == ProblemKind::kName ? ", so peers pass this node over" : ""));
   }
-  if (IsAnothersKey(key_file, *chain))
+  // A key that cannot be read is not known to be another's.
+  if (!IsKeyOf(ReadSmallFile(key_file).value_or(""), *chain).value_or(true))
     warnings.push_back(absl::StrCat(section, ".certificate is not for ", section, ".private_key"));
   return warnings;
 }
