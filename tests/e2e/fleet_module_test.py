@@ -100,8 +100,9 @@ def start(fleet, names=("fra-1", "sin-1", "hkg-1"), **options):
 
 
 def workers_of(*nodes):
-    """The first reload may still be replacing some, so a later set is only a subset of this."""
-    return {pid for node in nodes for pid in node.accepting_workers()}
+    for node in nodes:
+        node.wait_for_old_workers()
+    return [node.accepting_workers() for node in nodes]
 
 
 def get_securely(node, hostname, path):
@@ -164,7 +165,7 @@ def test_every_change_of_plan_needs_no_new_worker(fleet):
     assert [edge.get(name, fresh_prefix()).text[:5] for name in (SHOP, "new.example")] == [
         "moved"
     ] * 2
-    assert workers_of(edge) <= workers
+    assert [edge.accepting_workers()] == workers
 
 
 def test_nodes_with_and_without_it_send_an_object_to_the_same_peer(fleet):
@@ -401,7 +402,7 @@ def test_a_thousand_changes_and_killed_agents_fail_no_request(fleet):
                 node.agent.kill()
                 node.agent.start()
     load.all_served()
-    assert workers_of(*nodes) <= workers
+    assert [node.accepting_workers() for node in nodes] == workers
     fleet.cli("pin", SHOP, "HKG")
     fleet.settle()
     assert fleet.fetcher(nodes[0]) == "hkg-1"

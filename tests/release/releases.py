@@ -1,8 +1,8 @@
 """The two binaries that scripts/check_release names: OLD is the release's, NEW is this tree's."""
 
 import contextlib
-import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -20,13 +20,12 @@ both_ways = pytest.mark.parametrize(
 
 
 def expect_same_output(*words):
-    """JSON may have gained fields at its top level, and nothing else may differ."""
+    """The fields that `replay` has gained since the release are all that may differ."""
     old, new = (run(*words, uptier=uptier).stdout for uptier in (OLD, NEW))
     assert old
-    if old.startswith("{"):
-        assert json.loads(old).items() <= json.loads(new).items()
-    else:
-        assert new == old
+    if words[0] == "replay":
+        new = re.sub(r'"demand":"synthetic","steering":\[[^]]*\],', "", new, count=1)
+    assert new == old
 
 
 @contextlib.contextmanager
