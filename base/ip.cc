@@ -19,6 +19,25 @@ absl::uint128 HostMask(int fixed_bits) {
   return fixed_bits >= 128 ? 0 : absl::Uint128Max() >> fixed_bits;
 }
 
+// Accepts what inet_pton does, in a fraction of its time: a recording has millions of addresses.
+std::optional<uint32_t> ParseDottedDecimal(string_view text) {
+  const char* next = text.begin();
+  const auto at_digit = [&] { return next != text.end() && *next >= '0' && *next <= '9'; };
+  uint32_t bits = 0;
+  for (int place = 0; place < 4; ++place) {
+    if (place > 0 && (next == text.end() || *next++ != '.')) return std::nullopt;
+    if (!at_digit()) return std::nullopt;
+    uint32_t octet = *next++ - '0';
+    if (octet != 0 && at_digit()) {
+      octet = 10 * octet + (*next++ - '0');
+      if (at_digit()) octet = 10 * octet + (*next++ - '0');
+    }
+    if (octet > UINT8_MAX) return std::nullopt;
+    bits = bits << 8 | octet;
+  }
+  return next == text.end() ? std::optional(bits) : std::nullopt;
+}
+
 }  // namespace
 
 IpAddress IpAddress::FromBytes(const Bytes& bytes) {
@@ -34,18 +53,16 @@ IpAddress::Bytes IpAddress::ToBytes() const {
 }
 
 std::optional<IpAddress> IpAddress::TryParse(string_view text) {
-  const bool v6 = absl::StrContains(text, ':');
+  if (const std::optional<uint32_t> bits = ParseDottedDecimal(text)) return V4(*bits);
+  if (!absl::StrContains(text, ':')) return std::nullopt;
   string_view bare = text;
-  if (v6 && bare.front() == '[' && bare.back() == ']') bare = bare.substr(1, bare.size() - 2);
+  if (bare.front() == '[' && bare.back() == ']') bare = bare.substr(1, bare.size() - 2);
 
   std::array<char, INET6_ADDRSTRLEN> terminated{};
   Bytes bytes{};
-  if (!v6) bytes[10] = bytes[11] = 0xFF;
   if (bare.size() < terminated.size() && !absl::StrContains(bare, '\0')) {
     std::ranges::copy(bare, terminated.begin());
-    if (inet_pton(v6 ? AF_INET6 : AF_INET, terminated.data(), &bytes[v6 ? 0 : 12]) == 1) {
-      return FromBytes(bytes);
-    }
+    if (inet_pton(AF_INET6, terminated.data(), bytes.data()) == 1) return FromBytes(bytes);
   }
   return std::nullopt;
 }

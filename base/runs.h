@@ -25,4 +25,15 @@ void SortAndDeduplicate(std::vector<T>& values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
+// Sorts `values` by `key`. Of those with the same key, only the last is kept. It takes little time
+// if all but a few at the end are sorted already.
+template <typename T>
+void SortAndKeepLast(std::vector<T>& values, auto key) {
+  const auto unsorted = std::ranges::is_sorted_until(values, {}, key);
+  std::ranges::stable_sort(unsorted, values.end(), {}, key);
+  std::ranges::inplace_merge(values, unsorted, {}, key);
+  const auto repeats = std::ranges::unique(values.rbegin(), values.rend(), {}, key);
+  values.erase(values.begin(), repeats.begin().base());
+}
+
 }  // namespace uptier

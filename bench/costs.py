@@ -6,7 +6,6 @@ import http.client
 import itertools
 import json
 import os
-import random
 import socket
 import statistics
 import subprocess
@@ -15,39 +14,19 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Any
 
 from serving import BIN, TOKEN, serving
-
-POPS = 300
-NODES = 3000
-HEADERS = {
-    "pops": "pop,latitude,longitude",
-    "nodes": "node,pop,address",
-    "origins": "zone,hostname,origin",
-    "hints": "zone,origin_ip,vendor,region",
-    "probes": "pop,target,rtt_ms",
-}
-
-
-def address(number: int) -> IPv4Address:
-    return IPv4Address("10.0.0.0") + number
+from synthetic_fleet import NODES, POPS, address, hostnames, nodes, write_fleet
 
 
 class Deployment:
     def __init__(self, stack: contextlib.ExitStack, resolver: str, files: dict[str, Iterable[str]]):
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        draw = random.Random(1).uniform
-        pops = (f"p{n},{draw(-50, 60):.2f},{draw(-180, 180):.2f}" for n in range(POPS))
-        config = ['state = "state"', "fetch.enabled = false", 'origins.allow = "10.0.0.0/8"']
-        config += [f'origins.resolvers = "{resolver}"', 'origins.least_ttl = "1s"']
-        for name, rows in (files | {"pops": pops}).items():
-            (self.folder / f"{name}.csv").write_text("\n".join([HEADERS[name], *rows, ""]))
-            config.append(f'files.{name} = "{name}.csv"')
-        (self.folder / "uptier.toml").write_text("\n".join(config))
-        self.served = stack.enter_context(serving("--config", self.folder / "uptier.toml"))
+        settings = [f'origins.resolvers = "{resolver}"', 'origins.least_ttl = "1s"']
+        config = write_fleet(self.folder, files, settings)
+        self.served = stack.enter_context(serving("--config", config))
         self.connection = http.client.HTTPConnection(self.served.http)
 
     def call(self, method: str, path: str, body: object) -> float:
@@ -98,14 +77,6 @@ def deployment(resolver: str = "127.0.0.1:1", **files: Iterable[str]) -> Iterato
 
 def median(call: Callable[[int], float]) -> str:
     return f"{statistics.median(map(call, range(50))):.2f} ms"
-
-
-def hostnames(count: int) -> Iterator[str]:
-    return (f"z{n // 500},h{n}.example,{address(n)}" for n in range(count))
-
-
-def nodes() -> Iterator[str]:
-    return (f"n{n},p{n % POPS},{IPv4Address('198.18.0.1') + n}" for n in range(NODES))
 
 
 def pins() -> None:

@@ -45,24 +45,27 @@ def in_turns(commands: list[list[object]], turns: int) -> list[Usage]:
     ]
 
 
-def inputs(ranges: Path, folder: Path, origins: int) -> list[object]:
-    folder /= str(origins)
+def inputs(ranges: Path, folder: Path, origins: int, order: str = "pop") -> list[object]:
+    folder /= f"{origins}-{order}"
     if not folder.exists():
         folder.mkdir()
-        measure([BIN / "bench/load/write_probes", ranges, origins, folder])
+        measure([BIN / "bench/load/write_probes", ranges, origins, folder, order])
     return ["--pops", folder / "pops.csv", "--ranges", ranges, "--probes", folder / "probes.csv"]
 
 
 def plan(ranges: Path, folder: Path) -> Iterator[Row]:
-    small, large = (
-        [UPTIER, "plan", "--format", "csv", *inputs(ranges, folder, n)] for n in (10**5, 10**6)
-    )
-    query = f"SELECT target, arg_min(pop, rtt_ms) FROM read_csv('{small[-1]}') GROUP BY target"
-    ours, duck = in_turns([small, ["duckdb", "-csv", "-c", query]], 7)
-    ratio = ours.seconds / duck.seconds
-    times = f"{ours.seconds:.2f} s", f"DuckDB {duck.seconds:.2f} s"
-    yield Row("plan, 100,000 origins", *times, f"{ratio:.2f}")
+    def command(origins: int, order: str = "pop") -> list[object]:
+        return [UPTIER, "plan", "--format", "csv", *inputs(ranges, folder, origins, order)]
 
+    orders = {"pop": "grouped by PoP", "origin": "grouped by origin", "shuffled": "shuffled"}
+    for order, title in orders.items():
+        small = command(10**5, order)
+        query = f"SELECT target, arg_min(pop, rtt_ms) FROM read_csv('{small[-1]}') GROUP BY target"
+        ours, duck = in_turns([small, ["duckdb", "-csv", "-c", query]], 9)
+        times = f"{ours.seconds:.2f} s", f"DuckDB {duck.seconds:.2f} s"
+        yield Row(f"plan, 100,000 origins, {title}", *times, f"{ours.seconds / duck.seconds:.2f}")
+
+    small, large = command(10**5), command(10**6)
     base, big = in_turns([small, large], 3)
     ratio = big.seconds / base.seconds
     times = f"{big.seconds:.2f} s", f"itself {base.seconds:.2f} s"

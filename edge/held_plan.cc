@@ -83,6 +83,12 @@ v1::WatchResponse HeldPlan::Snapshot() const {
   return snapshot;
 }
 
+bool ChangesOnlyTheVersion(const v1::WatchResponse& update) {
+  return !update.snapshot() && !update.has_fleet() && update.sites().empty() &&
+         update.removed_hostnames().empty() && update.origins().empty() &&
+         update.removed_ids().empty();
+}
+
 absl::Status SavePlan(const HeldPlan& plan, const Path& path) {
   const std::string body = plan.Snapshot().SerializeAsString();
   return WriteFile(path, absl::StrCat(kMagic, kFormatVersion, "\n", Sha256(body), "\n", body),

@@ -36,6 +36,10 @@ struct HeldPlan {
   v1::WatchResponse Snapshot() const;
 };
 
+// Returns whether `update` changes nothing but the version. A saved plan need not be written again
+// for that, since it can be resumed from its own version.
+bool ChangesOnlyTheVersion(const v1::WatchResponse& update);
+
 // Writes `plan` to `path`. The file is the line "uptier-plan 1", a line with the SHA-256 of the
 // rest, and Snapshot() in protobuf's binary form. A crash leaves the old file or the new.
 absl::Status SavePlan(const HeldPlan& plan, const Path& path);

@@ -22,71 +22,81 @@ size_t RouteTable::AnyCase::operator()(string_view text) const {
   return hash;
 }
 
-RouteTable::RouteId RouteTable::Intern(std::vector<std::string> hops) {
+RouteTable::KnownRoute RouteTable::Intern(std::vector<std::string> hops) {
   if (!hops.empty() && hops.back() == kOriginHop) hops.pop_back();
-  const auto [known, is_new] = route_ids_.try_emplace(hops, routes_.size());
-  if (is_new) routes_.push_back(std::move(hops));
-  return known->second;
+  if (const auto* known = routes_.Find(hops)) return known->get();
+  return (routes_[hops] = std::make_shared<const std::vector<std::string>>(hops)).get();
 }
 
-void RouteTable::Set(const v1::Origin& entry, RouteId route) {
-  Entries& entries = entry.zone().empty() ? shared_ : zones_[entry.zone()];
-  if (entry.ip().empty()) {
-    entries.otherwise = route;
-  } else if (const std::optional<IpAddress> address = IpAddress::TryParse(entry.ip())) {
-    entries.by_address[*address] = route;
-    if (route == kNone) entries.by_address.erase(*address);
+void RouteTable::SetDefault(const std::string& zone, KnownRoute route) {
+  const KnownRoute before =
+      std::exchange(zone.empty() ? otherwise_ : zones_[zone].otherwise, route);
+  if (!zone.empty())
+    zones_with_default_ += (route != nullptr ? 1 : 0) - (before != nullptr ? 1 : 0);
+}
+
+void RouteTable::SetAddress(const std::string& zone, IpAddress address, KnownRoute route) {
+  SharedEntry& shared = shared_[address];
+  if (zone.empty()) {
+    shared.route = route;
+  } else if (route == nullptr) {
+    shared.zones_that_differ -= zones_[zone].by_address.erase(address);
+  } else if (zones_[zone].by_address.insert_or_assign(address, route).second) {
+    ++shared.zones_that_differ;
   }
-  if (entries.by_address.empty() && entries.otherwise == kNone) zones_.erase(entry.zone());
+  if (shared.route == nullptr && shared.zones_that_differ == 0) shared_.Erase(address);
+}
+
+void RouteTable::Set(const v1::Origin& entry, KnownRoute route) {
+  if (entry.ip().empty()) {
+    SetDefault(entry.zone(), route);
+  } else if (const std::optional<IpAddress> address = IpAddress::TryParse(entry.ip())) {
+    SetAddress(entry.zone(), *address, route);
+  }
+  if (const ZoneEntries* own = zones_.Find(entry.zone());
+      own != nullptr && own->by_address.empty() && own->otherwise == nullptr) {
+    zones_.Erase(entry.zone());
+  }
 }
 
 RouteTable RouteTable::With(const v1::WatchResponse& update,
                             std::span<const v1::Origin> removed) const {
   RouteTable next = update.snapshot() ? RouteTable() : *this;
   next.version_ = update.plan_version();
-  for (const v1::Origin& entry : removed) next.Set(entry, kNone);
+  for (const v1::Origin& entry : removed) next.Set(entry, nullptr);
   for (const v1::Origin& entry : update.origins())
     next.Set(entry, next.Intern({entry.route().begin(), entry.route().end()}));
   for (const string_view name : update.removed_hostnames())
-    IsWildcard(name) ? next.wildcards_.erase(name.substr(1)) : next.hostnames_.erase(name);
+    IsWildcard(name) ? next.wildcards_.Erase(name.substr(1)) : next.hostnames_.Erase(name);
   for (const v1::Site& site : update.sites()) {
     const std::string& name = site.hostname();
     Site& entry = IsWildcard(name) ? next.wildcards_[name.substr(1)] : next.hostnames_[name];
     entry = {next.Intern({site.via().begin(), site.via().end()}), site.refused()};
   }
-  next.MarkZoneEntries();
   return next;
 }
 
-void RouteTable::MarkZoneEntries() {
-  any_zone_differs_throughout_ = false;
-  for (const auto& [zone, entries] : zones_) {
-    any_zone_differs_throughout_ |= entries.otherwise != kNone;
-    for (const auto& [address, route] : entries.by_address) {
-      if (const auto found = shared_.by_address.find(address); found != shared_.by_address.end())
-        found->second |= kZonesDiffer;
-    }
-  }
-}
-
 Hops RouteTable::RouteInZone(string_view zone, IpAddress origin) const {
-  RouteId route = kNone;
-  if (const auto own = zones_.find(zone); own != zones_.end()) route = own->second.Find(origin);
-  if (route == kNone) route = shared_.Find(origin);
-  return route == kNone ? Hops() : routes_[route & ~kZonesDiffer];
+  KnownRoute route = nullptr;
+  if (const ZoneEntries* own = zones_.Find(zone)) {
+    const auto found = own->by_address.find(origin);
+    route = found == own->by_address.end() ? own->otherwise : found->second;
+  }
+  if (route != nullptr) return *route;
+  const SharedEntry* shared = shared_.Find(origin);
+  route = shared != nullptr && shared->route != nullptr ? shared->route : otherwise_;
+  return route == nullptr ? Hops() : *route;
 }
 
 const RouteTable::Site* RouteTable::FindSite(string_view hostname) const {
-  if (const auto exact = hostnames_.find(hostname); exact != hostnames_.end())
-    return &exact->second;
+  if (const Site* exact = hostnames_.Find(hostname)) return exact;
   // A wildcard's last label begins with a letter, which spares an IPv4 address the search.
   if (wildcards_.empty()) return nullptr;
   const string_view last_label = hostname.substr(hostname.rfind('.') + 1);
   if (last_label.empty() || !absl::ascii_isalpha(last_label.front())) return nullptr;
   for (size_t dot = hostname.find('.', 1); dot != string_view::npos;
        dot = hostname.find('.', dot + 1)) {
-    if (const auto found = wildcards_.find(hostname.substr(dot)); found != wildcards_.end())
-      return &found->second;
+    if (const Site* found = wildcards_.Find(hostname.substr(dot))) return found;
   }
   return nullptr;
 }
@@ -97,7 +107,7 @@ bool RouteTable::Refuses(string_view hostname) const {
 }
 
 Hops RouteTable::Route(string_view zone, string_view origin) const {
-  if (const Site* site = FindSite(origin)) return routes_[site->route];
+  if (const Site* site = FindSite(origin)) return *site->route;
   return Route(zone, IpAddress::TryParse(origin).value_or(AnyAddress()));
 }
 

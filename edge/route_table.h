@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "base/ip.h"
+#include "edge/sharded_map.h"
 #include "uptier/v1/upstream.pb.h"
 
 namespace uptier::edge {
@@ -32,7 +33,7 @@ struct MissRoute {
 class RouteTable {
  public:
   // Returns a copy of this table with `update` applied. `removed` is what HeldPlan::Apply returned
-  // for that update.
+  // for that update. The copy shares with this table nearly all that the update leaves alone.
   RouteTable With(const v1::WatchResponse& update, std::span<const v1::Origin> removed) const;
 
   uint64_t version() const { return version_; }
@@ -40,10 +41,10 @@ class RouteTable {
   // Returns the hops for a miss to the address `origin`. The result lasts as long as the table.
   // `zone` may be empty.
   Hops Route(string_view zone, IpAddress origin) const {
-    const auto found = shared_.by_address.find(origin);
-    const bool plain = found != shared_.by_address.end() && found->second < kZonesDiffer &&
-                       !any_zone_differs_throughout_;
-    return plain ? routes_[found->second] : RouteInZone(zone, origin);
+    const SharedEntry* found = shared_.Find(origin);
+    const bool plain =
+        found != nullptr && found->zones_that_differ == 0 && zones_with_default_ == 0;
+    return plain ? *found->route : RouteInZone(zone, origin);
   }
 
   // Returns the hops for a miss to `origin`, which is a hostname or an address as text. A hostname
@@ -61,12 +62,8 @@ class RouteTable {
   bool Refuses(string_view hostname) const;
 
  private:
-  using RouteId = uint32_t;
-  static constexpr RouteId kNone = UINT32_MAX;
-
-  // A flag on a shared entry whose address some zone has had an entry for. An entry without the
-  // flag needs no second look-up.
-  static constexpr RouteId kZonesDiffer = RouteId{1} << 31;
+  // An element of `routes_`, or null for none.
+  using KnownRoute = const std::vector<std::string>*;
 
   struct AnyCase {
     using is_transparent = void;
@@ -74,41 +71,44 @@ class RouteTable {
     bool operator()(string_view a, string_view b) const { return absl::EqualsIgnoreCase(a, b); }
   };
   template <typename Value>
-  using ByName = absl::flat_hash_map<std::string, Value, AnyCase, AnyCase>;
+  using ByName = ShardedMap<absl::flat_hash_map<std::string, Value, AnyCase, AnyCase>>;
 
-  // The routes of one zone, or those that all zones share.
-  struct Entries {
-    absl::flat_hash_map<IpAddress, RouteId> by_address;
-    RouteId otherwise = kNone;
+  // The route that all zones share for an address. It is null only while some zone differs.
+  struct SharedEntry {
+    KnownRoute route = nullptr;
+    size_t zones_that_differ = 0;  // So that most addresses need no second look-up.
+  };
 
-    RouteId Find(IpAddress address) const {
-      const auto found = by_address.find(address);
-      return found == by_address.end() ? otherwise : found->second;
-    }
+  struct ZoneEntries {
+    absl::flat_hash_map<IpAddress, KnownRoute> by_address;
+    KnownRoute otherwise = nullptr;
   };
 
   // The route of a named origin.
   struct Site {
-    RouteId route;
-    bool refused;
+    KnownRoute route = nullptr;
+    bool refused = false;
   };
 
   // Returns the site that is registered as `hostname` or covers it, or null.
   const Site* FindSite(string_view hostname) const;
   Hops RouteInZone(string_view zone, IpAddress origin) const;
-  void MarkZoneEntries();
-  RouteId Intern(std::vector<std::string> hops);
-  void Set(const v1::Origin& entry, RouteId route);
+  KnownRoute Intern(std::vector<std::string> hops);
+  void Set(const v1::Origin& entry, KnownRoute route);
+  void SetDefault(const std::string& zone, KnownRoute route);
+  void SetAddress(const std::string& zone, IpAddress address, KnownRoute route);
 
   uint64_t version_ = 0;
-  // The distinct routes, by RouteId. There are few, since each is at most a pair of PoPs.
-  std::vector<std::vector<std::string>> routes_;
-  std::map<std::vector<std::string>, RouteId> route_ids_;
-  Entries shared_;
-  ByName<Entries> zones_;
+  // The distinct routes. There are few, since each is at most a pair of PoPs.
+  ShardedMap<absl::flat_hash_map<std::vector<std::string>,
+                                 std::shared_ptr<const std::vector<std::string>>>>
+      routes_;
+  ShardedMap<absl::flat_hash_map<IpAddress, SharedEntry>> shared_;
+  KnownRoute otherwise_ = nullptr;
+  ByName<ZoneEntries> zones_;
+  size_t zones_with_default_ = 0;
   ByName<Site> hostnames_;
   ByName<Site> wildcards_;  // By what follows the star, such as ".shop.example".
-  bool any_zone_differs_throughout_ = false;
 };
 
 }  // namespace uptier::edge

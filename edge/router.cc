@@ -34,7 +34,8 @@ absl::StatusOr<std::unique_ptr<Router>> Router::Start(const RouterOptions& optio
 
   const auto adopt = [self = router.get()](const Follower::Update& update) {
     self->Publish(self->table_.Get()->With(update.changes, update.removed));
-    self->Save(update.plan);
+    if (self->unsaved_ || !self->saved_.Get()->ok() || !ChangesOnlyTheVersion(update.changes))
+      self->Save(update.plan);
     return absl::OkStatus();
   };
   router->follower_ =

@@ -94,6 +94,8 @@ struct Policy {
 
   // How many PoPs of each contour probe an origin for the anycast check, half in each step.
   size_t vantage_points = 16;
+
+  bool operator==(const Policy&) const = default;
 };
 
 // When an upper tier may move although its current PoP still works.

@@ -3,104 +3,94 @@
 //   SampleWindow window;
 //   for (const Sample& sample : samples) window.Add(sample);
 //   const Aggregate probes = window.Summarize(now);
+//
+// The window has a *row* for each address: its samples, and their summaries as last made. A row is
+// summarized again only if it has gained or lost a sample. Samples that are added wait in batches
+// until the next Trim or Summarize puts them into the rows.
 
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/time/time.h"
 #include "probes/aggregate.h"
+#include "probes/packed_series.h"
 #include "probes/sample.h"
+#include "probes/sample_batch.h"
+#include "probes/summarizer.h"
 
 namespace uptier {
-
-struct WindowOptions {
-  // Samples fall into rounds of this length by their own time, so arrival order cannot matter.
-  absl::Duration round = absl::Minutes(15);
-  // A PoP and target's figures come from the newest this many rounds in which it has samples.
-  int rounds = 4;
-  absl::Duration max_age = absl::Hours(24);
-  // Whether to drop an address once all its samples have expired. The plan for a recording lists
-  // every address that it names, but a service that runs for months must forget.
-  bool forget_silent_addresses = false;
-};
 
 // Holds the recent samples of every target. Not thread-safe.
 class SampleWindow {
  public:
-  // The time of a sample that has none, and so is always current.
-  static constexpr uint32_t kUntimed = UINT32_MAX;
+  struct Row {
+    [[no_unique_address]] ProbedAddress probed;  // With `as_of` 0, its summaries are out of date.
+    bool changed = false;                        // Since ForgetChanges.
+    PackedSeries samples;
 
-  struct Entry {
-    uint32_t unix_seconds;
-    float rtt_ms;
-    PopId pop;
-  };
-
-  struct ZoneEntry {
-    ZoneUse use;
-    uint32_t unix_seconds;  // When a sample last named the zone.
-  };
-
-  // All that is held for one target.
-  struct Series {
-    std::vector<Entry> entries;
-    std::vector<ZoneEntry> zones;  // Sorted by zone.
-
-    // First-byte timings, sorted by zone, which may be empty. Here an entry's `rtt_ms` is a time to
-    // the first byte.
-    std::vector<std::pair<Zone, std::vector<Entry>>> timings;
-
-    size_t size() const;
+    IpAddress address() const { return probed.address; }
   };
 
   explicit SampleWindow(WindowOptions options = {}) : options_(options) {}
 
-  const WindowOptions& options() const { return options_; }
-  void set_options(const WindowOptions& options) { options_ = options; }
+  // Makes a window of `rows`, which must be sorted by address, and the series of the probed PoPs.
+  SampleWindow(std::vector<Row> rows, std::vector<SampleSeries> mesh);
 
-  // Returns the number of entries of all kinds, to which memory use is proportional.
-  size_t size() const { return size_; }
-  size_t addresses() const { return addresses_.size(); }
+  const WindowOptions& options() const { return options_; }
+  void set_options(const WindowOptions& options);
+
+  // As in SampleSeries.
+  size_t size() const;
 
   void Add(const Sample& sample);
-  void Add(const Target& target, const Series& series);
+  void Add(SampleBatch batch);
 
-  // Adds the samples of `other`.
-  void Merge(const SampleWindow& other);
-
-  void ForEach(absl::FunctionRef<void(const Target&, const Series&)> visit) const;
+  // Puts the waiting samples into the rows, and drops none.
+  void TakeInWaiting();
 
   // Drops whole seconds, the oldest first, until at most `max_size` entries are left.
   void DropOldest(size_t max_size);
 
-  // Drops the samples that no longer count at `now`, and any from a later time, and returns the
-  // aggregate of the rest. The result depends on the set of samples alone, not on their order.
+  // Drops the samples that no longer count at `now`, and any from a later time.
+  void Trim(absl::Time now);
+
+  // Trims the window, and returns the aggregate of the rest. The result depends on the set of
+  // samples alone: not on their order, nor on when the window was summarized before.
   Aggregate Summarize(absl::Time now) &;
 
-  // Like the other overload, but frees each address's samples as it goes, so that all the samples
-  // and the whole aggregate are never in memory at once.
+  // Like the other overload, but saves the work of keeping the samples.
   Aggregate Summarize(absl::Time now) &&;
 
-  // Adds all the samples of `other`, taking over its memory.
-  void Absorb(SampleWindow other);
+  // These two leave out the samples that wait in batches.
+  std::span<const Row> rows() const { return rows_; }
+  const std::vector<SampleSeries>& mesh() const { return mesh_; }
+
+  // Returns, sorted, the addresses whose rows have come, gone or changed since ForgetChanges.
+  std::vector<IpAddress> Changes() const;
+  void ForgetChanges();
 
  private:
-  class Summarizer;
+  // Gets a row's samples, with the waiting ones. It runs on any thread.
+  using RowWork = absl::FunctionRef<void(Row&, SampleSeries&, Summarizer&)>;
 
-  Aggregate Summarize(absl::Time now, bool keep);
-  static std::vector<Entry>& TimingsOf(const Zone& zone, Series& series);
-  Series& SeriesOf(const Target& target);
-  void NoteZone(const ZoneEntry& entry, Series& series);
+  // Calls `work` on each row that has waiting samples or is `due`. The batches are then gone, so
+  // `work` must pack what is to be kept.
+  void ForEachRow(absl::Time now, absl::FunctionRef<bool(const Row&)> due, RowWork work);
+  void AddRowsFor(std::span<const SampleBatch::Run> runs);
+  void ForgetSilentAddresses(absl::FunctionRef<bool(const Row&)> is_silent);
+  Aggregate SummarizeMesh(absl::Time now);
 
   WindowOptions options_;
-  absl::flat_hash_map<IpAddress, Series> addresses_;
-  std::vector<Series> mesh_;  // By the PoP that was probed.
-  size_t size_ = 0;
+  std::vector<Row> rows_;           // Sorted by address.
+  std::vector<SampleSeries> mesh_;  // By the PoP that was probed.
+  std::vector<SampleBatch> waiting_;
+  std::vector<IpAddress> forgotten_;  // Since ForgetChanges.
+  size_t size_of_rows_ = 0;
 };
 
 }  // namespace uptier

@@ -14,8 +14,8 @@ namespace {
 
 constexpr size_t kMostSuspectsShown = 20;
 
-// Enough to share among the processors, and few enough to stay in their caches.
-constexpr size_t kDecisionsPerBatch = 16384;
+// Enough to be worth a thread, and few enough to stay in its processor's cache.
+constexpr size_t kDecisionsPerProcessor = 8192;
 
 class PlanPrinter {
  public:
@@ -55,10 +55,10 @@ class PlanPrinter {
     };
     if (format == Format::kCsv) {
       ForEachDecision(
-          [&](const Decision& decision, std::string& line) {
-            write_row(decision, [&](const auto& cells) { line = CsvLine(cells); });
+          [&](const Decision& decision, std::string& text) {
+            write_row(decision, [&](const auto& cells) { AppendCsvLine(cells, text); });
           },
-          [&](const Decision&, const std::string& line) { out_ << line; });
+          [](const Decision&) {});
     } else {
       ForEachDecision([&](const Decision& decision) {
         write_row(decision, [&](const auto& cells) { table.Add(cells); });
@@ -92,30 +92,32 @@ class PlanPrinter {
   }
 
  private:
-  // Calls `visit` on each origin's decision, in order, with the text that `format` made of it.
-  // `format` may run on any thread.
+  // Calls `format` on each origin's decision, on any thread, and prints the text that it appends.
+  // Then calls `visit` on each decision, in order.
   void ForEachDecision(const auto& format, const auto& visit) {
     const std::vector<OriginId> origins = plan_.Origins();
-    std::vector<std::pair<Decision, std::string>> batch;
+    std::vector<Decision> batch;
     for (size_t done = 0; done < origins.size(); done += batch.size()) {
-      batch.resize(std::min(kDecisionsPerBatch, origins.size() - done));
-      ForEachSlice(batch.size(), [&](size_t first, size_t end) {
+      batch.resize(std::min(kDecisionsPerProcessor * Processors(), origins.size() - done));
+      const auto decide = [&](size_t first, size_t end) {
+        std::string text;
         for (size_t i = first; i < end; ++i) {
-          batch[i].first = plan_.DecideAt(edge_, origins[done + i]);
-          format(batch[i].first, batch[i].second);
+          batch[i] = plan_.DecideAt(edge_, origins[done + i]);
+          format(batch[i], text);
         }
-      });
-      for (const auto& [decision, text] : batch) {
+        return text;
+      };
+      for (const std::string& text : MapSlices(batch.size(), decide)) out_ << text;
+      for (const Decision& decision : batch) {
         caveats_.Observe(decision);
         if (decision.region != kNoRegion) in_use_[decision.region] = true;
-        visit(decision, text);
+        visit(decision);
       }
     }
   }
 
   void ForEachDecision(const auto& visit) {
-    ForEachDecision([](const Decision&, std::string&) {},
-                    [&](const Decision& decision, const std::string&) { visit(decision); });
+    ForEachDecision([](const Decision&, std::string&) {}, visit);
   }
 
   std::vector<string_view> WithTierTitles(std::vector<string_view> titles) const {
@@ -124,12 +126,14 @@ class PlanPrinter {
     return titles;
   }
 
-  void WriteRow(std::vector<string_view> cells, const UpperTiers& tiers,
+  void WriteRow(std::initializer_list<string_view> first_cells, const UpperTiers& tiers,
                 absl::FunctionRef<void(const std::vector<string_view>&)> write) const {
     const Inventory& pops = plan_.pops();
     const Route route = RouteFrom(edge_, tiers, plan_.measurements());
     const std::string spread = absl::StrJoin(Names(tiers.spread, pops), " ");
     const std::string hops = edge_ == kNoPop ? "" : absl::StrJoin(HopNames(route, pops), " ");
+    thread_local std::vector<string_view> cells;
+    cells = first_cells;
     cells.insert(cells.end(), {pops.NameOf(route.primary), pops.NameOf(route.fallback), spread});
     if (edge_ != kNoPop) cells.emplace_back(hops);
     write(cells);

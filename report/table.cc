@@ -1,7 +1,6 @@
 #include "report/table.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
@@ -27,14 +26,16 @@ size_t Width(string_view utf8) {
 
 }  // namespace
 
+void AppendCsvLine(const std::vector<string_view>& fields, std::string& text) {
+  for (const string_view& field : fields) {
+    AppendCsvField(&text, field);
+    text.push_back(&field == &fields.back() ? '\n' : ',');
+  }
+}
+
 std::string CsvLine(const std::vector<string_view>& fields) {
   std::string line;
-  line.reserve(std::accumulate(fields.begin(), fields.end(), fields.size(),
-                               [](size_t sum, string_view field) { return sum + field.size(); }));
-  for (const string_view& field : fields) {
-    AppendCsvField(&line, field);
-    line.push_back(&field == &fields.back() ? '\n' : ',');
-  }
+  AppendCsvLine(fields, line);
   return line;
 }
 

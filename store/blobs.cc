@@ -1,12 +1,18 @@
 #include "store/blobs.h"
 
+#include <algorithm>
+
 #include "base/os/digest.h"
+#include "store/layers.h"
 
 namespace uptier {
 
-// Part 0 is written last and deleted first, so a blob that has it is whole.
+// Part 0 is written last and deleted first, so a blob that has it is whole. A layer is written
+// after its base and deleted before it, so its chain is then whole too.
 
 namespace {
+
+constexpr size_t kBlobBytesPerTransaction = size_t{2} << 20;
 
 absl::Status Swept() { return absl::AbortedError("the leader has just tidied the database"); }
 
@@ -22,6 +28,29 @@ absl::Status CheckOtherParts(Database& db, const std::string& digest, size_t exp
   return parts == expected ? absl::OkStatus() : Swept();
 }
 
+// The conditions spare a blob that another replica has begun to use since it was listed.
+absl::Status DeleteUnlessUsed(Database& db, const std::string& digest, int64_t part) {
+  if (part > 0) {
+    return db.Run(
+        "DELETE FROM blobs WHERE digest = ?1 AND part = ?2 AND NOT EXISTS (SELECT 1 FROM blobs "
+        "WHERE "
+        "digest = ?1 AND part = 0)",
+        {digest, part});
+  }
+  RETURN_IF_ERROR(
+      db.Run("DELETE FROM blobs WHERE digest = ?1 AND part = 0 AND NOT EXISTS (SELECT 1 FROM "
+             "versions WHERE "
+             "?1 IN (fleet, ranges, aggregate, controls, seats)) AND NOT EXISTS (SELECT 1 FROM "
+             "layers WHERE "
+             "base = ?1)",
+             {digest}));
+  return db.Run(
+      "DELETE FROM layers WHERE digest = ?1 AND NOT EXISTS (SELECT 1 FROM blobs WHERE digest = ?1 "
+      "AND "
+      "part = 0)",
+      {digest});
+}
+
 }  // namespace
 
 absl::Status CheckBlob(Database& db, string_view digest) {
@@ -30,17 +59,27 @@ absl::Status CheckBlob(Database& db, string_view digest) {
   return present != 0 || digest.empty() ? absl::OkStatus() : Swept();
 }
 
-absl::StatusOr<std::string> PutBlob(Store& store, const Blob& blob) {
+absl::StatusOr<std::string> PutBlob(
+    Store& store, const Blob& blob,
+    const std::function<absl::Status(Database&, const std::string& digest)>& finish) {
   std::string digest = Sha256OfParts(blob);
   ASSIGN_OR_RETURN(const int64_t present, store.Read([&](Database& db) {
     return db.QueryInt("SELECT 1 FROM blobs WHERE digest = ? AND part = 0", {digest});
   }));
-  for (size_t part = present != 0 ? 0 : blob.size(); part-- > 0;) {
+  if (present != 0 && !finish) return digest;
+  size_t unwritten = present != 0 ? 0 : blob.size();
+  do {
+    const size_t end = unwritten;
+    for (size_t bytes = 0; unwritten > 0 && (bytes < kBlobBytesPerTransaction || unwritten == 1);)
+      bytes += blob[--unwritten].size();
     RETURN_IF_ERROR(store.Write([&](Database& db) {
-      if (part == 0) RETURN_IF_ERROR(CheckOtherParts(db, digest, blob.size() - 1));
-      return PutPart(db, digest, blob, part);
+      for (size_t part = end; part-- > unwritten;) RETURN_IF_ERROR(PutPart(db, digest, blob, part));
+      if (unwritten > 0) return absl::OkStatus();
+      RETURN_IF_ERROR(CheckBlob(db, digest));
+      RETURN_IF_ERROR(CheckOtherParts(db, digest, blob.size() - 1));
+      return finish ? finish(db, digest) : absl::OkStatus();
     }));
-  }
+  } while (unwritten > 0);
   return digest;
 }
 
@@ -62,24 +101,29 @@ absl::StatusOr<Blob> GetBlob(Database& db, string_view digest) {
 }
 
 absl::Status SweepBlobs(Store& store, const std::set<std::string>& keep) {
-  std::vector<std::pair<std::string, int64_t>> unused;
+  ASSIGN_OR_RETURN(const LayerBases bases, store.Read(LayerBases::Read));
+  std::set<std::string> in_use;
+  for (const std::string& digest : keep) {
+    for (const std::string& layer : bases.ChainOf(digest)) in_use.insert(layer);
+  }
+  struct Part {
+    std::string digest;
+    int64_t number;
+    size_t depth;
+  };
+  std::vector<Part> unused;
   RETURN_IF_ERROR(store.Read([&](Database& db) {
-    return db.Query("SELECT digest, part FROM blobs ORDER BY digest, part", {},
-                    [&](const Row& row) {
-                      if (!keep.contains(row.Text(0))) unused.emplace_back(row.Text(0), row.Int(1));
-                    });
+    return db.Query(
+        "SELECT digest, part FROM blobs ORDER BY digest, part", {}, [&](const Row& row) {
+          if (!in_use.contains(row.Text(0)))
+            unused.push_back({row.Text(0), row.Int(1), bases.ChainOf(row.Text(0)).size()});
+        });
   }));
-  for (const auto& key : unused) {
+  std::ranges::stable_sort(unused, std::greater(), &Part::depth);
+  for (const Part& part : unused) {
     RETURN_IF_ERROR(store.Write([&](Database& db) {
       RETURN_IF_ERROR(store.CheckFence(db));
-      // The conditions spare a blob that another replica has begun to use since it was listed.
-      return db.Run(
-          key.second == 0
-              ? "DELETE FROM blobs WHERE digest = ?1 AND part = ?2 AND NOT EXISTS (SELECT 1 FROM "
-                "versions WHERE ?1 IN (fleet, ranges, aggregate, controls, seats))"
-              : "DELETE FROM blobs WHERE digest = ?1 AND part = ?2 AND NOT EXISTS (SELECT 1 FROM "
-                "blobs WHERE digest = ?1 AND part = 0)",
-          {key.first, key.second});
+      return DeleteUnlessUsed(db, part.digest, part.number);
     }));
   }
   return absl::OkStatus();

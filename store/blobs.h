@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -14,9 +15,12 @@
 
 namespace uptier {
 
-// Stores `blob` unless it is already there, and returns its digest. Each part is written in a
-// transaction of its own, so that a large blob never keeps a customer's edit waiting.
-absl::StatusOr<std::string> PutBlob(Store& store, const Blob& blob);
+// Stores `blob` unless it is already there, and returns its digest. A large blob takes several
+// transactions, so that it never keeps a customer's edit waiting. `finish` gets the digest in the
+// last, or in one of its own if the blob was there.
+absl::StatusOr<std::string> PutBlob(
+    Store& store, const Blob& blob,
+    const std::function<absl::Status(Database&, const std::string& digest)>& finish = nullptr);
 
 // Like the other overload, for a small blob, in the caller's transaction.
 absl::StatusOr<std::string> PutBlob(Database& db, const Blob& blob);
@@ -31,7 +35,8 @@ inline absl::StatusOr<Blob> GetBlob(Store& store, string_view digest) {
 // stores a reference to the blob. An empty digest means no blob, and passes.
 absl::Status CheckBlob(Database& db, string_view digest);
 
-// Deletes every blob that is neither in `keep` nor used by a version. Only the leader may sweep.
+// Deletes every blob that is neither in `keep`, nor used by a version, nor an earlier layer of such
+// a blob. Only the leader may sweep.
 absl::Status SweepBlobs(Store& store, const std::set<std::string>& keep);
 
 }  // namespace uptier

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_join.h"
 #include "store/history.h"
+#include "store/layers.h"
 #include "store/origins.h"
 
 namespace uptier {
@@ -54,6 +55,7 @@ absl::StatusOr<std::vector<uint64_t>> ListVersionsToDelete(Database& db,
   RETURN_IF_ERROR(
       db.Query("SELECT digest, CAST(sum(length(data)) AS BIGINT) FROM blobs GROUP BY digest", {},
                [&](const Row& row) { uncounted[row.Text(0)] = row.Int(1); }));
+  ASSIGN_OR_RETURN(const LayerBases bases, LayerBases::Read(db));
   std::set<uint64_t> pinning;
   RETURN_IF_ERROR(db.Query("SELECT version FROM pins", {},
                            [&](const Row& row) { pinning.insert(row.Int(0)); }));
@@ -73,9 +75,12 @@ absl::StatusOr<std::vector<uint64_t>> ListVersionsToDelete(Database& db,
     }
     rounds.insert(absl::StrCat(digests.fleet, digests.ranges, digests.aggregate));
     bytes += kBytesPerVersion;
-    for (const std::string& digest :
-         {digests.fleet, digests.ranges, digests.aggregate, digests.choices, entry.operator_state})
-      bytes += std::exchange(uncounted[digest], 0);
+    for (const std::string& digest : {digests.fleet, digests.ranges, digests.aggregate,
+                                      digests.choices, entry.operator_state}) {
+      if (uncounted[digest] == 0) continue;
+      for (const std::string& layer : bases.ChainOf(digest))
+        bytes += std::exchange(uncounted[layer], 0);
+    }
     if (newer > 0 && (std::ssize(rounds) > retention.rounds || bytes > retention.bytes))
       unwanted.push_back(entry.version);
   }

@@ -132,6 +132,11 @@ CREATE TABLE traffic (
 CREATE INDEX traffic_by_start ON traffic (step, start, level);
 CREATE TABLE traffic_overflows (
   step INTEGER, level INTEGER, start INTEGER, PRIMARY KEY (step, level, start)) WITHOUT ROWID;
+)sql",
+                                       R"sql(
+-- layers.h describes this. A blob with no row here is a whole value.
+CREATE TABLE layers (digest TEXT PRIMARY KEY, base TEXT NOT NULL, cost INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX layers_by_base ON layers (base);
 )sql"};
 
 // The schema version that has the pins table.
@@ -152,7 +157,7 @@ absl::Status CopyState(Database& from, Database& to) {
   for (const string_view table :
        {"meta", "hints", "file_hints", "switches", "tokens", "blobs", "versions", "moves", "audit",
         "origins", "file_origins", "retired_hostnames", "events", "pins", "deleted_origins",
-        "purges"}) {
+        "purges", "layers"}) {
     RETURN_IF_ERROR(to.Run(absl::StrCat("DELETE FROM ", table), {}));
     absl::Status copied;
     const auto copy = [&](const Row& row) {

@@ -1,10 +1,12 @@
 // Writes pops.csv and probes.csv for the benchmark of `uptier plan`: 32 PoPs that each probe every
-// origin once. One origin in ten is anycast, and all have addresses inside the ranges.
+// origin once. One origin in ten is anycast, and all have random addresses inside the ranges. The
+// rows are grouped by origin or by PoP, or shuffled.
 //
-//   write_probes RANGES ORIGINS FOLDER
+//   write_probes RANGES ORIGINS FOLDER origin|pop|shuffled
 
 #include <algorithm>
 #include <fstream>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -22,7 +24,8 @@ namespace {
 
 constexpr int kPops = 32;
 
-absl::Status Write(const std::string& ranges, size_t origins, const std::string& folder) {
+absl::Status Write(const std::string& ranges, size_t origins, const std::string& folder,
+                   string_view order) {
   ASSIGN_OR_RETURN(const std::vector<IpPrefix> prefixes, LoadIpv4Prefixes(ranges));
   Synthetic synthetic;
   const Inventory pops = synthetic.Fleet(kPops);
@@ -32,8 +35,12 @@ absl::Status Write(const std::string& ranges, size_t origins, const std::string&
     out << pops[pop].name << ',' << pops[pop].location->latitude() << ','
         << pops[pop].location->longitude() << '\n';
 
-  out = std::ofstream(folder + "/probes.csv");
-  out << "pop,target,rtt_ms\n";
+  struct Row {
+    PopId pop;
+    float rtt_ms;
+    IpAddress address;
+  };
+  std::vector<Row> rows;
   absl::flat_hash_set<IpAddress> used;
   for (size_t tries = 0; used.size() < origins; ++tries) {
     if (tries > 100 * origins) return BadInput(ranges, " has too few addresses");
@@ -42,15 +49,21 @@ absl::Status Write(const std::string& ranges, size_t origins, const std::string&
     std::vector<Location> instances = {synthetic.Somewhere()};
     while (used.size() % 10 == 0 && instances.size() < 12)
       instances.push_back(synthetic.Somewhere());
-    const std::string target = address.ToString();
     for (PopId pop = 0; pop < kPops; ++pop) {
       const Location& from = *pops[pop].location;
       const Location nearest = std::ranges::min(
           instances, {}, [&](const Location& s) { return s.ChordSquaredTo(from); });
-      out << absl::StreamFormat("%s,%s,%.2f\n", pops[pop].name, target,
-                                synthetic.RoundTripMs(from, nearest));
+      rows.push_back({pop, synthetic.RoundTripMs(from, nearest), address});
     }
   }
+  if (order == "pop") std::ranges::stable_sort(rows, {}, &Row::pop);
+  if (order == "shuffled") std::ranges::shuffle(rows, std::mt19937(1));
+
+  out = std::ofstream(folder + "/probes.csv");
+  out << "pop,target,rtt_ms\n";
+  for (const Row& row : rows)
+    out << absl::StreamFormat("%s,%s,%.2f\n", pops[row.pop].name, row.address.ToString(),
+                              row.rtt_ms);
   return out.flush() ? absl::OkStatus() : BadInput("cannot write into ", folder);
 }
 
@@ -60,7 +73,7 @@ absl::Status Write(const std::string& ranges, size_t origins, const std::string&
 int main(int argc, char** argv) {
   size_t origins = 0;
   return uptier::bench::ExitStatus(
-      argc == 4 && absl::SimpleAtoi(argv[2], &origins)
-          ? uptier::bench::Write(argv[1], origins, argv[3])
-          : uptier::BadInput("usage: write_probes RANGES ORIGINS FOLDER"));
+      argc == 5 && absl::SimpleAtoi(argv[2], &origins)
+          ? uptier::bench::Write(argv[1], origins, argv[3], argv[4])
+          : uptier::BadInput("usage: write_probes RANGES ORIGINS FOLDER origin|pop|shuffled"));
 }

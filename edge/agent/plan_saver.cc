@@ -12,6 +12,7 @@ PlanSaver::PlanSaver(Path path, const HeldPlan& saved, const Clock& clock)
 void PlanSaver::Note(const HeldPlan& plan, const v1::WatchResponse& changes) {
   const absl::MutexLock lock(&mutex_);
   is_saved_ = false;
+  needs_writing_ |= !ChangesOnlyTheVersion(changes);
   if (changes.snapshot()) {
     newest_ = plan;
     return;
@@ -28,12 +29,14 @@ absl::Status PlanSaver::Save() {
   constexpr int kPausesPerSave = 20;
   const absl::Time began = clock_.Now();
   std::shared_ptr<const HeldPlan> plan;
+  bool needs_writing = false;
   {
     const absl::MutexLock lock(&mutex_);
     if (std::exchange(is_saved_, true) && last_.ok()) return last_;
     plan = std::make_shared<const HeldPlan>(newest_);
+    needs_writing = std::exchange(needs_writing_, false) || !last_.ok();
   }
-  last_ = SavePlan(*plan, path_);
+  if (needs_writing) last_ = SavePlan(*plan, path_);
   if (last_.ok()) saved_.Set(std::move(plan));
   due_ = began + std::max(kPausesPerSave * (clock_.Now() - began), absl::Seconds(1));
   return last_;

@@ -21,7 +21,8 @@ class PlanSaver {
   // Notes an update that the follower has applied to `plan`. Thread-safe, unlike the rest.
   void Note(const HeldPlan& plan, const v1::WatchResponse& changes);
 
-  // Saves the newest plan, unless that is done already.
+  // Saves the newest plan, unless that is done already. A new version alone is not written to the
+  // file.
   absl::Status Save();
 
   // Like Save, but takes no more than a small share of the time.
@@ -37,6 +38,7 @@ class PlanSaver {
   absl::Mutex mutex_;
   HeldPlan newest_ ABSL_GUARDED_BY(mutex_);
   bool is_saved_ ABSL_GUARDED_BY(mutex_) = true;
+  bool needs_writing_ ABSL_GUARDED_BY(mutex_) = false;
   Latest<const HeldPlan> saved_;
   absl::Time due_;
   absl::Status last_;

@@ -34,11 +34,7 @@ void DropStragglers(std::vector<Disc>& discs) {
 }
 
 std::optional<Conflict> Compare(const Disc& a, const Disc& b, double slack_km) {
-  const Conflict conflict = {.a = a.pop(),
-                             .b = b.pop(),
-                             .a_ms = a.summary->least_ms,
-                             .b_ms = b.summary->least_ms,
-                             .distance_km = a.centre->KmTo(*b.centre)};
+  const Conflict conflict = ConflictOf(a, b);
   const double least_total_ms = (conflict.distance_km - slack_km) / kKmPerRoundTripMs;
   if (conflict.gap_km() <= slack_km || ExplainedByMove(*a.summary, *b.summary, least_total_ms)) {
     return std::nullopt;
@@ -47,6 +43,14 @@ std::optional<Conflict> Compare(const Disc& a, const Disc& b, double slack_km) {
 }
 
 }  // namespace
+
+Conflict ConflictOf(const Disc& a, const Disc& b) {
+  return {.a = a.pop(),
+          .b = b.pop(),
+          .a_ms = a.summary->least_ms,
+          .b_ms = b.summary->least_ms,
+          .distance_km = a.centre->KmTo(*b.centre)};
+}
 
 std::vector<Disc> Discs(std::span<const ProbeSummary> summaries, const Inventory& pops,
                         const std::vector<bool>& excluded) {

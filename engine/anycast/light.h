@@ -42,6 +42,9 @@ struct Conflict {
   double gap_km() const { return distance_km - reach_km(); }
 };
 
+// Returns the conflict that two discs would be in, whether or not they touch.
+Conflict ConflictOf(const Disc& a, const Disc& b);
+
 // Returns the discs of the PoPs that are not `excluded`, smallest first, less any stragglers (see
 // kStragglerAge). The discs point into `summaries` and `pops`.
 std::vector<Disc> Discs(std::span<const ProbeSummary> summaries, const Inventory& pops,

@@ -4,6 +4,7 @@
 
 #include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "base/parallel.h"
 #include "engine/anycast/vertex_cover.h"
 
 namespace uptier {
@@ -11,17 +12,23 @@ namespace {
 
 using Suspects = absl::btree_map<PopId, Suspect>;
 
+// Of two findings about a PoP, the evidence with the wider gap is kept, or else the earlier.
+void AddSuspect(const Suspect& found, Suspects& suspects) {
+  Suspect& known = suspects.try_emplace(found.pop, found).first->second;
+  const bool mislocated = known.mislocated || found.mislocated;
+  if (found.evidence.gap_km() > known.evidence.gap_km()) known = found;
+  known.mislocated = mislocated;
+}
+
 void AddSuspects(std::span<const PopId> covering, std::span<const Conflict> conflicts,
                  std::optional<IpAddress> target, Suspects& suspects) {
   for (const Conflict& conflict : conflicts) {
     for (const PopId pop : {conflict.a, conflict.b}) {
       if (!std::ranges::binary_search(covering, pop)) continue;
-      Suspect& known = suspects.try_emplace(pop, Suspect{pop, conflict, target}).first->second;
-      if (conflict.gap_km() > known.evidence.gap_km())
-        known = {pop, conflict, target, known.mislocated};
       const PopId other = pop == conflict.a ? conflict.b : conflict.a;
-      known.mislocated |=
+      const bool mislocated =
           !std::ranges::binary_search(covering, other) || conflict.gap_km() > kHarmlessErrorKm;
+      AddSuspect({pop, conflict, target, mislocated}, suspects);
     }
   }
 }
@@ -104,15 +111,24 @@ Vetting VetPops(const Inventory& pops, const Aggregate& probes, const Policy& po
   const auto most_outliers = [&](size_t probers) {
     return (probers + policy.pops_per_outlier / 2) / policy.pops_per_outlier;
   };
-  for (const ProbedAddress& target : probes.addresses) {
-    if (most_outliers(target.summaries.size()) == 0) continue;
-    const std::vector<Disc> discs = Discs(target.summaries, pops, vetting.is_suspect);
-    const size_t outliers = most_outliers(discs.size());
-    const std::vector<Conflict> conflicts =
-        ConflictsFromOutliers(discs, outliers, mesh.verified, policy);
-    if (const VertexCover cover = CoverWithUnverified(conflicts, mesh.verified);
-        cover.fewest <= outliers) {
-      AddSuspects(cover.pops, conflicts, target.address, suspects);
+  const auto find_outliers = [&](size_t first, size_t end) {
+    Suspects found;
+    for (const ProbedAddress& target : std::span(probes.addresses).subspan(first, end - first)) {
+      if (most_outliers(target.summaries.size()) == 0) continue;
+      const std::vector<Disc> discs = Discs(target.summaries, pops, vetting.is_suspect);
+      const size_t outliers = most_outliers(discs.size());
+      const std::vector<Conflict> conflicts =
+          ConflictsFromOutliers(discs, outliers, mesh.verified, policy);
+      if (const VertexCover cover = CoverWithUnverified(conflicts, mesh.verified);
+          cover.fewest <= outliers) {
+        AddSuspects(cover.pops, conflicts, target.address, found);
+      }
+    }
+    return found;
+  };
+  if (most_outliers(pops.size()) > 0) {
+    for (const Suspects& found : MapSlices(probes.addresses.size(), find_outliers)) {
+      for (const auto& [pop, suspect] : found) AddSuspect(suspect, suspects);
     }
   }
 

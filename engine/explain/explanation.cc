@@ -8,10 +8,11 @@
 namespace uptier {
 namespace {
 
-std::vector<PopLatency> Latencies(std::span<const ProbeSummary> summaries,
-                                  const Eligibility& eligibility, const Policy& policy) {
+std::vector<PopLatency> Latencies(const AddressFacts& facts, const Eligibility& eligibility,
+                                  const Policy& policy) {
   std::vector<PopLatency> latencies;
-  for (const ProbeSummary& summary : summaries) {
+  for (ProbeSummary summary : facts.summaries) {
+    summary.age_seconds += facts.older_by;
     latencies.push_back({summary, CostMs(summary, policy), eligibility.WhyIneligible(summary.pop)});
   }
   std::ranges::stable_sort(latencies, {}, &PopLatency::cost_ms);
@@ -79,7 +80,7 @@ Explanation Explain(const Plan& plan, const OriginId& origin, PopId edge) {
   why.backend = facts.backend;
   why.placed_by_timings = facts.placed_by_timings;
   why.instances = measurements.InstancesOf(facts.address);
-  why.latencies = Latencies(facts.summaries, eligibility, measurements.policy());
+  why.latencies = Latencies(facts, eligibility, measurements.policy());
 
   const Basis basis = why.decision.basis;
   if (const std::optional<OriginId> selection = plan.SelectionBehind(why.decision)) {

@@ -30,6 +30,7 @@ struct AddressFacts {
   std::span<const ProbeSummary> summaries;
   AnycastResult anycast;
   const Range* range = nullptr;
+  uint32_t older_by = 0;  // How many seconds older the samples are than their summaries say.
 
   // The first-byte timings and what they show. Set only if hides_its_backend().
   const Timings* timings = nullptr;
@@ -60,13 +61,15 @@ inline OriginId SelectionIdOf(const AddressFacts& facts) {
 // threads share one freely.
 class Measurements {
  public:
-  // The PoP ids in `probes` are those of `pops`.
+  // The PoP ids in `probes` are those of `pops`. `earlier` changes no result, and need not outlive
+  // the call: what still holds in it is not worked out again.
   Measurements(std::shared_ptr<const Inventory> pops, std::shared_ptr<const RangeTable> ranges,
-               Aggregate probes, const Policy& policy = {});
+               Aggregate probes, const Policy& policy = {}, const Measurements* earlier = nullptr);
 
   const Inventory& pops() const { return *pops_; }
   const std::shared_ptr<const Inventory>& shared_pops() const { return pops_; }
   const RangeTable& ranges() const { return *ranges_; }
+  const std::shared_ptr<const RangeTable>& shared_ranges() const { return ranges_; }
   const Catalogue& catalogue() const { return ranges_->catalogue(); }
   const Aggregate& probes() const { return probes_; }
   const Policy& policy() const { return policy_; }
@@ -80,6 +83,9 @@ class Measurements {
     return contours_[contour].votes[region];
   }
 
+  // Returns whether the region's ranges have a probed address.
+  bool HasProbedAddress(RegionId region) const { return probed_regions_[region]; }
+
   // Returns the contour's tier 1 PoPs.
   const TierCandidates& candidates(ContourId contour) const {
     return contours_[contour].candidates;
@@ -92,6 +98,8 @@ class Measurements {
 
   // Returns the facts about any address, probed or not. `zone` chooses whose timings are used.
   AddressFacts About(IpAddress address, const Zone& zone = {}) const;
+  // Like the other overload, with no search. `probed` must be an element of probes().addresses.
+  AddressFacts About(const ProbedAddress& probed, const Zone& zone = {}) const;
 
   // Returns the anycast instances of `address`, or none unless it is anycast.
   std::vector<AnycastInstance> InstancesOf(IpAddress address) const;
@@ -110,13 +118,27 @@ class Measurements {
     std::vector<Vote> votes;
   };
 
+  // An AnycastResult in a fifth of the room. Its proof follows from the two PoPs.
+  struct Verdict {
+    Anycast anycast = Anycast::kUnknown;
+    uint16_t vantage_points = 0;
+    uint16_t instances = 0;
+    PopId proof_a = kNoPop;
+    PopId proof_b = kNoPop;
+  };
+
+  void CheckAddresses(const Measurements* earlier);
+  // Returns, for each region, the addresses that vote there. Also fills `probed_regions_`.
+  std::vector<std::vector<const ProbedAddress*>> SortIntoRegions();
+
   std::shared_ptr<const Inventory> pops_;
   std::shared_ptr<const RangeTable> ranges_;
   Aggregate probes_;
   Policy policy_;
   Vetting vetting_;
   std::vector<std::optional<Location>> locations_;  // For each PoP.
-  std::vector<AnycastResult> results_;              // One for each of probes_.addresses.
+  std::vector<bool> probed_regions_;
+  std::vector<Verdict> verdicts_;  // One for each of probes_.addresses.
   std::vector<Contour> contours_;
 };
 

@@ -1,7 +1,6 @@
 #include "engine/latency/ranking.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace uptier {
 
@@ -12,13 +11,6 @@ constexpr auto kCheaper = [](const Candidate& a, const Candidate& b) {
 };
 
 }  // namespace
-
-double CostMs(const ProbeSummary& summary, const Policy& policy) {
-  if (!summary.answered()) return std::numeric_limits<double>::infinity();
-  if (summary.loss == 0) return summary.typical_ms;
-  const double retries = summary.loss / (1.0 - summary.loss);
-  return summary.typical_ms + retries * (summary.typical_ms + policy.retransmission_ms);
-}
 
 void SortByCost(std::vector<Candidate>& candidates) { std::ranges::sort(candidates, kCheaper); }
 

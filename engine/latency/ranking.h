@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -18,7 +19,12 @@ struct Candidate {
 
 // Returns the expected time for an exchange: the typical round trip, plus the retries that loss
 // forces. The cost is infinite if the PoP got no answer.
-double CostMs(const ProbeSummary& summary, const Policy& policy);
+inline double CostMs(const ProbeSummary& summary, const Policy& policy) {
+  if (!summary.answered()) return std::numeric_limits<double>::infinity();
+  if (summary.loss == 0) return summary.typical_ms;
+  const double retries = summary.loss / (1.0 - summary.loss);
+  return summary.typical_ms + retries * (summary.typical_ms + policy.retransmission_ms);
+}
 
 // Sorts `candidates` cheapest first, and by name among equals.
 void SortByCost(std::vector<Candidate>& candidates);

@@ -39,29 +39,34 @@ Zone SoleZone(std::span<const ProbedAddress* const> subnet) {
 // Makes the ballot of each subnet in turn, reusing its scratch space.
 class BallotBuilder {
  public:
-  BallotBuilder(const Inventory& pops, ContourId contour, const Policy& policy)
-      : pops_(pops), contour_(contour), policy_(policy), costs_(pops.size()) {}
+  BallotBuilder(const Aggregate& probes, const Inventory& pops, ContourId contour,
+                const Policy& policy)
+      : probes_(probes), policy_(policy), costs_(pops.size()) {
+    for (PopId pop = 0; pop < pops.size(); ++pop)
+      costs_[pop].is_candidate = pops[pop].tier <= 2 && pops.ContourOf(pop) == contour;
+  }
 
   // Returns whether at least two candidates reached `address`. A single one compares nothing.
   bool MayVote(const ProbedAddress& address) const {
     int ranked = 0;
     return std::ranges::any_of(address.summaries, [&](const ProbeSummary& summary) {
-      return summary.answered() && IsCandidate(summary.pop) && ++ranked == 2;
+      return summary.answered() && costs_[summary.pop].is_candidate && ++ranked == 2;
     });
   }
 
   Ballot Cast(std::span<const ProbedAddress* const> subnet);
 
  private:
-  bool IsCandidate(PopId pop) const {
-    return pops_[pop].tier <= 2 && pops_.ContourOf(pop) == contour_;
-  }
+  // One PoP's costs to the subnet's addresses.
+  struct Costs {
+    bool is_candidate = false;
+    std::vector<float> ms;
+  };
 
-  const Inventory& pops_;
-  const ContourId contour_;
+  const Aggregate& probes_;
   const Policy& policy_;
-  std::vector<std::vector<float>> costs_;  // By PoP.
-  std::vector<PopId> probers_;             // The PoPs that have any costs.
+  std::vector<Costs> costs_;    // By PoP.
+  std::vector<PopId> probers_;  // The PoPs that have any costs.
   std::vector<float> ages_;
 };
 
@@ -69,18 +74,20 @@ Ballot BallotBuilder::Cast(std::span<const ProbedAddress* const> subnet) {
   probers_.clear();
   ages_.clear();
   for (const ProbedAddress* voter : subnet) {
+    const uint32_t older_by = probes_.SecondsSince(*voter);
     for (const ProbeSummary& measured : voter->summaries) {
-      if (!IsCandidate(measured.pop)) continue;
-      if (costs_[measured.pop].empty()) probers_.push_back(measured.pop);
-      costs_[measured.pop].push_back(static_cast<float>(CostMs(measured, policy_)));
-      ages_.push_back(static_cast<float>(measured.age_seconds));
+      Costs& costs = costs_[measured.pop];
+      if (!costs.is_candidate) continue;
+      if (costs.ms.empty()) probers_.push_back(measured.pop);
+      costs.ms.push_back(static_cast<float>(CostMs(measured, policy_)));
+      ages_.push_back(static_cast<float>(measured.age_seconds + older_by));
     }
   }
 
   Ballot ballot = {.zone = SoleZone(subnet)};
   ballot.ranking.reserve(probers_.size());
   for (const PopId pop : probers_) {
-    std::vector<float>& costs = costs_[pop];
+    std::vector<float>& costs = costs_[pop].ms;
     const float median_ms = costs.size() == 1 ? costs.front() : Median(costs);
     // A PoP that gets no answer from half of the subnet is not ranked.
     if (std::isfinite(median_ms)) ballot.ranking.push_back({pop, median_ms});
@@ -164,10 +171,10 @@ std::vector<Tally> TallyBallots(std::span<const Ballot> ballots, PopId fleet_siz
 
 }  // namespace
 
-Vote CountVote(std::span<const ProbedAddress* const> addresses, const Inventory& pops,
-               ContourId contour, const Policy& policy) {
+Vote CountVote(std::span<const ProbedAddress* const> addresses, const Aggregate& probes,
+               const Inventory& pops, ContourId contour, const Policy& policy) {
   if (addresses.empty()) return {};
-  BallotBuilder builder(pops, contour, policy);
+  BallotBuilder builder(probes, pops, contour, policy);
   std::vector<Ballot> ballots;
   std::vector<const ProbedAddress*> voters;
   while (!addresses.empty()) {

@@ -29,12 +29,12 @@ struct Vote {
   std::vector<Tally> tallies;
 };
 
-// Returns the vote of one region's `addresses`, which must be sorted. Only the PoPs of `contour`
-// are ranked.
+// Returns the vote of one region's `addresses`, which must be sorted, and in `probes`. Only the
+// PoPs of `contour` are ranked.
 //
 // Each /24 or /48 casts one ballot, so that a crowded subnet cannot decide a region. Ballots follow
 // measurements alone: a hint or a drain never changes one, or a guess would confirm itself.
-Vote CountVote(std::span<const ProbedAddress* const> addresses, const Inventory& pops,
-               ContourId contour, const Policy& policy);
+Vote CountVote(std::span<const ProbedAddress* const> addresses, const Aggregate& probes,
+               const Inventory& pops, ContourId contour, const Policy& policy);
 
 }  // namespace uptier

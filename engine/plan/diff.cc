@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "base/parallel.h"
 #include "base/runs.h"
 #include "engine/plan/route.h"
 
@@ -74,17 +75,18 @@ bool HubsMayDiffer(const Plan& before, const Plan& after, const Decision& decisi
          before.HubsToward(upper_tier) != after.HubsToward(upper_tier);
 }
 
-void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId> origins,
-                size_t max_moves, PlanDiff& diff) {
+// The kinds of entry that may differ at some edge although their decisions for no edge are the
+// same.
+struct WholeKinds {
+  bool named;
+  bool with_parents;
+};
+
+PlanDiff CompareOrigins(const Plan& before, const Plan& after, std::span<const OriginId> origins,
+                        WholeKinds all, size_t max_moves) {
+  PlanDiff diff;
   SpreadRoutes spread_routes(before, after);
-  // An edge's own decision for a named origin may change while DecideAt(kNoPop) does not: where its
-  // PoP is cut over ahead of the rest, or has hand-picked parents of its own.
   const bool same_pops = &before.pops() == &after.pops();
-  const bool all_named = !same_pops || before.deployment() != after.deployment() ||
-                         !after.deployment().cutover.pops.empty() ||
-                         SpreadOrder(before) != SpreadOrder(after);
-  const bool all_parents =
-      before.overrides().down != after.overrides().down || before.health() != after.health();
   for (const OriginId& origin : origins) {
     const Decision was = before.DecideAt(kNoPop, origin);
     const Decision is = after.DecideAt(kNoPop, origin);
@@ -94,8 +96,8 @@ void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId>
     // The usual tiers decide who may connect to an origin that is upper tiers only.
     if (moved ||
         (origin.named() &&
-         (all_named || was.usual != is.usual || HubsMayDiffer(before, after, is))) ||
-        (is.basis == Basis::kParent && all_parents) ||
+         (all.named || was.usual != is.usual || HubsMayDiffer(before, after, is))) ||
+        (is.basis == Basis::kParent && all.with_parents) ||
         Description(was, before) != Description(is, after) ||
         before.Lists(origin) != after.Lists(origin) || spread_routes.Differ(was.tiers, is.tiers) ||
         CutFromSomeEdge(was, before) || CutFromSomeEdge(is, after)) {
@@ -105,6 +107,34 @@ void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId>
     if (moved && origin.address != AnyAddress() && !came_or_went && diff.moves.size() < max_moves) {
       diff.moves.push_back(
           {origin, "", from(), to(), was.basis, is.basis, after.general().contour()});
+    }
+  }
+  return diff;
+}
+
+void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId> origins,
+                size_t max_moves, PlanDiff& diff) {
+  // An edge's own decision for a named origin may change while DecideAt(kNoPop) does not: where its
+  // PoP is cut over ahead of the rest, or has hand-picked parents of its own.
+  const WholeKinds all = {.named = &before.pops() != &after.pops() ||
+                                   before.deployment() != after.deployment() ||
+                                   !after.deployment().cutover.pops.empty() ||
+                                   SpreadOrder(before) != SpreadOrder(after),
+                          .with_parents = before.overrides().down != after.overrides().down ||
+                                          before.health() != after.health()};
+  // Batches bound the moves that are described, only to be dropped as too many.
+  constexpr size_t kOriginsPerBatch = 65536;
+  while (!origins.empty()) {
+    const std::span<const OriginId> batch =
+        origins.first(std::min(origins.size(), kOriginsPerBatch));
+    origins = origins.subspan(batch.size());
+    const size_t room = max_moves - diff.moves.size();
+    for (PlanDiff& part : MapSlices(batch.size(), [&](size_t first, size_t end) {
+           return CompareOrigins(before, after, batch.subspan(first, end - first), all, room);
+         })) {
+      part.moves.resize(std::min(part.moves.size(), max_moves - diff.moves.size()));
+      std::ranges::move(part.changed, std::back_inserter(diff.changed));
+      std::ranges::move(part.moves, std::back_inserter(diff.moves));
     }
   }
 }
@@ -144,13 +174,89 @@ bool AnyPopChangedContour(const Inventory& before, const Inventory& after) {
   return false;
 }
 
-// Compares the entries that are in either list, and the regions too if `with_regions`.
-PlanDiff DiffEntries(const Plan& before, const std::vector<OriginId>& old_entries,
-                     const Plan& after, const std::vector<OriginId>& new_entries, bool with_regions,
-                     size_t max_moves) {
-  std::vector<OriginId> origins;
-  origins.reserve(std::max(old_entries.size(), new_entries.size()));
-  std::ranges::set_union(old_entries, new_entries, std::back_inserter(origins));
+// Tells which probed addresses plainly have the same entry in two plans of one inventory. It is
+// asked about rising addresses.
+class SteadyAddresses {
+ public:
+  SteadyAddresses(const Plan& before, const Plan& after, IpAddress first)
+      : before_(before), after_(after) {
+    for (ContourId contour = 0; contour < after.pops().contours(); ++contour) {
+      choices_.push_back(
+          {{before.In(contour).choices(), first}, {after.In(contour).choices(), first}});
+    }
+  }
+
+  bool Has(const ProbedAddress& was, const ProbedAddress& is) {
+    const AddressFacts then = before_.measurements().About(was);
+    const AddressFacts now = after_.measurements().About(is);
+    if (then.anycast.verdict != now.anycast.verdict ||
+        (then.range != now.range &&
+         before_.catalogue().NameOf(then.region()) != after_.catalogue().NameOf(now.region()))) {
+      return false;
+    }
+    for (ContourId contour = 0; contour < choices_.size(); ++contour) {
+      const StickyChoice old_choice = choices_[contour].first.Of(is.address);
+      const StickyChoice choice = choices_[contour].second.Of(is.address);
+      if (old_choice.primary != choice.primary || old_choice.fallback != choice.fallback ||
+          !before_.In(contour).Follows(choice, then) || !after_.In(contour).Follows(choice, now)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  const Plan& before_;
+  const Plan& after_;
+  std::vector<std::pair<StickyChoiceCursor, StickyChoiceCursor>> choices_;  // By contour.
+};
+
+std::vector<OriginId> Union(std::vector<OriginId> a, std::vector<OriginId> b) {
+  if (a.size() < b.size()) a.swap(b);
+  const auto sorted = std::ssize(a);
+  std::ranges::move(b, std::back_inserter(a));
+  std::inplace_merge(a.begin(), a.begin() + sorted, a.end());
+  a.erase(std::unique(a.begin(), a.end()), a.end());
+  return a;
+}
+
+// Returns, sorted, the entries of either plan that are no named origins, less some that are the
+// same in both.
+std::vector<OriginId> AddressesToCompare(const Plan& before, const Plan& after) {
+  const Aggregate& old_probes = before.measurements().probes();
+  const Aggregate& new_probes = after.measurements().probes();
+  const auto list = [&](size_t first, size_t end) {
+    std::vector<OriginId> entries;
+    std::optional<SteadyAddresses> steady;
+    if (&before.pops() == &after.pops() && first < end)
+      steady.emplace(before, after, new_probes.addresses[first].address);
+    AddressSlice::Of(old_probes, new_probes, first, end)
+        .ForEach([&](const ProbedAddress* was, const ProbedAddress* is) {
+          if (was == nullptr || is == nullptr || !steady || !steady->Has(*was, *is))
+            entries.push_back({(is != nullptr ? is : was)->address});
+          for (const ProbedAddress* probed : {was, is}) {
+            if (probed == nullptr) continue;
+            for (const ZoneUse& use : probed->zones) {
+              if (use.timed) entries.push_back({probed->address, use.zone});
+            }
+          }
+        });
+    if (!std::ranges::is_sorted(entries)) std::ranges::stable_sort(entries);
+    return entries;
+  };
+  return Union(new_probes.addresses.empty()
+                   ? list(0, 0)
+                   : Concatenate(MapSlices(new_probes.addresses.size(), list)),
+               Union(before.DeclaredAddressEntries(), after.DeclaredAddressEntries()));
+}
+
+std::vector<OriginId> NamedInEither(const Plan& before, const Plan& after) {
+  return Union(before.overrides().origins.IdsIn({}), after.overrides().origins.IdsIn({}));
+}
+
+// Compares `origins`, which must be sorted, and the regions too if `with_regions`.
+PlanDiff DiffEntries(const Plan& before, const Plan& after, std::vector<OriginId> origins,
+                     bool with_regions, size_t max_moves) {
   PlanDiff diff;
   ForEachSharedContour(before, after, [&](const Plan& was, const Plan& is) {
     if (with_regions) AddRegions(was, is, max_moves, diff);
@@ -171,22 +277,17 @@ NamedTiers NamedTiers::Of(const UpperTiers& tiers, const Inventory& pops) {
 }
 
 PlanDiff Diff(const Plan& before, const Plan& after, size_t max_moves) {
-  return DiffEntries(before, before.Entries(), after, after.Entries(), /*with_regions=*/true,
-                     max_moves);
+  return DiffEntries(before, after,
+                     Union(NamedInEither(before, after), AddressesToCompare(before, after)),
+                     /*with_regions=*/true, max_moves);
 }
 
 PlanDiff DiffNamedOrigins(const Plan& before, const Plan& after, size_t max_moves) {
-  return DiffEntries(before, before.overrides().origins.IdsIn({}), after,
-                     after.overrides().origins.IdsIn({}), /*with_regions=*/true, max_moves);
+  return DiffEntries(before, after, NamedInEither(before, after), /*with_regions=*/true, max_moves);
 }
 
 PlanDiff DiffAddresses(const Plan& before, const Plan& after, size_t max_moves) {
-  const auto addresses = [](const Plan& plan) {
-    std::vector<OriginId> entries = plan.Entries();
-    std::erase_if(entries, std::mem_fn(&OriginId::named));
-    return entries;
-  };
-  return DiffEntries(before, addresses(before), after, addresses(after), /*with_regions=*/false,
+  return DiffEntries(before, after, AddressesToCompare(before, after), /*with_regions=*/false,
                      max_moves);
 }
 

@@ -113,6 +113,10 @@ class Plan {
   // setting. An edge that holds the decisions for these can route every request.
   std::vector<OriginId> Entries() const;
 
+  // Returns, sorted, those of Entries() that are there whether or not they are probed, less the
+  // named origins.
+  std::vector<OriginId> DeclaredAddressEntries() const;
+
   // Returns whether Entries() has `origin`.
   bool Lists(const OriginId& origin) const;
 
@@ -125,8 +129,11 @@ class Plan {
   // has the same decision in both, at every edge.
   bool HasTheRulesOf(const Plan& other) const;
 
-  // Calls `visit` on each selection whose ranking is not empty, in a fixed order.
-  void ForEachSelection(absl::FunctionRef<void(const Selection&)> visit) const;
+  // These two call `visit` on the selections whose ranking is not empty, in a fixed order: those of
+  // one element of the probes' addresses, and those of the pools.
+  using SelectionVisitor = absl::FunctionRef<void(const Selection&)>;
+  void ForEachSelectionOf(const ProbedAddress& probed, SelectionVisitor visit) const;
+  void ForEachPoolSelection(SelectionVisitor visit) const;
   // Returns the selection with this id. If the id is a hostname, it must be registered.
   Selection SelectionFor(const OriginId& id) const;
 
@@ -135,6 +142,11 @@ class Plan {
   // Returns the selection's sticky choice, which is empty if there is none, or if the pool's
   // members have changed since it was made.
   StickyChoice StickyChoiceOf(const OriginId& selection) const;
+
+  // Returns whether `choice`, the sticky choice of an address, is its upper tiers at every edge
+  // unless it has a hint or a pin. Nearly every address's is, which this tells far sooner than
+  // Decide.
+  bool Follows(const StickyChoice& choice, const AddressFacts& facts) const;
 
   // Returns the eligibility for an origin that any PoP can reach. PoPs that are out stay eligible
   // in it, so that a failure changes no sticky choice.
@@ -150,6 +162,12 @@ class Plan {
 
   Plan(std::shared_ptr<const Measurements> measurements, std::shared_ptr<const Overrides> overrides,
        uint64_t version, ContourId contour);
+
+  // Returns the addresses that have a hint or a pin, in no order.
+  std::vector<OriginId> HintedAndPinnedAddresses() const;
+  // Returns AnyAddress() for no zone, and for each zone that has changed a setting, sorted.
+  std::vector<OriginId> DefaultEntries() const;
+  Selection SelectionFor(OriginId id, const AddressFacts& facts) const;
 
   // Returns the PoPs that are out for `edge`.
   std::span<const PopId> OutFor(PopId edge) const;

@@ -1,9 +1,9 @@
 // A plan's selections: the choices by measurement, to which engine/stability/hysteresis.h applies.
 
 #include <optional>
+#include <set>
 #include <vector>
 
-#include <set>
 #include "base/stable_hash.h"
 #include "engine/plan/plan.h"
 #include "engine/plan/pool.h"
@@ -53,31 +53,56 @@ Selection Plan::SelectionFor(const OriginId& id) const {
     KeepEligible(selection.ranking, Given(ineligible));
     return selection;
   }
-  const AddressFacts facts = measurements_->About(id.address, id.zone);
-  Selection selection = {id, measurements_->RankingOf(facts)};
+  return SelectionFor(id, measurements_->About(id.address, id.zone));
+}
+
+Selection Plan::SelectionFor(OriginId id, const AddressFacts& facts) const {
+  Selection selection = {std::move(id), measurements_->RankingOf(facts)};
   if (facts.placed_by_round_trips()) selection.round_trips = facts.summaries;
   if (facts.timings != nullptr) {
     selection.ranking = RankByFirstByte(facts.timings->summaries, pops());
     selection.backend_placed = facts.backend.placed();
   }
-  KeepEligible(selection.ranking, general().For(id.address, facts.summaries));
+  KeepEligible(selection.ranking, general().For(facts.address, facts.summaries));
   return selection;
 }
 
-void Plan::ForEachSelection(absl::FunctionRef<void(const Selection&)> visit) const {
-  const auto offer = [&](const OriginId& id) {
-    if (const Selection selection = SelectionFor(id); !selection.ranking.empty()) visit(selection);
+void Plan::ForEachSelectionOf(const ProbedAddress& probed, SelectionVisitor visit) const {
+  const auto offer = [&](const Selection& selection) {
+    if (!selection.ranking.empty()) visit(selection);
   };
-  for (const ProbedAddress& probed : measurements_->probes().addresses) {
-    offer({probed.address});
-    for (const Timings& timings : probed.timings) {
-      if (!timings.zone.empty() && measurements_->About(probed.address).hides_its_backend())
-        offer({probed.address, timings.zone});
-    }
+  const AddressFacts facts = measurements_->About(probed);
+  offer(SelectionFor({probed.address}, facts));
+  if (!facts.hides_its_backend()) return;
+  for (const Timings& timings : probed.timings) {
+    if (!timings.zone.empty())
+      offer(
+          SelectionFor({probed.address, timings.zone}, measurements_->About(probed, timings.zone)));
   }
+}
+
+void Plan::ForEachPoolSelection(SelectionVisitor visit) const {
   for (const Registry::Entry& origin : overrides_->origins.all()) {
-    if (DecideNamed({}, *origin).basis == Basis::kPool) offer(origin->id());
+    if (origin->ServersIn(origin->GroupFor(contour_name())).size() < 2 ||
+        DecideNamed({}, *origin).basis != Basis::kPool)
+      continue;
+    if (const Selection selection = SelectionFor(origin->id()); !selection.ranking.empty())
+      visit(selection);
   }
+}
+
+bool Plan::Follows(const StickyChoice& choice, const AddressFacts& facts) const {
+  const auto is_offered = [&](PopId pop) {
+    const ProbeSummary* summary = FindSummary(facts.summaries, pop);
+    const auto is_cut_from = [&](const auto& edge) {
+      return std::ranges::count(edge.second, pop) > 0;
+    };
+    return summary != nullptr && summary->answered() &&
+           general().Without(out_).For(facts.address, {}).Allows(pop) &&
+           std::ranges::none_of(out_for_edges_, is_cut_from);
+  };
+  return facts.placed_by_round_trips() && is_offered(choice.primary) &&
+         is_offered(choice.fallback) && !pops().ShareFacility(choice.primary, choice.fallback);
 }
 
 std::optional<OriginId> Plan::SelectionBehind(const Decision& decision) const {

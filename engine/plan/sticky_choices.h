@@ -11,7 +11,7 @@
 #include <memory>
 #include <string>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/btree_map.h"
 #include "engine/latency/measurements.h"
 #include "engine/plan/demand.h"
 #include "model/inventory.h"
@@ -50,7 +50,7 @@ using HubsByEdge = std::map<PopId, StickyChoice>;
 // address and a zone if that zone's timings do, and a hostname for a pool.
 struct StickyChoices {
   // The selections whose id is only an address. Nearly all are, so they get the smaller key.
-  absl::flat_hash_map<IpAddress, StickyChoice> addresses;
+  absl::btree_map<IpAddress, StickyChoice> addresses;
   std::map<OriginId, StickyChoice> others;
   std::map<std::string, StickyChoice> regions;
 
@@ -81,15 +81,33 @@ struct StickyChoices {
     return IsAddress(selection) ? addresses[selection.address] : others[selection];
   }
 
- private:
+  // Returns whether the choice of `selection` belongs in `addresses`.
   static bool IsAddress(const OriginId& selection) {
     return selection.zone.empty() && !selection.named();
   }
 
+ private:
   static StickyChoice Lookup(const auto& choices, const auto& key) {
     const auto found = choices.find(key);
     return found == choices.end() ? StickyChoice() : found->second;
   }
+};
+
+// Reads the choices of addresses that come in rising order, with one search for them all.
+class StickyChoiceCursor {
+ public:
+  StickyChoiceCursor(const StickyChoices& choices, IpAddress first)
+      : next_(choices.addresses.lower_bound(first)), end_(choices.addresses.end()) {}
+
+  // Returns the choice of `address`, or an empty one if there is none.
+  StickyChoice Of(IpAddress address) {
+    while (next_ != end_ && next_->first < address) ++next_;
+    return next_ != end_ && next_->first == address ? next_->second : StickyChoice();
+  }
+
+ private:
+  absl::btree_map<IpAddress, StickyChoice>::const_iterator next_;
+  absl::btree_map<IpAddress, StickyChoice>::const_iterator end_;
 };
 
 }  // namespace uptier

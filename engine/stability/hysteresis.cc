@@ -1,8 +1,10 @@
 #include "engine/stability/hysteresis.h"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 
+#include "base/parallel.h"
 #include "engine/latency/ranking.h"
 #include "engine/policy.h"
 #include "engine/stability/capacity.h"
@@ -32,23 +34,45 @@ bool IsPlaced(BackendChoice backend) {
 class Hysteresis {
  public:
   Hysteresis(const Plan& draft, ReplanReason reason, const Stability& stability)
-      : draft_(draft), reason_(reason), stability_(stability) {}
+      : draft_(draft),
+        reason_(reason),
+        stability_(stability),
+        has_capacities_(draft.pops().AnyHasCapacity()) {}
 
   void ChoosePrimaries() {
-    std::vector<Move> moves;
-    draft_.ForEachSelection([&](const Selection& selection) {
-      const StickyChoice before = draft_.StickyChoiceOf(selection.id);
-      if (IsSetAside(before.primary, draft_, reason_)) {
-        choices_[selection.id] = before;
-        return;
+    const std::span<const ProbedAddress> addresses = draft_.measurements().probes().addresses;
+    std::vector<Review> reviews = MapSlices(addresses.size(), [&](size_t first, size_t end) {
+      Review review;
+      review.addresses.reserve(end - first);
+      StickyChoiceCursor choices(draft_.choices(), addresses[first].address);
+      for (const ProbedAddress& probed : addresses.subspan(first, end - first)) {
+        draft_.ForEachSelectionOf(probed, [&](const Selection& selection) {
+          Add(selection,
+              selection.id.zone.empty() ? choices.Of(probed.address)
+                                        : draft_.StickyChoiceOf(selection.id),
+              review);
+        });
       }
-      PendingChoice& entry = entries_.emplace_back(PendingChoice{selection.id, before});
-      std::optional<Move> move = Consider(selection, entry);
-      if (!move || !MayMove(before)) return;
-      move->entry = entries_.size() - 1;
-      move->displaced = before.displaced;
-      moves.push_back(*move);
+      return review;
     });
+    draft_.ForEachPoolSelection([&, &pools = reviews.emplace_back()](const Selection& selection) {
+      Add(selection, draft_.StickyChoiceOf(selection.id), pools);
+    });
+
+    std::vector<Move> moves;
+    size_t selections = 0;
+    for (Review& review : reviews) {
+      for (const auto& choice : review.addresses)
+        choices_.addresses.insert(choices_.addresses.end(), choice);
+      choices_.others.merge(review.others);
+      for (Move move : review.moves) {
+        move.entry += entries_.size();
+        moves.push_back(move);
+      }
+      std::ranges::move(review.pending, std::back_inserter(entries_));
+      selections += review.selections;
+      review = {};
+    }
     // A selection that was displaced will most likely be so again, so it sorts last and does not
     // use up the moves that the others are allowed.
     std::ranges::sort(moves, {},
@@ -56,7 +80,7 @@ class Hysteresis {
     if (reason_ == ReplanReason::kRound) {
       moves.resize(std::min(
           moves.size(),
-          std::max(kMovesAlwaysAllowed, entries_.size() * stability_.most_moves_percent / 100)));
+          std::max(kMovesAlwaysAllowed, selections * stability_.most_moves_percent / 100)));
     }
     for (const Move& move : moves) {
       entries_[move.entry].after.primary = move.primary;
@@ -91,22 +115,11 @@ class Hysteresis {
   }
 
   StickyChoices Finish() && {
-    choices_.addresses.reserve(entries_.size());
-    for (PendingChoice& entry : entries_) {
-      StickyChoice& choice = entry.after;
-      if (choice.primary != kNoPop) {
-        const Selection selection = draft_.SelectionFor(entry.id);
-        choice.fallback = ChooseFallback(selection, entry);
-        choice.displaced &= choice.primary != selection.ranking.front().pop;
-      }
-      if (choice.primary == entry.before.primary) {
-        choice.rounds_to_stay =
-            std::max(0, entry.before.rounds_to_stay - (reason_ == ReplanReason::kRound ? 1 : 0));
-      } else if (entry.before.primary != kNoPop || IsPlaced(choice.backend)) {
-        choice.rounds_to_stay = std::min<int64_t>(stability_.least_stay_rounds - 1, UINT8_MAX);
-      }
-      choices_[entry.id] = choice;
-    }
+    ForEachSlice(entries_.size(), [&](size_t first, size_t end) {
+      for (PendingChoice& entry : std::span(entries_).subspan(first, end - first))
+        entry.after = Complete(draft_.SelectionFor(entry.id), entry.before, entry.after);
+    });
+    for (const PendingChoice& entry : entries_) choices_[entry.id] = entry.after;
     return std::move(choices_);
   }
 
@@ -120,10 +133,60 @@ class Hysteresis {
     bool displaced = false;
   };
 
-  // Sets `entry.after` to the choice that stands with no move, and returns the move that is wanted.
-  std::optional<Move> Consider(const Selection& selection, PendingChoice& entry) const {
-    const StickyChoice& before = entry.before;
-    StickyChoice& after = entry.after;
+  // What has been found for a run of selections. Most are settled at once, with no regard to
+  // others.
+  struct Review {
+    std::vector<std::pair<IpAddress, StickyChoice>> addresses;  // As in StickyChoices.
+    std::map<OriginId, StickyChoice> others;
+    std::vector<PendingChoice>
+        pending;              // Those that wait for the limit on moves, or for capacities.
+    std::vector<Move> moves;  // Each `entry` is an index into `pending`.
+    size_t selections = 0;    // Less those whose primary is set aside.
+  };
+
+  void Add(const Selection& selection, const StickyChoice& before, Review& review) const {
+    StickyChoice after = before;
+    if (!IsSetAside(before.primary, draft_, reason_)) {
+      ++review.selections;
+      std::optional<Move> move = Consider(selection, before, after);
+      const bool may_move = move && MayMove(before);
+      if (may_move) {
+        move->entry = review.pending.size();
+        move->displaced = before.displaced;
+        review.moves.push_back(*move);
+      }
+      if (may_move || has_capacities_) {
+        review.pending.push_back({selection.id, before, after});
+      } else {
+        after = Complete(selection, before, after);
+      }
+    }
+    if (StickyChoices::IsAddress(selection.id)) {
+      review.addresses.emplace_back(selection.id.address, after);
+    } else {
+      review.others[selection.id] = after;
+    }
+  }
+
+  // Returns `after`, whose primary is decided, with all that follows from that.
+  StickyChoice Complete(const Selection& selection, const StickyChoice& before,
+                        StickyChoice after) const {
+    if (after.primary != kNoPop) {
+      after.fallback = ChooseFallback(selection, before.fallback, after.primary);
+      after.displaced &= after.primary != selection.ranking.front().pop;
+    }
+    if (after.primary == before.primary) {
+      after.rounds_to_stay =
+          std::max(0, before.rounds_to_stay - (reason_ == ReplanReason::kRound ? 1 : 0));
+    } else if (before.primary != kNoPop || IsPlaced(after.backend)) {
+      after.rounds_to_stay = std::min<int64_t>(stability_.least_stay_rounds - 1, UINT8_MAX);
+    }
+    return after;
+  }
+
+  // Sets `after` to the choice that stands with no move, and returns the move that is wanted.
+  std::optional<Move> Consider(const Selection& selection, const StickyChoice& before,
+                               StickyChoice& after) const {
     const bool held = std::ranges::count(selection.ranking, before.primary, &Candidate::pop) > 0;
     after = {.primary = held ? before.primary : selection.ranking.front().pop,
              .pool_fingerprint = selection.pool_fingerprint};
@@ -194,11 +257,8 @@ class Hysteresis {
     return std::nullopt;
   }
 
-  PopId ChooseFallback(const Selection& selection, const PendingChoice& entry) const {
-    const PopId current = entry.before.fallback;
-    const auto elsewhere = [&](PopId pop) {
-      return !draft_.pops().ShareFacility(pop, entry.after.primary);
-    };
+  PopId ChooseFallback(const Selection& selection, PopId current, PopId primary) const {
+    const auto elsewhere = [&](PopId pop) { return !draft_.pops().ShareFacility(pop, primary); };
     if (IsSetAside(current, draft_, reason_) && elsewhere(current)) return current;
     if (std::ranges::count(selection.ranking, current, &Candidate::pop) == 0 ||
         !elsewhere(current)) {
@@ -206,13 +266,14 @@ class Hysteresis {
       return best == selection.ranking.end() ? kNoPop : best->pop;
     }
     if (reason_ == ReplanReason::kSameEvidence) return current;
-    const std::optional<Candidate> gain = LastingGain(selection, current, entry.after.primary);
+    const std::optional<Candidate> gain = LastingGain(selection, current, primary);
     return gain ? gain->pop : current;
   }
 
   const Plan& draft_;
   const ReplanReason reason_;
   const Stability& stability_;
+  const bool has_capacities_;
   std::vector<PendingChoice> entries_;
   StickyChoices choices_;
 };

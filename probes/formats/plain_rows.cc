@@ -1,9 +1,9 @@
 #include "probes/formats/plain_rows.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/parallel.h"
-#include "base/runs.h"
 #include "base/stable_hash.h"
 #include "base/timestamp.h"
 
@@ -12,6 +12,8 @@ namespace {
 
 // Less text than this is not worth a thread.
 constexpr size_t kBytesPerThread = size_t{256} << 10;
+
+constexpr size_t kLeastBatches = 64;
 
 // Returns the value of a plain decimal, 0 for an empty field, or nullopt for anything else. With up
 // to 15 digits both the digits and the scale are exact, so their quotient is what strtod gives.
@@ -56,7 +58,9 @@ class PlainRows::Scanner {
   // Parses rows until one is not plain. The slice's text must end with a line break.
   void Scan(Slice& slice) {
     for (const char* next = slice.text.begin(); next != slice.text.end() && ReadRow(next);) {
-      slice.rows.push_back(row_);
+      slice.rows[hash_ & (slice.rows.size() - 1)].push_back(row_);
+      if (row_.entry.unix_seconds != SampleSeries::kUntimed) slice.timed.push_back(row_.entry);
+      ++slice.lines_taken;
       slice.bytes_taken = next - slice.text.begin();
     }
   }
@@ -110,6 +114,7 @@ class PlainRows::Scanner {
     if (text == address_text_) return !text.empty();
     address_text_ = text;
     row_.address = IpAddress::TryParse(text).value_or(IpAddress());
+    hash_ = StableHash(row_.address);
     return row_.address != IpAddress() && row_.address != AnyAddress();
   }
 
@@ -128,20 +133,26 @@ class PlainRows::Scanner {
   std::array<bool, 256> ends_field_{};
   std::vector<PopId> successors_;
   string_view address_text_;
+  uint64_t hash_ = 0;  // Of the row's address.
   string_view time_text_;
-  Row row_ = {.entry = {.unix_seconds = SampleWindow::kUntimed}};
+  Row row_ = {.entry = {.unix_seconds = SampleSeries::kUntimed}};
 };
 
 PlainRows::PlainRows(const Inventory& pops, RecordingClock& clock)
-    : pops_(pops), clock_(clock), slices_(ThreadsFor(SIZE_MAX)), shares_(slices_.size()) {}
+    : pops_(pops),
+      clock_(clock),
+      slices_(Processors()),
+      batches_(std::bit_ceil(std::max(kLeastBatches, slices_.size()))) {}
 
 LinesTaken PlainRows::Take(string_view text, size_t first_line, const Layout& layout) {
   const size_t threads = std::clamp<size_t>(text.size() / kBytesPerThread, 1, slices_.size());
   for (size_t i = 0; i < threads; ++i) {
     Slice& slice = slices_[i];
     slice.text = text.substr(0, text.substr(0, text.size() / (threads - i)).rfind('\n') + 1);
-    slice.bytes_taken = 0;
-    slice.rows.clear();
+    slice.bytes_taken = slice.lines_taken = 0;
+    slice.rows.resize(batches_.size());
+    for (std::vector<Row>& rows : slice.rows) rows.clear();
+    slice.timed.clear();
     text.remove_prefix(slice.text.size());
   }
   ForEachInParallel(threads, threads, [&](size_t i) { Scanner(pops_, layout).Scan(slices_[i]); });
@@ -151,38 +162,25 @@ LinesTaken PlainRows::Take(string_view text, size_t first_line, const Layout& la
   size_t used = 0;
   for (bool whole = true; whole && used < threads; ++used) {
     const Slice& slice = slices_[used];
-    for (const Row& row : slice.rows) {
-      const uint32_t seconds = row.entry.unix_seconds;
-      if (seconds != SampleWindow::kUntimed)
-        clock_.Observe(absl::FromUnixSeconds(seconds), row.entry.pop, first_line + taken.lines);
-      ++taken.lines;
-    }
+    for (size_t line = first_line + taken.lines; const SampleSeries::Entry& entry : slice.timed)
+      clock_.Observe(absl::FromUnixSeconds(entry.unix_seconds), entry.pop, line++);
+    taken.lines += slice.lines_taken;
     taken.bytes += slice.bytes_taken;
     whole = slice.bytes_taken == slice.text.size();
   }
-  ForEachInParallel(shares_.size(), threads,
-                    [&](size_t share) { AddShare(std::span(slices_).first(used), share); });
+  ForEachInParallel(batches_.size(), threads, [&](size_t index) {
+    // The batch is filled as a local, which shares no cache line with another thread's.
+    SampleBatch batch = std::move(batches_[index]);
+    for (size_t i = 0; i < used; ++i) {
+      for (const Row& row : slices_[i].rows[index]) batch.Add(row.address, row.entry);
+    }
+    batches_[index] = std::move(batch);
+  });
   return taken;
 }
 
-void PlainRows::AddShare(std::span<const Slice> slices, size_t share) {
-  // The window is filled as a local, which is quicker to reach and shares no cache line.
-  SampleWindow window = std::move(shares_[share]);
-  SampleWindow::Series run;
-  for (const Slice& slice : slices) {
-    for (std::span<const Row> rest = slice.rows; !rest.empty();) {
-      const std::span<const Row> rows = TakeRun(rest, [](const Row& row) { return row.address; });
-      if (StableHash(rows.front().address) % shares_.size() != share) continue;
-      run.entries.clear();
-      for (const Row& row : rows) run.entries.push_back(row.entry);
-      window.Add(rows.front().address, run);
-    }
-  }
-  shares_[share] = std::move(window);
-}
-
 void PlainRows::MoveInto(SampleWindow& window) && {
-  for (SampleWindow& share : shares_) window.Absorb(std::move(share));
+  for (SampleBatch& batch : batches_) window.Add(std::move(batch));
 }
 
 }  // namespace uptier

@@ -7,7 +7,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "base/format/csv_record.h"
@@ -39,25 +38,26 @@ class PlainRows {
  private:
   struct Row {
     IpAddress address;
-    SampleWindow::Entry entry;
+    SampleSeries::Entry entry;
   };
 
   // One thread's part of the text. Aligned, so that threads do not write to one cache line.
   struct alignas(64) Slice {
     string_view text;
     size_t bytes_taken = 0;
-    std::vector<Row> rows;
+    size_t lines_taken = 0;
+    std::vector<std::vector<Row>> rows;      // By the batch that they go to.
+    std::vector<SampleSeries::Entry> timed;  // Each row's, in order, if the file has times.
   };
 
   class Scanner;
 
-  void AddShare(std::span<const Slice> slices, size_t share);
-
   const Inventory& pops_;
   RecordingClock& clock_;
   std::vector<Slice> slices_;
-  // The samples so far. Each address hashes to one window, so threads fill them with no lock.
-  std::vector<SampleWindow> shares_;
+  // The samples so far. Each address hashes to one batch, so threads fill them with no lock, and
+  // each is small enough to be grouped within a processor's cache.
+  std::vector<SampleBatch> batches_;
 };
 
 }  // namespace uptier

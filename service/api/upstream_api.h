@@ -1,8 +1,6 @@
-// The API handlers for upstream.proto, which documents each call.
+// The API handlers for upstream.proto, which documents each call. Watch is in watch.h.
 
 #pragma once
-
-#include <functional>
 
 #include "service/api/caller.h"
 #include "service/api/parts.h"
@@ -23,18 +21,5 @@ absl::Status BatchGetUpstream(const QueryParts& parts, const Caller& caller,
                               v1::BatchGetUpstreamResponse& response);
 absl::Status Explain(const QueryParts& parts, const Caller& caller,
                      const v1::ExplainRequest& request, v1::ExplainResponse& response);
-
-// One watcher's connection.
-struct WatchStream {
-  // Sends one message. It may block for as long as the reader is slow.
-  std::function<absl::Status(const v1::WatchResponse&)> send;
-  // Returns an error if the watch must end. It is called a few times a second.
-  std::function<absl::Status()> check;
-};
-
-// In watch.cc. Sends the plan and then each change to it. Returns only with an error, such as when
-// the stream ends.
-absl::Status Watch(const WatchParts& parts, const Caller& caller, const v1::WatchRequest& request,
-                   const WatchStream& stream);
 
 }  // namespace uptier::api

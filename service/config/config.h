@@ -22,7 +22,7 @@ struct ListenConfig {
   bool behind_tls_proxy = false;
   int64_t max_body_bytes = 1 << 20;
   int64_t max_connections = 512;
-  int64_t max_streams = 2048;
+  int64_t max_streams = 16384;
   absl::Duration request_timeout = absl::Seconds(10);
 
   bool operator==(const ListenConfig&) const = default;

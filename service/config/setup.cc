@@ -104,6 +104,7 @@ absl::StatusOr<std::shared_ptr<const Setup>> Setup::Load(Config config, absl::Ti
   SampleWindow recording;
   ASSIGN_OR_RETURN(const absl::Time newest, LoadProbes(files, *setup->pops, recording, warnings));
   setup->recorded_probes = std::move(recording).Summarize(newest);
+  for (ProbedAddress& probed : setup->recorded_probes.addresses) probed.as_of = 0;
   if (newest > absl::UnixEpoch()) setup->recorded_until = newest;
   return setup;
 }

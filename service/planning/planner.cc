@@ -10,7 +10,6 @@
 #include "report/move_text.h"
 #include "service/planning/plan_inputs.h"
 #include "service/planning/regions_in_use.h"
-#include "store/blobs.h"
 #include "store/codec/codec.h"
 #include "store/pins.h"
 
@@ -102,8 +101,8 @@ absl::StatusOr<Aggregate> Planner::ProbesFor(const PlanInputs& base, const Setup
   Aggregate probes = Overlay(setup.recorded_probes, window.Summarize(last_round()));
   if (health.alarmed.empty()) return probes;
   // What a contour measures under an alarm is not to be trusted, so it keeps what it had.
-  ASSIGN_OR_RETURN(const Blob blob, GetBlob(store_, base.digests.aggregate));
-  ASSIGN_OR_RETURN(Aggregate before, DecodeAggregate(blob, *setup.pops));
+  ASSIGN_OR_RETURN(Aggregate before,
+                   LoadAggregate(store_, base.digests.aggregate, *setup.pops, base));
   return Overlay(probes, RoundTripsFrom(std::move(before), [&](PopId pop) {
                    return IsAlarmed(pop, *setup.pops, health);
                  }));
@@ -128,17 +127,21 @@ absl::StatusOr<StickyChoices> Planner::NextChoices(PlanInputs inputs, const Setu
 absl::StatusOr<PlanInputs> Planner::Replan(const PlanInputs& base, const Setup& setup,
                                            const MergedRanges& ranges, SampleWindow& window,
                                            const OperatorState& operator_state, bool ends_round) {
-  window.set_options(setup.config.window_options());
   std::shared_ptr<const Measurements> measurements;
   if (IsHeld(setup, operator_state)) {
-    ASSIGN_OR_RETURN(measurements,
-                     LoadMeasurements(store_, base.digests, setup.pops, ranges.table->catalogue()));
+    ASSIGN_OR_RETURN(measurements, LoadMeasurements(store_, base.digests, setup.pops,
+                                                    ranges.table->catalogue(), base));
   } else {
     ASSIGN_OR_RETURN(Aggregate probes, ProbesFor(base, setup, window, operator_state.health));
-    measurements =
-        std::make_shared<const Measurements>(setup.pops, ranges.table, std::move(probes));
+    // The stored aggregate then stays, and the plan must have it just as it is stored.
+    if (const Measurements& last = *base.measurements;
+        NumberAlike(last.pops(), *setup.pops) && SayTheSame(last.probes(), probes)) {
+      probes = last.probes();
+    }
+    measurements = std::make_shared<const Measurements>(setup.pops, ranges.table, std::move(probes),
+                                                        Policy(), base.measurements.get());
   }
-  ASSIGN_OR_RETURN(PlanInputs inputs, SaveMeasurements(store_, std::move(measurements)));
+  ASSIGN_OR_RETURN(PlanInputs inputs, SaveMeasurements(store_, std::move(measurements), base));
   inputs.operator_state = operator_state;
 
   inputs.choices = base.choices;
@@ -153,7 +156,7 @@ absl::StatusOr<PlanInputs> Planner::Replan(const PlanInputs& base, const Setup& 
   ReplanReason reason = new_evidence ? ReplanReason::kNewEvidence : ReplanReason::kSameEvidence;
   if (ends_round) reason = ReplanReason::kRound;
   ASSIGN_OR_RETURN(StickyChoices choices, NextChoices(inputs, setup, reason));
-  return WithChoices(store_, std::move(inputs), std::move(choices));
+  return WithChoices(store_, std::move(inputs), std::move(choices), base);
 }
 
 absl::Status Planner::Publish(const Draft& draft, Publisher::Reviser also) {
@@ -193,7 +196,15 @@ absl::Status Planner::Configure(std::shared_ptr<const Setup> setup, const std::s
   const absl::MutexLock lock(&mutex_);
   Warnings reported_by_setup;
   auto ranges = std::make_shared<const MergedRanges>(MergeRanges(*setup, reported_by_setup));
-  SampleWindow window = Renumber(window_, *setup_.Get()->pops, *setup->pops);
+  // The window is copied only if it would change, since a failure must leave it as it was.
+  std::optional<SampleWindow> changed;
+  if (!NumberAlike(*setup_.Get()->pops, *setup->pops) ||
+      window_.options() != setup->config.window_options()) {
+    window_.TakeInWaiting();
+    changed = Renumber(window_, *setup_.Get()->pops, *setup->pops);
+    changed->set_options(setup->config.window_options());
+  }
+  SampleWindow& window = changed ? *changed : window_;
   const auto adopt = [&](OperatorState& operator_state, const Measurements&) {
     operator_state.deployment.AdoptFileNodes(setup->deployment.nodes);
     operator_state.deployment.allowed_ranges = setup->deployment.allowed_ranges;
@@ -214,7 +225,10 @@ absl::Status Planner::Configure(std::shared_ptr<const Setup> setup, const std::s
   };
   if (store_.leads()) RETURN_IF_ERROR(Attempt(replan));
   shadow_.reset();
-  window_ = std::move(window);
+  if (changed) {
+    window_ = *std::move(changed);
+    window_digest_.clear();
+  }
   ranges_.Set(std::move(ranges));
   setup_.Set(setup);
   sample_buffer_.Configure(std::move(setup));
@@ -263,7 +277,6 @@ absl::Status Planner::TryEndRound() {
   const absl::MutexLock lock(&mutex_);
   RETURN_IF_ERROR(GatherSamples());
   window_.DropOldest(setup_.Get()->config.max_samples);
-  NoteProbeTimes();
   // Pruning comes before writing, so that on a full disk this round can use the room that it frees.
   if (const absl::Status pruned = PruneStore(); !pruned.ok()) {
     Log(Level::kWarning, "state.not_tidied", {{"error", pruned.message()}});
@@ -281,26 +294,29 @@ absl::Status Planner::TryEndRound() {
 absl::Status Planner::PublishRound(const PlanInputs& base) {
   const std::shared_ptr<const Setup> setup = setup_.Get();
   last_round_micros_ = absl::ToUnixMicros(clock_.Now());
+  window_.Trim(last_round());
+  NoteProbeTimes();
   std::optional<PlanInputs> inputs;
   if (setup->config.selection_mode == kShadow) {
     RETURN_IF_ERROR(RunShadowRound(base));
-  } else if (IsHeld(*setup, base.operator_state)) {
-    window_.Summarize(last_round());  // Drops the samples that no longer count.
-  } else {
+  } else if (!IsHeld(*setup, base.operator_state)) {
     ASSIGN_OR_RETURN(inputs, Replan(base, *setup, *ranges(), window_, base.operator_state,
                                     /*ends_round=*/true));
   }
-  ASSIGN_OR_RETURN(const std::string window_digest, PutBlob(store_, Encode(window_, *setup->pops)));
+  ASSIGN_OR_RETURN(const std::string window_digest, SaveWindow());
   const auto save_round = [&](Database& db) {
     mutex_.AssertHeld();
     return SaveRound(db, window_digest);
   };
-  if (!inputs) return store_.Write(save_round);
-  RETURN_IF_ERROR(Publish({base, *std::move(inputs), "round of probes"},
-                          [&](Database& db, const Plan&, Publisher::Revision& revision) {
-                            revision.publish = true;
-                            return save_round(db);
-                          }));
+  const auto publish = [&](Database& db, const Plan&, Publisher::Revision& revision) {
+    revision.publish = true;
+    return save_round(db);
+  };
+  RETURN_IF_ERROR(inputs ? Publish({base, *inputs, "round of probes"}, publish)
+                         : store_.Write(save_round));
+  window_digest_ = window_digest;
+  window_.ForgetChanges();
+  if (!inputs) return absl::OkStatus();
   for (const std::string& line : CapacityWarnings(*publisher_.plan(), setup->weights)) {
     Log(Level::kWarning, "capacity.exceeded", {{"message", line}});
   }

@@ -156,6 +156,8 @@ class Planner {
   absl::Status LoadSamples() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status GatherSamples() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void NoteProbeTimes() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Stores the window, as far as it differs from the stored one, and returns its digest.
+  absl::StatusOr<std::string> SaveWindow() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status SaveRound(Database& db, const std::string& window_digest)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
@@ -176,6 +178,8 @@ class Planner {
   int64_t samples_gathered_ ABSL_GUARDED_BY(mutex_) = 0;
 
   SampleWindow window_ ABSL_GUARDED_BY(mutex_);
+  // The stored window, from which `window_` differs by its Changes(). Empty if there is none.
+  std::string window_digest_ ABSL_GUARDED_BY(mutex_);
 
   // The result of the last shadow round, from which the next one starts.
   std::optional<PlanInputs> shadow_ ABSL_GUARDED_BY(mutex_);

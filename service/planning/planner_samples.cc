@@ -1,13 +1,13 @@
 // How the planner's samples are stored, and shared among replicas.
 
 #include <algorithm>
-#include <variant>
 #include <vector>
 
 #include "absl/strings/numbers.h"
 #include "service/planning/planner.h"
 #include "store/blobs.h"
 #include "store/codec/codec.h"
+#include "store/layers.h"
 #include "store/origins.h"
 #include "store/overrides.h"
 #include "store/pruning.h"
@@ -36,11 +36,18 @@ absl::StatusOr<int64_t> ReadNumber(Store& store, string_view key) {
   return absl::SimpleAtoi(text, &number) ? number : 0;
 }
 
-absl::StatusOr<SampleWindow> LoadWindow(Store& store, string_view key, const Inventory& pops) {
-  ASSIGN_OR_RETURN(const std::string digest, ReadMeta(store, key));
+absl::StatusOr<SampleWindow> LoadWindow(Store& store, const Inventory& pops) {
+  ASSIGN_OR_RETURN(const std::string digest, ReadMeta(store, kWindowKey));
   if (digest.empty()) return SampleWindow();
+  ASSIGN_OR_RETURN(const std::vector<std::string> chain, ListLayers(store, digest));
+  return DecodeWindow([&](LayerSink sink) { return ReadLayers(store, chain, 0, sink); }, pops);
+}
+
+absl::StatusOr<SampleBatch> LoadPending(Store& store, const Inventory& pops) {
+  ASSIGN_OR_RETURN(const std::string digest, ReadMeta(store, kPendingKey));
+  if (digest.empty()) return SampleBatch();
   ASSIGN_OR_RETURN(const Blob blob, GetBlob(store, digest));
-  return DecodeWindow(blob, pops);
+  return DecodeBatch(blob, pops);
 }
 
 }  // namespace
@@ -49,8 +56,8 @@ absl::Status Planner::CheckStored(Store& store) {
   ASSIGN_OR_RETURN(const std::optional<VersionEntry> newest, store.Read(NewestVersion));
   if (!newest) return absl::OkStatus();
   ASSIGN_OR_RETURN(const PlanInputs inputs, LoadPlanInputs(store, *newest));
-  for (const string_view key : {kWindowKey, kPendingKey})
-    RETURN_IF_ERROR(LoadWindow(store, key, inputs.measurements->pops()).status());
+  RETURN_IF_ERROR(LoadWindow(store, inputs.measurements->pops()).status());
+  RETURN_IF_ERROR(LoadPending(store, inputs.measurements->pops()).status());
   RETURN_IF_ERROR(store.Read(ListFileOrigins).status());
   RETURN_IF_ERROR(store.Read(ListFileHints).status());
   Overrides overrides;
@@ -58,13 +65,14 @@ absl::Status Planner::CheckStored(Store& store) {
 }
 
 absl::Status Planner::LoadSamples() {
-  ASSIGN_OR_RETURN(window_, LoadWindow(store_, kWindowKey, *setup_.Get()->pops));
+  // The first round writes the window whole, since the stored one may have PoPs that have left.
+  window_digest_.clear();
+  ASSIGN_OR_RETURN(window_, LoadWindow(store_, *setup_.Get()->pops));
   window_.set_options(setup_.Get()->config.window_options());
-  ASSIGN_OR_RETURN(const SampleWindow pending,
-                   LoadWindow(store_, kPendingKey, *setup_.Get()->pops));
+  ASSIGN_OR_RETURN(SampleBatch pending, LoadPending(store_, *setup_.Get()->pops));
   RETURN_IF_ERROR(ReadLastRound());
   NoteProbeTimes();  // An earlier release did not store them.
-  sample_buffer_.PutBack({pending, setup_.Get()->pops});
+  sample_buffer_.PutBack({std::move(pending), setup_.Get()->pops});
   sample_buffer_.SetWindow(window_);
   return absl::OkStatus();
 }
@@ -102,28 +110,29 @@ absl::Status Planner::ShareSamples() {
 }
 
 absl::Status Planner::GatherSamples() {
-  RETURN_IF_ERROR(store_.Read([&](Database& db) {
+  // The shared batches are joined, since each has only a sample or two of any one address.
+  SampleBatch shared;
+  const absl::Status status = store_.Read([&](Database& db) {
     mutex_.AssertHeld();
     RETURN_IF_ERROR(store_.CheckFence(db));
     if (!store_.shared()) return absl::OkStatus();
     return ForEachSampleBatch(db, samples_gathered_, [&](const Blob& batch) -> absl::Status {
-      mutex_.AssertHeld();
-      ASSIGN_OR_RETURN(const SampleWindow samples, DecodeWindow(batch, *setup_.Get()->pops));
-      window_.Merge(samples);
+      ASSIGN_OR_RETURN(const SampleBatch samples, DecodeBatch(batch, *setup_.Get()->pops));
+      shared.Add(samples);
       return absl::OkStatus();
     });
-  }));
-  window_.Merge(sample_buffer_.Take());
+  });
+  window_.Add(std::move(shared));
+  RETURN_IF_ERROR(status);
+  window_.Add(sample_buffer_.Take());
   return absl::OkStatus();
 }
 
 void Planner::NoteProbeTimes() {
   std::vector<uint32_t> times;
-  window_.ForEach([&](const Target& target, const SampleWindow::Series& series) {
-    if (!std::holds_alternative<IpAddress>(target) || series.entries.empty()) return;
-    times.push_back(
-        std::ranges::max(series.entries, {}, &SampleWindow::Entry::unix_seconds).unix_seconds);
-  });
+  for (const SampleWindow::Row& row : window_.rows()) {
+    if (row.samples.newest() != 0) times.push_back(row.samples.newest());
+  }
   if (times.empty()) return;
   const auto median = times.begin() + (std::ssize(times) - 1) / 2;
   std::ranges::nth_element(times, median);
@@ -131,12 +140,20 @@ void Planner::NoteProbeTimes() {
       ProbeTimes{absl::FromUnixSeconds(std::ranges::max(times)), absl::FromUnixSeconds(*median)}));
 }
 
+absl::StatusOr<std::string> Planner::SaveWindow() {
+  return PutLayers(store_, window_.rows().size(), {window_digest_, window_.Changes()},
+                   [&](const AddressFilter& only, LayerSink sink) {
+                     mutex_.AssertHeld();
+                     return Encode(window_, *setup_.Get()->pops, only, sink);
+                   });
+}
+
 absl::Status Planner::SaveRound(Database& db, const std::string& window_digest) {
   RETURN_IF_ERROR(store_.CheckFence(db));
   RETURN_IF_ERROR(CheckBlob(db, window_digest));
   if (store_.shared()) RETURN_IF_ERROR(DeleteSamplesThrough(db, samples_gathered_));
   RETURN_IF_ERROR(SetMeta(db, kWindowKey, window_digest));
-  RETURN_IF_ERROR(SetMeta(db, kWindowAddressesKey, absl::StrCat(window_.addresses())));
+  RETURN_IF_ERROR(SetMeta(db, kWindowAddressesKey, absl::StrCat(window_.rows().size())));
   RETURN_IF_ERROR(SetMeta(db, kPendingKey, ""));
   if (const std::shared_ptr<const ProbeTimes> times = probe_times()) {
     RETURN_IF_ERROR(SetMeta(db, kNewestProbeKey, absl::StrCat(absl::ToUnixSeconds(times->newest))));
@@ -148,7 +165,7 @@ absl::Status Planner::SaveRound(Database& db, const std::string& window_digest) 
 absl::Status Planner::SavePendingSamples() {
   if (store_.shared()) return ShareSamples();
   const absl::MutexLock lock(&mutex_);
-  const SampleWindow pending = sample_buffer_.Take();
+  const SampleBatch pending = sample_buffer_.Take();
   if (pending.size() == 0) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::string digest, PutBlob(store_, Encode(pending, *setup_.Get()->pops)));
   return store_.Write([&](Database& db) { return SetMeta(db, kPendingKey, digest); });

@@ -23,12 +23,11 @@ std::set<std::string> RegionsInUse(const Plan& before, const Plan& after) {
     add(catalogue.Find(origin->registration.BucketRegion()));
     for (const Server& server : origin->Servers()) add_address(server.address);
   }
-  for (const ProbedAddress& probed : after.measurements().probes().addresses)
-    add_address(probed.address);
 
   std::set<std::string> names;
   for (RegionId region = 0; region < catalogue.size(); ++region) {
-    if (in_use[region]) names.insert(catalogue[region].name);
+    if (in_use[region] || after.measurements().HasProbedAddress(region))
+      names.insert(catalogue[region].name);
   }
   return names;
 }

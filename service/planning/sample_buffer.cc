@@ -39,7 +39,8 @@ std::vector<int64_t> ById(const SampleCounts& counts, const Inventory& pops) {
 
 void SampleBuffer::Configure(std::shared_ptr<const Setup> setup) {
   const absl::MutexLock lock(&mutex_);
-  if (setup_ != nullptr) pending_ = Renumber(pending_, *setup_->pops, *setup->pops);
+  if (setup_ != nullptr && !NumberAlike(*setup_->pops, *setup->pops))
+    pending_ = Renumber(pending_, *setup_->pops, *setup->pops);
   for (std::vector<int64_t>* counts : {&reported_by_, &shared_by_})
     *counts =
         ById(setup_ == nullptr ? SampleCounts() : ByName(*counts, *setup_->pops), *setup->pops);
@@ -48,7 +49,8 @@ void SampleBuffer::Configure(std::shared_ptr<const Setup> setup) {
 }
 
 bool SampleBuffer::Admit(IpAddress address, const Plan& plan) {
-  if (unplanned_.contains(address) || plan.measurements().probes().Find(address) != nullptr)
+  if (pending_.Has(address) || unplanned_.contains(address) ||
+      plan.measurements().probes().Find(address) != nullptr)
     return true;
   // A registered origin's address is always let in, so that no PoP can crowd it out.
   if (std::cmp_greater_equal(addresses_, setup_->config.max_origins) &&
@@ -108,24 +110,24 @@ SampleOutcomes SampleBuffer::Add(std::span<const RawSample> samples, absl::Time 
   return outcomes;
 }
 
-void SampleBuffer::AddTimings(const SampleWindow& timings, const Inventory& pops) {
+void SampleBuffer::AddTimings(const SampleBatch& timings, const Inventory& pops) {
   const absl::MutexLock lock(&mutex_);
   if (timings.size() > 0 && std::ssize(pending_) + shared_ < RoomIn(setup_->config))
-    pending_.Merge(Renumber(timings, pops, *setup_->pops));
+    pending_.Add(Renumber(timings, pops, *setup_->pops));
 }
 
 int64_t SampleBuffer::RoomIn(const Config& config) { return config.max_samples / kRoundsInMemory; }
 
-SampleWindow SampleBuffer::Take() {
+SampleBatch SampleBuffer::Take() {
   const absl::MutexLock lock(&mutex_);
   std::ranges::fill(reported_by_, 0);
   std::ranges::fill(shared_by_, shared_ = 0);
-  return std::exchange(pending_, SampleWindow());
+  return std::exchange(pending_, SampleBatch());
 }
 
 SampleBuffer::Batch SampleBuffer::TakeToShare() {
   const absl::MutexLock lock(&mutex_);
-  Batch batch = {std::exchange(pending_, SampleWindow()), setup_->pops,
+  Batch batch = {std::exchange(pending_, SampleBatch()), setup_->pops,
                  ByName(reported_by_, *setup_->pops)};
   for (size_t pop = 0; pop < reported_by_.size(); ++pop) {
     shared_ += reported_by_[pop];
@@ -137,8 +139,8 @@ SampleBuffer::Batch SampleBuffer::TakeToShare() {
 void SampleBuffer::PutBack(const Batch& batch) {
   const absl::MutexLock lock(&mutex_);
   const Inventory& pops = *setup_->pops;
-  pending_.Merge(batch.pops.get() == &pops ? batch.samples
-                                           : Renumber(batch.samples, *batch.pops, pops));
+  pending_.Add(batch.pops.get() == &pops ? batch.samples
+                                         : Renumber(batch.samples, *batch.pops, pops));
   const std::vector<int64_t> counts = ById(batch.counts, pops);
   for (size_t pop = 0; pop < counts.size(); ++pop) {
     reported_by_[pop] += counts[pop];
@@ -156,16 +158,18 @@ void SampleBuffer::SetShared(const SampleCounts& counts) {
 void SampleBuffer::SetWindow(const SampleWindow& window) {
   const std::shared_ptr<const Plan> plan = plan_feed_.current();
   absl::flat_hash_set<IpAddress> unplanned;
-  const auto add_unplanned = [&](const Target& target, const SampleWindow::Series&) {
-    const IpAddress* address = std::get_if<IpAddress>(&target);
-    if (address != nullptr && plan->measurements().probes().Find(*address) == nullptr)
-      unplanned.insert(*address);
-  };
-  window.ForEach(add_unplanned);
-  const size_t planned = window.addresses() - unplanned.size();
+  const Aggregate& probes = plan->measurements().probes();
+  for (auto next = probes.addresses.begin(); const SampleWindow::Row& row : window.rows()) {
+    while (next != probes.addresses.end() && next->address < row.address()) ++next;
+    if (next == probes.addresses.end() || next->address != row.address())
+      unplanned.insert(row.address());
+  }
+  const size_t planned = window.rows().size() - unplanned.size();
 
   const absl::MutexLock lock(&mutex_);
-  pending_.ForEach(add_unplanned);
+  pending_.ForEachAddress([&](IpAddress address) {
+    if (probes.Find(address) == nullptr) unplanned.insert(address);
+  });
   addresses_ = planned + unplanned.size();
   unplanned_.swap(unplanned);
 }

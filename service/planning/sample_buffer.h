@@ -46,7 +46,7 @@ class SampleBuffer {
 
   // Samples that have left the buffer before the end of their round.
   struct Batch {
-    SampleWindow samples;
+    SampleBatch samples;
     std::shared_ptr<const Inventory> pops;  // That of the samples' PoP ids.
     SampleCounts counts;
   };
@@ -61,13 +61,13 @@ class SampleBuffer {
 
   // Buffers first-byte timings that the service has made itself, whose PoP ids are those of `pops`,
   // unless the round is full.
-  void AddTimings(const SampleWindow& timings, const Inventory& pops);
+  void AddTimings(const SampleBatch& timings, const Inventory& pops);
 
   // Returns the most samples that one round may bring.
   static int64_t RoomIn(const Config& config);
 
   // Returns the buffered samples, and starts a new round.
-  SampleWindow Take();
+  SampleBatch Take();
 
   // Returns the buffered samples, which go on counting towards this round's limits.
   Batch TakeToShare();
@@ -96,7 +96,7 @@ class SampleBuffer {
 
   mutable absl::Mutex mutex_;
   std::shared_ptr<const Setup> setup_ ABSL_GUARDED_BY(mutex_);
-  SampleWindow pending_ ABSL_GUARDED_BY(mutex_);
+  SampleBatch pending_ ABSL_GUARDED_BY(mutex_);
 
   // This round's samples by PoP: those in `pending_`, and those in the replicas' database.
   std::vector<int64_t> reported_by_ ABSL_GUARDED_BY(mutex_);

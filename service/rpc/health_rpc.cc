@@ -25,17 +25,15 @@ grpc::Status HealthRpc::Check(grpc::ServerContext* /*context*/, const Request* r
 
 grpc::Status HealthRpc::Watch(grpc::ServerContext* context, const Request* request,
                               grpc::ServerWriter<Response>* writer) {
-  const auto watch = [&](Streams::Writer) {
-    writer->Write(StatusOf(request->service()));
-    while (!stopping_.WaitForNotificationWithTimeout(absl::Seconds(1))) {
-      if (context->IsCancelled()) return absl::CancelledError();
-    }
-    writer->Write(StatusOf(request->service()));
-    return absl::OkStatus();
-  };
   // Each watch holds a thread, and anyone may open one, so together they get one caller's share.
-  return ToGrpc(streams_.Run(
-      "health watchers", [](bool /*stalled*/) {}, watch));
+  const auto ticket = streams_.Open("health watchers", [](bool /*stalled*/) {});
+  if (!ticket.ok()) return ToGrpc(ticket.status());
+  writer->Write(StatusOf(request->service()));
+  while (!stopping_.WaitForNotificationWithTimeout(absl::Seconds(1))) {
+    if (context->IsCancelled()) return grpc::Status::CANCELLED;
+  }
+  writer->Write(StatusOf(request->service()));
+  return grpc::Status::OK;
 }
 
 }  // namespace uptier

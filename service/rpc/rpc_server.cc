@@ -34,15 +34,17 @@ std::shared_ptr<grpc::ServerCredentials> MakeCredentials(const TlsMaterial& tls)
   return grpc::SslServerCredentials(options);
 }
 
-// Returns the limit both on connections and on the threads that serve calls.
-int CallLimit(const ListenConfig& listen) {
-  return static_cast<int>(
-      std::min<int64_t>(listen.max_streams + listen.max_connections, INT32_MAX));
+// Returns the limit on the streams that hold a thread, which are all but Watch.
+int64_t ThreadedStreamLimit(const ListenConfig& listen) {
+  constexpr int64_t kMostThreadedStreams = 2048;
+  return std::min(listen.max_streams, kMostThreadedStreams);
 }
 
 void SetLimits(const ListenConfig& listen, grpc::ServerBuilder& builder) {
   grpc::ResourceQuota quota;
-  quota.Resize(kBufferBytes).SetMaxThreads(CallLimit(listen));
+  quota.Resize(kBufferBytes)
+      .SetMaxThreads(static_cast<int>(
+          std::min<int64_t>(ThreadedStreamLimit(listen) + listen.max_connections, INT32_MAX)));
   builder.SetResourceQuota(quota);
   builder.SetMaxReceiveMessageSize(static_cast<int>(listen.max_body_bytes));
 
@@ -58,7 +60,8 @@ void SetLimits(const ListenConfig& listen, grpc::ServerBuilder& builder) {
 class RunningRpcServer final : public RpcServer {
  public:
   RunningRpcServer(const ListenConfig& listen, const api::Parts& parts, Authorizer& authorizer)
-      : port_{parts, authorizer, Streams(listen.max_streams)} {}
+      : port_{parts, authorizer, Streams(listen.max_streams),
+              Streams(ThreadedStreamLimit(listen))} {}
 
   ~RunningRpcServer() override {
     port_.closing.Notify();
@@ -94,7 +97,8 @@ class RunningRpcServer final : public RpcServer {
     ASSIGN_OR_RETURN(const Listener listener, OpenListener("gRPC", listen.grpc));
     endpoint_ = listener.endpoint;
     port_.acceptor.emplace(
-        listener.fd, CallLimit(listen), [this, listener_fd = listener.fd](int fd) {
+        listener.fd, listen.max_streams + listen.max_connections,
+        [this, listener_fd = listener.fd](int fd) {
           accepting_.WaitForNotification();
           grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection = {
               listener_fd, fd};
@@ -103,7 +107,8 @@ class RunningRpcServer final : public RpcServer {
     accepting_.Notify();
     watchdog_ = std::thread([this] {
       while (!port_.closing.WaitForNotificationWithTimeout(kStallCheckInterval)) {
-        port_.streams.CheckAll();
+        port_.watches.CheckAll();
+        port_.streams_with_threads.CheckAll();
       }
     });
     return absl::OkStatus();
@@ -114,7 +119,8 @@ class RunningRpcServer final : public RpcServer {
  private:
   Endpoint endpoint_;
   RpcPort port_;
-  UpstreamRpc upstream_{port_};
+  WatchStreams watches_{port_};
+  UpstreamRpc upstream_{port_, watches_};
   ProbeRpc probes_{port_};
   HintRpc hints_{port_};
   AdminRpc admin_{port_};
@@ -126,7 +132,7 @@ class RunningRpcServer final : public RpcServer {
   OverviewRpc overview_{port_};
   TrafficRpc traffic_{port_};
   HealthRpc health_{
-      port_.streams,
+      port_.streams_with_threads,
       {v1::UpstreamService::service_full_name(), v1::ProbeService::service_full_name(),
        v1::HintService::service_full_name(), v1::AdminService::service_full_name(),
        v1::OriginService::service_full_name(), v1::FleetService::service_full_name(),

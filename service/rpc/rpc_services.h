@@ -4,18 +4,11 @@
 
 #include <grpcpp/grpcpp.h>
 
-#include <optional>
 #include <string>
 #include <type_traits>
 
-#include "absl/functional/function_ref.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "absl/synchronization/notification.h"
-#include "base/endpoint.h"
-#include "base/os/certificates.h"
 #include "service/api/admin_api.h"
-#include "service/api/authorizer.h"
 #include "service/api/enrolment_api.h"
 #include "service/api/failover_api.h"
 #include "service/api/fleet_api.h"
@@ -26,9 +19,8 @@
 #include "service/api/probe_api.h"
 #include "service/api/traffic_api.h"
 #include "service/api/upstream_api.h"
-#include "service/rpc/acceptor.h"
-#include "service/rpc/grpc_status.h"
-#include "service/rpc/streams.h"
+#include "service/rpc/rpc_port.h"
+#include "service/rpc/watch_streams.h"
 #include "uptier/v1/admin.grpc.pb.h"
 #include "uptier/v1/enrolment.grpc.pb.h"
 #include "uptier/v1/failover.grpc.pb.h"
@@ -43,90 +35,22 @@
 
 namespace uptier {
 
-// The state that the gRPC services share, and the steps that each call goes through.
-struct RpcPort {
-  const api::Parts& parts;
-  Authorizer& authorizer;
-  Streams streams;
-  absl::Notification closing;
-  std::optional<Acceptor> acceptor;
-
-  static Credentials CredentialsOf(const grpc::ServerContext& context) {
-    Credentials credentials;
-    const auto& metadata = context.client_metadata();
-    if (const auto header = metadata.find("authorization"); header != metadata.end()) {
-      credentials.authorization.assign(header->second.begin(), header->second.end());
-    }
-    if (const auto peer = context.auth_context(); peer != nullptr && peer->IsPeerAuthenticated()) {
-      for (const grpc::string_ref& name : peer->FindPropertyValues("x509_common_name")) {
-        credentials.certificate_name.assign(name.begin(), name.end());
-      }
-      for (const grpc::string_ref& name :
-           peer->FindPropertyValues("x509_subject_alternative_name")) {
-        if (name.starts_with(kNodeUriPrefix)) credentials.node_uri.assign(name.begin(), name.end());
-      }
-    }
-    return credentials;
-  }
-
-  // Returns the client, which gRPC spells as in "ipv6:%5B::1%5D:50000".
-  static Acceptor::Client ClientOf(const grpc::ServerContext& context) {
-    const std::string peer = context.peer();
-    const Endpoint client = Endpoint::Parse(absl::StrReplaceAll(peer.substr(peer.find(':') + 1),
-                                                                {{"%5B", "["}, {"%5D", "]"}}))
-                                .value_or(Endpoint());
-    return {IpAddress::TryParse(client.host).value_or(IpAddress()), client.port};
-  }
-
-  // Runs `work` through the Authorizer.
-  grpc::Status Run(const grpc::ServerContext& context,
-                   absl::FunctionRef<absl::Status(const Caller&)> work,
-                   Authorizer::Call call = Authorizer::Call::kUnary) {
-    const Acceptor::Client client = ClientOf(context);
-    const auto claim_and_work = [&](const Caller& caller) {
-      if (acceptor) acceptor->Claim(client, caller.party());
-      return work(caller);
-    };
-    return ToGrpc(authorizer.Run(
-        "grpc", CredentialsOf(context), [&] { return client.first.ToString(); }, claim_and_work,
-        call));
-  }
-
-  // Like Run, but also counts the call as an open stream, which is cancelled if it stalls or its
-  // token is revoked.
-  grpc::Status RunStream(grpc::ServerContext& context,
-                         absl::FunctionRef<absl::Status(const Caller&, Streams::Writer)> work) {
-    return Run(
-        context,
-        [&](const Caller& caller) {
-          // The token is checked here too, since a reporter that sends nothing never reaches Check.
-          const auto inspect = [&, credentials = CredentialsOf(context)](bool stalled) {
-            if (stalled || absl::IsUnauthenticated(authorizer.Identify(credentials).status())) {
-              context.TryCancel();
-            }
-          };
-          return streams.Run(caller.subject, inspect,
-                             [&](Streams::Writer writer) { return work(caller, writer); });
-        },
-        Authorizer::Call::kStream);
-  }
-
-  // Returns an error if a stream must end: it is cancelled, the port is closing, or its credentials
-  // no longer hold.
-  absl::Status Check(const grpc::ServerContext& context) const {
-    if (context.IsCancelled()) return absl::CancelledError();
-    if (closing.HasBeenNotified()) {
-      return absl::UnavailableError("the server is closing this port: reconnect");
-    }
-    return authorizer.Identify(CredentialsOf(context)).status();
-  }
-};
-
-template <typename Generated, typename Base = typename Generated::Service>
-class RpcService : public Base {
+template <typename Generated>
+class RpcService : public Generated::Service {
  protected:
   // Each of the `handlers` serves the unary method that its request is named after.
   explicit RpcService(RpcPort& port, auto... handlers) : port_(port) { (Serve(handlers), ...); }
+
+  // Returns the index of the method that `Request` is named after.
+  template <typename Request>
+  static int IndexOf() {
+    const google::protobuf::Descriptor& type = *Request::descriptor();
+    return type.file()
+        ->pool()
+        ->FindServiceByName(Generated::service_full_name())
+        ->FindMethodByName(std::string(absl::StripSuffix(type.name(), "Request")))
+        ->index();
+  }
 
   RpcPort& port_;
 
@@ -135,13 +59,6 @@ class RpcService : public Base {
   // is the same on the wire, and lets the caller be authenticated first.
   template <typename Group, typename Request, typename Response>
   void Serve(absl::Status (*handler)(const Group&, const Caller&, const Request&, Response&)) {
-    const google::protobuf::Descriptor& type = *Request::descriptor();
-    const int method =
-        type.file()
-            ->pool()
-            ->FindServiceByName(Generated::service_full_name())
-            ->FindMethodByName(std::string(absl::StripSuffix(type.name(), "Request")))
-            ->index();
     const auto serve = [this, handler](grpc::ServerContext* context,
                                        grpc::ServerUnaryStreamer<Request, Response>* stream) {
       google::protobuf::Arena arena;
@@ -158,32 +75,22 @@ class RpcService : public Base {
       if (status.ok()) stream->WriteLast(response, {});
       return status;
     };
-    this->MarkMethodStreamed(method,
+    this->MarkMethodStreamed(IndexOf<Request>(),
                              new grpc::internal::StreamedUnaryHandler<Request, Response>(serve));
   }
 };
 
-class UpstreamRpc final
-    : public RpcService<v1::UpstreamService, v1::UpstreamService::WithSplitStreamingMethod_Watch<
-                                                 v1::UpstreamService::Service>> {
+class UpstreamRpc final : public RpcService<v1::UpstreamService> {
  public:
-  explicit UpstreamRpc(RpcPort& port)
-      : RpcService(port, api::GetUpstream, api::BatchGetUpstream, api::Explain) {}
-
-  // As with the unary methods, the request is read only once the caller is known.
-  grpc::Status StreamedWatch(
-      grpc::ServerContext* context,
-      grpc::ServerSplitStreamer<v1::WatchRequest, v1::WatchResponse>* reader) override {
-    return port_.RunStream(*context, [&](const Caller& caller, Streams::Writer watched) {
-      v1::WatchRequest request;
-      if (!reader->Read(&request)) return BadInput("the request is missing or malformed");
-      const auto send = [&](const v1::WatchResponse& chunk) {
-        return watched([&] { return reader->Write(chunk); }) ? absl::OkStatus()
-                                                             : absl::CancelledError();
-      };
-      return api::Watch(port_.parts, caller, request,
-                        {send, [&] { return port_.Check(*context); }});
-    });
+  // As with the unary methods, Watch is marked as streamed, so that its request is read only once
+  // the caller is known. Its messages pass as bytes, since watchers share them.
+  UpstreamRpc(RpcPort& port, WatchStreams& watches)
+      : RpcService(port, api::GetUpstream, api::BatchGetUpstream, api::Explain) {
+    MarkMethodStreamed(IndexOf<v1::WatchRequest>(), nullptr);
+    MarkMethodRawCallback(
+        IndexOf<v1::WatchRequest>(),
+        new grpc::internal::CallbackBidiHandler<grpc::ByteBuffer, grpc::ByteBuffer>(
+            [&watches](grpc::CallbackServerContext* context) { return watches.Begin(*context); }));
   }
 };
 
@@ -194,14 +101,17 @@ class ProbeRpc final : public RpcService<v1::ProbeService> {
   grpc::Status ReportProbes(grpc::ServerContext* context,
                             grpc::ServerReader<v1::ReportProbesRequest>* reporter,
                             v1::ReportProbesResponse* response) override {
-    return port_.RunStream(*context, [&](const Caller& caller, Streams::Writer) {
+    const auto read_all = [&](const Caller& caller) -> absl::Status {
+      ASSIGN_OR_RETURN(const auto ticket,
+                       port_.OpenStream(*context, caller, port_.streams_with_threads));
       RETURN_IF_ERROR(caller.RequireReporter());
       for (v1::ReportProbesRequest request; reporter->Read(&request);) {
         RETURN_IF_ERROR(port_.Check(*context));
         RETURN_IF_ERROR(api::ReportProbes(port_.parts, caller, request, *response));
       }
       return absl::OkStatus();
-    });
+    };
+    return port_.Run(*context, read_all, Authorizer::Call::kStream);
   }
 };
 

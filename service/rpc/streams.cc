@@ -1,40 +1,30 @@
 #include "service/rpc/streams.h"
 
-#include <algorithm>
-
 namespace uptier {
 
-absl::Status Streams::Run(const std::string& owner, Inspector inspect,
-                          absl::FunctionRef<absl::Status(Writer)> work) {
-  std::list<Stream>::iterator stream;
-  {
-    const absl::MutexLock lock(&mutex_);
-    const size_t owned = owner.empty() ? 0 : std::ranges::count(open_, owner, &Stream::owner);
-    if (open_.size() >= limit_ || owned > limit_ / 4) {
-      return absl::ResourceExhaustedError("too many streams are open: see limits.max_streams");
-    }
-    stream = open_.insert(open_.end(), {owner, std::move(inspect)});
-  }
-  const auto set_writing = [&](bool writing) {
-    const absl::MutexLock lock(&mutex_);
-    stream->writing = writing;
-    stream->was_writing = false;
-  };
-  absl::Status status = work([&](absl::FunctionRef<bool()> write) {
-    set_writing(true);
-    const bool written = write();
-    set_writing(false);
-    return written;
-  });
+Streams::Ticket::~Ticket() {
+  const absl::MutexLock lock(&streams_.mutex_);
+  streams_.open_.erase(this);
+  if (--streams_.owned_[owner_] == 0) streams_.owned_.erase(owner_);
+}
+
+absl::StatusOr<std::unique_ptr<Streams::Ticket>> Streams::Open(const std::string& owner,
+                                                               Inspector inspect) {
   const absl::MutexLock lock(&mutex_);
-  open_.erase(stream);
-  return status;
+  if (open_.size() >= limit_ || (!owner.empty() && owned_[owner] > limit_ / 4))
+    return absl::ResourceExhaustedError("too many streams are open: see limits.max_streams");
+  std::unique_ptr<Ticket> ticket(new Ticket(*this, owner, std::move(inspect)));
+  open_.insert(ticket.get());
+  ++owned_[owner];
+  return ticket;
 }
 
 void Streams::CheckAll() {
   const absl::MutexLock lock(&mutex_);
-  for (Stream& stream : open_) {
-    stream.inspect(std::exchange(stream.was_writing, stream.writing));
+  for (Ticket* ticket : open_) {
+    Ticket::State seen = Ticket::State::kWriting;
+    ticket->state_.compare_exchange_strong(seen, Ticket::State::kWritingAtLastCheck);
+    ticket->inspect_(seen == Ticket::State::kWritingAtLastCheck);
   }
 }
 

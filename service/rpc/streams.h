@@ -2,50 +2,64 @@
 
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
-#include <list>
+#include <memory>
 #include <string>
 
-#include "absl/functional/function_ref.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/synchronization/mutex.h"
 #include "base/status.h"
 
 namespace uptier {
 
-// The set of open streams. Each stream holds a thread, and a stalled one also holds an old plan in
-// memory. Thread-safe.
+// The set of open streams. A stalled one holds an old plan in memory. Thread-safe.
 class Streams {
  public:
-  // Runs `write` and returns its result. A stream writes through this so that stalls are detected.
-  using Writer = absl::FunctionRef<bool(absl::FunctionRef<bool()> write)>;
-
   // Called for a stream at each CheckAll. `stalled` means that the stream has been in one write
   // since the previous check.
   using Inspector = std::function<void(bool stalled)>;
 
+  // One stream's place in the set, until it is destroyed.
+  class Ticket {
+   public:
+    Ticket(const Ticket&) = delete;
+    Ticket& operator=(const Ticket&) = delete;
+    ~Ticket();
+
+    // Call it before and after each write, so that stalls are detected.
+    void set_writing(bool writing) { state_ = writing ? State::kWriting : State::kIdle; }
+
+   private:
+    friend class Streams;
+    enum class State : uint8_t { kIdle, kWriting, kWritingAtLastCheck };
+
+    Ticket(Streams& streams, std::string owner, Inspector inspect)
+        : streams_(streams), owner_(std::move(owner)), inspect_(std::move(inspect)) {}
+
+    Streams& streams_;
+    const std::string owner_;
+    const Inspector inspect_;
+    std::atomic<State> state_ = State::kIdle;
+  };
+
   explicit Streams(size_t limit) : limit_(limit) {}
 
-  // Runs `work` as a stream and returns its status, or ResourceExhausted if there is no room. A
-  // non-empty `owner` gets about a quarter of the limit at most. `inspect` is called from the
-  // thread that calls CheckAll.
-  absl::Status Run(const std::string& owner, Inspector inspect,
-                   absl::FunctionRef<absl::Status(Writer)> work);
+  // Adds a stream, or returns ResourceExhausted if there is no room. A non-empty `owner` gets about
+  // a quarter of the limit at most. `inspect` is called from the thread that calls CheckAll.
+  absl::StatusOr<std::unique_ptr<Ticket>> Open(const std::string& owner, Inspector inspect);
 
   // Calls every open stream's Inspector, with `mutex_` held.
   void CheckAll();
 
  private:
-  struct Stream {
-    std::string owner;
-    Inspector inspect;
-    bool writing = false;
-    bool was_writing = false;  // The current write was already under way at the last check.
-  };
-
   const size_t limit_;
   absl::Mutex mutex_;
-  std::list<Stream> open_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_set<Ticket*> open_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<std::string, size_t> owned_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace uptier

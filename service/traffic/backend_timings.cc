@@ -38,16 +38,16 @@ void BackendTimings::Add(const stored::TrafficBatch& batch, const Plan& plan, ab
   }
 }
 
-SampleWindow BackendTimings::Take(const Plan& plan, absl::Time now) {
+SampleBatch BackendTimings::Take(const Plan& plan, absl::Time now) {
   Follow(plan);
   const auto seconds = static_cast<uint32_t>(absl::ToUnixSeconds(now));
-  SampleWindow samples;
+  SampleBatch samples;
   for (auto& [key, fetches] : fetches_) {
     const auto& [contour, target] = key;
     // Without the primary's time beside them, the others' would be compared with an older one.
     const Decision decision = plan.In(contour).Decide(target);
     const PopId needed = decision.basis == Basis::kBackendProbe ? decision.tiers.primary : kNoPop;
-    std::vector<SampleWindow::Entry> entries;
+    std::vector<SampleSeries::Entry> entries;
     for (const auto& [pop, ms] :
          fetches.Take(plan.measurements().policy().least_timed_pops, needed, now))
       entries.push_back({seconds, ms, pop});

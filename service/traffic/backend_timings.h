@@ -7,7 +7,7 @@
 
 #include "engine/plan/plan.h"
 #include "probes/miss_timings.h"
-#include "probes/sample_window.h"
+#include "probes/sample_batch.h"
 #include "stored.pb.h"
 
 namespace uptier {
@@ -23,7 +23,7 @@ class BackendTimings {
 
   // Returns the timings of the addresses that enough PoPs have now fetched the same URLs from. The
   // PoP ids are those of `plan`.
-  SampleWindow Take(const Plan& plan, absl::Time now);
+  SampleBatch Take(const Plan& plan, absl::Time now);
 
  private:
   void Follow(const Plan& plan);

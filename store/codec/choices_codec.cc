@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <map>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "base/runs.h"
 #include "store/codec/codec.h"
 #include "stored.pb.h"
 
@@ -13,6 +15,7 @@ namespace {
 using StoredChoice = stored::Seats::Seat;
 
 constexpr int kChoicesPerPart = 50'000;
+constexpr size_t kChoicePartsPerLayer = 8;
 
 // kNoPop wraps to 0.
 uint32_t NumberOf(PopId pop) { return static_cast<PopId>(pop + 1); }
@@ -100,61 +103,148 @@ absl::Status ReadHubsAndDemand(const stored::Seats& part, const PopsByNumber& po
   return absl::OkStatus();
 }
 
-}  // namespace
-
-Blob Encode(const StickyChoices& choices, const Inventory& pops) {
-  Blob blob = {EncodeHeader(pops)};
-  stored::Seats part;
-  std::string contour;
-  const auto add = [&](const StickyChoice& choice) -> StoredChoice& {
-    if (part.seats_size() == kChoicesPerPart)
-      blob.push_back(std::exchange(part, {}).SerializeAsString());
-    StoredChoice& out = *part.add_seats();
-    WriteChoice(choice, out);
-    out.set_contour(contour);
-    return out;
-  };
-  const auto add_all = [&](const StickyChoices& own) {
-    // Sorted, so that equal choices always have the same digest.
-    std::vector<std::pair<IpAddress, StickyChoice>> addresses(own.addresses.begin(),
-                                                              own.addresses.end());
-    std::ranges::sort(addresses, {}, [](const auto& entry) { return entry.first; });
-    for (const auto& [address, choice] : addresses) add(choice).set_name(address.ToString());
-    for (const auto& [selection, choice] : own.others) {
-      StoredChoice& out = add(choice);
-      out.set_name(selection.name());
-      out.set_zone(selection.zone.name());
-    }
-    for (const auto& [region, choice] : own.regions) add(choice).set_region(region);
-  };
-  add_all(choices);
-  for (const auto& [name, own] : choices.contours) {
-    contour = name;
-    add_all(*own);
-  }
-  WriteHubsAndDemand(choices, part);
-  blob.push_back(part.SerializeAsString());
-  return blob;
+// Returns each contour's choices by its name. The home contour's name here is empty.
+std::map<std::string, const StickyChoices*> ByContour(const StickyChoices& choices) {
+  std::map<std::string, const StickyChoices*> all = {{"", &choices}};
+  for (const auto& [name, own] : choices.contours) all[name] = own.get();
+  return all;
 }
 
-absl::StatusOr<StickyChoices> DecodeChoices(const Blob& blob, const Inventory& pops) {
-  PopsByNumber pop_of;
-  ASSIGN_OR_RETURN(pop_of.ids, DecodeHeader(blob, pops));
-  std::map<std::string, StickyChoices> by_contour;
-  stored::Seats part;
-  for (const std::string& bytes : std::span(blob).subspan(1)) {
-    if (!part.ParseFromString(bytes)) return Undecodable();
-    RETURN_IF_ERROR(ReadHubsAndDemand(part, pop_of, by_contour[""]));
-    for (const StoredChoice& in : part.seats()) {
-      StickyChoices& choices = by_contour[in.contour()];
-      if (!in.region().empty()) {
-        choices.regions[in.region()] = ReadChoice(in, pop_of);
-        continue;
+// Builds the parts of a blob of choices, and starts a new one whenever the current one is full.
+class ChoiceWriter {
+ public:
+  StoredChoice& Add(const std::string& contour, const StickyChoice& choice) {
+    if (part_.seats_size() == kChoicesPerPart) Flush();
+    StoredChoice& out = *part_.add_seats();
+    WriteChoice(choice, out);
+    if (!contour.empty()) out.set_contour(contour);
+    return out;
+  }
+
+  // Adds all of `choices` but those of addresses, and ends the part.
+  void AddTheRest(const StickyChoices& choices) {
+    for (const auto& [contour, own] : ByContour(choices)) {
+      for (const auto& [selection, choice] : own->others) {
+        StoredChoice& out = Add(contour, choice);
+        out.set_name(selection.name());
+        out.set_zone(selection.zone.name());
       }
-      ASSIGN_OR_RETURN(const OriginId selection, OriginId::Parse(in.name(), in.zone()));
-      choices[selection] = ReadChoice(in, pop_of);
+      for (const auto& [region, choice] : own->regions) Add(contour, choice).set_region(region);
+    }
+    WriteHubsAndDemand(choices, part_);
+    Flush();
+  }
+
+  size_t whole_parts() const { return parts_.size(); }
+
+  // Returns a blob of `header` and the parts that have ended, which the writer then forgets.
+  Blob TakeBlob(const std::string& header) {
+    parts_.insert(parts_.begin(), header);
+    return std::exchange(parts_, {});
+  }
+
+ private:
+  void Flush() {
+    parts_.push_back(part_.SerializeAsString());
+    part_.Clear();
+  }
+
+  Blob parts_;
+  stored::Seats part_;
+};
+
+absl::Status ApplyChoice(const StoredChoice& in, const PopsByNumber& pop_of,
+                         StickyChoices& choices) {
+  if (!in.region().empty()) {
+    choices.regions[in.region()] = ReadChoice(in, pop_of);
+  } else if (in.address().empty()) {
+    ASSIGN_OR_RETURN(const OriginId selection, OriginId::Parse(in.name(), in.zone()));
+    choices[selection] = ReadChoice(in, pop_of);
+  } else {
+    IpAddress::Bytes bytes{};
+    if (in.address().size() != bytes.size()) return Undecodable();
+    std::ranges::copy(in.address(), bytes.begin());
+    const IpAddress address = IpAddress::FromBytes(bytes);
+    choices.addresses.insert_or_assign(choices.addresses.end(), address, ReadChoice(in, pop_of));
+    if (in.gone()) choices.addresses.erase(address);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Encode(const StickyChoices& choices, const Inventory& pops, const AddressFilter& only,
+                    LayerSink sink) {
+  const std::string header = EncodeHeader(pops);
+  ChoiceWriter writer;
+  const auto add = [&](const std::string& contour, IpAddress address, const StickyChoice* choice) {
+    StoredChoice& out = writer.Add(contour, choice == nullptr ? StickyChoice() : *choice);
+    const IpAddress::Bytes bytes = address.ToBytes();
+    out.set_address(bytes.data(), bytes.size());
+    out.set_gone(choice == nullptr);
+    return writer.whole_parts() < kChoicePartsPerLayer ? absl::OkStatus()
+                                                       : sink(writer.TakeBlob(header));
+  };
+  for (const auto& [contour, own] : ByContour(choices)) {
+    if (!only) {
+      for (const auto& [address, choice] : own->addresses)
+        RETURN_IF_ERROR(add(contour, address, &choice));
+      continue;
+    }
+    for (const IpAddress address : *only) {
+      const auto found = own->addresses.find(address);
+      RETURN_IF_ERROR(
+          add(contour, address, found == own->addresses.end() ? nullptr : &found->second));
     }
   }
+  writer.AddTheRest(choices);
+  return sink(writer.TakeBlob(header));
+}
+
+std::vector<IpAddress> ChangedAddresses(const StickyChoices& before, const StickyChoices& after) {
+  const StickyChoices none;
+  const std::map<std::string, const StickyChoices*> earlier = ByContour(before);
+  std::vector<IpAddress> changed;
+  for (const auto& [contour, own] : ByContour(after)) {
+    const auto& old = (earlier.contains(contour) ? *earlier.at(contour) : none).addresses;
+    auto was = old.begin();
+    for (const auto& [address, choice] : own->addresses) {
+      for (; was != old.end() && was->first < address; ++was) changed.push_back(was->first);
+      const bool known = was != old.end() && was->first == address;
+      if (!known || was++->second != choice) changed.push_back(address);
+    }
+    for (; was != old.end(); ++was) changed.push_back(was->first);
+  }
+  SortAndKeepLast(changed, std::identity());
+  return changed;
+}
+
+bool AreAlikeButForAddresses(const StickyChoices& a, const StickyChoices& b) {
+  const auto stored_rest = [](const StickyChoices& choices) {
+    ChoiceWriter writer;
+    writer.AddTheRest(choices);
+    return writer.TakeBlob("");
+  };
+  return stored_rest(a) == stored_rest(b);
+}
+
+absl::StatusOr<StickyChoices> DecodeChoices(LayerSource layers, const Inventory& pops,
+                                            const StickyChoices& base) {
+  std::map<std::string, StickyChoices> by_contour;
+  for (const auto& [contour, own] : ByContour(base)) by_contour[contour].addresses = own->addresses;
+  RETURN_IF_ERROR(layers([&](const Blob& layer) -> absl::Status {
+    PopsByNumber pop_of;
+    ASSIGN_OR_RETURN(pop_of.ids, DecodeHeader(layer, pops));
+    for (auto& [contour, own] : by_contour) own = {std::move(own.addresses)};
+    stored::Seats part;
+    for (const std::string& bytes : std::span(layer).subspan(1)) {
+      if (!part.ParseFromString(bytes)) return Undecodable();
+      RETURN_IF_ERROR(ReadHubsAndDemand(part, pop_of, by_contour[""]));
+      for (const StoredChoice& in : part.seats())
+        RETURN_IF_ERROR(ApplyChoice(in, pop_of, by_contour[in.contour()]));
+    }
+    return absl::OkStatus();
+  }));
   StickyChoices choices = std::move(by_contour[""]);
   by_contour.erase("");
   for (auto& [name, own] : by_contour)

@@ -18,9 +18,22 @@ namespace uptier {
 Blob Encode(const Inventory& pops);
 Blob Encode(const RangeTable& ranges);
 Blob Encode(const OperatorState& operator_state);
-Blob Encode(const StickyChoices& choices, const Inventory& pops);
-Blob Encode(const Aggregate& aggregate, const Inventory& pops);
-Blob Encode(const SampleWindow& window, const Inventory& pops);
+Blob Encode(const SampleBatch& batch, const Inventory& pops);
+
+// These write layers: see blob.h. A window's waiting samples are left out.
+absl::Status Encode(const StickyChoices& choices, const Inventory& pops, const AddressFilter& only,
+                    LayerSink sink);
+absl::Status Encode(const Aggregate& aggregate, const Inventory& pops, const AddressFilter& only,
+                    LayerSink sink);
+absl::Status Encode(const SampleWindow& window, const Inventory& pops, const AddressFilter& only,
+                    LayerSink sink);
+
+// These return the addresses whose stored forms differ between two values of one inventory.
+std::vector<IpAddress> ChangedAddresses(const Aggregate& before, const Aggregate& after);
+std::vector<IpAddress> ChangedAddresses(const StickyChoices& before, const StickyChoices& after);
+
+// Returns whether two values of one inventory are stored alike, but for the choices of addresses.
+bool AreAlikeButForAddresses(const StickyChoices& a, const StickyChoices& b);
 
 absl::StatusOr<Inventory> DecodeInventory(const Blob& blob);
 // Returns the stored range table, with any regions of `more` that it lacks added to its catalogue.
@@ -32,21 +45,30 @@ absl::StatusOr<OriginPins> DecodeSchema3Pins(const Blob& blob);
 
 // Decode values that refer to PoPs. `pops` need not be the inventory that the value was encoded
 // with: PoPs that it lacks are left out.
-absl::StatusOr<Aggregate> DecodeAggregate(const Blob& blob, const Inventory& pops);
-absl::StatusOr<SampleWindow> DecodeWindow(const Blob& blob, const Inventory& pops);
-
-absl::StatusOr<StickyChoices> DecodeChoices(const Blob& blob, const Inventory& pops);
+// `base` is the value of any layers before those of `layers`.
+absl::StatusOr<SampleBatch> DecodeBatch(const Blob& blob, const Inventory& pops);
+absl::StatusOr<SampleWindow> DecodeWindow(LayerSource layers, const Inventory& pops);
+absl::StatusOr<Aggregate> DecodeAggregate(LayerSource layers, const Inventory& pops,
+                                          Aggregate base = {});
+absl::StatusOr<StickyChoices> DecodeChoices(LayerSource layers, const Inventory& pops,
+                                            const StickyChoices& base = {});
 
 // Returns the first part of an aggregate's, a window's or sticky choices' blob, which lists the
 // PoPs by name.
-std::string EncodeHeader(const Inventory& pops);
+std::string EncodeHeader(const Inventory& pops, uint32_t now = 0);
 
 // Returns the id in `pops` of each PoP that the blob's first part lists, or kNoPop where `pops`
 // lacks it.
 absl::StatusOr<std::vector<PopId>> DecodeHeader(const Blob& blob, const Inventory& pops);
 
-// Returns the samples of `window` with their PoP ids translated from one inventory to another.
+// Returns whether each PoP has the same id in both inventories.
+inline bool NumberAlike(const Inventory& a, const Inventory& b) {
+  return EncodeHeader(a) == EncodeHeader(b);
+}
+
+// These return the samples with their PoP ids translated from one inventory to another.
 SampleWindow Renumber(const SampleWindow& window, const Inventory& from, const Inventory& to);
+SampleBatch Renumber(const SampleBatch& batch, const Inventory& from, const Inventory& to);
 
 inline absl::Status Undecodable() {
   return absl::DataLossError("a stored value is damaged: restore the state from a backup");

@@ -59,8 +59,10 @@ absl::StatusOr<std::unique_ptr<SqliteDatabase>> SqliteDatabase::Open(const Path&
   // Keeping the write-ahead log and its index lets the service start, and read, on a full disk.
   int persist = 1;
   sqlite3_file_control(handle, "main", SQLITE_FCNTL_PERSIST_WAL, &persist);
-  RETURN_IF_ERROR(
-      database->RunScript("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864"));
+  RETURN_IF_ERROR(database->RunScript(
+      // Debian's default would overwrite each deleted round with zeros, and so double the writing.
+      "PRAGMA secure_delete = FAST; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = "
+      "67108864"));
   return database;
 }
 

@@ -1,5 +1,9 @@
 #include "base/ip.h"
 
+#include <arpa/inet.h>
+
+#include <random>
+
 #include "tests/support/matchers.h"
 
 namespace uptier {
@@ -17,6 +21,22 @@ TEST(IpAddress, RefusesWhatIsNotOne) {
     EXPECT_ERROR(IpAddress::Parse(text), "is not an IP address") << text;
   }
   EXPECT_FALSE(IpAddress::Parse(string_view("192.0.2.1\0x", 11)).ok());
+}
+
+TEST(IpAddress, ReadsIpv4AsTheCLibraryDoes) {
+  constexpr const char* kPieces[] = {"0",   "7",    "00", "09", "25", "255",
+                                     "256", "1000", "",   " 1", "1.1"};
+  std::mt19937 random(1);
+  for (int turn = 0; turn < 20'000; ++turn) {
+    std::string text = kPieces[random() % std::size(kPieces)];
+    for (size_t left = 2 + random() % 3; left > 0; --left)
+      absl::StrAppend(&text, ".", kPieces[random() % std::size(kPieces)]);
+    uint32_t bits = 0;
+    const bool valid = inet_pton(AF_INET, text.c_str(), &bits) == 1;
+    ASSERT_EQ(IpAddress::TryParse(text),
+              valid ? std::optional(IpAddress::V4(ntohl(bits))) : std::nullopt)
+        << text;
+  }
 }
 
 TEST(ParseOriginAddress, RefusesWhatAFailedLookUpLeavesBehind) {

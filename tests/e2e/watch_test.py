@@ -1,5 +1,7 @@
 """Live probes in, and Watch out."""
 
+import contextlib
+import os
 import signal
 
 import pytest
@@ -97,6 +99,21 @@ def test_a_stalled_reader_holds_up_nobody_and_then_catches_up(service):
     with Watcher(service) as newcomer:
         newcomer.update()
     assert (stalled.version, stalled.entries) == (newcomer.version, newcomer.entries)
+
+
+def test_a_watcher_takes_no_thread(service):
+    def threads():
+        return len(os.listdir(f"/proc/{service.process.pid}/task"))
+
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(Watcher(service, skip_addresses=True)).update()
+        before = threads()
+        watchers = [stack.enter_context(Watcher(service, skip_addresses=True)) for _ in range(16)]
+        version = int(service.ok("PUT", "/v1/drains/NRT")["plan_version"])
+        for watcher in watchers:
+            watcher.catch_up(version)
+        assert threads() < before + 8
+    service.ok("DELETE", "/v1/drains/NRT")
 
 
 def test_revoking_a_token_ends_its_stream(service):

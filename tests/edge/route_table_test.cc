@@ -51,6 +51,22 @@ TEST_F(RouteTableTest, TakesTheNarrowestEntry) {
   EXPECT_TRUE(RouteTable().Route("shop", Ip("192.0.2.1")).empty());
 }
 
+TEST_F(RouteTableTest, AnUpdateCopiesLittleAndLeavesTheOldTableAlone) {
+  std::string many;
+  for (int i = 0; i < 2000; ++i)
+    absl::StrAppend(&many, SiteText(absl::StrCat("a-name-on-the-heap-", i), ""));
+  Apply("plan_version: 2 " + many);
+  const RouteTable old = table;
+  const size_t before = allocations;
+  Apply(R"(plan_version: 3 removed_ids: "s1" sites { hostname: "www.shop.example" via: ["GRU"] })");
+  EXPECT_LT(allocations - before, 200);
+  EXPECT_EQ(Via("shop", "www.shop.example"), "GRU");
+  EXPECT_EQ(Via("shop", "192.0.2.1"), "IAD ORD");
+  table = old;
+  EXPECT_EQ(Via("shop", "www.shop.example"), "NRT HKG");
+  EXPECT_EQ(Via("shop", "192.0.2.1"), "SIN");
+}
+
 TEST_F(RouteTableTest, FollowsAServiceOfALaterRelease) {
   v1::WatchResponse later = FromText(R"(plan_version: 2 fleet { pop: "FRA" }
       origins { id: "1" ip: "192.0.2.1" basis: "tide" anycast: "partly" route: ["GRU", "origin"] }

@@ -34,11 +34,32 @@ TEST(Overlay, KeepsTheNewerSummaryOfEachPopAndTarget) {
   const Aggregate probes = Overlay({{{old_only, older}, {both, older}}, {{}, {}, older}},
                                    {{{both, {{.pop = 1, .least_ms = 2}}}}});
   ASSERT_TRUE(probes.Find(old_only) != nullptr);
-  const std::vector<ProbeSummary>& merged = probes.Find(both)->summaries;
+  const std::span<const ProbeSummary> merged = probes.Find(both)->summaries;
   ASSERT_EQ(merged.size(), 2);
   EXPECT_EQ(merged[0].least_ms, 1);
   EXPECT_EQ(merged[1].least_ms, 2);
   EXPECT_TRUE(probes.Between(0, 2) != nullptr);
+}
+
+TEST(Overlay, TheBasesAgesStandStillWhileTheNewerOnesGrow) {
+  const IpAddress ip = Ip("192.0.2.1");
+  const auto aggregate = [&](PopId pop, uint32_t now) {
+    return Aggregate{
+        {{.address = ip, .summaries = {{.pop = pop, .age_seconds = 5}}, .as_of = 100}}, {}, now};
+  };
+  const Aggregate probes = Overlay(aggregate(0, 100), aggregate(1, 160));
+  const ProbedAddress& probed = probes.addresses.at(0);
+  EXPECT_EQ(probed.summaries[0].age_seconds + probes.SecondsSince(probed), 5);
+  EXPECT_EQ(probed.summaries[1].age_seconds + probes.SecondsSince(probed), 65);
+}
+
+TEST(SayTheSame, GoesByTheAgesThatSamplesHaveNow) {
+  const auto aggregate = [](uint32_t age, uint32_t as_of) {
+    return Aggregate{{{.summaries = {{.age_seconds = age}}, .as_of = as_of}}, {}, 160};
+  };
+  EXPECT_TRUE(SayTheSame(aggregate(5, 100), aggregate(65, 160)));
+  EXPECT_TRUE(SayTheSame(aggregate(5, 100), aggregate(65, 0)));
+  EXPECT_FALSE(SayTheSame(aggregate(5, 100), aggregate(5, 160)));
 }
 
 TEST(Median, IsTheMiddleValueOrTheMeanOfTheMiddleTwo) {

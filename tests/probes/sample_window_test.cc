@@ -17,7 +17,7 @@ class SampleWindowTest : public testing::Test {
   }
 
   Aggregate At(int time) { return window.Summarize(absl::FromUnixSeconds(time)); }
-  ProbeSummary SummaryAt(int time) { return At(time).addresses.at(0).summaries.at(0); }
+  ProbeSummary SummaryAt(int time) { return At(time).addresses.at(0).summaries.ToVector().at(0); }
 
   SampleWindow window;
 };
@@ -47,7 +47,7 @@ TEST_F(SampleWindowTest, ALowSampleThatIsSetAsideCountsInNoRound) {
 TEST_F(SampleWindowTest, ColdStartsDoNotRaiseATiming) {
   for (const auto& [ms, time] : {std::pair(3000.0F, 0), {80, 900}, {81, 1800}, {2500, 2700}})
     window.Add({0, Ip("192.0.2.1"), 1, absl::FromUnixSeconds(time), ms});
-  EXPECT_EQ(At(2700).addresses.at(0).timings.at(0).summaries.at(0).least_ms, 81);
+  EXPECT_EQ(At(2700).addresses.at(0).timings.ToVector().at(0).summaries.at(0).least_ms, 81);
 }
 
 TEST_F(SampleWindowTest, ABusyRoundCountsOnce) {
@@ -74,27 +74,46 @@ TEST_F(SampleWindowTest, OneRoundOfCachedRepliesDoesNotLowerAZonesTiming) {
   for (const auto& [ms, time] : {std::pair(80.0F, 0), {80, 900}, {2, 1800}})
     window.Add({0, Ip("192.0.2.1"), 1, absl::FromUnixSeconds(time), ms, shop});
   const ProbedAddress probed = At(1800).addresses.at(0);
-  EXPECT_TRUE(probed.zones.at(0).timed);
-  EXPECT_EQ(probed.timings.at(0).summaries.at(0).least_ms, 80);
+  EXPECT_TRUE(probed.zones.ToVector().at(0).timed);
+  EXPECT_EQ(probed.timings.ToVector().at(0).summaries.at(0).least_ms, 80);
 }
 
-TEST_F(SampleWindowTest, AMergeTakesTheSamplesOfAddressesAndOfPops) {
+TEST_F(SampleWindowTest, TakesTheSamplesOfAddressesAndOfPopsFromBatches) {
   Add({{1, 0}});
-  SampleWindow full = window;
-  Add({{1, 0}, {1, 1}, {1, 2}}, "192.0.2.2");
-  window.Add({0, PopId{1}, 1});
-  full.Merge(window);
-  EXPECT_EQ(full.size(), 6);
-  EXPECT_EQ(full.addresses(), 2);
+  SampleBatch batch;
+  for (const Target& target : {Target(Ip("192.0.2.1")), Target(Ip("192.0.2.2")), Target(PopId{1})})
+    batch.Add({0, target, 1, absl::UnixEpoch()});
+  window.Add(batch);
+  window.Add(batch);
+  EXPECT_EQ(window.size(), 7);
+  const Aggregate probes = At(0);
+  EXPECT_EQ(window.size(), 7);
+  EXPECT_EQ(probes.addresses.at(0).summaries[0].samples, 3);
+  EXPECT_EQ(probes.addresses.at(1).summaries[0].samples, 2);
+  EXPECT_EQ(probes.Between(0, 1)->samples, 2);
 }
 
-TEST_F(SampleWindowTest, AbsorbsAnotherWindowWhole) {
-  Add({{1, 0}});
-  SampleWindow other = window;
-  other.Add({0, Ip("192.0.2.2"), 1});
-  window.Absorb(std::move(other));
-  EXPECT_EQ(window.size(), 3);
-  EXPECT_EQ(SummaryAt(0).samples, 2);
+TEST_F(SampleWindowTest, SummarizesOnlyTheAddressesThatHaveChanged) {
+  window.set_options({.forget_silent_addresses = true});
+  for (const char* ip : {"192.0.2.1", "192.0.2.2"}) Add({{1, 50'000}}, ip);
+  Add({{1, 10}}, "192.0.2.3");
+  const Aggregate first = At(50'000);
+  window.ForgetChanges();
+  Add({{1, 90'000}}, "192.0.2.2");
+  const Aggregate second = At(90'000);
+  ASSERT_EQ(second.addresses.size(), 2);
+  EXPECT_EQ(second.addresses[0].summaries.begin(), first.addresses[0].summaries.begin());
+  EXPECT_EQ(second.SecondsSince(second.addresses[0]), 40'000);
+  EXPECT_EQ(second.addresses[1].summaries[0].samples, 2);
+  EXPECT_THAT(window.Changes(), testing::ElementsAre(Ip("192.0.2.2"), Ip("192.0.2.3")));
+}
+
+TEST_F(SampleWindowTest, NewOptionsApplyToAddressesWithNoNewSample) {
+  Add({{9, 900}, {1, 1800}});
+  EXPECT_EQ(SummaryAt(1800).samples, 2);
+  window.set_options({.rounds = 1});
+  EXPECT_EQ(SummaryAt(1800).samples, 1);
+  EXPECT_EQ(window.size(), 1);
 }
 
 TEST_F(SampleWindowTest, DropsWholeSecondsOldestFirst) {

@@ -31,6 +31,7 @@ TEST(PlanSaver, HandsOnOnlyWhatIsSavedAndPacesItself) {
   clock.Advance(absl::Seconds(1));
   ASSERT_OK(saver.SaveWhenDue());
   EXPECT_EQ(saver.saved()->version, 3);
+  EXPECT_EQ(LoadSavedPlan(path, "FRA")->version, 2) << "a version alone is not worth a write";
 }
 
 }  // namespace

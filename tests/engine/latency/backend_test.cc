@@ -134,7 +134,7 @@ TEST(Backend, PureNoisePlacesUnderOneOriginInAHundred) {
       const auto placed = std::ranges::count_if(
           window.Summarize(absl::FromUnixSeconds(3600)).addresses,
           [&](const ProbedAddress& probed) {
-            return LocateBackend(probed.timings.at(0), plan.measurements()).placed();
+            return LocateBackend(probed.timings.ToVector().at(0), plan.measurements()).placed();
           });
       EXPECT_LT(placed, kOrigins / 100) << probers << " PoPs, " << rounds << " rounds";
     }

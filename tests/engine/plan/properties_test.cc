@@ -154,10 +154,11 @@ TEST_P(Property, ThePrunedSearchFindsEveryConflict) {
   RandomWorld world(GetParam());
   world.ProbeOrigins(5);
   const Plan plan = world.scenario.Build();
-  for (ProbedAddress target : plan.measurements().probes().addresses) {
-    for (ProbeSummary& m : target.summaries) m.first_round_ms = m.last_round_ms = m.least_ms;
+  for (const ProbedAddress& target : plan.measurements().probes().addresses) {
+    std::vector<ProbeSummary> summaries = target.summaries.ToVector();
+    for (ProbeSummary& m : summaries) m.first_round_ms = m.last_round_ms = m.least_ms;
     const std::vector<Disc> discs =
-        Discs(target.summaries, plan.pops(), std::vector<bool>(plan.pops().size()));
+        Discs(summaries, plan.pops(), std::vector<bool>(plan.pops().size()));
     int unfound = 0;
     for (size_t i = 0; i < discs.size(); ++i) {
       for (const Disc& other : std::span(discs).first(i)) {

@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "service/api/caller.h"
 #include "service/api/upstream_api.h"
+#include "service/api/watch.h"
 #include "service/config/config_file.h"
 #include "tests/support/matchers.h"
 #include "tests/support/service/test_service.h"
@@ -63,21 +64,14 @@ class ExampleServiceTest : public testing::Test {
                                        const std::vector<std::function<void()>>& edits = {},
                                        const Caller& caller = AsOperator()) {
     std::vector<v1::WatchResponse> chunks;
-    auto edit = edits.begin();
-    uint64_t sent = 0;
-    const auto send = [&](const v1::WatchResponse& chunk) {
-      chunks.push_back(chunk);
-      if (!chunk.complete()) return absl::OkStatus();
-      if (edit == edits.end()) return absl::CancelledError("");
-      sent = chunk.plan_version();
-      (*edit++)();
-      return absl::OkStatus();
-    };
-    const auto check = [&] {
-      return Version() > sent ? absl::OkStatus() : absl::InternalError("an edit changed nothing");
-    };
-    EXPECT_EQ(api::Watch(service.parts(), caller, FromJson<v1::WatchRequest>(json), {send, check}),
-              absl::CancelledError(""));
+    api::SharedUpdates updates(service.parts());
+    api::Watcher watcher =
+        api::Watcher::Open(updates, caller, FromJson<v1::WatchRequest>(json)).value();
+    for (size_t done = 0; done <= edits.size(); ++done) {
+      if (done > 0) edits[done - 1]();
+      EXPECT_TRUE(watcher.IsBehind()) << "an edit changed nothing";
+      while (watcher.IsBehind()) chunks.emplace_back().ParseFromString(*watcher.Next().value());
+    }
     return chunks;
   }
 

@@ -1,4 +1,4 @@
-#include "service/api/upstream_api.h"
+#include "service/api/watch.h"
 
 #include "service/origins/origin_editor.h"
 #include "tests/service/api/example_service.h"
@@ -67,19 +67,30 @@ TEST_F(WatchApi, SitesGoOnlyToThoseWhoAskAndTheFleetOnlyWhenItChanges) {
   EXPECT_EQ(chunks[2].fleet().nodes_size(), 1);
 }
 
-TEST_F(WatchApi, AFailedCheckEndsTheStreamBeforeTheNextUpdate) {
-  int sent = 0;
-  const api::WatchStream stream = {.send =
-                                       [&](const v1::WatchResponse&) {
-                                         SetHint("blog", "::7", "us-east-1");
-                                         return ++sent == 1 ? absl::OkStatus()
-                                                            : absl::CancelledError("");
-                                       },
-                                   .check = [] { return absl::UnauthenticatedError("revoked"); }};
+TEST_F(WatchApi, AZoneMayNotWatch) {
+  api::SharedUpdates updates(service.parts());
   EXPECT_TRUE(
-      absl::IsPermissionDenied(api::Watch(service.parts(), As(Role::kZone, "blog"), {}, stream)));
-  EXPECT_EQ(sent, 0);
-  EXPECT_ERROR(api::Watch(service.parts(), AsOperator(), {}, stream), "revoked");
+      absl::IsPermissionDenied(api::Watcher::Open(updates, As(Role::kZone, "blog"), {}).status()));
+}
+
+TEST_F(WatchApi, WatchersInOneStateShareTheBytesOfAnUpdate) {
+  api::SharedUpdates updates(service.parts());
+  const auto open = [&](const char* pop) {
+    return api::Watcher::Open(updates, As(Role::kPop, pop), {}).value();
+  };
+  api::Watcher first = open("SYD");
+  const auto snapshot = first.Next().value();
+  updates.Forget();
+  api::Watcher late = open("SYD");
+  EXPECT_NE(late.Next().value(), snapshot);
+  api::Watcher elsewhere = open("FRA");
+  EXPECT_NE(*elsewhere.Next().value(), *snapshot);
+
+  SetHint("blog", "::7", "ap-southeast-1");
+  const auto delta = first.Next().value();
+  EXPECT_EQ(late.Next().value(), delta);
+  EXPECT_NE(elsewhere.Next().value(), delta);
+  EXPECT_FALSE(late.IsBehind());
 }
 
 TEST_F(WatchApi, ASiteWithAFullPurgeLogHasAChunkToItself) {

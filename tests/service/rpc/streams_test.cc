@@ -1,6 +1,7 @@
 #include "service/rpc/streams.h"
 
 #include <string>
+#include <vector>
 
 #include "tests/support/matchers.h"
 
@@ -10,33 +11,26 @@ namespace {
 TEST(Streams, CancelsOnlyAWriteThatSpansTwoChecks) {
   Streams streams(4);
   int cancelled = 0;
+  const auto ticket = streams.Open("", [&](bool stalled) { cancelled += stalled ? 1 : 0; }).value();
   const auto write_through_checks = [&](int checks) {
+    ticket->set_writing(true);
     for (int i = 0; i < checks; ++i) streams.CheckAll();
-    return true;
+    ticket->set_writing(false);
   };
-  ASSERT_OK(streams.Run(
-      "", [&](bool stalled) { cancelled += stalled ? 1 : 0; },
-      [&](Streams::Writer write) {
-        for (int i = 0; i < 3; ++i) write([&] { return write_through_checks(1); });
-        write_through_checks(3);
-        EXPECT_EQ(cancelled, 0);
-        write([&] { return write_through_checks(2); });
-        return absl::OkStatus();
-      }));
+  for (int i = 0; i < 3; ++i) write_through_checks(1);
+  for (int i = 0; i < 3; ++i) streams.CheckAll();
+  EXPECT_EQ(cancelled, 0);
+  write_through_checks(2);
   EXPECT_EQ(cancelled, 1);
 }
 
-// Opens streams for `owner`, each inside the last, until one is refused. Returns how many opened.
-int StreamsAllowed(Streams& streams, const std::string& owner) {
-  int opened = 0;
-  const absl::Status status = streams.Run(
-      owner, [](bool) {},
-      [&](Streams::Writer) {
-        opened = 1 + StreamsAllowed(streams, owner);
-        return absl::OkStatus();
-      });
-  EXPECT_EQ(absl::IsResourceExhausted(status), opened == 0);
-  return opened;
+// Opens streams for `owner` until one is refused. Returns how many opened, and closes them.
+size_t StreamsAllowed(Streams& streams, const std::string& owner) {
+  std::vector<absl::StatusOr<std::unique_ptr<Streams::Ticket>>> tickets;
+  while (tickets.emplace_back(streams.Open(owner, [](bool) {})).ok()) {
+  }
+  EXPECT_TRUE(absl::IsResourceExhausted(tickets.back().status()));
+  return tickets.size() - 1;
 }
 
 TEST(Streams, OneOwnerGetsAboutAQuarterOfTheLimit) {

@@ -1,7 +1,5 @@
-
-#include <array>
-
 #include "store/codec/codec.h"
+#include "tests/store/codec/held_layers.h"
 #include "tests/support/matchers.h"
 
 namespace uptier {
@@ -14,6 +12,7 @@ class ProbeCodecTest : public testing::Test {
       window.Add({before.Find(pop), address, ms, now, 9, shop});
     window.Add({before.Find("SIN"), before.Find("ORD"), 200, now});
     window.Add({before.Find("SIN"), before.Find("FRA"), 1, now});
+    window.TakeInWaiting();
   }
 
   void ExpectAllButFra(const Aggregate& probes) const {
@@ -23,8 +22,8 @@ class ProbeCodecTest : public testing::Test {
     EXPECT_EQ(FindSummary(probed.summaries, after.Find("ORD"))->typical_ms, 2);
     EXPECT_EQ(probed.summaries[1].loss, 1);
     EXPECT_EQ(probed.summaries[1].age(), absl::Minutes(1));
-    EXPECT_TRUE(probed.zones.at(0).timed);
-    EXPECT_EQ(probed.timings.at(0).summaries.at(0).typical_ms, 9);
+    EXPECT_TRUE(probed.zones.ToVector().at(0).timed);
+    EXPECT_EQ(probed.timings.ToVector().at(0).summaries.at(0).typical_ms, 9);
     EXPECT_EQ(probes.Between(after.Find("SIN"), after.Find("ORD"))->least_ms, 200);
     EXPECT_TRUE(probes.Between(after.Find("SIN"), after.Find("AMS")) == nullptr);
   }
@@ -38,23 +37,50 @@ class ProbeCodecTest : public testing::Test {
 };
 
 TEST_F(ProbeCodecTest, AnAggregateOutlivesItsInventory) {
-  const Blob blob = Encode(window.Summarize(now + absl::Minutes(1)), before);
-  ExpectAllButFra(DecodeAggregate(blob, after).value());
-  EXPECT_ERROR(DecodeAggregate({blob[0], "\xFF"}, after), "damaged");
+  HeldLayers layers = HeldLayers().Add(window.Summarize(now + absl::Minutes(1)), before);
+  ExpectAllButFra(DecodeAggregate(layers, after).value());
+  layers.blobs[0][1] = "\xFF";
+  EXPECT_ERROR(DecodeAggregate(layers, after), "damaged");
 }
 
-TEST_F(ProbeCodecTest, TheFiguresOfSeveralRoundsAreKept) {
-  Aggregate probes = window.Summarize(now);
-  ProbeSummary& stored = probes.addresses.at(0).summaries.at(1);
-  stored.set_aside_ms = 1;
-  stored.mean_round_ms = 2;
-  stored.worst_round_ms = 3;
-  probes.addresses[0].timings.at(0).repeatability = 4;
-  const ProbedAddress read = DecodeAggregate(Encode(probes, before), after).value().addresses.at(0);
-  const ProbeSummary& summary = read.summaries.at(0);
-  EXPECT_THAT((std::array{summary.set_aside_ms, summary.mean_round_ms, summary.worst_round_ms,
-                          read.timings.at(0).repeatability}),
-              testing::ElementsAre(1, 2, 3, 4));
+TEST_F(ProbeCodecTest, EveryFigureIsKept) {
+  const std::vector<ProbeSummary> summaries = {{1, 2, 0.5, 3, 4, 5, 6, 7, 8, 9, 10}};
+  const Aggregate probes = {
+      {{address, summaries, {{shop, true}}, {{shop, summaries, 11}}, 12}}, {}, 13};
+  const Aggregate read = DecodeAggregate(HeldLayers().Add(probes, before), before).value();
+  EXPECT_TRUE(read.addresses == probes.addresses);
+  EXPECT_EQ(read.now, 13);
+}
+
+TEST_F(ProbeCodecTest, LaterLayersAddReplaceAndRemoveAddresses) {
+  const auto aggregate = [](std::initializer_list<std::pair<uint32_t, float>> least_ms) {
+    Aggregate probes;
+    for (const auto& [ip, ms] : least_ms)
+      probes.addresses.push_back({IpAddress::V4(ip), {{.pop = 0, .least_ms = ms}}});
+    return probes;
+  };
+  const Aggregate rounds[] = {aggregate({{2, 1}, {3, 1}, {5, 1}}),
+                              aggregate({{1, 1}, {2, 9}, {5, 1}}),
+                              aggregate({{1, 7}, {3, 4}, {5, 1}, {6, 1}})};
+  EXPECT_EQ(ChangedAddresses(rounds[0], rounds[1]).size(), 3);
+  HeldLayers all = HeldLayers().Add(rounds[0], before);
+  for (const int round : {1, 2}) {
+    const std::vector<IpAddress> changed = ChangedAddresses(rounds[round - 1], rounds[round]);
+    EXPECT_TRUE(SayTheSame(DecodeAggregate(all.Add(rounds[round], before, changed), before).value(),
+                           rounds[round]));
+    EXPECT_TRUE(SayTheSame(
+        DecodeAggregate(HeldLayers().Add(rounds[round], before, changed), before, rounds[round - 1])
+            .value(),
+        rounds[round]));
+  }
+}
+
+TEST_F(ProbeCodecTest, ALargeWindowTakesSeveralLayers) {
+  for (uint32_t ip = 1; ip <= 40'000; ++ip) window.Add({0, IpAddress::V4(ip), 1, now});
+  const Aggregate probes = window.Summarize(now);
+  const HeldLayers layers = HeldLayers().Add(window, before);
+  EXPECT_GT(layers.blobs.size(), 1);
+  EXPECT_TRUE(SayTheSame(DecodeWindow(layers, before)->Summarize(now), probes));
 }
 
 TEST_F(ProbeCodecTest, AWindowOutlivesItsInventory) {
@@ -62,9 +88,9 @@ TEST_F(ProbeCodecTest, AWindowOutlivesItsInventory) {
 }
 
 TEST_F(ProbeCodecTest, AWindowIsNotTakenForAnAggregateNorTheReverse) {
-  EXPECT_TRUE(absl::IsDataLoss(DecodeAggregate(Encode(window, before), before).status()));
-  EXPECT_TRUE(
-      absl::IsDataLoss(DecodeWindow(Encode(window.Summarize(now), before), before).status()));
+  EXPECT_TRUE(absl::IsDataLoss(DecodeAggregate(HeldLayers().Add(window, before), before).status()));
+  EXPECT_TRUE(absl::IsDataLoss(
+      DecodeWindow(HeldLayers().Add(window.Summarize(now), before), before).status()));
 }
 
 }  // namespace
