@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "base/text.h"
+#include "base/words.h"
 
 namespace uptier {
 namespace {
@@ -21,21 +22,28 @@ absl::uint128 HostMask(int fixed_bits) {
 
 // Accepts what inet_pton does, in a fraction of its time: a recording has millions of addresses.
 std::optional<uint32_t> ParseDottedDecimal(string_view text) {
-  const char* next = text.begin();
-  const auto at_digit = [&] { return next != text.end() && *next >= '0' && *next <= '9'; };
+  if (text.size() < 7 || text.size() > 15) return std::nullopt;
+  const size_t head = std::min<size_t>(text.size(), 8);
+  uint64_t word = LoadWord(text.data(), head);
+  uint64_t next_word =
+      head < 8 ? 0 : LoadLittleEndian<uint64_t>(text.end() - 8) >> 8 >> 8 * (15 - text.size());
   uint32_t bits = 0;
+  size_t read = 0;
+  bool valid = true;
   for (int place = 0; place < 4; ++place) {
-    if (place > 0 && (next == text.end() || *next++ != '.')) return std::nullopt;
-    if (!at_digit()) return std::nullopt;
-    uint32_t octet = *next++ - '0';
-    if (octet != 0 && at_digit()) {
-      octet = 10 * octet + (*next++ - '0');
-      if (at_digit()) octet = 10 * octet + (*next++ - '0');
-    }
-    if (octet > UINT8_MAX) return std::nullopt;
+    const size_t digits = std::clamp<size_t>(LeadingDigits(word), 1, 3);
+    const uint32_t octet = ValueOfDigits(word, digits);
+    constexpr uint32_t kLeastWithDigits[] = {0, 0, 10, 100};
+    valid &= LeadingDigits(word) == digits;
+    valid &= octet - kLeastWithDigits[digits] <= UINT8_MAX - kLeastWithDigits[digits];
+    valid &= place == 3 || (word >> 8 * digits & 0xFF) == '.';
     bits = bits << 8 | octet;
+    const size_t shift = 8 * (digits + 1);
+    word = word >> shift | next_word << (64 - shift);
+    next_word >>= shift;
+    read += digits + 1;
   }
-  return next == text.end() ? std::optional(bits) : std::nullopt;
+  return valid && read == text.size() + 1 ? std::optional(bits) : std::nullopt;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -24,11 +25,16 @@ class SharedArray {
   using const_iterator = const T*;
 
   SharedArray() = default;
-  explicit SharedArray(std::span<const T> elements) {
-    if (elements.empty()) return;
-    void* const memory = ::operator new(sizeof(Header) + elements.size_bytes());
-    header_ = new (memory) Header{1, static_cast<uint32_t>(elements.size())};
-    std::uninitialized_copy(elements.begin(), elements.end(), reinterpret_cast<T*>(header_ + 1));
+  explicit SharedArray(std::span<const T> elements)
+      : SharedArray(elements.size(), [next = elements.begin()]() mutable { return *next++; }) {}
+  // Makes each element in turn from what `make()` returns.
+  template <std::invocable Make>
+  SharedArray(size_t size, Make make) {
+    if (size == 0) return;
+    header_ = new (::operator new(sizeof(Header) + size * sizeof(T)))
+        Header{1, static_cast<uint32_t>(size)};
+    T* const elements = reinterpret_cast<T*>(header_ + 1);
+    for (size_t i = 0; i < size; ++i) new (elements + i) T(make());
   }
   // NOLINTNEXTLINE(google-explicit-constructor): it takes a vector's place.
   SharedArray(const std::vector<T>& elements) : SharedArray(std::span(elements)) {}

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <clocale>
 #include <cstring>
@@ -90,11 +91,12 @@ std::string FoldCase(string_view text) {
 }
 
 bool IsAscii(string_view text) {
-  // This reads a word at a time, since every byte of every input passes through here.
+  // This reads several words at a time, since every byte of every input passes through here.
   uint64_t all_bits = 0;
-  for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
-    std::memcpy(&word, text.data(), sizeof word);
-    all_bits |= word;
+  for (std::array<uint64_t, 4> words{}; text.size() >= sizeof words;
+       text.remove_prefix(sizeof words)) {
+    std::memcpy(words.data(), text.data(), sizeof words);
+    all_bits |= words[0] | words[1] | words[2] | words[3];
   }
   for (const char byte : text) all_bits |= static_cast<uint8_t>(byte);
   return (all_bits & 0x8080'8080'8080'8080) == 0;

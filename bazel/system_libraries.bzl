@@ -21,6 +21,7 @@ _PKG_CONFIG_MODULES = {
     "curl": ["libcurl"],
     "grpc": ["grpc++"],
     "gtest": ["gmock_main", "gmock", "gtest"],
+    "jemalloc": ["jemalloc"],
     "ldns": ["ldns"],
     "microhttpd": ["libmicrohttpd"],
     "mnl": ["libmnl"],

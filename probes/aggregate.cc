@@ -23,7 +23,7 @@ ProbedAddress WithFixedAges(const Aggregate& probes, ProbedAddress probed) {
     for (ProbeSummary& summary : summaries) summary.age_seconds += seconds;
     return summaries;
   };
-  probed.summaries = aged(probed.summaries.ToVector());
+  probed.summaries = aged(probed.summaries.Unpack().ToVector());
   std::vector<Timings> timings = probed.timings.ToVector();
   for (Timings& own : timings) own.summaries = aged(own.summaries);
   probed.timings = timings;
@@ -32,17 +32,13 @@ ProbedAddress WithFixedAges(const Aggregate& probes, ProbedAddress probed) {
 
 ProbedAddress Overlay(const ProbedAddress& base, const ProbedAddress& newer) {
   return {newer.address,
-          WithMissing<ProbeSummary>(newer.summaries, base.summaries, &ProbeSummary::pop),
+          WithMissing<ProbeSummary>(newer.summaries.Unpack(), base.summaries.Unpack(),
+                                    &ProbeSummary::pop),
           WithMissing<ZoneUse>(newer.zones, base.zones, &ZoneUse::zone),
           WithMissing<Timings>(newer.timings, base.timings, &Timings::zone)};
 }
 
 }  // namespace
-
-const ProbeSummary* FindSummary(std::span<const ProbeSummary> summaries, PopId pop) {
-  const auto found = std::ranges::lower_bound(summaries, pop, {}, &ProbeSummary::pop);
-  return found != summaries.end() && found->pop == pop ? &*found : nullptr;
-}
 
 const ZoneUse* ProbedAddress::UseBy(const Zone& zone) const {
   const ZoneUse* found = std::ranges::lower_bound(zones, zone, {}, &ZoneUse::zone);
@@ -119,7 +115,7 @@ Aggregate RoundTripsFrom(Aggregate probes, absl::FunctionRef<bool(PopId)> wanted
   };
   std::ranges::for_each(probes.mesh, filter);
   for (ProbedAddress& probed : probes.addresses) {
-    std::vector<ProbeSummary> summaries = probed.summaries.ToVector();
+    std::vector<ProbeSummary> summaries = probed.summaries.Unpack().ToVector();
     filter(summaries);
     probed = WithFixedAges(probes, {probed.address, summaries, {}, {}, probed.as_of});
   }

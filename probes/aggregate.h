@@ -1,5 +1,5 @@
-// An *aggregate* is what the probes say at one moment: a *probe summary* of a few figures for each
-// PoP and target. A SampleWindow makes it.
+// An *aggregate* is what the probes say at one moment: a probe summary for each PoP and target. A
+// SampleWindow makes it.
 //
 // One round's aggregate shares with the last the summaries of each address that has no new sample.
 // That is how every later step, from the anycast check to the database, knows what it may skip.
@@ -11,43 +11,13 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "absl/time/time.h"
 #include "base/ip.h"
 #include "base/shared_array.h"
 #include "model/inventory.h"
 #include "model/zone.h"
+#include "probes/probe_summary.h"
 
 namespace uptier {
-
-// The summary of one PoP's probes of one target. The round trips mean nothing unless answered().
-struct ProbeSummary {
-  PopId pop = kNoPop;
-  uint16_t samples = 0;  // Losses included. Stops counting at its maximum.
-  float loss = 0;        // The share of samples that were lost.
-  // The least round trip that other samples support (see SupportedLeast). It bounds the distance,
-  // since queues only ever add delay.
-  float least_ms = 0;
-  // The median of the rounds' medians, which ranks PoPs.
-  float typical_ms = 0;
-  // The least round trips of the oldest and the newest round. They show a target that has moved.
-  float first_round_ms = 0;
-  float last_round_ms = 0;
-  uint32_t age_seconds = 0;  // The age of the newest sample, as of ProbedAddress::as_of.
-  // The lowest round trip of all, if it is below `least_ms` and so was set aside. Otherwise 0.
-  float set_aside_ms = 0;
-  // The mean and the greatest of the rounds' medians, which show whether a gain is lasting. Both
-  // are 0 if only one round has answers.
-  float mean_round_ms = 0;
-  float worst_round_ms = 0;
-
-  bool answered() const { return least_ms > 0; }
-  absl::Duration age() const { return absl::Seconds(age_seconds); }
-
-  bool operator==(const ProbeSummary&) const = default;
-};
-
-// Returns the summary of `pop`, or null if there is none. `summaries` must be sorted by PoP.
-const ProbeSummary* FindSummary(std::span<const ProbeSummary> summaries, PopId pop);
 
 // A zone that probes named as the user of an address.
 struct ZoneUse {
@@ -70,9 +40,9 @@ struct Timings {
 
 struct ProbedAddress {
   IpAddress address;
-  SharedArray<ProbeSummary> summaries;  // Sorted by PoP. Empty if all samples have expired.
-  SharedArray<ZoneUse> zones;           // Sorted by zone.
-  SharedArray<Timings> timings;         // Sorted by zone.
+  PackedSummaries summaries;     // Sorted by PoP. Empty if all samples have expired.
+  SharedArray<ZoneUse> zones;    // Sorted by zone.
+  SharedArray<Timings> timings;  // Sorted by zone.
   // The Unix time at which the summaries had their ages. If it is 0, they have them at any time, as
   // a recording's do.
   uint32_t as_of = 0;

@@ -9,10 +9,20 @@ void SampleBatch::Run::AddTo(SampleSeries& series) const {
   if (rest != nullptr) series.Add(*rest);
 }
 
-// The first block grows by itself, since most batches are small.
-void SampleBatch::StartBlock() {
-  log_.emplace_back();
-  if (log_.size() > 1) log_.back().reserve(kEntriesPerBlock);
+uint32_t SampleBatch::IdOf(IpAddress address) {
+  const auto [known, is_new] = ids_.try_emplace(address, addresses_.size());
+  if (is_new) addresses_.push_back(address);
+  return known->second;
+}
+
+inline void SampleBatch::Log(uint32_t id, const SampleSeries::Entry& entry) {
+  if (log_.empty() || log_.back().size() == kEntriesPerBlock) {
+    log_.emplace_back();
+    // The first block grows by itself, since most batches are small.
+    if (log_.size() > 1) log_.back().reserve(kEntriesPerBlock);
+  }
+  log_.back().push_back({id, entry});
+  ++size_;
 }
 
 // Edits all that is kept for `target` outside the log.
@@ -33,7 +43,7 @@ void SampleBatch::Add(const Sample& sample) {
   if (address == nullptr) {
     return EditRest(sample.target, [&](SampleSeries& series) { series.entries.push_back(entry); });
   }
-  Add(*address, entry);
+  Log(IdOf(*address), entry);
   if (!sample.ttfb_ms && sample.zone.empty()) return;
   EditRest(*address, [&](SampleSeries& series) {
     if (sample.ttfb_ms) series.AddTimings(sample.zone, {{{time, *sample.ttfb_ms, sample.pop}}});
@@ -44,7 +54,8 @@ void SampleBatch::Add(const Sample& sample) {
 void SampleBatch::Add(const Target& target, const SampleSeries& series) {
   const IpAddress* address = std::get_if<IpAddress>(&target);
   if (address == nullptr) return EditRest(target, [&](SampleSeries& own) { own.Add(series); });
-  for (const SampleSeries::Entry& entry : series.entries) Add(*address, entry);
+  for (const uint32_t id = IdOf(*address); const SampleSeries::Entry& entry : series.entries)
+    Log(id, entry);
   if (series.zones.empty() && series.timings.empty()) return;
   EditRest(target,
            [&](SampleSeries& own) { own.Add({.zones = series.zones, .timings = series.timings}); });
@@ -54,23 +65,46 @@ void SampleBatch::Add(const SampleBatch& other) {
   other.ForEach([this](const Target& target, const SampleSeries& series) { Add(target, series); });
 }
 
+// Rows mostly have the address of the row before, or the one that first came after that. Either
+// guess saves a look-up.
+void SampleBatch::Add(std::span<const RoundTrip> round_trips) {
+  uint32_t id = last_id_;
+  const auto is_at = [&](uint32_t guess, IpAddress address) {
+    return guess < addresses_.size() && addresses_[guess] == address;
+  };
+  for (const auto& [address, entry] : round_trips) {
+    if (!is_at(id, address) && !is_at(++id, address)) id = IdOf(address);
+    Log(id, entry);
+  }
+  last_id_ = id;
+}
+
 // A counting sort of the log by id.
 SampleBatch::Grouped SampleBatch::Group() const {
-  std::vector<size_t> starts(ids_.size() + 1);
+  std::vector<size_t> starts(addresses_.size() + 1);
   for (const std::vector<Logged>& block : log_) {
     for (const Logged& logged : block) ++starts[logged.id];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   Grouped grouped = {std::vector<SampleSeries::Entry>(starts.back()),
-                     std::vector<Run>(ids_.size())};
+                     std::vector<Run>(addresses_.size())};
   for (const std::vector<Logged>& block : log_) {
     for (const Logged& logged : block) grouped.entries[--starts[logged.id]] = logged.entry;
   }
-  for (const auto& [address, id] : ids_) {
+  for (size_t id = 0; id < addresses_.size(); ++id) {
     grouped.runs[id] = {
-        address, std::span(grouped.entries).subspan(starts[id], starts[id + 1] - starts[id])};
+        addresses_[id],
+        std::span(grouped.entries).subspan(starts[id], starts[id + 1] - starts[id])};
   }
   for (const auto& [id, series] : rest_) grouped.runs[id].rest = &series;
+  return grouped;
+}
+
+SampleBatch::Grouped SampleBatch::GroupAndFree() {
+  ids_ = decltype(ids_)();
+  Grouped grouped = Group();
+  log_.clear();
+  addresses_ = std::vector<IpAddress>();
   return grouped;
 }
 
@@ -82,10 +116,6 @@ void SampleBatch::ForEach(absl::FunctionRef<void(const Target&, const SampleSeri
     run.AddTo(series);
     visit(run.address, series);
   }
-}
-
-void SampleBatch::ForEachAddress(absl::FunctionRef<void(IpAddress)> visit) const {
-  for (const auto& [address, id] : ids_) visit(address);
 }
 
 }  // namespace uptier

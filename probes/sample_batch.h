@@ -18,6 +18,11 @@ namespace uptier {
 // are grouped by address once, at the end. Not thread-safe.
 class SampleBatch {
  public:
+  struct RoundTrip {
+    IpAddress address;
+    SampleSeries::Entry entry;
+  };
+
   // All that a batch has for one address.
   struct Run {
     IpAddress address;
@@ -40,21 +45,20 @@ class SampleBatch {
   void Add(const Target& target, const SampleSeries& series);
   void Add(const SampleBatch& other);
 
-  void Add(IpAddress address, const SampleSeries::Entry& entry) {
-    if (log_.empty() || log_.back().size() == kEntriesPerBlock) StartBlock();
-    log_.back().push_back({IdOf(address), entry});
-    ++size_;
-  }
+  void Add(std::span<const RoundTrip> round_trips);
 
   // Returns the series of the PoPs that were probed, by PoP.
   const std::vector<SampleSeries>& mesh() const { return mesh_; }
 
   // Returns the samples of the addresses.
   Grouped Group() const;
+  // Like Group, and frees the round trips. Only mesh() may be called afterwards.
+  Grouped GroupAndFree();
 
-  // Calls `visit` once on each target, and ForEachAddress on each address, in no order.
+  // Calls `visit` once on each target, in no order.
   void ForEach(absl::FunctionRef<void(const Target&, const SampleSeries&)> visit) const;
-  void ForEachAddress(absl::FunctionRef<void(IpAddress)> visit) const;
+
+  std::span<const IpAddress> addresses() const { return addresses_; }
 
  private:
   // The log is in blocks, so that it is never copied as it grows.
@@ -65,11 +69,14 @@ class SampleBatch {
     SampleSeries::Entry entry;
   };
 
-  uint32_t IdOf(IpAddress address) { return ids_.try_emplace(address, ids_.size()).first->second; }
-  void StartBlock();
+  uint32_t IdOf(IpAddress address);
+  void Log(uint32_t id, const SampleSeries::Entry& entry);
   void EditRest(const Target& target, absl::FunctionRef<void(SampleSeries&)> edit);
 
-  absl::flat_hash_map<IpAddress, uint32_t> ids_;  // Numbered from 0, in the order of arrival.
+  // An address's *id* is its index in `addresses_`, which are in the order of arrival.
+  std::vector<IpAddress> addresses_;
+  absl::flat_hash_map<IpAddress, uint32_t> ids_;
+  uint32_t last_id_ = 0;
   std::vector<std::vector<Logged>> log_;
   absl::flat_hash_map<uint32_t, SampleSeries> rest_;  // Zones and timings, by id.
   std::vector<SampleSeries> mesh_;

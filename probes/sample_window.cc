@@ -64,11 +64,11 @@ void SampleWindow::AddRowsFor(std::span<const SampleBatch::Run> runs) {
 void SampleWindow::ForEachRow(absl::Time now, absl::FunctionRef<bool(const Row&)> due,
                               RowWork work) {
   const size_t threads = ThreadsFor(size() - size_of_rows_);
-  const std::vector<SampleBatch> batches = std::exchange(waiting_, {});
+  std::vector<SampleBatch> batches = std::exchange(waiting_, {});
   std::vector<std::vector<SampleSeries::Entry>> entries(batches.size());
   std::vector<std::vector<SampleBatch::Run>> runs_of_each(batches.size());
   ForEachInParallel(batches.size(), threads, [&](size_t i) {
-    SampleBatch::Grouped grouped = batches[i].Group();
+    SampleBatch::Grouped grouped = batches[i].GroupAndFree();
     entries[i] = std::move(grouped.entries);
     runs_of_each[i] = std::move(grouped.runs);
   });
@@ -169,7 +169,8 @@ Aggregate SampleWindow::SummarizeMesh(absl::Time now) {
   Aggregate aggregate = {.now = static_cast<uint32_t>(absl::ToUnixSeconds(now))};
   Summarizer summarizer(options_, now);
   for (SampleSeries& series : mesh_)
-    aggregate.mesh.push_back(summarizer.Summarize(IpAddress(), series).summaries.ToVector());
+    aggregate.mesh.push_back(
+        summarizer.Summarize(IpAddress(), series).summaries.Unpack().ToVector());
   return aggregate;
 }
 

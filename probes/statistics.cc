@@ -29,6 +29,16 @@ float Median(std::span<float> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+float QuickMedian(std::span<float> values) {
+  if (values.size() == 2) return (values[0] + values[1]) / 2;
+  const auto lower = values.begin() + (std::ssize(values) - 1) / 2;
+  // Ages often have one value, but for a few.
+  if (2 * std::ranges::count(values, *lower) > std::ssize(values)) return *lower;
+  std::ranges::nth_element(values, lower);
+  return values.size() % 2 == 1 ? *lower
+                                : (*lower + *std::min_element(lower + 1, values.end())) / 2;
+}
+
 float SupportedLeast(std::span<float> round_trips) {
   std::ranges::sort(round_trips);
   const size_t needed = std::max<size_t>(2, round_trips.size() / kValuesPerSupporter);

@@ -9,9 +9,12 @@
 
 namespace uptier {
 
-// Returns the middle value, or the mean of the middle two. Reorders `values`, which must not be
+// Returns the middle value, or the mean of the middle two. Sorts `values`, which must not be
 // empty.
 float Median(std::span<float> values);
+
+// Like Median, but leaves `values` in no particular order.
+float QuickMedian(std::span<float> values);
 
 // Returns the least of `round_trips` that the others support. Reorders them; they must not be
 // empty.

@@ -17,10 +17,9 @@ std::pair<string_view, string_view> NewAndOldPop(const Move& move) {
 }
 
 std::string CompareCosts(const Move& move, const Plan& plan) {
+  const AddressFacts facts = plan.measurements().About(plan.Decide(move.origin).evidence);
   const auto cost_of = [&](string_view name) {
-    const ProbeSummary* measured =
-        FindSummary(plan.measurements().About(plan.Decide(move.origin).evidence).summaries,
-                    plan.pops().Find(name));
+    const ProbeSummary* measured = FindSummary(facts.summaries, plan.pops().Find(name));
     return absl::StrCat(name,
                         measured == nullptr || !measured->answered()
                             ? " has no answer"

@@ -9,7 +9,7 @@ BUILD_PACKAGES=(
   bazel-bootstrap bazel-rules-java bazel-skylib default-jdk-headless esbuild g++ pkgconf
   protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libbenchmark-dev libc-ares-dev libcli11-dev libcurl4-openssl-dev libgmock-dev
-  libgrpc++-dev libgtest-dev libldns-dev libmicrohttpd-dev libmnl-dev libpq-dev libprotobuf-dev
+  libgrpc++-dev libgtest-dev libjemalloc-dev libldns-dev libmicrohttpd-dev libmnl-dev libpq-dev libprotobuf-dev
   libspdlog-dev libsqlite3-dev libssl-dev libsystemd-dev libtomlplusplus-dev prometheus-cpp-dev
   libvarnishapi-dev libxxhash-dev nginx-dev rapidjson-dev zlib1g-dev ca-certificates
 )

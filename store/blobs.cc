@@ -75,8 +75,8 @@ absl::StatusOr<std::string> PutBlob(
     RETURN_IF_ERROR(store.Write([&](Database& db) {
       for (size_t part = end; part-- > unwritten;) RETURN_IF_ERROR(PutPart(db, digest, blob, part));
       if (unwritten > 0) return absl::OkStatus();
-      RETURN_IF_ERROR(CheckBlob(db, digest));
-      RETURN_IF_ERROR(CheckOtherParts(db, digest, blob.size() - 1));
+      RETURN_IF_ERROR(present != 0 ? CheckBlob(db, digest)
+                                   : CheckOtherParts(db, digest, blob.size() - 1));
       return finish ? finish(db, digest) : absl::OkStatus();
     }));
   } while (unwritten > 0);

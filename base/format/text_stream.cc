@@ -42,15 +42,15 @@ class ByteSource {
   ByteSource& operator=(const ByteSource&) = delete;
   ~ByteSource() { inflateEnd(&gzip_); }
 
-  // Returns the next chunk, which is empty only at the end.
-  absl::StatusOr<std::string> Read() {
+  // Returns the next chunk, which is empty only at the end. It lasts until the next call.
+  absl::StatusOr<string_view> Read() {
     RETURN_IF_ERROR(Refill());
     if (!std::exchange(started_, true) && absl::StartsWith(unread_, "\x1F\x8B")) {
       constexpr int kExpectGzipHeader = 16;
       packed_ = inflateInit2(&gzip_, MAX_WBITS + kExpectGzipHeader) == Z_OK;
     }
     if (packed_) return Inflate();
-    std::string chunk(unread_.substr(0, kChunkBytes));
+    const string_view chunk = unread_.substr(0, kChunkBytes);
     unread_.remove_prefix(chunk.size());
     return chunk;
   }
@@ -65,10 +65,10 @@ class ByteSource {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::string> Inflate() {
-    std::string chunk(kChunkBytes, '\0');
-    gzip_.next_out = reinterpret_cast<Bytef*>(chunk.data());
-    gzip_.avail_out = chunk.size();
+  absl::StatusOr<string_view> Inflate() {
+    inflated_.resize(kChunkBytes);
+    gzip_.next_out = reinterpret_cast<Bytef*>(inflated_.data());
+    gzip_.avail_out = inflated_.size();
     while (gzip_.avail_out > 0) {
       RETURN_IF_ERROR(Refill());
       if (unread_.empty() && between_members_) break;
@@ -84,13 +84,13 @@ class ByteSource {
                                               : "the gzip data is corrupt");
       }
     }
-    chunk.resize(chunk.size() - gzip_.avail_out);
-    return chunk;
+    return string_view(inflated_.data(), inflated_.size() - gzip_.avail_out);
   }
 
   File file_;
   std::string input_;
   string_view unread_ = input_;
+  std::string inflated_;
   z_stream gzip_{};
   bool started_ = false;
   bool packed_ = false;
@@ -138,7 +138,7 @@ class TextStream::Decoder {
 
   // Appends more text to `out`. Returns false at the end.
   absl::StatusOr<bool> Read(std::string& out) {
-    ASSIGN_OR_RETURN(const std::string chunk, source_.Read());
+    ASSIGN_OR_RETURN(const string_view chunk, source_.Read());
     const bool first = !std::exchange(started_, true);
     if (first) {
       if (absl::StartsWith(chunk, "PK\x03\x04")) {
@@ -146,8 +146,7 @@ class TextStream::Decoder {
       }
       wide_encoding_ = WideEncoding(chunk);
     }
-    pending_ += chunk;
-    string_view bytes = pending_;
+    string_view bytes = pending_.empty() ? chunk : pending_.append(chunk.data(), chunk.size());
     const size_t start = out.size();
     RETURN_IF_ERROR(wide_encoding_ != nullptr ? AppendAsUtf8(wide_encoding_, bytes, out)
                                               : AppendNarrow(bytes, chunk.empty(), out));
@@ -169,7 +168,10 @@ class TextStream::Decoder {
       bytes.remove_prefix(taken.size());
       return taken;
     };
-    if (IsAscii(bytes)) absl::StrAppend(&out, take_until(bytes.end()));
+    if (IsAscii(bytes)) {
+      out.append(bytes.data(), bytes.size());
+      bytes = {};
+    }
     while (!bytes.empty()) {
       absl::StrAppend(&out, take_until(std::ranges::find_if_not(bytes, is_ascii)));
       const char* run_end = std::ranges::find_if(bytes, is_ascii);

@@ -13,7 +13,9 @@ std::vector<Disc> SeparateDiscs(std::span<const Disc> smallest_first, double sla
   std::vector<Disc> separate;
   for (const Disc& disc : smallest_first) {
     const auto is_apart = [&](const Disc& other) {
-      return disc.centre->KmTo(*other.centre) > disc.radius_km() + other.radius_km() + slack_km;
+      const double touching_km = disc.radius_km() + other.radius_km() + slack_km;
+      return disc.centre->KmToAtMost(*other.centre) > touching_km &&
+             disc.centre->KmTo(*other.centre) > touching_km;
     };
     if (std::ranges::all_of(separate, is_apart)) separate.push_back(disc);
     if (separate.size() == kMostInstancesCounted) break;

@@ -115,7 +115,8 @@ Vetting VetPops(const Inventory& pops, const Aggregate& probes, const Policy& po
     Suspects found;
     for (const ProbedAddress& target : std::span(probes.addresses).subspan(first, end - first)) {
       if (most_outliers(target.summaries.size()) == 0) continue;
-      const std::vector<Disc> discs = Discs(target.summaries, pops, vetting.is_suspect);
+      const SharedArray<ProbeSummary> summaries = target.summaries.Unpack();
+      const std::vector<Disc> discs = Discs(summaries, pops, vetting.is_suspect);
       const size_t outliers = most_outliers(discs.size());
       const std::vector<Conflict> conflicts =
           ConflictsFromOutliers(discs, outliers, mesh.verified, policy);

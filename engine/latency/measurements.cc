@@ -72,11 +72,11 @@ void Measurements::CheckAddresses(const Measurements* earlier) {
   const auto check = [&](const ProbedAddress* was, const ProbedAddress* is) {
     if (is == nullptr) return;
     Verdict& verdict = verdicts_[is - probes_.addresses.data()];
-    if (was != nullptr && was->summaries == is->summaries) {
+    if (was != nullptr && was->summaries.IsSharedWith(is->summaries)) {
       verdict = earlier->verdicts_[was - before.addresses.data()];
       return;
     }
-    const AnycastResult result = CheckAnycast(is->summaries, *pops_, vetting_, policy_);
+    const AnycastResult result = CheckAnycast(is->summaries.Unpack(), *pops_, vetting_, policy_);
     verdict = {result.verdict, result.vantage_points, result.instances,
                result.proof ? result.proof->a : kNoPop, result.proof ? result.proof->b : kNoPop};
   };
@@ -95,8 +95,8 @@ std::vector<std::vector<const ProbedAddress*>> Measurements::SortIntoRegions() {
     for (size_t i = first; i < end; ++i) {
       const ProbedAddress& probed = probes_.addresses[i];
       const AddressFacts facts = {
-          probed.address, probed.summaries, {verdicts_[i].anycast}, ranges_->Find(probed.address)};
-      places[i] = {facts.region(), facts.placed_by_round_trips()};
+          probed.address, {}, {verdicts_[i].anycast}, ranges_->Find(probed.address)};
+      places[i] = {facts.region(), !facts.hides_its_backend()};
     }
   });
   std::vector<std::vector<const ProbedAddress*>> voters(catalogue().size());
@@ -116,14 +116,14 @@ AddressFacts Measurements::About(IpAddress address, const Zone& zone) const {
 AddressFacts Measurements::About(const ProbedAddress& probed, const Zone& zone) const {
   const Verdict& verdict = verdicts_[&probed - probes_.addresses.data()];
   AddressFacts facts = {probed.address,
-                        probed.summaries,
+                        probed.summaries.Unpack(),
                         {verdict.anycast, verdict.vantage_points, verdict.instances},
                         ranges_->Find(probed.address),
                         probes_.SecondsSince(probed)};
   if (!facts.hides_its_backend()) return facts;
   if (verdict.anycast == Anycast::kYes) {
     const auto disc_of = [&](PopId pop) {
-      return Disc{&*pops()[pop].location, FindSummary(probed.summaries, pop)};
+      return Disc{&*pops()[pop].location, FindSummary(facts.summaries, pop)};
     };
     facts.anycast.proof = ConflictOf(disc_of(verdict.proof_a), disc_of(verdict.proof_b));
   }

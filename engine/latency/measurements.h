@@ -27,7 +27,8 @@ namespace uptier {
 // What is known about one address. The pointers last as long as the Measurements.
 struct AddressFacts {
   IpAddress address;
-  std::span<const ProbeSummary> summaries;
+  SharedArray<ProbeSummary>
+      summaries;  // Unpacked for these facts, so they end with their last copy.
   AnycastResult anycast;
   const Range* range = nullptr;
   uint32_t older_by = 0;  // How many seconds older the samples are than their summaries say.
@@ -101,6 +102,11 @@ class Measurements {
   // Like the other overload, with no search. `probed` must be an element of probes().addresses.
   AddressFacts About(const ProbedAddress& probed, const Zone& zone = {}) const;
 
+  // Returns About(probed).anycast.verdict, and unpacks nothing.
+  Anycast VerdictOn(const ProbedAddress& probed) const {
+    return verdicts_[&probed - probes_.addresses.data()].anycast;
+  }
+
   // Returns the anycast instances of `address`, or none unless it is anycast.
   std::vector<AnycastInstance> InstancesOf(IpAddress address) const;
 
@@ -128,7 +134,7 @@ class Measurements {
   };
 
   void CheckAddresses(const Measurements* earlier);
-  // Returns, for each region, the addresses that vote there. Also fills `probed_regions_`.
+  // Returns, for each region, the addresses that may vote there. Also fills `probed_regions_`.
   std::vector<std::vector<const ProbedAddress*>> SortIntoRegions();
 
   std::shared_ptr<const Inventory> pops_;

@@ -14,12 +14,6 @@ constexpr auto kCheaper = [](const Candidate& a, const Candidate& b) {
 
 void SortByCost(std::vector<Candidate>& candidates) { std::ranges::sort(candidates, kCheaper); }
 
-void SortFirstByCost(std::vector<Candidate>& candidates, size_t places) {
-  const auto middle =
-      candidates.begin() + static_cast<ptrdiff_t>(std::min(places, candidates.size()));
-  std::ranges::partial_sort(candidates, middle, kCheaper);
-}
-
 std::vector<Candidate> Candidates(std::span<const ProbeSummary> summaries, const Inventory& pops,
                                   const Policy& policy) {
   std::vector<Candidate> ranking;

@@ -29,9 +29,6 @@ inline double CostMs(const ProbeSummary& summary, const Policy& policy) {
 // Sorts `candidates` cheapest first, and by name among equals.
 void SortByCost(std::vector<Candidate>& candidates);
 
-// Like SortByCost, but sorts only the first `places`, and leaves the rest in no order.
-void SortFirstByCost(std::vector<Candidate>& candidates, size_t places);
-
 // Returns the PoPs of tier 1 and 2 that got an answer, with their costs.
 std::vector<Candidate> Candidates(std::span<const ProbeSummary> summaries, const Inventory& pops,
                                   const Policy& policy);

@@ -187,8 +187,13 @@ class SteadyAddresses {
   }
 
   bool Has(const ProbedAddress& was, const ProbedAddress& is) {
-    const AddressFacts then = before_.measurements().About(was);
+    const Measurements& earlier = before_.measurements();
     const AddressFacts now = after_.measurements().About(is);
+    const AddressFacts then = &earlier.ranges() == &after_.measurements().ranges() &&
+                                      was.summaries.IsSharedWith(is.summaries) &&
+                                      earlier.VerdictOn(was) == now.anycast.verdict
+                                  ? now
+                                  : earlier.About(was);
     if (then.anycast.verdict != now.anycast.verdict ||
         (then.range != now.range &&
          before_.catalogue().NameOf(then.region()) != after_.catalogue().NameOf(now.region()))) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -43,7 +44,16 @@ class Eligibility {
   // `summaries` are the probes of that address.
   Eligibility For(IpAddress address, std::span<const ProbeSummary> summaries) const;
 
-  Ineligibility WhyIneligible(PopId pop) const;
+  Ineligibility WhyIneligible(PopId pop) const {
+    if (pops_->ContourOf(pop) != contour_) return Ineligibility::kOtherContour;
+    if ((*pops_)[pop].tier == 3) return Ineligibility::kTier3;
+    if ((*known_)[pop] != Ineligibility::kNone) return (*known_)[pop];
+    if (std::ranges::count(out_, pop) > 0) return Ineligibility::kOut;
+    if (needs_ipv6_ && !(*pops_)[pop].ipv6) return Ineligibility::kNoIpv6;
+    const ProbeSummary* summary = summaries_.empty() ? nullptr : FindSummary(summaries_, pop);
+    return summary != nullptr && !summary->answered() ? Ineligibility::kNoAnswer
+                                                      : Ineligibility::kNone;
+  }
   bool Allows(PopId pop) const { return WhyIneligible(pop) == Ineligibility::kNone; }
 
  private:
@@ -52,7 +62,7 @@ class Eligibility {
   const std::vector<Ineligibility>* known_;
   std::span<const PopId> out_;
   bool needs_ipv6_ = false;
-  std::span<const ProbeSummary> summaries_;
+  std::span<const ProbeSummary> summaries_;  // Empty unless some, and not all, got an answer.
 };
 
 }  // namespace uptier

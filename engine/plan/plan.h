@@ -39,9 +39,9 @@ struct Placement;
 // outlive the plan.
 struct Selection {
   OriginId id;
-  std::vector<Candidate> ranking;             // The eligible PoPs, best first.
-  std::span<const ProbeSummary> round_trips;  // Empty unless the ranking is by these.
-  uint16_t pool_fingerprint = 0;              // See StickyChoice::pool_fingerprint.
+  std::vector<Candidate> ranking;         // The eligible PoPs, best first.
+  SharedArray<ProbeSummary> round_trips;  // Empty unless the ranking is by these.
+  uint16_t pool_fingerprint = 0;          // See StickyChoice::pool_fingerprint.
   // Set if the ranking is by first-byte timings: whether they place the backend.
   std::optional<bool> backend_placed;
 };

@@ -73,9 +73,13 @@ Decision Plan::DecideNamed(std::span<const PopId> out, const NamedOrigin& origin
   }
   const std::vector<Placement> placements =
       Placements(origin, group, *measurements_, overrides_->hints, *choices_);
-  const std::vector<Ineligibility> ineligible =
-      PoolIneligibility(placements, general(), *measurements_);
-  const Eligibility eligibility = Given(ineligible);
+  // Most origins have one address, and are spared a pass over every PoP.
+  const bool is_lone = placements.size() == 1 && placements[0].server.weight > 0;
+  std::vector<Ineligibility> ineligible;
+  if (!is_lone) ineligible = PoolIneligibility(placements, general(), *measurements_);
+  const Eligibility eligibility =
+      is_lone ? general().For(placements[0].server.address, placements[0].facts.summaries)
+              : Given(ineligible);
   const Placement& representative = Representative(placements);
 
   // A hostname's hint and bucket region describe its main servers. A standby or a copy is

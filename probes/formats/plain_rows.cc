@@ -1,11 +1,14 @@
 #include "probes/formats/plain_rows.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cstring>
 
 #include "base/parallel.h"
 #include "base/stable_hash.h"
 #include "base/timestamp.h"
+#include "base/words.h"
 
 namespace uptier {
 namespace {
@@ -15,66 +18,70 @@ constexpr size_t kBytesPerThread = size_t{256} << 10;
 
 constexpr size_t kLeastBatches = 64;
 
-// Returns the value of a plain decimal, 0 for an empty field, or nullopt for anything else. With up
-// to 15 digits both the digits and the scale are exact, so their quotient is what strtod gives.
-std::optional<float> ParseDecimal(string_view text) {
+struct Decimal {
+  uint64_t digits = 0;
+  double scale = 1;
+};
+
+// Reads a decimal of any length up to 15, where both the digits and the scale are still exact.
+std::optional<Decimal> ReadLongDecimal(string_view text) {
   constexpr size_t kMostDigits = 15;
   if (text.size() > kMostDigits || text == ".") return std::nullopt;
-  uint64_t digits = 0;
-  uint64_t scale = 0;
-  for (const char c : text) {
-    if (c == '.' && scale == 0) {
-      scale = 1;
-    } else if (c >= '0' && c <= '9') {
-      digits = 10 * digits + (c - '0');
-      scale *= 10;
-    } else {
-      return std::nullopt;
-    }
+  Decimal decimal;
+  for (bool in_fraction = false; const char c : text) {
+    if (c == '.' && !std::exchange(in_fraction, true)) continue;
+    if (c < '0' || c > '9') return std::nullopt;
+    decimal = {10 * decimal.digits + (c - '0'), in_fraction ? 10 * decimal.scale : 1};
   }
-  const double ms = static_cast<double>(digits) / static_cast<double>(std::max<uint64_t>(scale, 1));
-  return ms <= kMaxProbeMs ? std::optional(static_cast<float>(ms)) : std::nullopt;
+  return decimal;
 }
 
-// For a few bytes, a call to memcmp costs more than the comparison.
-bool SameShortText(string_view a, string_view b) {
-  size_t same = 0;
-  while (same < a.size() && same < b.size() && a[same] == b[same]) ++same;
-  return same == a.size() && same == b.size();
+// Like ReadLongDecimal, and far quicker for the usual few digits on each side of a point.
+std::optional<Decimal> ReadDecimal(string_view text) {
+  if (text.size() < 2 || text.size() > 8) return ReadLongDecimal(text);
+  const uint64_t word = LoadWord(text.data(), text.size());
+  const size_t whole = LeadingDigits(word);
+  if (whole == text.size()) return Decimal{ValueOfDigits(word, whole)};
+  const uint64_t before_point = (uint64_t{1} << 8 * whole) - 1;
+  const uint64_t joined = (word & before_point) | (word >> 8 & ~before_point);
+  const size_t digits = text.size() - 1;
+  if (text[whole] != '.' || LeadingDigits(joined) != digits) return std::nullopt;
+  static constexpr double kScales[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
+  return Decimal{ValueOfDigits(joined, digits), kScales[digits - whole]};
 }
 
 }  // namespace
 
-// Parses the rows of one slice. A row mostly has the address or the time of the row before, and the
-// PoPs mostly repeat in one order. Each of these guesses saves a look-up.
+// Parses the rows of one slice.
 class PlainRows::Scanner {
  public:
-  Scanner(const Inventory& pops, const Layout& layout)
-      : pops_(pops), layout_(layout), successors_(pops.size()) {
-    for (const char c : {layout.delimiter, '\n', '\r', '"', '#'})
-      ends_field_[static_cast<uint8_t>(c)] = true;
-  }
+  Scanner(const Inventory& pops, const Layout& layout) : pops_(pops), layout_(layout) {}
 
   // Parses rows until one is not plain. The slice's text must end with a line break.
   void Scan(Slice& slice) {
-    for (const char* next = slice.text.begin(); next != slice.text.end() && ReadRow(next);) {
-      slice.rows[hash_ & (slice.rows.size() - 1)].push_back(row_);
-      if (row_.entry.unix_seconds != SampleSeries::kUntimed) slice.timed.push_back(row_.entry);
+    const bool has_times = std::ranges::count(layout_.fields, Field::kWhen) > 0;
+    for (const char* next = slice.text.begin();
+         next != slice.text.end() && ReadRow(next, slice.text.end());) {
+      slice.rows[StableHash(row_.address) & (slice.rows.size() - 1)].push_back(row_);
+      if (has_times) slice.timed.push_back(row_.entry);
       ++slice.lines_taken;
       slice.bytes_taken = next - slice.text.begin();
     }
   }
 
  private:
-  bool ReadRow(const char*& next) {
+  // A field is cut at the one character that should end it. Any other that has a meaning in CSV
+  // then makes the field bad.
+  bool ReadRow(const char*& next, const char* end) {
     const char* const start = next;
     for (const Field& field : layout_.fields) {
-      const char* const begin = next;
-      while (!ends_field_[static_cast<uint8_t>(*next)]) ++next;
-      if (!ReadField(field, string_view(begin, next - begin))) return false;
       const bool last = &field == &layout_.fields.back();
-      if (last && *next == '\r') ++next;
-      if (*next++ != (last ? '\n' : layout_.delimiter)) return false;
+      const auto* const stop =
+          static_cast<const char*>(std::memchr(next, last ? '\n' : layout_.delimiter, end - next));
+      if (stop == nullptr) return false;
+      const bool has_return = last && stop != next && stop[-1] == '\r';
+      if (!ReadField(field, string_view(next, stop - next - (has_return ? 1 : 0)))) return false;
+      next = stop + 1;
     }
     return next - start <= ptrdiff_t{kMaxRecordBytes};
   }
@@ -82,7 +89,7 @@ class PlainRows::Scanner {
   bool ReadField(Field field, string_view text) {
     switch (field) {
       case Field::kIgnored:
-        return true;
+        return IsBare(text);
       case Field::kMustBeEmpty:
         return text.empty();
       case Field::kProber:
@@ -92,34 +99,45 @@ class PlainRows::Scanner {
       case Field::kWhen:
         return ReadTime(text);
       case Field::kRoundTrip:
-        const std::optional<float> ms = ParseDecimal(text);
-        row_.entry.rtt_ms = ms.value_or(0);
-        return ms.has_value();
+        return ReadRoundTrip(text);
     }
     return false;
   }
 
+  bool IsBare(string_view text) const {
+    return std::ranges::none_of(text, [this](char c) {
+      return c == layout_.delimiter || c == '\n' || c == '\r' || c == '"' || c == '#';
+    });
+  }
+
+  // The quotient is what strtod gives. An empty field is 0.
+  bool ReadRoundTrip(string_view text) {
+    const std::optional<Decimal> decimal = ReadDecimal(text);
+    if (!decimal) return false;
+    const double ms = static_cast<double>(static_cast<int64_t>(decimal->digits)) / decimal->scale;
+    row_.entry.rtt_ms = static_cast<float>(ms);
+    return ms <= kMaxProbeMs;
+  }
+
   bool ReadProber(string_view text) {
-    PopId& guess = successors_[row_.entry.pop];
-    if (!SameShortText(pops_[guess].name, text)) {
-      const PopId pop = pops_.Find(text);
-      if (pop == kNoPop) return false;
-      guess = pop;
-    }
-    row_.entry.pop = guess;
-    return true;
+    const auto look_up = [&] { return IsBare(text) ? pops_.Find(text) : kNoPop; };
+    if (text.empty() || text.size() >= 8) return (row_.entry.pop = look_up()) != kNoPop;
+    const uint64_t word = LoadWord(text.data(), text.size()) | uint64_t{text.size()} << 56;
+    auto& [name, pop] = short_names_[Scramble(word) % short_names_.size()];
+    if (std::exchange(name, word) != word) pop = look_up();
+    return (row_.entry.pop = pop) != kNoPop;
   }
 
   bool ReadAddress(string_view text) {
-    if (text == address_text_) return !text.empty();
-    address_text_ = text;
-    row_.address = IpAddress::TryParse(text).value_or(IpAddress());
-    hash_ = StableHash(row_.address);
-    return row_.address != IpAddress() && row_.address != AnyAddress();
+    const std::optional<IpAddress> address = IpAddress::TryParse(text);
+    if (!address) return false;
+    row_.address = *address;
+    return *address != IpAddress() && *address != AnyAddress();
   }
 
   bool ReadTime(string_view text) {
-    if (text == std::exchange(time_text_, text)) return true;
+    if (text == std::exchange(time_text_, text)) return true;  // As in one round.
+    if (!IsBare(text)) return false;
     const absl::StatusOr<absl::Time> time = ParseTimestamp(text);
     // An entry keeps whole seconds, but the recording's clock does not, so a time with a fraction
     // is left to the general reader.
@@ -130,10 +148,8 @@ class PlainRows::Scanner {
 
   const Inventory& pops_;
   const Layout& layout_;
-  std::array<bool, 256> ends_field_{};
-  std::vector<PopId> successors_;
-  string_view address_text_;
-  uint64_t hash_ = 0;  // Of the row's address.
+  // A cache of the PoPs whose names fit into a word with their length.
+  std::array<std::pair<uint64_t, PopId>, 2048> short_names_{};
   string_view time_text_;
   Row row_ = {.entry = {.unix_seconds = SampleSeries::kUntimed}};
 };
@@ -162,8 +178,11 @@ LinesTaken PlainRows::Take(string_view text, size_t first_line, const Layout& la
   size_t used = 0;
   for (bool whole = true; whole && used < threads; ++used) {
     const Slice& slice = slices_[used];
-    for (size_t line = first_line + taken.lines; const SampleSeries::Entry& entry : slice.timed)
-      clock_.Observe(absl::FromUnixSeconds(entry.unix_seconds), entry.pop, line++);
+    for (size_t line = first_line + taken.lines; const SampleSeries::Entry& entry : slice.timed) {
+      if (entry.unix_seconds != SampleSeries::kUntimed)
+        clock_.Observe(absl::FromUnixSeconds(entry.unix_seconds), entry.pop, line);
+      ++line;
+    }
     taken.lines += slice.lines_taken;
     taken.bytes += slice.bytes_taken;
     whole = slice.bytes_taken == slice.text.size();
@@ -171,9 +190,7 @@ LinesTaken PlainRows::Take(string_view text, size_t first_line, const Layout& la
   ForEachInParallel(batches_.size(), threads, [&](size_t index) {
     // The batch is filled as a local, which shares no cache line with another thread's.
     SampleBatch batch = std::move(batches_[index]);
-    for (size_t i = 0; i < used; ++i) {
-      for (const Row& row : slices_[i].rows[index]) batch.Add(row.address, row.entry);
-    }
+    for (size_t i = 0; i < used; ++i) batch.Add(slices_[i].rows[index]);
     batches_[index] = std::move(batch);
   });
   return taken;

@@ -36,10 +36,7 @@ class PlainRows {
   void MoveInto(SampleWindow& window) &&;
 
  private:
-  struct Row {
-    IpAddress address;
-    SampleSeries::Entry entry;
-  };
+  using Row = SampleBatch::RoundTrip;
 
   // One thread's part of the text. Aligned, so that threads do not write to one cache line.
   struct alignas(64) Slice {

@@ -81,7 +81,7 @@ std::optional<ProbeTimes> RecordedTimes(const Setup& setup) {
   const std::vector<ProbedAddress>& addresses = setup.recorded_probes.addresses;
   std::vector<absl::Duration> ages;
   for (size_t i = 0; i < addresses.size(); i += 1 + addresses.size() / kSampled) {
-    const std::span<const ProbeSummary> summaries = addresses[i].summaries;
+    const SharedArray<ProbeSummary> summaries = addresses[i].summaries.Unpack();
     if (!summaries.empty())
       ages.push_back(std::ranges::min(summaries, {}, &ProbeSummary::age_seconds).age());
   }

@@ -71,8 +71,8 @@ std::string PinReview::OfOrigin(const OriginId& origin) {
   const Decision decision = own.Decide(origin);
   if (const string_view why = WhyOverruled(decision); !why.empty())
     return absl::StrCat(why, ", which comes before a pin");
-  const Eligibility eligibility = own.general().For(
-      decision.evidence, own.measurements().About(decision.evidence, origin.zone).summaries);
+  const AddressFacts facts = own.measurements().About(decision.evidence, origin.zone);
+  const Eligibility eligibility = own.general().For(decision.evidence, facts.summaries);
   if (std::string why = WhyPassedOver(pin, decision.tiers, eligibility, own); !why.empty())
     return why;
   if (own.DecideAt(kNoPop, origin).basis == Basis::kParent)

@@ -1,7 +1,5 @@
 #include "service/planning/planner.h"
 
-#include <malloc.h>
-
 #include "base/os/log.h"
 #include "engine/health/admission.h"
 #include "engine/plan/diff.h"
@@ -267,10 +265,7 @@ absl::Status Planner::RunShadowRound(const PlanInputs& base) {
 
 absl::Status Planner::EndRound() {
   const Metrics::Timer timer(metrics_, Metrics::Work::kRound);
-  const absl::Status status = TryEndRound();
-  // Without this, each thread that has ever ended a round would keep a round's memory.
-  malloc_trim(0);
-  return round_error_.Note(status, "round.failed");
+  return round_error_.Note(TryEndRound(), "round.failed");
 }
 
 absl::Status Planner::TryEndRound() {

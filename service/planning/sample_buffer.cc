@@ -167,9 +167,9 @@ void SampleBuffer::SetWindow(const SampleWindow& window) {
   const size_t planned = window.rows().size() - unplanned.size();
 
   const absl::MutexLock lock(&mutex_);
-  pending_.ForEachAddress([&](IpAddress address) {
+  for (const IpAddress address : pending_.addresses()) {
     if (probes.Find(address) == nullptr) unplanned.insert(address);
-  });
+  }
   addresses_ = planned + unplanned.size();
   unplanned_.swap(unplanned);
 }

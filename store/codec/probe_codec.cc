@@ -142,7 +142,7 @@ void AddSummaries(std::span<const ProbeSummary> summaries, StoredTarget& out) {
 void AddProbedAddress(const ProbedAddress& probed, TargetWriter& writer) {
   StoredTarget& out = writer.Add(probed.address);
   out.set_as_of(probed.as_of);
-  AddSummaries(probed.summaries, out);
+  AddSummaries(probed.summaries.Unpack(), out);
   for (const ZoneUse& use : probed.zones) AddZone(use, 0, out);
   for (const Timings& timings : probed.timings) {
     StoredTarget& timed = writer.Add(probed.address);

@@ -34,7 +34,7 @@ TEST(Overlay, KeepsTheNewerSummaryOfEachPopAndTarget) {
   const Aggregate probes = Overlay({{{old_only, older}, {both, older}}, {{}, {}, older}},
                                    {{{both, {{.pop = 1, .least_ms = 2}}}}});
   ASSERT_TRUE(probes.Find(old_only) != nullptr);
-  const std::span<const ProbeSummary> merged = probes.Find(both)->summaries;
+  const SharedArray<ProbeSummary> merged = probes.Find(both)->summaries.Unpack();
   ASSERT_EQ(merged.size(), 2);
   EXPECT_EQ(merged[0].least_ms, 1);
   EXPECT_EQ(merged[1].least_ms, 2);
@@ -49,8 +49,8 @@ TEST(Overlay, TheBasesAgesStandStillWhileTheNewerOnesGrow) {
   };
   const Aggregate probes = Overlay(aggregate(0, 100), aggregate(1, 160));
   const ProbedAddress& probed = probes.addresses.at(0);
-  EXPECT_EQ(probed.summaries[0].age_seconds + probes.SecondsSince(probed), 5);
-  EXPECT_EQ(probed.summaries[1].age_seconds + probes.SecondsSince(probed), 65);
+  EXPECT_EQ(probed.summaries.Unpack()[0].age_seconds + probes.SecondsSince(probed), 5);
+  EXPECT_EQ(probed.summaries.Unpack()[1].age_seconds + probes.SecondsSince(probed), 65);
 }
 
 TEST(SayTheSame, GoesByTheAgesThatSamplesHaveNow) {

@@ -17,7 +17,7 @@ class SampleWindowTest : public testing::Test {
   }
 
   Aggregate At(int time) { return window.Summarize(absl::FromUnixSeconds(time)); }
-  ProbeSummary SummaryAt(int time) { return At(time).addresses.at(0).summaries.ToVector().at(0); }
+  ProbeSummary SummaryAt(int time) { return At(time).addresses.at(0).summaries.Unpack().ToVector().at(0); }
 
   SampleWindow window;
 };
@@ -88,8 +88,8 @@ TEST_F(SampleWindowTest, TakesTheSamplesOfAddressesAndOfPopsFromBatches) {
   EXPECT_EQ(window.size(), 7);
   const Aggregate probes = At(0);
   EXPECT_EQ(window.size(), 7);
-  EXPECT_EQ(probes.addresses.at(0).summaries[0].samples, 3);
-  EXPECT_EQ(probes.addresses.at(1).summaries[0].samples, 2);
+  EXPECT_EQ(probes.addresses.at(0).summaries.Unpack()[0].samples, 3);
+  EXPECT_EQ(probes.addresses.at(1).summaries.Unpack()[0].samples, 2);
   EXPECT_EQ(probes.Between(0, 1)->samples, 2);
 }
 
@@ -102,9 +102,9 @@ TEST_F(SampleWindowTest, SummarizesOnlyTheAddressesThatHaveChanged) {
   Add({{1, 90'000}}, "192.0.2.2");
   const Aggregate second = At(90'000);
   ASSERT_EQ(second.addresses.size(), 2);
-  EXPECT_EQ(second.addresses[0].summaries.begin(), first.addresses[0].summaries.begin());
+  EXPECT_TRUE(second.addresses[0].summaries.IsSharedWith(first.addresses[0].summaries));
   EXPECT_EQ(second.SecondsSince(second.addresses[0]), 40'000);
-  EXPECT_EQ(second.addresses[1].summaries[0].samples, 2);
+  EXPECT_EQ(second.addresses[1].summaries.Unpack()[0].samples, 2);
   EXPECT_THAT(window.Changes(), testing::ElementsAre(Ip("192.0.2.2"), Ip("192.0.2.3")));
 }
 

@@ -1,5 +1,6 @@
 #include "probes/statistics.h"
 
+#include <random>
 #include <utility>
 #include <vector>
 
@@ -7,6 +8,16 @@
 
 namespace uptier {
 namespace {
+
+TEST(QuickMedian, IsTheMedian) {
+  std::mt19937 random(1);
+  for (int turn = 0; turn < 2000; ++turn) {
+    std::vector<float> values(1 + random() % 8);
+    for (float& value : values) value = static_cast<float>(random() % 3);
+    std::vector<float> copy = values;
+    ASSERT_EQ(QuickMedian(values), Median(copy)) << turn;
+  }
+}
 
 TEST(SupportedLeast, TakesTheLowestRoundTripThatOthersBearOut) {
   const std::pair<std::vector<float>, float> cases[] = {

@@ -33,13 +33,5 @@ TEST(Ranking, LeavesOutTier3AndPopsWithNoAnswerAndBreaksTiesByName) {
       ElementsAre(id("ORD"), id("HKG"), id("SIN")));
 }
 
-TEST(Ranking, SortsAsManyPlacesAsAreAskedForOrAsThereAre) {
-  std::vector<Candidate> candidates = {{0, 9}, {3, 2}, {2, 7}, {1, 2}};
-  SortFirstByCost(candidates, 2);
-  EXPECT_THAT(RankedPops({candidates[0], candidates[1]}), ElementsAre(1, 3));
-  SortFirstByCost(candidates, 99);
-  EXPECT_THAT(RankedPops(candidates), ElementsAre(1, 3, 2, 0));
-}
-
 }  // namespace
 }  // namespace uptier

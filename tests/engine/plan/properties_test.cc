@@ -155,7 +155,7 @@ TEST_P(Property, ThePrunedSearchFindsEveryConflict) {
   world.ProbeOrigins(5);
   const Plan plan = world.scenario.Build();
   for (const ProbedAddress& target : plan.measurements().probes().addresses) {
-    std::vector<ProbeSummary> summaries = target.summaries.ToVector();
+    std::vector<ProbeSummary> summaries = target.summaries.Unpack().ToVector();
     for (ProbeSummary& m : summaries) m.first_round_ms = m.last_round_ms = m.least_ms;
     const std::vector<Disc> discs =
         Discs(summaries, plan.pops(), std::vector<bool>(plan.pops().size()));

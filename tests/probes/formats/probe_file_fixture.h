@@ -24,7 +24,7 @@ class ProbeFileTest : public testing::Test {
   }
 
   std::vector<ProbeSummary> Measure(const std::string& rows) {
-    return Read(rows).value().addresses.at(0).summaries.ToVector();
+    return Read(rows).value().addresses.at(0).summaries.Unpack().ToVector();
   }
 
   // Returns "POP>TARGET=RTT@TIME " for each sample of a file in any format, or else the error.

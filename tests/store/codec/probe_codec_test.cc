@@ -19,9 +19,9 @@ class ProbeCodecTest : public testing::Test {
     const ProbedAddress& probed = probes.addresses.at(0);
     EXPECT_EQ(probed.address, address);
     ASSERT_EQ(probed.summaries.size(), 2);
-    EXPECT_EQ(FindSummary(probed.summaries, after.Find("ORD"))->typical_ms, 2);
-    EXPECT_EQ(probed.summaries[1].loss, 1);
-    EXPECT_EQ(probed.summaries[1].age(), absl::Minutes(1));
+    EXPECT_EQ(FindSummary(probed.summaries.Unpack(), after.Find("ORD"))->typical_ms, 2);
+    EXPECT_EQ(probed.summaries.Unpack()[1].loss, 1);
+    EXPECT_EQ(probed.summaries.Unpack()[1].age(), absl::Minutes(1));
     EXPECT_TRUE(probed.zones.ToVector().at(0).timed);
     EXPECT_EQ(probed.timings.ToVector().at(0).summaries.at(0).typical_ms, 9);
     EXPECT_EQ(probes.Between(after.Find("SIN"), after.Find("ORD"))->least_ms, 200);
