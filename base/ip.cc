@@ -8,8 +8,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "base/dotted_decimal.h"
 #include "base/text.h"
-#include "base/words.h"
 
 namespace uptier {
 namespace {
@@ -18,32 +18,6 @@ constexpr int kV4Offset = 96;
 
 absl::uint128 HostMask(int fixed_bits) {
   return fixed_bits >= 128 ? 0 : absl::Uint128Max() >> fixed_bits;
-}
-
-// Accepts what inet_pton does, in a fraction of its time: a recording has millions of addresses.
-std::optional<uint32_t> ParseDottedDecimal(string_view text) {
-  if (text.size() < 7 || text.size() > 15) return std::nullopt;
-  const size_t head = std::min<size_t>(text.size(), 8);
-  uint64_t word = LoadWord(text.data(), head);
-  uint64_t next_word =
-      head < 8 ? 0 : LoadLittleEndian<uint64_t>(text.end() - 8) >> 8 >> 8 * (15 - text.size());
-  uint32_t bits = 0;
-  size_t read = 0;
-  bool valid = true;
-  for (int place = 0; place < 4; ++place) {
-    const size_t digits = std::clamp<size_t>(LeadingDigits(word), 1, 3);
-    const uint32_t octet = ValueOfDigits(word, digits);
-    constexpr uint32_t kLeastWithDigits[] = {0, 0, 10, 100};
-    valid &= LeadingDigits(word) == digits;
-    valid &= octet - kLeastWithDigits[digits] <= UINT8_MAX - kLeastWithDigits[digits];
-    valid &= place == 3 || (word >> 8 * digits & 0xFF) == '.';
-    bits = bits << 8 | octet;
-    const size_t shift = 8 * (digits + 1);
-    word = word >> shift | next_word << (64 - shift);
-    next_word >>= shift;
-    read += digits + 1;
-  }
-  return valid && read == text.size() + 1 ? std::optional(bits) : std::nullopt;
 }
 
 }  // namespace

@@ -25,15 +25,13 @@ class SharedArray {
   using const_iterator = const T*;
 
   SharedArray() = default;
-  explicit SharedArray(std::span<const T> elements)
-      : SharedArray(elements.size(), [next = elements.begin()]() mutable { return *next++; }) {}
+  explicit SharedArray(std::span<const T> elements) {
+    std::uninitialized_copy(elements.begin(), elements.end(), Allocate(elements.size()));
+  }
   // Makes each element in turn from what `make()` returns.
   template <std::invocable Make>
   SharedArray(size_t size, Make make) {
-    if (size == 0) return;
-    header_ = new (::operator new(sizeof(Header) + size * sizeof(T)))
-        Header{1, static_cast<uint32_t>(size)};
-    T* const elements = reinterpret_cast<T*>(header_ + 1);
+    T* const elements = Allocate(size);
     for (size_t i = 0; i < size; ++i) new (elements + i) T(make());
   }
   // NOLINTNEXTLINE(google-explicit-constructor): it takes a vector's place.
@@ -71,6 +69,14 @@ class SharedArray {
     std::atomic<uint32_t> owners;
     uint32_t size;
   };
+
+  // Returns room for `size` elements, which the caller must construct.
+  T* Allocate(size_t size) {
+    if (size == 0) return nullptr;
+    void* const memory = ::operator new(sizeof(Header) + size * sizeof(T));
+    header_ = new (memory) Header{1, static_cast<uint32_t>(size)};
+    return reinterpret_cast<T*>(header_ + 1);
+  }
 
   // Not inlined, since GCC 12 then takes the release of two copies for a use after free.
   [[gnu::noinline]] static void Release(Header* header) {

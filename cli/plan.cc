@@ -1,3 +1,6 @@
+#include <sys/mman.h>
+
+#include <cstdlib>
 #include <iostream>
 
 #include "cli/common_flags.h"
@@ -6,6 +9,17 @@
 namespace uptier {
 namespace {
 
+// A large recording touches a hundred megabytes once, and the faults of small pages would take a
+// tenth of the run. The allocator keeps this block once it is freed, and so hands out huge pages
+// from it.
+void PreferHugePages() {
+  constexpr size_t kHugePageBytes = size_t{2} << 20;
+  constexpr size_t kBytes = size_t{256} << 20;
+  void* const block = std::aligned_alloc(kHugePageBytes, kBytes);
+  if (block != nullptr) madvise(block, kBytes, MADV_HUGEPAGE);
+  std::free(block);
+}
+
 struct PlanOptions {
   PlanFlags inputs;
   FormatFlag format;
@@ -13,6 +27,7 @@ struct PlanOptions {
   std::vector<Flag> Flags() { return inputs.Flags() + format.Flags(); }
 
   absl::Status Run(Warnings& warnings) const {
+    PreferHugePages();
     // The plan is never freed, since freeing a large one would take a tenth of the run.
     static const absl::StatusOr<Plan>* const kLoaded = new absl::StatusOr(inputs.Load(warnings));
     RETURN_IF_ERROR(kLoaded->status());

@@ -116,6 +116,8 @@ struct Stability {
     return std::max(absl::ToDoubleMilliseconds(least_gain),
                     cost_ms * static_cast<double>(least_gain_percent) / 100);
   }
+
+  bool operator==(const Stability&) const = default;
 };
 
 // How often witnesses check, and how many failed checks it takes to act.

@@ -21,6 +21,14 @@ Inventory::Inventory(std::vector<Pop> pops) : pops_(std::move(pops)) {
   SortAndDeduplicate(contour_names_);
   if (contour_names_.empty()) contour_names_.emplace_back();
   for (const Pop& pop : pops_) contour_ids_.push_back(*RequireContour(pop.contour));
+
+  // The anycast check takes dozens of distances for each address. This many PoPs' fit into 2 MB.
+  constexpr size_t kMostPopsTabled = 512;
+  if (pops_.size() > kMostPopsTabled) return;
+  for (const Pop& a : pops_) {
+    for (const Pop& b : pops_)
+      km_.push_back(a.location && b.location ? a.location->KmTo(*b.location) : 0);
+  }
 }
 
 PopId Inventory::Find(string_view name) const {

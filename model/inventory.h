@@ -87,11 +87,17 @@ class Inventory {
   // Returns an inventory of one contour's PoPs, which have new ids in it.
   Inventory Only(ContourId contour) const;
 
+  // Returns the distance between two PoPs, which must both have a location.
+  double KmBetween(PopId a, PopId b) const {
+    return km_.empty() ? pops_[a].location->KmTo(*pops_[b].location) : km_[a * pops_.size() + b];
+  }
+
   // Returns whether two PoPs are in one facility, as a PoP is with itself.
   bool ShareFacility(PopId a, PopId b) const { return facility_ids_[a] == facility_ids_[b]; }
 
  private:
   std::vector<Pop> pops_;
+  std::vector<double> km_;  // Between each two PoPs. Empty if there are too many.
   std::vector<uint16_t> facility_ids_;
   std::vector<ContourId> contour_ids_;
   std::vector<std::string> contour_names_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 namespace uptier {
 namespace {
@@ -46,9 +47,7 @@ void PackedSeries::Pack(const SampleSeries& series) {
     newest_ = std::max(newest_, entry.unix_seconds);
     last = entry;
   }
-  round_trips_.assign(scratch.data(), out);
-  // A burst must not hold on to its memory for good.
-  if (round_trips_.capacity() > 2 * round_trips_.size()) round_trips_.shrink_to_fit();
+  round_trips_ = SharedArray<uint8_t>(std::span<const uint8_t>(scratch.data(), out));
 
   rest_ = {};
   if (series.zones.empty() && series.timings.empty()) return;
@@ -60,13 +59,13 @@ void PackedSeries::Pack(const SampleSeries& series) {
   }
 }
 
-void PackedSeries::Unpack(SampleSeries& series) const {
+[[gnu::flatten]] void PackedSeries::Unpack(SampleSeries& series) const {
   series.entries.clear();
   series.zones.clear();
   series.timings.clear();
   SampleSeries::Entry entry = {};
-  const uint8_t* const end = round_trips_.data() + round_trips_.size();
-  for (const uint8_t* in = round_trips_.data(); in != end; in += sizeof entry.rtt_ms) {
+  const uint8_t* const end = round_trips_.end();
+  for (const uint8_t* in = round_trips_.begin(); in != end; in += sizeof entry.rtt_ms) {
     const uint64_t step = TakeVarint(in);
     entry.unix_seconds += UnZigZag(step >> 1);
     if ((step & 1) != 0) entry.pop += TakeVarint(in);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "base/shared_array.h"
 #include "probes/sample_series.h"
@@ -14,7 +13,7 @@ namespace uptier {
 // time. Not thread-safe.
 class PackedSeries {
  public:
-  // Replaces the content with `series`, in the same memory if that fits.
+  // Replaces the content with `series`.
   void Pack(const SampleSeries& series);
 
   // Replaces `series` with the content, in the order in which it was packed.
@@ -31,7 +30,7 @@ class PackedSeries {
  private:
   // Each round trip is a varint, maybe another, and its four bytes. The first varint is the step in
   // time from the entry before, and a last bit that is set if the second, a step in PoP, follows.
-  std::vector<uint8_t> round_trips_;
+  SharedArray<uint8_t> round_trips_;
   // The zones and timings, which most series lack, as one series with no round trips.
   SharedArray<SampleSeries> rest_;
   uint32_t oldest_ = SampleSeries::kUntimed;

@@ -44,7 +44,7 @@ struct ProbeSummary {
 const ProbeSummary* FindSummary(std::span<const ProbeSummary> summaries, PopId pop);
 
 // One address's summaries, as they are held between rounds and shared among them. A figure that is
-// 0 or repeats another takes no room, so a summary has 6 to 42 bytes. Immutable.
+// 0 or repeats another takes no room, so a summary has 4 to 42 bytes. Immutable.
 class PackedSummaries {
  public:
   PackedSummaries() = default;

@@ -21,7 +21,7 @@ inline void SampleBatch::Log(uint32_t id, const SampleSeries::Entry& entry) {
     // The first block grows by itself, since most batches are small.
     if (log_.size() > 1) log_.back().reserve(kEntriesPerBlock);
   }
-  log_.back().push_back({id, entry});
+  log_.back().push_back({id, entry.unix_seconds, entry.rtt_ms, entry.pop});
   ++size_;
 }
 
@@ -67,7 +67,7 @@ void SampleBatch::Add(const SampleBatch& other) {
 
 // Rows mostly have the address of the row before, or the one that first came after that. Either
 // guess saves a look-up.
-void SampleBatch::Add(std::span<const RoundTrip> round_trips) {
+[[gnu::flatten]] void SampleBatch::Add(std::span<const RoundTrip> round_trips) {
   uint32_t id = last_id_;
   const auto is_at = [&](uint32_t guess, IpAddress address) {
     return guess < addresses_.size() && addresses_[guess] == address;
@@ -89,7 +89,8 @@ SampleBatch::Grouped SampleBatch::Group() const {
   Grouped grouped = {std::vector<SampleSeries::Entry>(starts.back()),
                      std::vector<Run>(addresses_.size())};
   for (const std::vector<Logged>& block : log_) {
-    for (const Logged& logged : block) grouped.entries[--starts[logged.id]] = logged.entry;
+    for (const Logged& logged : block)
+      grouped.entries[--starts[logged.id]] = {logged.unix_seconds, logged.rtt_ms, logged.pop};
   }
   for (size_t id = 0; id < addresses_.size(); ++id) {
     grouped.runs[id] = {

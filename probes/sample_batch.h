@@ -64,9 +64,12 @@ class SampleBatch {
   // The log is in blocks, so that it is never copied as it grows.
   static constexpr size_t kEntriesPerBlock = 4096;
 
-  struct Logged {
+  // An entry with its address's id, and no padding.
+  struct [[gnu::packed]] Logged {
     uint32_t id;
-    SampleSeries::Entry entry;
+    uint32_t unix_seconds;
+    float rtt_ms;
+    PopId pop;
   };
 
   uint32_t IdOf(IpAddress address);

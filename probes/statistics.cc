@@ -31,6 +31,9 @@ float Median(std::span<float> values) {
 
 float QuickMedian(std::span<float> values) {
   if (values.size() == 2) return (values[0] + values[1]) / 2;
+  if (values.size() == 3)
+    return std::max(std::min(values[0], values[1]),
+                    std::min(std::max(values[0], values[1]), values[2]));
   const auto lower = values.begin() + (std::ssize(values) - 1) / 2;
   // Ages often have one value, but for a few.
   if (2 * std::ranges::count(values, *lower) > std::ssize(values)) return *lower;

@@ -64,6 +64,11 @@ void Summarizer::Trim(std::vector<Entry>& entries) {
   std::erase_if(entries,
                 [this](const Entry& e) { return TimeOf(e) < oldest_ || TimeOf(e) > now_; });
   SortByPopThenNewest(entries);
+  // Only a PoP with more entries than rounds can have too many rounds.
+  bool may_have_more = false;
+  for (size_t i = rounds_; i < entries.size(); ++i)
+    may_have_more |= entries[i].pop == entries[i - rounds_].pop;
+  if (!may_have_more) return;
   size_t kept = 0;
   for (std::span<const Entry> rest = entries; !rest.empty();) {
     std::span<const Entry> pair = TakeRun(rest, kProberOf);
@@ -99,20 +104,21 @@ ProbedAddress Summarizer::Summarize(IpAddress address, SampleSeries& series) {
           any_untimed ? 0 : static_cast<uint32_t>(now_)};
 }
 
-const std::vector<ProbeSummary>& Summarizer::SummarizeEachPop(std::span<const Entry> entries,
-                                                              Kind kind) {
+[[gnu::flatten]] const std::vector<ProbeSummary>& Summarizer::SummarizeEachPop(
+    std::span<const Entry> entries, Kind kind) {
   summaries_.clear();
   while (!entries.empty()) {
     const std::span<const Entry> pair = TakeRun(entries, kProberOf);
-    ProbeSummary& summary = summaries_.emplace_back();
+    const PopId pop = pair.front().pop;
+    const auto age_seconds = static_cast<uint32_t>(now_ - TimeOf(pair.front()));
     if (pair.size() == 1) {  // As in most recordings.
       const float ms = std::max(pair.front().rtt_ms, 0.0F);
-      summary = {kNoPop, 1, ms > 0 ? 0.0F : 1.0F, ms, ms, ms, ms};
+      summaries_.push_back({pop, 1, ms > 0 ? 0.0F : 1.0F, ms, ms, ms, ms, age_seconds});
     } else {
-      summary = SummarizeRounds(pair, kind);
+      ProbeSummary& summary = summaries_.emplace_back(SummarizeRounds(pair, kind));
+      summary.pop = pop;
+      summary.age_seconds = age_seconds;
     }
-    summary.pop = pair.front().pop;
-    summary.age_seconds = static_cast<uint32_t>(now_ - TimeOf(pair.front()));
   }
   return summaries_;
 }

@@ -31,9 +31,9 @@ bool PlainRuleSaysAnycast(std::span<const ProbeSummary> summaries, const Invento
   for (const ProbeSummary& summary : summaries) {
     const std::optional<Location>& location = pops[summary.pop].location;
     if (!summary.answered() || !location) continue;
-    const Disc disc = {&*location, &summary};
+    const Disc disc = {&pops, &summary};
     const auto apart = [&](const Disc& other) {
-      return other.centre->KmTo(*disc.centre) > other.radius_km() + disc.radius_km();
+      return other.KmTo(disc) > other.radius_km() + disc.radius_km();
     };
     if (std::ranges::any_of(discs, apart)) return true;
     discs.push_back(disc);

@@ -5,4 +5,5 @@
 
 // With one arena, any thread reuses what another has freed. What is not reused goes back to the
 // system within a second.
-const char* malloc_conf = "narenas:1,background_thread:true,dirty_decay_ms:1000";
+const char* malloc_conf =
+    "narenas:1,oversize_threshold:0,background_thread:true,dirty_decay_ms:1000";

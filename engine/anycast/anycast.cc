@@ -1,6 +1,7 @@
 #include "engine/anycast/anycast.h"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "engine/policy.h"
@@ -13,9 +14,7 @@ std::vector<Disc> SeparateDiscs(std::span<const Disc> smallest_first, double sla
   std::vector<Disc> separate;
   for (const Disc& disc : smallest_first) {
     const auto is_apart = [&](const Disc& other) {
-      const double touching_km = disc.radius_km() + other.radius_km() + slack_km;
-      return disc.centre->KmToAtMost(*other.centre) > touching_km &&
-             disc.centre->KmTo(*other.centre) > touching_km;
+      return other.KmTo(disc) > disc.radius_km() + other.radius_km() + slack_km;
     };
     if (std::ranges::all_of(separate, is_apart)) separate.push_back(disc);
     if (separate.size() == kMostInstancesCounted) break;
@@ -23,7 +22,7 @@ std::vector<Disc> SeparateDiscs(std::span<const Disc> smallest_first, double sla
   return separate;
 }
 
-// Settles the usual, unicast case with no sorting and little trigonometry, by the triangle
+// Settles the usual, unicast case with no sorting, by the triangle
 // inequality as ForEachConflict does. Returns the number of discs if no two can conflict, or
 // nullopt if the full check must decide.
 std::optional<uint16_t> CountIfAllMeet(std::span<const ProbeSummary> summaries,
@@ -32,22 +31,23 @@ std::optional<uint16_t> CountIfAllMeet(std::span<const ProbeSummary> summaries,
   const auto is_disc = [&](const ProbeSummary& summary) {
     return summary.answered() && pops[summary.pop].location && !vetting.is_suspect[summary.pop];
   };
-  const ProbeSummary* smallest = nullptr;
+  uint64_t least = UINT64_MAX;  // As Discs sorts them.
   for (const ProbeSummary& summary : summaries) {
-    if (is_disc(summary) && (smallest == nullptr || summary.least_ms < smallest->least_ms))
-      smallest = &summary;
+    if (!is_disc(summary)) continue;
+    least = std::min(least, uint64_t{std::bit_cast<uint32_t>(summary.least_ms)} << 32 |
+                                (&summary - summaries.data()));
   }
+  if (least == UINT64_MAX) return 0;
+  const ProbeSummary& smallest = summaries[static_cast<uint32_t>(least)];
+  const int64_t most_age_gap = absl::ToInt64Seconds(kStragglerAge) / 2;
   uint16_t count = 0;
   double worst_km = 0;
   for (const ProbeSummary& summary : summaries) {
     if (!is_disc(summary)) continue;
-    if (std::abs(int64_t{summary.age_seconds} - smallest->age_seconds) >
-        absl::ToInt64Seconds(kStragglerAge) / 2)
+    if (std::abs(int64_t{summary.age_seconds} - smallest.age_seconds) > most_age_gap)
       return std::nullopt;
-    const Location& centre = *pops[smallest->pop].location;
-    const double radius_km = summary.least_ms * kKmPerRoundTripMs;
-    double short_km = pops[summary.pop].location->KmToAtMost(centre) - radius_km;
-    if (short_km > 0) short_km = pops[summary.pop].location->KmTo(centre) - radius_km;
+    const double short_km =
+        pops.KmBetween(smallest.pop, summary.pop) - summary.least_ms * kKmPerRoundTripMs;
     // The gap between two discs is at most the sum of their shortfalls.
     if (count > 0 && worst_km + short_km > slack_km) return std::nullopt;
     worst_km = count++ == 0 ? short_km : std::max(worst_km, short_km);

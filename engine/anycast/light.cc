@@ -1,6 +1,7 @@
 #include "engine/anycast/light.h"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 namespace uptier {
@@ -49,7 +50,7 @@ Conflict ConflictOf(const Disc& a, const Disc& b) {
           .b = b.pop(),
           .a_ms = a.summary->least_ms,
           .b_ms = b.summary->least_ms,
-          .distance_km = a.centre->KmTo(*b.centre)};
+          .distance_km = a.KmTo(b)};
 }
 
 std::vector<Disc> Discs(std::span<const ProbeSummary> summaries, const Inventory& pops,
@@ -57,14 +58,19 @@ std::vector<Disc> Discs(std::span<const ProbeSummary> summaries, const Inventory
   std::vector<Disc> discs;
   discs.reserve(summaries.size());
   for (const ProbeSummary& summary : summaries) {
-    const std::optional<Location>& location = pops[summary.pop].location;
-    if (summary.answered() && location && !excluded[summary.pop]) {
-      discs.push_back({&*location, &summary});
-    }
+    if (summary.answered() && pops[summary.pop].location && !excluded[summary.pop])
+      discs.push_back({&pops, &summary});
   }
   DropStragglers(discs);
-  std::ranges::sort(discs, {},
-                    [](const Disc& d) { return std::pair(d.summary->least_ms, d.pop()); });
+
+  // The bits of a positive float sort as it does. Sorting integers takes half the time.
+  std::vector<uint64_t> keys(discs.size());
+  std::ranges::transform(discs, keys.begin(), [&](const Disc& disc) {
+    return uint64_t{std::bit_cast<uint32_t>(disc.summary->least_ms)} << 32 |
+           uint64_t{disc.pop()} << 16 | (disc.summary - summaries.data());
+  });
+  std::ranges::sort(keys);
+  for (size_t i = 0; i < keys.size(); ++i) discs[i].summary = &summaries[keys[i] & UINT16_MAX];
   return discs;
 }
 
@@ -84,10 +90,11 @@ void ForEachConflict(std::span<const Disc> discs, double slack_km,
   std::vector<Shortfall> others;
   others.reserve(discs.size());
   for (const Disc& disc : discs.subspan(1)) {
-    others.push_back({disc.centre->KmTo(*smallest.centre) - disc.radius_km(), &disc});
+    others.push_back({smallest.KmTo(disc) - disc.radius_km(), &disc});
   }
-  if (std::ranges::max(others, {}, &Shortfall::km).km <= 0) return;
-  std::ranges::sort(others, {}, [](const Shortfall& s) { return std::pair(-s.km, s.disc); });
+  const auto widest_first = [](const Shortfall& s) { return std::pair(-s.km, s.disc); };
+  std::iter_swap(others.begin(), std::ranges::min_element(others, {}, widest_first));
+  if (others.front().km <= 0) return;
 
   const auto visit_partners = [&](const Shortfall& one, std::span<const Shortfall> partners) {
     for (const Shortfall& partner : partners) {
@@ -97,7 +104,11 @@ void ForEachConflict(std::span<const Disc> discs, double slack_km,
     }
     return true;
   };
-  if (!visit_partners({-smallest.radius_km(), &smallest}, others)) return;
+  // The first conflict is often all that is wanted, so the rest are sorted only after it.
+  const Shortfall centre = {-smallest.radius_km(), &smallest};
+  if (!visit_partners(centre, std::span(others).first(1))) return;
+  std::ranges::sort(others, {}, widest_first);
+  if (!visit_partners(centre, std::span(others).subspan(1))) return;
   for (size_t i = 0; i < others.size(); ++i) {
     if (!visit_partners(others[i], std::span(others).subspan(i + 1))) return;
   }

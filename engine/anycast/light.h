@@ -20,10 +20,12 @@ namespace uptier {
 
 // The disc around a PoP that has a location and got an answer.
 struct Disc {
-  const Location* centre;
+  const Inventory* pops;
   const ProbeSummary* summary;
 
   PopId pop() const { return summary->pop; }
+  const Location& centre() const { return *(*pops)[pop()].location; }
+  double KmTo(const Disc& other) const { return pops->KmBetween(pop(), other.pop()); }
   double radius_km() const { return summary->least_ms * kKmPerRoundTripMs; }
 };
 

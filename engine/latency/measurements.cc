@@ -73,7 +73,7 @@ void Measurements::CheckAddresses(const Measurements* earlier) {
     if (is == nullptr) return;
     Verdict& verdict = verdicts_[is - probes_.addresses.data()];
     if (was != nullptr && was->summaries.IsSharedWith(is->summaries)) {
-      verdict = earlier->verdicts_[was - before.addresses.data()];
+      verdict = earlier->VerdictOn(*was);
       return;
     }
     const AnycastResult result = CheckAnycast(is->summaries.Unpack(), *pops_, vetting_, policy_);
@@ -114,7 +114,7 @@ AddressFacts Measurements::About(IpAddress address, const Zone& zone) const {
 }
 
 AddressFacts Measurements::About(const ProbedAddress& probed, const Zone& zone) const {
-  const Verdict& verdict = verdicts_[&probed - probes_.addresses.data()];
+  const Verdict& verdict = VerdictOn(probed);
   AddressFacts facts = {probed.address,
                         probed.summaries.Unpack(),
                         {verdict.anycast, verdict.vantage_points, verdict.instances},
@@ -123,7 +123,7 @@ AddressFacts Measurements::About(const ProbedAddress& probed, const Zone& zone) 
   if (!facts.hides_its_backend()) return facts;
   if (verdict.anycast == Anycast::kYes) {
     const auto disc_of = [&](PopId pop) {
-      return Disc{&*pops()[pop].location, FindSummary(facts.summaries, pop)};
+      return Disc{&pops(), FindSummary(facts.summaries, pop)};
     };
     facts.anycast.proof = ConflictOf(disc_of(verdict.proof_a), disc_of(verdict.proof_b));
   }

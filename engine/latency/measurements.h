@@ -103,8 +103,15 @@ class Measurements {
   AddressFacts About(const ProbedAddress& probed, const Zone& zone = {}) const;
 
   // Returns About(probed).anycast.verdict, and unpacks nothing.
-  Anycast VerdictOn(const ProbedAddress& probed) const {
-    return verdicts_[&probed - probes_.addresses.data()].anycast;
+  Anycast AnycastOf(const ProbedAddress& probed) const { return VerdictOn(probed).anycast; }
+
+  // Returns true only if the facts about an address are those that `earlier` has about it, but for
+  // their age, and include no timings. It unpacks nothing. `was` and `is` are as About takes them.
+  bool HasTheFactsOf(const Measurements& earlier, const ProbedAddress& was,
+                     const ProbedAddress& is) const {
+    return pops_ == earlier.pops_ && ranges_ == earlier.ranges_ &&
+           is.summaries.IsSharedWith(was.summaries) && is.timings.empty() && was.timings.empty() &&
+           VerdictOn(is) == earlier.VerdictOn(was);
   }
 
   // Returns the anycast instances of `address`, or none unless it is anycast.
@@ -131,7 +138,13 @@ class Measurements {
     uint16_t instances = 0;
     PopId proof_a = kNoPop;
     PopId proof_b = kNoPop;
+
+    bool operator==(const Verdict&) const = default;
   };
+
+  const Verdict& VerdictOn(const ProbedAddress& probed) const {
+    return verdicts_[&probed - probes_.addresses.data()];
+  }
 
   void CheckAddresses(const Measurements* earlier);
   // Returns, for each region, the addresses that may vote there. Also fills `probed_regions_`.

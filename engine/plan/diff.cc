@@ -174,46 +174,76 @@ bool AnyPopChangedContour(const Inventory& before, const Inventory& after) {
   return false;
 }
 
+// Tells where a plan gives an address just its sticky choice at every edge, unless the address has
+// a hint or a pin. That is so for nearly all, and is far quicker to tell than a decision is to
+// make. It is asked about rising addresses.
+class ChoicesInEffect {
+ public:
+  ChoicesInEffect(const Plan& plan, IpAddress first)
+      : plan_(plan),
+        choices_(plan.choices(), first),
+        made_here_(plan.choices().settled_under.measurements.lock() == plan.shared_measurements()),
+        serves_(plan.pops().size()) {}
+
+  // Returns the primary and the fallback, or nullopt if it takes a decision to tell.
+  std::optional<std::pair<PopId, PopId>> Of(const ProbedAddress& probed) {
+    const StickyChoice choice = choices_.Of(probed.address);
+    if (!Serves(choice.primary) || !Serves(choice.fallback)) return std::nullopt;
+    // Hysteresis has just found a settled choice in the address's ranking.
+    const bool is_ranked = made_here_ && choice.settled && choice.backend == BackendChoice::kNone;
+    if (!is_ranked && !IsRanked(choice, plan_.measurements().About(probed))) return std::nullopt;
+    return std::pair(choice.primary, choice.fallback);
+  }
+
+ private:
+  bool Serves(PopId pop) {
+    if (pop == kNoPop) return false;
+    if (!serves_[pop]) serves_[pop] = plan_.ServesEveryEdge(pop);
+    return serves_[pop];
+  }
+
+  bool IsRanked(const StickyChoice& choice, const AddressFacts& facts) const {
+    const auto reaches = [&](PopId pop) {
+      const ProbeSummary* summary = FindSummary(facts.summaries, pop);
+      return summary != nullptr && summary->answered() &&
+             plan_.general().For(facts.address, {}).Allows(pop);
+    };
+    return facts.placed_by_round_trips() && reaches(choice.primary) && reaches(choice.fallback) &&
+           !plan_.pops().ShareFacility(choice.primary, choice.fallback);
+  }
+
+  const Plan& plan_;
+  StickyChoiceCursor choices_;
+  const bool made_here_;
+  std::vector<bool> serves_;  // The PoPs that have been found to serve every edge.
+};
+
 // Tells which probed addresses plainly have the same entry in two plans of one inventory. It is
 // asked about rising addresses.
 class SteadyAddresses {
  public:
   SteadyAddresses(const Plan& before, const Plan& after, IpAddress first)
-      : before_(before), after_(after) {
-    for (ContourId contour = 0; contour < after.pops().contours(); ++contour) {
-      choices_.push_back(
-          {{before.In(contour).choices(), first}, {after.In(contour).choices(), first}});
-    }
+      : before_(before.measurements()), after_(after.measurements()) {
+    for (ContourId contour = 0; contour < after.pops().contours(); ++contour)
+      contours_.push_back({{before.In(contour), first}, {after.In(contour), first}});
   }
 
   bool Has(const ProbedAddress& was, const ProbedAddress& is) {
-    const Measurements& earlier = before_.measurements();
-    const AddressFacts now = after_.measurements().About(is);
-    const AddressFacts then = &earlier.ranges() == &after_.measurements().ranges() &&
-                                      was.summaries.IsSharedWith(is.summaries) &&
-                                      earlier.VerdictOn(was) == now.anycast.verdict
-                                  ? now
-                                  : earlier.About(was);
-    if (then.anycast.verdict != now.anycast.verdict ||
-        (then.range != now.range &&
-         before_.catalogue().NameOf(then.region()) != after_.catalogue().NameOf(now.region()))) {
-      return false;
+    for (auto& [then, now] : contours_) {
+      if (const auto tiers = now.Of(is); !tiers || tiers != then.Of(was)) return false;
     }
-    for (ContourId contour = 0; contour < choices_.size(); ++contour) {
-      const StickyChoice old_choice = choices_[contour].first.Of(is.address);
-      const StickyChoice choice = choices_[contour].second.Of(is.address);
-      if (old_choice.primary != choice.primary || old_choice.fallback != choice.fallback ||
-          !before_.In(contour).Follows(choice, then) || !after_.In(contour).Follows(choice, now)) {
-        return false;
-      }
-    }
-    return true;
+    const auto region_in = [&](const Measurements& measurements) {
+      const Range* range = measurements.ranges().Find(is.address);
+      return measurements.catalogue().NameOf(range == nullptr ? kNoRegion : range->region);
+    };
+    return before_.AnycastOf(was) == after_.AnycastOf(is) &&
+           (&before_.ranges() == &after_.ranges() || region_in(before_) == region_in(after_));
   }
 
  private:
-  const Plan& before_;
-  const Plan& after_;
-  std::vector<std::pair<StickyChoiceCursor, StickyChoiceCursor>> choices_;  // By contour.
+  const Measurements& before_;
+  const Measurements& after_;
+  std::vector<std::pair<ChoicesInEffect, ChoicesInEffect>> contours_;
 };
 
 std::vector<OriginId> Union(std::vector<OriginId> a, std::vector<OriginId> b) {

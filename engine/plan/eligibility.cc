@@ -8,10 +8,10 @@ Eligibility Eligibility::For(IpAddress address, std::span<const ProbeSummary> su
   Eligibility narrowed = *this;
   narrowed.needs_ipv6_ = !address.is_v4();
   // An origin that answers nobody is down or ignores probes. That says nothing about any one PoP.
-  if (std::ranges::any_of(summaries, &ProbeSummary::answered)) {
-    if (std::ranges::all_of(summaries, &ProbeSummary::answered)) summaries = {};
-    narrowed.summaries_ = summaries;
-  }
+  const size_t answered = std::ranges::count_if(
+      summaries, [](const ProbeSummary& summary) { return summary.answered(); });
+  if (answered > 0)
+    narrowed.summaries_ = summaries.first(answered < summaries.size() ? summaries.size() : 0);
   return narrowed;
 }
 

@@ -25,7 +25,7 @@ bool ProbesContradict(const Decision& hinted, const AddressFacts& facts,
   }
   const std::optional<Location>& place = measurements.catalogue()[hinted.region].location;
   const auto excludes_region = [&](const Disc& disc) {
-    return place && disc.centre->KmTo(*place) > disc.radius_km() + policy.hint_tolerance_km;
+    return place && disc.centre().KmTo(*place) > disc.radius_km() + policy.hint_tolerance_km;
   };
   return std::ranges::any_of(
       Discs(facts.summaries, measurements.pops(), measurements.vetting().is_suspect),
@@ -114,6 +114,13 @@ Basis Plan::OfferRegion(RegionId region, TierPicker& picker) const {
 std::span<const PopId> Plan::OutFor(PopId edge) const {
   const auto own = out_for_edges_.find(edge);
   return own == out_for_edges_.end() ? out_ : own->second;
+}
+
+bool Plan::ServesEveryEdge(PopId pop) const {
+  const auto is_cut_from = [&](const auto& edge) {
+    return std::ranges::count(edge.second, pop) > 0;
+  };
+  return general().Without(out_).Allows(pop) && std::ranges::none_of(out_for_edges_, is_cut_from);
 }
 
 std::optional<UpperTiers> Plan::FailOver(const UpperTiers& usual, const Eligibility& eligibility,

@@ -58,6 +58,7 @@ class Plan {
 
   uint64_t version() const { return version_; }
   const Measurements& measurements() const { return *measurements_; }
+  const std::shared_ptr<const Measurements>& shared_measurements() const { return measurements_; }
   const Overrides& overrides() const { return *overrides_; }
   const Health& health() const { return *overrides_->health; }
   const Deployment& deployment() const { return *overrides_->deployment; }
@@ -143,10 +144,8 @@ class Plan {
   // members have changed since it was made.
   StickyChoice StickyChoiceOf(const OriginId& selection) const;
 
-  // Returns whether `choice`, the sticky choice of an address, is its upper tiers at every edge
-  // unless it has a hint or a pin. Nearly every address's is, which this tells far sooner than
-  // Decide.
-  bool Follows(const StickyChoice& choice, const AddressFacts& facts) const;
+  // Returns whether `pop` is eligible, and is out for no edge.
+  bool ServesEveryEdge(PopId pop) const;
 
   // Returns the eligibility for an origin that any PoP can reach. PoPs that are out stay eligible
   // in it, so that a failure changes no sticky choice.

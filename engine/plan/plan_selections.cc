@@ -91,20 +91,6 @@ void Plan::ForEachPoolSelection(SelectionVisitor visit) const {
   }
 }
 
-bool Plan::Follows(const StickyChoice& choice, const AddressFacts& facts) const {
-  const auto is_offered = [&](PopId pop) {
-    const ProbeSummary* summary = FindSummary(facts.summaries, pop);
-    const auto is_cut_from = [&](const auto& edge) {
-      return std::ranges::count(edge.second, pop) > 0;
-    };
-    return summary != nullptr && summary->answered() &&
-           general().Without(out_).For(facts.address, {}).Allows(pop) &&
-           std::ranges::none_of(out_for_edges_, is_cut_from);
-  };
-  return facts.placed_by_round_trips() && is_offered(choice.primary) &&
-         is_offered(choice.fallback) && !pops().ShareFacility(choice.primary, choice.fallback);
-}
-
 std::optional<OriginId> Plan::SelectionBehind(const Decision& decision) const {
   if (decision.basis == Basis::kPool) return decision.origin;
   if (decision.basis != Basis::kProbe && decision.basis != Basis::kBackendProbe)

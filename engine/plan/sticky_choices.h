@@ -10,6 +10,8 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <tuple>
+#include <vector>
 
 #include "absl/container/btree_map.h"
 #include "engine/latency/measurements.h"
@@ -39,7 +41,18 @@ struct StickyChoice {
   uint16_t pool_fingerprint = 0;
   BackendChoice backend = BackendChoice::kNone;
 
-  bool operator==(const StickyChoice&) const = default;
+  // The last round left the choice as it was, and wanted no move, so the same evidence would do so
+  // again. It only saves work, and is neither stored nor compared. See
+  // StickyChoices::settled_under.
+  bool settled = false;
+
+  bool operator==(const StickyChoice& other) const {
+    const auto fields = [](const StickyChoice& c) {
+      return std::tie(c.primary, c.fallback, c.rounds_to_stay, c.displaced, c.pool_fingerprint,
+                      c.backend);
+    };
+    return fields(*this) == fields(other);
+  }
 };
 
 // The hub and the fallback hub of each edge that has one, on the way to one upper tier. A hub has
@@ -60,6 +73,14 @@ struct StickyChoices {
   // These two are for all contours, and are empty in `contours`.
   std::map<PopId, HubsByEdge> hubs;  // By upper tier.
   Demand demand;
+
+  // All else on which the choices of `addresses` that are `settled` depend.
+  struct Conditions {
+    std::weak_ptr<const Measurements> measurements;
+    std::vector<bool> eligible;  // By PoP.
+    Stability stability;
+  };
+  Conditions settled_under;
 
   // Returns the choice of `selection`, or an empty one if there is none.
   StickyChoice Of(const OriginId& selection) const {

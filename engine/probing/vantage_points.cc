@@ -126,7 +126,7 @@ std::vector<PopId> VantagePoints::SecondStepCandidates(std::span<const ProbeSumm
   for (const PopId pop : probers_) {
     const std::optional<Location>& place = measurements_.LocationOf(pop);
     by_distance.emplace_back(
-        place ? place->KmToAtMost(*discs.front().centre) : 2 * kHalfCircumferenceKm, pop);
+        place ? place->KmToAtMost(discs.front().centre()) : 2 * kHalfCircumferenceKm, pop);
   }
   const auto within = std::ranges::count_if(
       by_distance, [&](const auto& entry) { return entry.first <= reach_km; });

@@ -37,24 +37,23 @@ class Hysteresis {
       : draft_(draft),
         reason_(reason),
         stability_(stability),
-        has_capacities_(draft.pops().AnyHasCapacity()) {}
+        has_capacities_(draft.pops().AnyHasCapacity()) {
+    StickyChoices::Conditions& now =
+        choices_.settled_under = {draft.shared_measurements(), {}, stability};
+    for (PopId pop = 0; pop < draft.pops().size(); ++pop)
+      now.eligible.push_back(draft.general().Allows(pop));
+    const StickyChoices::Conditions& then = draft.choices().settled_under;
+    if (reason == ReplanReason::kRound && then.eligible == now.eligible &&
+        then.stability == stability)
+      settled_under_ = then.measurements.lock();
+    if (settled_under_ != nullptr && settled_under_->policy() != draft.measurements().policy())
+      settled_under_ = nullptr;
+  }
 
   void ChoosePrimaries() {
-    const std::span<const ProbedAddress> addresses = draft_.measurements().probes().addresses;
-    std::vector<Review> reviews = MapSlices(addresses.size(), [&](size_t first, size_t end) {
-      Review review;
-      review.addresses.reserve(end - first);
-      StickyChoiceCursor choices(draft_.choices(), addresses[first].address);
-      for (const ProbedAddress& probed : addresses.subspan(first, end - first)) {
-        draft_.ForEachSelectionOf(probed, [&](const Selection& selection) {
-          Add(selection,
-              selection.id.zone.empty() ? choices.Of(probed.address)
-                                        : draft_.StickyChoiceOf(selection.id),
-              review);
-        });
-      }
-      return review;
-    });
+    std::vector<Review> reviews =
+        MapSlices(draft_.measurements().probes().addresses.size(),
+                  [&](size_t first, size_t end) { return ReviewAddresses(first, end); });
     draft_.ForEachPoolSelection([&, &pools = reviews.emplace_back()](const Selection& selection) {
       Add(selection, draft_.StickyChoiceOf(selection.id), pools);
     });
@@ -144,8 +143,37 @@ class Hysteresis {
     size_t selections = 0;    // Less those whose primary is set aside.
   };
 
+  // Reviews the selections of the probed addresses from index `first` up to `end`.
+  Review ReviewAddresses(size_t first, size_t end) const {
+    const Measurements& measurements = draft_.measurements();
+    const Aggregate& probes = measurements.probes();
+    Review review;
+    review.addresses.reserve(end - first);
+    StickyChoiceCursor choices(draft_.choices(), probes.addresses[first].address);
+    const auto review_one = [&](const ProbedAddress* was, const ProbedAddress* is) {
+      if (is == nullptr) return;
+      const StickyChoice choice = choices.Of(is->address);
+      if (choice.settled && was != nullptr &&
+          measurements.HasTheFactsOf(*settled_under_, *was, *is)) {
+        review.addresses.emplace_back(is->address, choice);
+        ++review.selections;
+        return;
+      }
+      draft_.ForEachSelectionOf(*is, [&](const Selection& selection) {
+        Add(selection, selection.id.zone.empty() ? choice : draft_.StickyChoiceOf(selection.id),
+            review);
+      });
+    };
+    const Aggregate none;
+    AddressSlice::Of(settled_under_ == nullptr ? none : settled_under_->probes(), probes, first,
+                     end)
+        .ForEach(review_one);
+    return review;
+  }
+
   void Add(const Selection& selection, const StickyChoice& before, Review& review) const {
     StickyChoice after = before;
+    after.settled = false;
     if (!IsSetAside(before.primary, draft_, reason_)) {
       ++review.selections;
       std::optional<Move> move = Consider(selection, before, after);
@@ -159,6 +187,7 @@ class Hysteresis {
         review.pending.push_back({selection.id, before, after});
       } else {
         after = Complete(selection, before, after);
+        after.settled = reason_ == ReplanReason::kRound && !move && after == before;
       }
     }
     if (StickyChoices::IsAddress(selection.id)) {
@@ -274,6 +303,9 @@ class Hysteresis {
   const ReplanReason reason_;
   const Stability& stability_;
   const bool has_capacities_;
+  // The measurements under which the settled choices hold, or null if other conditions have
+  // changed.
+  std::shared_ptr<const Measurements> settled_under_;
   std::vector<PendingChoice> entries_;
   StickyChoices choices_;
 };

@@ -41,13 +41,16 @@ void FeedBuilder::AddRegional(size_t line, string_view prefix, string_view regio
                               string_view parent_region) {
   const std::optional<IpPrefix> parsed = ParseOrSkip(line, prefix);
   if (!parsed) return;
-  if (const absl::Status named = CheckRegionName(Trim(region)); !named.ok()) {
-    SkipPrefix(line, prefix, absl::StrCat(parsed->ToString(), ": ", named.message()));
-    return;
+  if (last_region_.second.empty() || region != last_region_.first) {
+    if (const absl::Status named = CheckRegionName(Trim(region)); !named.ok()) {
+      SkipPrefix(line, prefix, absl::StrCat(parsed->ToString(), ": ", named.message()));
+      return;
+    }
+    last_region_ = {std::string(region), RegionName(feed_.vendor, region)};
   }
   feed_.claims.push_back(
       {.prefix = *parsed,
-       .region = RegionName(feed_.vendor, region),
+       .region = last_region_.second,
        .parent_region = parent_region.empty() ? "" : RegionName(feed_.vendor, parent_region),
        .line = line});
 }

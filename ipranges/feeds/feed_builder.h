@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "base/warnings.h"
@@ -44,6 +45,8 @@ class FeedBuilder {
   Warnings& warnings_;
   // The prefixes that have been skipped. Files repeat a prefix once for each service.
   absl::flat_hash_set<std::string> reported_;
+  // The last region as the file spelt it, and its name. A region mostly has many prefixes in a row.
+  std::pair<std::string, std::string> last_region_;
   std::string first_problem_;
 };
 

@@ -43,8 +43,8 @@ Catalogue WithClaimedRegions(const Catalogue& catalogue, std::span<const Sourced
 // Among claims to one prefix, a front door comes first and a local zone before its parent.
 auto Precedence(const SourcedClaim& sourced) {
   const Claim& claim = *sourced.claim;
-  return std::tuple(claim.prefix, !claim.region.empty(), claim.parent_region.empty(),
-                    string_view(claim.region), string_view(sourced.feed->vendor));
+  return std::tuple(!claim.region.empty(), claim.parent_region.empty(), string_view(claim.region),
+                    string_view(sourced.feed->vendor));
 }
 
 bool Contradicts(const Claim& first, const Claim& other) {
@@ -59,7 +59,11 @@ RangeTable MergeFeeds(const Catalogue& catalogue, std::span<const Feed> feeds, W
   for (const Feed& feed : feeds) {
     for (const Claim& claim : feed.claims) claims.push_back({&feed, &claim});
   }
-  std::ranges::sort(claims, {}, Precedence);
+  // Each feed is in order already, which a merge sort gains from.
+  std::ranges::stable_sort(claims, [](const SourcedClaim& a, const SourcedClaim& b) {
+    const auto order = a.claim->prefix <=> b.claim->prefix;
+    return order != 0 ? order < 0 : Precedence(a) < Precedence(b);
+  });
   Catalogue regions = WithClaimedRegions(catalogue, claims);
 
   std::vector<Range> ranges;

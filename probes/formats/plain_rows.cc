@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 
+#include "base/dotted_decimal.h"
 #include "base/parallel.h"
-#include "base/stable_hash.h"
 #include "base/timestamp.h"
 #include "base/words.h"
 
@@ -17,6 +16,11 @@ namespace {
 constexpr size_t kBytesPerThread = size_t{256} << 10;
 
 constexpr size_t kLeastBatches = 64;
+
+// Maps `key` to a number below `count`, evenly, by Fibonacci hashing.
+size_t Spread(uint64_t key, size_t count) {
+  return (key * 0x9E37'79B9'7F4A'7C15 >> 32) * count >> 32;
+}
 
 struct Decimal {
   uint64_t digits = 0;
@@ -58,11 +62,15 @@ class PlainRows::Scanner {
   Scanner(const Inventory& pops, const Layout& layout) : pops_(pops), layout_(layout) {}
 
   // Parses rows until one is not plain. The slice's text must end with a line break.
-  void Scan(Slice& slice) {
+  [[gnu::flatten]] void Scan(Slice& slice) {
     const bool has_times = std::ranges::count(layout_.fields, Field::kWhen) > 0;
     for (const char* next = slice.text.begin();
          next != slice.text.end() && ReadRow(next, slice.text.end());) {
-      slice.rows[StableHash(row_.address) & (slice.rows.size() - 1)].push_back(row_);
+      slice
+          .rows[Spread(
+              absl::Uint128High64(row_.address.bits()) ^ absl::Uint128Low64(row_.address.bits()),
+              slice.rows.size())]
+          .push_back(row_);
       if (has_times) slice.timed.push_back(row_.entry);
       ++slice.lines_taken;
       slice.bytes_taken = next - slice.text.begin();
@@ -123,19 +131,23 @@ class PlainRows::Scanner {
     const auto look_up = [&] { return IsBare(text) ? pops_.Find(text) : kNoPop; };
     if (text.empty() || text.size() >= 8) return (row_.entry.pop = look_up()) != kNoPop;
     const uint64_t word = LoadWord(text.data(), text.size()) | uint64_t{text.size()} << 56;
-    auto& [name, pop] = short_names_[Scramble(word) % short_names_.size()];
+    auto& [name, pop] = short_names_[Spread(word, short_names_.size())];
     if (std::exchange(name, word) != word) pop = look_up();
     return (row_.entry.pop = pop) != kNoPop;
   }
 
   bool ReadAddress(string_view text) {
+    if (const std::optional<uint32_t> bits = ParseDottedDecimal(text)) {
+      row_.address = IpAddress::V4(*bits);
+      return *bits != 0;
+    }
     const std::optional<IpAddress> address = IpAddress::TryParse(text);
     if (!address) return false;
     row_.address = *address;
     return *address != IpAddress() && *address != AnyAddress();
   }
 
-  bool ReadTime(string_view text) {
+  [[gnu::noinline]] bool ReadTime(string_view text) {
     if (text == std::exchange(time_text_, text)) return true;  // As in one round.
     if (!IsBare(text)) return false;
     const absl::StatusOr<absl::Time> time = ParseTimestamp(text);
@@ -158,7 +170,7 @@ PlainRows::PlainRows(const Inventory& pops, RecordingClock& clock)
     : pops_(pops),
       clock_(clock),
       slices_(Processors()),
-      batches_(std::bit_ceil(std::max(kLeastBatches, slices_.size()))) {}
+      batches_(std::max(kLeastBatches, slices_.size())) {}
 
 LinesTaken PlainRows::Take(string_view text, size_t first_line, const Layout& layout) {
   const size_t threads = std::clamp<size_t>(text.size() / kBytesPerThread, 1, slices_.size());

@@ -1,5 +1,6 @@
 #include "probes/probe_summary.h"
 
+#include <array>
 #include <random>
 #include <vector>
 
@@ -15,8 +16,17 @@ TEST(PackedSummaries, GiveBackEveryFigureWhicheverAreEqual) {
   for (int turn = 0; turn < 5000; ++turn) {
     std::vector<ProbeSummary> summaries(random() % 4);
     for (ProbeSummary& summary : summaries) {
-      summary = {static_cast<PopId>(random()), static_cast<uint16_t>(random()), figure(), figure(), figure(), figure(), figure(),
-                 static_cast<uint32_t>(random() % 2 * 100'000), figure(), figure(), figure()};
+      summary = {static_cast<PopId>(random()),
+                 std::array<uint16_t, 6>{0, 1, 1, 31, 32, 65535}[random() % 6],
+                 figure(),
+                 figure(),
+                 figure(),
+                 figure(),
+                 figure(),
+                 static_cast<uint32_t>(random() % 2 * 100'000),
+                 figure(),
+                 figure(),
+                 figure()};
     }
     const PackedSummaries packed(summaries);
     packed.Unpack(reused);

@@ -162,7 +162,8 @@ TEST_P(Property, ThePrunedSearchFindsEveryConflict) {
     int unfound = 0;
     for (size_t i = 0; i < discs.size(); ++i) {
       for (const Disc& other : std::span(discs).first(i)) {
-        if (other.centre->KmTo(*discs[i].centre) - other.radius_km() - discs[i].radius_km() > 30) {
+        if (other.centre().KmTo(discs[i].centre()) - other.radius_km() - discs[i].radius_km() >
+            30) {
           ++unfound;
         }
       }
