@@ -43,6 +43,7 @@ _MAY_USE = {
     "edge/agent": ["edge/nginx", "edge/varnish", "probes/prober"],
     "doctor": ["edge/agent", "proto/convert"],
     "store/files": ["engine/stability", "ipranges/feeds", "probes/formats", "base/os", "base/net"],
+    "store/parents": ["model", "base/os"],
     "store/sql": ["base/os"],
     "store/codec": ["engine/plan", "proto/convert/model"],
     "store": ["store/sql", "store/codec"],

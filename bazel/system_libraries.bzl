@@ -33,6 +33,7 @@ _PKG_CONFIG_MODULES = {
     "ssl": ["libssl"],
     "systemd": ["libsystemd"],
     "toml": ["tomlplusplus"],
+    "yaml": ["yaml-cpp"],
     "zlib": ["zlib"],
 }
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/common_flags.h"
+#include "cli/machine.h"
 #include "edge/agent/agent.h"
 #include "edge/agent/bypass.h"
 #include "edge/agent/move.h"
@@ -15,11 +16,11 @@ namespace uptier {
 namespace {
 
 struct AgentOptions {
-  std::string file = "/etc/uptier/agent.toml";
+  std::string file = kPackagedAgentFile;
 
   std::vector<Flag> Flags() {
     return {{"--config", &file, "FILE",
-             "TOML, as in examples/agent.toml. Default: /etc/uptier/agent.toml"}};
+             absl::StrCat("TOML, as in examples/agent.toml. Default: ", kPackagedAgentFile)}};
   }
 };
 

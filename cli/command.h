@@ -69,6 +69,7 @@ Command PurgeCommand();
 Command TraceCommand();
 Command NodeCommand();
 Command CutoverCommand();
+Command CutoverImportCommand();
 Command TrafficCommand();
 Command JoinCommand();
 Command AgentCommand();

@@ -9,8 +9,6 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "base/format/csv.h"
-#include "base/format/text_stream.h"
 #include "base/text.h"
 #include "base/warnings.h"
 #include "cli/client.h"
@@ -20,7 +18,6 @@
 #include "proto/convert/convert.h"
 #include "report/phrases.h"
 #include "service/api/caller.h"
-#include "store/files/origins_file.h"
 #include "uptier/v1/fleet.pb.h"
 #include "uptier/v1/overview.pb.h"
 
@@ -28,43 +25,6 @@ namespace uptier {
 namespace {
 
 using Preview = v1::PreviewCutoverResponse;
-
-struct CutoverImportOptions {
-  std::string file;
-  Client client;
-
-  std::vector<Flag> Flags() {
-    return std::vector<Flag>{{"FILE", &file, "",
-                              "CSV of parent, and any of fallback, zone, hostname and pop", true}} +
-           client.Flags();
-  }
-
-  absl::Status Run(Warnings& /*warnings*/) const {
-    enum { kParent, kFallback, kZone, kHostname, kPop };
-    static constexpr CsvColumn kColumns[] = {{.name = "parent"},
-                                             {.name = "fallback", .optional = true},
-                                             {.name = "zone", .optional = true},
-                                             {.name = "hostname", .optional = true},
-                                             {.name = "pop", .alias = "edge", .optional = true}};
-    ASSIGN_OR_RETURN(TextStream stream, TextStream::Open(file, kMaxOriginsFileBytes));
-    ASSIGN_OR_RETURN(CsvReader csv, CsvReader::Open(std::move(stream), kColumns));
-    v1::ImportParentsRequest request;
-    RETURN_IF_ERROR(csv.ForEachRow([&] {
-      const auto field = [&](size_t column) {
-        return std::string(csv[column] == "*" ? "" : csv.Optional(column));
-      };
-      v1::ImportParentsRequest::Rule& rule = *request.add_rules();
-      rule.set_parent(field(kParent));
-      rule.set_fallback(field(kFallback));
-      rule.set_zone(field(kZone));
-      rule.set_hostname(field(kHostname));
-      rule.set_pop(field(kPop));
-      rule.set_source(absl::StrCat(csv.source(), ":", csv.line()));
-      return absl::OkStatus();
-    }));
-    return SendChange<v1::ImportParentsResponse>(client, request);
-  }
-};
 
 template <bool kEnabled>
 struct CutoverSetOptions {
@@ -225,8 +185,7 @@ Command CutoverCommand() {
       .name = "cutover",
       .summary = "Move from hand-picked parents to uptier, a part at a time",
       .subcommands = {
-          MakeCommand<CutoverImportOptions>("import",
-                                            "Read today's parents, and keep following them"),
+          CutoverImportCommand(),
           MakeCommand<DiffOptions>("diff", "Show what would change, and the expected gain"),
           MakeCommand<CutoverSetOptions<true>>("enable", "Follow uptier's upper tiers"),
           MakeCommand<CutoverSetOptions<false>>("disable", "Go back to the hand-picked parents"),

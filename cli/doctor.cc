@@ -9,6 +9,7 @@
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/common_flags.h"
+#include "cli/machine.h"
 #include "doctor/certificates.h"
 #include "doctor/fleet.h"
 #include "doctor/node.h"
@@ -16,7 +17,6 @@
 namespace uptier {
 namespace {
 
-constexpr char kPackagedAgentFile[] = "/etc/uptier/agent.toml";
 constexpr uint32_t kMostOriginsExamined = 1'000'000;
 constexpr absl::Duration kDoctorsCallTimeout = absl::Seconds(10);
 
@@ -31,7 +31,8 @@ struct DoctorOptions {
   std::vector<Flag> Flags() {
     return std::vector<Flag>{
                {"--config", &file, "FILE",
-                "Check the node of this agent. Default: /etc/uptier/agent.toml, if it is in use"},
+                absl::StrCat("Check the node of this agent. Default: ", kPackagedAgentFile,
+                             ", if it is in use")},
                {"--fleet", &fleet, "",
                 "Check the fleet, even on a node. The flags that reach the service imply it"},
                {"--origin", &hostnames, "HOSTNAME", "Try only this origin. It may be repeated"},

@@ -132,7 +132,7 @@ struct JoinOptions {
   }
 
   Path etc() const { return folder.empty() ? kConfigFolder : std::filesystem::absolute(folder); }
-  Path file() const { return etc() / "agent.toml"; }
+  Path file() const { return etc() / Path(kPackagedAgentFile).filename(); }
 
   absl::Status Run(Warnings& /*warnings*/) const {
     if (install && !folder.empty())

@@ -14,6 +14,7 @@ namespace uptier {
 
 // Where the packaged units look for their configuration.
 inline constexpr char kConfigFolder[] = "/etc/uptier";
+inline constexpr char kPackagedAgentFile[] = "/etc/uptier/agent.toml";
 
 struct User {
   uid_t id;

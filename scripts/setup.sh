@@ -7,7 +7,7 @@ CACHE=$(dirname "$TOOLS")
 
 BUILD_PACKAGES=(
   bazel-bootstrap bazel-rules-java bazel-skylib default-jdk-headless esbuild g++ pkgconf
-  protobuf-compiler protobuf-compiler-grpc
+  protobuf-compiler protobuf-compiler-grpc libyaml-cpp-dev
   libabsl-dev libbenchmark-dev libc-ares-dev libcli11-dev libcurl4-openssl-dev libgmock-dev
   libgrpc++-dev libgtest-dev libldns-dev libmicrohttpd-dev libmnl-dev libpq-dev libprotobuf-dev
   libspdlog-dev libsqlite3-dev libssl-dev libsystemd-dev libtomlplusplus-dev prometheus-cpp-dev

@@ -143,10 +143,12 @@ absl::StatusOr<Certificate> ReadCertificate(const std::string& pem) {
 absl::StatusOr<std::string> CertificatesIn(const std::string& pem) {
   RETURN_IF_ERROR(CertificateFromPem(pem).status());
   const Owned<BIO> input(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free_all);
+  std::string no_password;
   const absl::Cleanup forget_the_end = ERR_clear_error;
   return ToPem([&](BIO* output) {
     for (;;) {
-      const Owned<X509> next(PEM_read_bio_X509(input.get(), nullptr, nullptr, nullptr), X509_free);
+      const Owned<X509> next(PEM_read_bio_X509(input.get(), nullptr, nullptr, no_password.data()),
+                             X509_free);
       if (next == nullptr) return true;
       if (PEM_write_bio_X509(output, next.get()) != 1) return false;
     }

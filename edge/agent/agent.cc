@@ -29,6 +29,7 @@ namespace {
 constexpr absl::Duration kTick = absl::Milliseconds(100);
 constexpr absl::Duration kReportCheck = absl::Milliseconds(20);
 constexpr absl::Duration kHeartbeat = absl::Seconds(5);
+constexpr absl::Duration kCertificateInterval = absl::Seconds(5);
 constexpr absl::Duration kSelfCheckInterval = absl::Minutes(1);
 constexpr absl::Duration kCallTimeout = absl::Seconds(10);
 
@@ -313,6 +314,7 @@ absl::Status RunAgent(const std::string& config_file) {
   std::optional<Agent> agent(std::in_place, config, Clock::Real());
   Log(Level::kInfo, "started");
   AnnounceReady();
+  int64_t ticks = 0;
   for (auto event = Signals::Event::kNone; event != Signals::Event::kStop;
        event = signals.Wait(kTick)) {
     const std::string move = read_move();
@@ -328,7 +330,8 @@ absl::Status RunAgent(const std::string& config_file) {
         Log(Level::kError, "config.refused", {{"error", fresh.status().message()}});
       }
     }
-    if (config.NoteCertificate()) {
+    // Ticks are counted, since a clock that is set back would put the next look off.
+    if (++ticks % (kCertificateInterval / kTick) == 0 && config.NoteCertificate()) {
       agent.emplace(config, Clock::Real());
       Log(Level::kInfo, "certificate.read");
     }

@@ -26,30 +26,26 @@ struct FreeChain {
 };
 using CertificateChain = std::unique_ptr<STACK_OF(X509), FreeChain>;
 
-std::unique_ptr<BIO, decltype(&BIO_free)> PemReader(string_view pem) {
-  return {BIO_new_mem_buf(pem.empty() ? "" : pem.data(), static_cast<int>(pem.size())), BIO_free};
-}
+using Buffer = std::unique_ptr<BIO, decltype(&BIO_free)>;
 
-// OpenSSL would otherwise ask at the terminal.
-int NoPassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*state*/) { return -1; }
-
-CertificateChain ReadChain(string_view pem) {
+// Verification needs OpenSSL's own objects, which base/os/certificates.h keeps to itself.
+CertificateChain ReadChain(const std::string& pem) {
+  const std::string certificates = CertificatesIn(pem).value_or("");
+  const Buffer input(BIO_new_mem_buf(certificates.c_str(), -1), BIO_free);
   CertificateChain chain(sk_X509_new_null());
-  const auto input = PemReader(pem);
-  while (X509* next = PEM_read_bio_X509(input.get(), nullptr, NoPassphrase, nullptr))
+  while (X509* next = PEM_read_bio_X509(input.get(), nullptr, nullptr, nullptr))
     sk_X509_push(chain.get(), next);
   return chain;
 }
 
-absl::Time TimeOf(const ASN1_TIME* time) {
-  tm parts = {};
-  ASN1_TIME_to_tm(time, &parts);
-  return absl::FromTM(parts, absl::UTCTimeZone());
-}
-
 std::optional<CertificateProblem> DateProblem(const X509* certificate, absl::Time now) {
-  const absl::Time start = TimeOf(X509_get0_notBefore(certificate));
-  const absl::Time end = TimeOf(X509_get0_notAfter(certificate));
+  const Buffer pem(BIO_new(BIO_s_mem()), BIO_free);
+  PEM_write_bio_X509(pem.get(), certificate);
+  char* bytes = nullptr;
+  const auto size = static_cast<size_t>(BIO_get_mem_data(pem.get(), &bytes));
+  const Certificate terms = ReadCertificate({bytes, size}).value_or(Certificate());
+  const absl::Time start = terms.not_before;
+  const absl::Time end = terms.not_after;
   if (end < now) return CertificateProblem{ProblemKind::kDates, "has expired"};
   if (now < start)
     return CertificateProblem{ProblemKind::kDates, "is not valid until " + FormatTimestamp(start)};
@@ -117,7 +113,7 @@ std::vector<CertificateProblem> FindCertificateProblems(string_view chain, const
                                                         const TrustStore* trusted, absl::Time now) {
   // The thread's next TLS call would take what is left in OpenSSL's queue for its own error.
   const absl::Cleanup clear_errors = [] { ERR_clear_error(); };
-  const CertificateChain certificates = ReadChain(chain);
+  const CertificateChain certificates = ReadChain(std::string(chain));
   if (sk_X509_num(certificates.get()) < 1)
     return {{ProblemKind::kMalformed, "is not a certificate in PEM"}};
   X509* leaf = sk_X509_value(certificates.get(), 0);

@@ -112,6 +112,32 @@ def test_a_bad_parents_file_changes_nothing(service, tmp_path):
     assert service.tiers(SHOP) == "hint SIN HKG"
 
 
+def test_traffic_servers_files_are_imported(service, tmp_path):
+    by_hand = {SHOP: ["ORD", "LHR"], BLOG: ["SIN"]}
+    (tmp_path / "parent.config").write_text(
+        'dest_host=192.0.2.7 parent="mid.sin.example:8080"\n'
+        'dest_domain=. parent="198.51.100.4:8080; lhr-1:8080"\n'
+    )
+    importing = ["cutover", "import", tmp_path / "parent.config"]
+    assert "parent.config:1: the parent" in service.cli(*importing, status=1).stderr
+    importing += ["--parent", "mid.sin.example=sin"]
+    rows = service.cli(*importing, "--pop", "HKG", "--dry-run").stdout
+    assert service.tiers(SHOP) == "hint SIN HKG"
+    service.cli("cutover", "import", "-", stdin=rows + rows)
+    assert (routes(service, "HKG"), routes(service, "FRA")) == (by_hand, {SHOP: [], BLOG: []})
+    service.cli(*importing)
+    assert routes(service, "FRA") == by_hand
+
+    (tmp_path / "hosts.yaml").write_text("hosts:\n  - &sin {host: sin-1}\n")
+    (tmp_path / "strategies.yaml").write_text(
+        "#include hosts.yaml\nstrategies:\n"
+        "  - {strategy: asia, policy: consistent_hash, groups: [[{<<: *sin, weight: 1}]]}\n"
+    )
+    (tmp_path / "remap.config").write_text(f"map http://{SHOP} http://o.example @strategy=asia\n")
+    service.cli("cutover", "import", tmp_path / "strategies.yaml")
+    assert routes(service, "FRA") == {SHOP: ["SIN"], BLOG: []}
+
+
 @pytest.mark.parametrize("cache", ["nginx", "varnish"])
 def test_render_refuses_a_private_address_unless_it_is_allowed(files, tmp_path, cache):
     (tmp_path / "origins.csv").write_text("zone,hostname,origin\na,a.example,10.1.2.3:80\n")

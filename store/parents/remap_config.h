@@ -1,0 +1,26 @@
+// Reads what Traffic Server's remap.config says about each hostname's next hops.
+
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/parents/config_lines.h"
+#include "store/parents/parent_config.h"
+
+namespace uptier {
+
+// A rule that forwards requests. Redirects and reverse mappings are not kept.
+struct RemapRule {
+  std::string where;
+  // In lower case. It is "" in a rule for every host, and in a regex_map.
+  std::string hostname;
+  bool regex = false;
+  Destination target;
+  std::string strategy;  // Or "" if parent.config applies.
+};
+
+absl::StatusOr<std::vector<RemapRule>> ReadRemapConfig(TextStream& stream,
+                                                       const ConfigFiles& files);
+
+}  // namespace uptier
