@@ -38,13 +38,27 @@ class StrategiesReader {
     try {
       return ReadDocument(YAML::Load(document));
     } catch (const YAML::Exception& error) {
-      return BadInput(Where(error.mark), ": this is not valid YAML: ", Quote(error.msg));
+      return BadInput(Where(error.mark), ": this is not valid YAML: ", Quote(error.msg),
+                      OddSpaceNear(error.mark));
     }
   }
 
  private:
-  const std::string& Where(const YAML::Mark& mark) const {
-    return lines_[std::min<size_t>(std::max(mark.line, 0), lines_.size() - 1)].where;
+  const ConfigLine& LineAt(int index) const {
+    return lines_[std::min<size_t>(std::max(index, 0), lines_.size() - 1)];
+  }
+
+  const std::string& Where(const YAML::Mark& mark) const { return LineAt(mark.line).where; }
+
+  // Names the usual causes of a syntax error that an editor does not show. The parser may notice
+  // one only on the next line.
+  std::string OddSpaceNear(const YAML::Mark& mark) const {
+    for (const ConfigLine* line : {&LineAt(mark.line), &LineAt(mark.line - 1)}) {
+      if (absl::StrContains(line->text, '\t')) return ". " + line->where + " has a tab";
+      if (absl::StrContains(line->text, "\u00a0"))
+        return ". " + line->where + " has a no-break space";
+    }
+    return "";
   }
 
   template <typename... Parts>
@@ -206,8 +220,9 @@ class StrategiesReader {
       ASSIGN_OR_RETURN(const YamlFields fields, FieldsOf(item, "a strategy", {}));
       ASSIGN_OR_RETURN(const auto name, ValueOf<std::string>(fields, "strategy", "", "a name"));
       if (name.empty()) return Refuse(item, "a strategy needs its name, in `strategy`");
-      if (!names.insert(name).second) return Refuse(item, "two strategies are named ", Quote(name));
-      strategies.push_back({name, Where(item.Mark()), ReadHops(item)});
+      // Traffic Server keeps the first strategy of each name.
+      if (names.insert(name).second)
+        strategies.push_back({name, Where(item.Mark()), ReadHops(item)});
     }
     return strategies;
   }

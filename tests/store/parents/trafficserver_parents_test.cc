@@ -194,7 +194,8 @@ TEST_F(TrafficServerParentsTest, APatternDoesNotLendItsParentsToOtherHostnames) 
 
 TEST_F(TrafficServerParentsTest, AStrategyFollowsIncludesAnchorsAndMergeKeys) {
   EXPECT_EQ(Strategies("#include hosts.yaml\n"
-                       "  - {strategy: a, policy: consistent_hash, groups: [*east, *middle]}"),
+                       "  - {strategy: a, policy: consistent_hash, groups: [*east, *middle]}\n"
+                       "  - {strategy: a, policy: consistent_hash, groups: [*middle]}"),
             "=IAD,ORD");
   EXPECT_EQ(Strategies("  - {strategy: a, policy: latched, groups: [[{<<: *iad1, host: fra-1}]]}"),
             "=FRA,");
@@ -227,6 +228,7 @@ TEST_F(TrafficServerParentsTest, AStrategyIsRefusedWithTheLineOfItsCause) {
                                           {"go_direct: perhaps", "true or false"},
                                           {"go_dierct: true", "did you mean \"go_direct\""},
                                           {"policy: rr_ip", "twice"},
+                                          {"\tgo_direct: true", "has a tab"},
                                           {"failover: *absent", "not valid YAML"},
                                           {"failover: &loop {<<: *loop}", "nested too deeply"}}) {
     const std::string error =
