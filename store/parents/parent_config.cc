@@ -116,7 +116,7 @@ absl::Status ReadDestination(const Tags& tags, ParentRule& rule) {
   rule.subdomains = !tags.contains("dest_host");
   if (tags.contains("dest_host") || tags.contains("dest_domain")) {
     const std::string& written = tags.at(rule.subdomains ? "dest_domain" : "dest_host");
-    rule.name = absl::AsciiStrToLower(absl::StripSuffix(absl::StripPrefix(written, "."), "."));
+    rule.name = std::string(absl::StripSuffix(absl::StripPrefix(written, "."), "."));
     const bool plain = std::ranges::all_of(rule.name, [](char c) {
       return absl::ascii_isalnum(c) || c == '.' || c == '-' || c == '_';
     });
@@ -201,6 +201,14 @@ absl::StatusOr<ParentConfig> ParentConfig::Read(TextStream& stream) {
     config.rules_.push_back(std::move(rule));
   }
   return config;
+}
+
+void ParentConfig::FoldNames() {
+  by_name_.clear();
+  for (ParentRule& rule : rules_) {
+    absl::AsciiStrToLower(&rule.name);
+    by_name_.emplace(rule.name, by_name_.size());
+  }
 }
 
 std::vector<const ParentRule*> ParentConfig::Matching(const Destination& destination) const {

@@ -14,13 +14,13 @@ namespace uptier {
 
 // What the rules are compared with: a request's URL once remap.config has rewritten it.
 struct Destination {
-  std::string host;  // In lower case.
+  std::string host;
   std::string scheme;
   uint32_t port = 0;
 };
 
 struct ParentRule {
-  std::string name;  // In lower case, or "" for every host.
+  std::string name;  // Or "" for every host.
   bool subdomains = false;
   std::string scheme;  // Or "" for any.
   uint32_t first_port = 0;
@@ -39,6 +39,9 @@ class ParentConfig {
   static absl::StatusOr<ParentConfig> Read(TextStream& stream);
 
   const std::vector<ParentRule>& rules() const { return rules_; }
+
+  // Puts the rules' names in lower case. Traffic Server itself compares them as they are written.
+  void FoldNames();
 
   // Returns the rules that match, in no order. Traffic Server follows the first in rules().
   std::vector<const ParentRule*> Matching(const Destination& destination) const;

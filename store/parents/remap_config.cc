@@ -27,7 +27,7 @@ Destination DestinationOf(string_view url) {
   url = url.substr(0, url.find('/'));
   const uint16_t usual = destination.scheme == "https" || destination.scheme == "wss" ? 443 : 80;
   const Endpoint server = Endpoint::Parse(url).value_or(Endpoint{std::string(url), usual});
-  destination.host = absl::AsciiStrToLower(absl::StripSuffix(server.host, "."));
+  destination.host = std::string(absl::StripSuffix(server.host, "."));
   destination.port = server.port;
   return destination;
 }
@@ -55,7 +55,8 @@ absl::StatusOr<std::optional<RemapRule>> ParseRemapRule(const ConfigLine& line) 
     return std::nullopt;
   if (type != "map" && type != "map_with_referer" && type != "map_with_recv_port")
     return BadInput(Quote(written), " is not a type of remap rule");
-  if (!rule.regex) rule.hostname = DestinationOf(fields[1]).host;
+  if (!rule.regex) rule.hostname = absl::AsciiStrToLower(DestinationOf(fields[1]).host);
+  if (rule.hostname == "sites.uptier") return std::nullopt;  // The rule of uptier's own plugin.
   rule.target = DestinationOf(fields[2]);
   return rule;
 }

@@ -36,6 +36,7 @@ class ParentsImport {
     if (!remap_.empty()) {
       RETURN_IF_ERROR(ReadOtherFile());
       RETURN_IF_ERROR(FollowRemap());
+      WarnOfUnmappedOrigins();
     } else {
       RETURN_IF_ERROR(named_strategies() ? FollowOnlyStrategy() : FollowRulesAlone());
     }
@@ -160,6 +161,20 @@ class ParentsImport {
     return CheckPatterns();
   }
 
+  void WarnOfUnmappedOrigins() {
+    if (std::ranges::any_of(remap_, [](const RemapRule& rule) { return rule.hostname.empty(); }))
+      return;
+    std::vector<std::string> unmapped;
+    for (const auto& [hostname, members] : fleet_.origins) {
+      if (!by_hostname_.contains(hostname)) unmapped.push_back(hostname);
+    }
+    if (unmapped.empty()) return;
+    warnings_.Add(absl::StrCat(
+        "remap.config has no rule for ", unmapped.front(),
+        unmapped.size() > 1 ? " and " + Count(unmapped.size() - 1, "other origin") : "",
+        ", whose misses will go to ", DescribeParents(default_.parents)));
+  }
+
   // Only the row for every other hostname can stand for a regex_map.
   absl::Status CheckPatterns() {
     for (const RemapRule& rule : remap_) {
@@ -190,6 +205,7 @@ class ParentsImport {
 
   // With no remap.config, a rule matches an origin by its hostname or by any of its members.
   absl::Status FollowRulesAlone() {
+    config_.FoldNames();
     for (const ParentRule& rule : config_.rules()) {
       RETURN_IF_ERROR(pops_.ParentsOf(rule.hops).status());
       if (rule.any_scheme_and_port()) continue;

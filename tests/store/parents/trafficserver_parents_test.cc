@@ -101,6 +101,7 @@ TEST_F(TrafficServerParentsTest, TheFirstRuleThatMatchesWinsHoweverWideItIs) {
 }
 
 TEST_F(TrafficServerParentsTest, WithNoRemapARuleMatchesHostnamesMembersAndWildcards) {
+  folder_.Write("remap.config", "map http://sites.uptier/ http://sites.uptier/\n");
   EXPECT_EQ(Rules("dest_domain=.host.example parent=fra-1:80\n"
                   "dest_domain=blog.example parent=ord-1:80\n"
                   "dest_host=shop.example parent=iad-1:80\n"),
@@ -164,10 +165,12 @@ TEST_F(TrafficServerParentsTest, RulesAreComparedWithTheTargetsOfRemapRules) {
                 "map http://myshop.example/ http://other.example/\n"
                 "redirect http://img.shop.example/ https://img.shop.example/\n");
   EXPECT_EQ(Rules("dest_host=myshop.example parent=ord-1:80\n"
+                  "dest_host=Other.example parent=ord-1:80\n"
                   "dest_host=o.example scheme=https parent=fra-1:80\n"
                   "dest_host=o.example port=81-90 parent=ord-1:80\n"
                   "dest_domain=. parent=iad-1:80\n"),
             "=IAD, img.shop.example=FRA, www.shop.example=ORD,");
+  EXPECT_EQ(warned_, "remap.config has no rule for *.blog.example, whose misses will go to IAD");
 }
 
 TEST_F(TrafficServerParentsTest, RemapRulesThatARowCannotExpressAreRefused) {
