@@ -94,7 +94,7 @@ struct MoveOptions : AgentOptions {
 
 Command AgentCommand() {
   return MakeCommand<RunAgentOptions>(
-      "agent", "Steer this node's nginx or Varnish, and probe for the service");
+      "agent", "Steer this node's cache, and probe for the service");
 }
 
 Command BypassCommand() {

@@ -12,7 +12,7 @@
 #include "cli/command.h"
 #include "report/table.h"
 #include "store/files/origins_file.h"
-#include "store/parents/trafficserver_parents.h"
+#include "store/trafficserver/trafficserver_parents.h"
 #include "uptier/v1/fleet.pb.h"
 #include "uptier/v1/origins.pb.h"
 #include "uptier/v1/overview.pb.h"

@@ -10,8 +10,10 @@
 #include "base/web_names.h"
 #include "cli/command.h"
 #include "cli/invitation.h"
+#include "cli/join_trafficserver.h"
 #include "cli/machine.h"
 #include "edge/agent/config.h"
+#include "model/deployment.h"
 #include "model/registration.h"
 #include "uptier/v1/enrolment.pb.h"
 
@@ -66,6 +68,8 @@ std::string AgentSettings(edge::AgentConfig config) {
     settings.push_back({"nginx", "listen", &config.render.listen});
     settings.push_back({"nginx", "certificates", &config.render.certificates});
   }
+  if (config.render.uses_trafficserver())
+    settings.push_back({"trafficserver", "entry", &config.trafficserver_entry});
   return "# /usr/share/doc/uptier/examples/agent.toml explains every setting.\n" +
          SettingsFormat{1, settings}.Write();
 }
@@ -79,15 +83,19 @@ std::string NginxLines(const edge::AgentConfig& config) {
       "include \"", config.state, "/nginx/http.conf\";\n");
 }
 
-// Includes the agent's files in Debian's nginx, or leaves its configuration as it was.
-absl::Status InstallInNginx(const edge::AgentConfig& config) {
-  const Path included = Path(config.state) / "nginx/http.conf";
-  for (const absl::Time deadline = absl::Now() + absl::Minutes(1); !Exists(included);
+absl::Status AwaitAgentsFile(const Path& file) {
+  for (const absl::Time deadline = absl::Now() + absl::Minutes(1); !Exists(file);
        absl::SleepFor(absl::Milliseconds(100))) {
     if (absl::Now() > deadline)
       return absl::DeadlineExceededError(
           "the agent wrote no files: see `journalctl -u uptier-agent`");
   }
+  return absl::OkStatus();
+}
+
+// Includes the agent's files in Debian's nginx, or leaves its configuration as it was.
+absl::Status InstallInNginx(const edge::AgentConfig& config) {
+  RETURN_IF_ERROR(AwaitAgentsFile(Path(config.state) / "nginx/http.conf"));
   if (!Exists(kNginxSnippet)) {
     RETURN_IF_ERROR(WriteFile(kNginxSnippet, NginxLines(config), Access::kEveryone));
     if (absl::Status tested = RunProgram({"nginx", "-t", "-q"}, absl::Minutes(1)).status();
@@ -98,6 +106,18 @@ absl::Status InstallInNginx(const edge::AgentConfig& config) {
     }
   }
   return Systemctl({"reload-or-restart", "nginx"});
+}
+
+// Installs Traffic Server's lines if `install`, or else prints them, as it does if that fails.
+absl::Status SetUpTrafficServer(const edge::AgentConfig& config, uint16_t tier_port, bool install) {
+  absl::Status status;
+  if (install) status = AwaitAgentsFile(Path(config.state) / "trafficserver");
+  if (install && status.ok()) status = InstallInTrafficServer(config, tier_port);
+  std::cout << (install && status.ok() ? "The agent is running, and Traffic Server runs the plugin.\n"
+                                       : TrafficServerSteps(config, tier_port));
+  if (!config.render.whole_sites())
+    std::cout << "Each hostname also needs a map rule, as docs/trafficserver.md shows.\n";
+  return status;
 }
 
 struct JoinOptions {
@@ -117,16 +137,16 @@ struct JoinOptions {
         {"INVITATION", &invitation, "", "", true},
         {"--address", &address, "IP[:PORT]",
          "Where peers reach this node. Default: the address that the service sees, and port 7443"},
-        {"--cache", &cache, "", "Default: nginx", false, {"nginx", "varnish", "varnish+nginx"}},
+        {"--cache", &cache, "", "Default: nginx", false, {"nginx", "varnish", "varnish+nginx", "trafficserver"}},
         {"--mode",
          &mode,
          "",
-         "Default: sites. With routing, you keep your own server blocks or VCL",
+         "Default: sites. With routing, you keep your own server blocks, VCL or remap rules",
          false,
          {"sites", "routing"}},
         {"--site-certificate", &site_certificates, "FILE",
          "Serve HTTPS with this chain and key, for its hostnames. Repeatable"},
-        {"--install", &install, "", "Start the agent, and add its lines to nginx"},
+        {"--install", &install, "", "Start the agent, and add its lines to nginx, or to Traffic Server, which restarts"},
         {"--folder", &folder, "DIR",
          "Keep agent.toml and the state here. Default: /etc/uptier and /var/lib/uptier-agent"}};
   }
@@ -154,7 +174,9 @@ struct JoinOptions {
       RETURN_IF_ERROR(MakeFolder(needed, Access::kEveryone));
       RETURN_IF_ERROR(ScratchFolder::MakeIn(needed).status());
     }
-    RETURN_IF_ERROR(Join(config));
+    if (install && config.render.uses_trafficserver())
+      RETURN_IF_ERROR(CheckTrafficServer(config, AskedPort()));
+    ASSIGN_OR_RETURN(const Endpoint enrolled, Join(config));
     if (!config.render.certificates.empty())
       RETURN_IF_ERROR(MakeFolder(config.render.certificates, Access::kEveryone));
     for (const auto& [name, text] : sites)
@@ -162,7 +184,7 @@ struct JoinOptions {
 
     if (has_run) {
       if (IdentityText(old) == IdentityText(config))
-        return install ? Start(config) : absl::OkStatus();
+        return install ? Start(config, enrolled.port) : absl::OkStatus();
       std::cout << "An agent has run here, so " << file().string()
                 << " is unchanged. Give it these settings, and reload the agent:\n\n"
                 << IdentityText(config);
@@ -170,7 +192,13 @@ struct JoinOptions {
     }
     RETURN_IF_ERROR(ReplaceConfig(file(), AgentSettings(config)));
     std::cout << "Wrote " << file().string() << ".\n";
-    return Start(config);
+    return Start(config, enrolled.port);
+  }
+
+  // Call reports an address that is malformed.
+  uint16_t AskedPort() const {
+    const uint32_t port = Member::Parse(address).value_or(Member()).port;
+    return static_cast<uint16_t>(port == 0 ? Node::kDefaultPort : port);
   }
 
   edge::AgentConfig NewConfig() const {
@@ -181,10 +209,14 @@ struct JoinOptions {
       config.render.listen.emplace_back("443 ssl http2");
       config.render.certificates = etc() / "certificates";
     }
+    if (config.render.uses_trafficserver())
+      config.trafficserver_entry = FindTrafficServerEntry().value_or(config.trafficserver_entry);
     return config;
   }
 
   absl::StatusOr<SiteCertificates> ReadSiteCertificates(const edge::AgentConfig& config) const {
+    if (!site_certificates.empty() && config.render.uses_trafficserver())
+      return BadInput("--site-certificate is for nginx. Traffic Server has ssl_multicert.config");
     if (!site_certificates.empty() && config.render.certificates.empty())
       return BadInput("--site-certificate needs nginx in sites mode, with nginx.certificates");
     SiteCertificates sites;
@@ -216,9 +248,9 @@ struct JoinOptions {
     return response;
   }
 
-  // Joins, and notes the node's identity in `config`. The certificates go in the state folder,
-  // since the agent may not write to /etc.
-  absl::Status Join(edge::AgentConfig& config) const {
+  // Joins, notes the node's identity in `config`, and returns where peers reach it. The certificates
+  // go in the state folder, since the agent may not write to /etc.
+  absl::StatusOr<Endpoint> Join(edge::AgentConfig& config) const {
     ASSIGN_OR_RETURN(const InvitationWord word, InvitationWord::Parse(invitation));
     ASSIGN_OR_RETURN(const std::string key, NewPrivateKey());
     const Path state = config.state;
@@ -237,11 +269,11 @@ struct JoinOptions {
     RETURN_IF_ERROR(WriteFile(own, joined.certificate() + key, Access::kOwner));
     std::cout << "Joined " << joined.pop() << " as " << joined.node() << ". Peers reach it at "
               << joined.address() << ".\n";
-    return absl::OkStatus();
+    return Endpoint::Parse(joined.address());
   }
 
-  // Starts the agent and installs nginx's lines if asked to, and prints the steps that are left.
-  absl::Status Start(const edge::AgentConfig& config) const {
+  // Starts the agent and installs the cache's lines if asked to, and prints the steps left.
+  absl::Status Start(const edge::AgentConfig& config, uint16_t tier_port) const {
     const bool nginx = config.render.uses_nginx();
     absl::Status status;
     if (install) status = Systemctl({"enable", "--now", "uptier-agent"});
@@ -264,6 +296,8 @@ struct JoinOptions {
       std::cout << "Once the agent runs, add this to your VCL, and reload Varnish:\n\ninclude \""
                 << config.state << "/varnish/uptier.vcl\";\n";
     }
+    if (config.render.uses_trafficserver())
+      status.Update(SetUpTrafficServer(config, tier_port, install && status.ok()));
     return Annotate(status, "the node has joined, but is not installed");
   }
 };

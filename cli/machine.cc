@@ -39,12 +39,15 @@ absl::Status WriteSecret(const Path& path, string_view text, const std::string& 
                                                                : CannotHandOver(path);
 }
 
+absl::StatusOr<Path> SetAside(const Path& path) {
+  Path kept = path;
+  while (Exists(kept)) kept += ".orig";
+  RETURN_IF_ERROR(MoveIntoPlace(path, kept));
+  return kept;
+}
+
 absl::Status ReplaceConfig(const Path& path, string_view text) {
-  if (Exists(path)) {
-    Path kept = path;
-    while (Exists(kept)) kept += ".orig";
-    RETURN_IF_ERROR(MoveIntoPlace(path, kept));
-  }
+  if (Exists(path)) RETURN_IF_ERROR(SetAside(path).status());
   return WriteFile(path, text, Access::kEveryone);
 }
 

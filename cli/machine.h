@@ -31,8 +31,10 @@ absl::Status GiveTo(const User& user, const Path& path);
 // there is no such user, it is for its owner alone.
 absl::Status WriteSecret(const Path& path, string_view text, const std::string& reader);
 
-// Writes a configuration file. One that was there is kept under the first free name of PATH.orig,
-// PATH.orig.orig and so on.
+// Renames a file to the first free name of PATH.orig, PATH.orig.orig and so on, and returns that.
+absl::StatusOr<Path> SetAside(const Path& path);
+
+// Writes a configuration file. One that was there is set aside.
 absl::Status ReplaceConfig(const Path& path, string_view text);
 
 absl::Status Systemctl(CommandLine arguments);

@@ -45,7 +45,7 @@ std::vector<Finding> CertificateFindings(const CertificateHolder& holder, string
 
 void CheckOwnCertificates(const edge::AgentConfig& config, absl::Time now, Findings& findings) {
   const edge::RenderSettings& render = config.render;
-  const bool has_nginx = config.witness.empty() && render.uses_nginx();
+  const bool can_use_tls = config.witness.empty() && (render.uses_nginx() || render.uses_trafficserver());
   for (const auto& [setting, file] :
        {std::pair("tiers.certificate", render.tier_certificate),
         {"tiers.private_key", render.tier_private_key},
@@ -53,14 +53,14 @@ void CheckOwnCertificates(const edge::AgentConfig& config, absl::Time now, Findi
         {"service.certificate", config.service.certificate},
         {"service.private_key", config.service.private_key},
         {"service.ca_file", config.service.ca_file},
-        {"origins.ca_file", has_nginx ? render.origin_ca_file : ""}}) {
+        {"origins.ca_file", can_use_tls ? render.origin_ca_file : ""}}) {
     if (!file.empty()) ReadOrReport(setting, file, findings);
   }
   for (const std::string& note : edge::TierCertificateWarnings(config, now))
     findings.Add(FindingOfNote("", note));
   for (const std::string& note : edge::ServiceCertificateWarnings(config, now))
     findings.Add(FindingOfNote("", note));
-  if (has_nginx && !render.tier_tls()) {
+  if (can_use_tls && !render.tier_tls()) {
     findings.Warn(Check::kCertificates, "",
                   "there is no tiers.certificate, so traffic between nodes is not encrypted",
                   "Fill in [tiers] on every node, unless the nodes share a private network.");

@@ -9,8 +9,10 @@
 #include "doctor/peers.h"
 #include "doctor/probes.h"
 #include "doctor/service.h"
+#include "doctor/trafficserver_files.h"
 #include "doctor/varnish_vcl.h"
 #include "edge/agent/installer.h"
+#include "store/trafficserver/installation.h"
 
 namespace uptier::doctor {
 namespace {
@@ -43,14 +45,22 @@ void AddNotes(const std::vector<std::string>& notes, Findings& findings) {
 
 void CheckOwnConfiguration(const edge::AgentConfig& config, const edge::HeldPlan& plan,
                            absl::Time now, Findings& findings) {
+  const auto unreadable = [&] {
+    findings.Warn(Check::kTiering, "", "not checked: the cache's configuration cannot be read",
+                  "Mend the cache's fault first, and run this as root.");
+  };
+  if (config.render.uses_trafficserver()) {
+    const absl::StatusOr<TrafficServerFolders> folders = TrafficServerFolders::Find();
+    folders.ok() ? CheckTrafficServerFiles(folders->config, plan, config.render, findings) : unreadable();
+    return;
+  }
   const bool varnish = config.render.uses_varnish();
   CommandLine dump = config.nginx;
   dump.insert(dump.end(), {"-T", "-q"});
   const absl::StatusOr<std::string> text =
       varnish ? ReadFile(config.main_vcl) : RunProgram(dump, edge::kCommandTimeout);
   if (!text.ok()) {
-    findings.Warn(Check::kTiering, "", "not checked: the cache's configuration cannot be read",
-                  "Mend the cache's fault first, and run this as root.");
+    unreadable();
   } else if (varnish) {
     CheckVcl(config.main_vcl, *text, findings);
   } else {
@@ -80,6 +90,7 @@ void CheckCaches(const edge::AgentConfig& config, const edge::HeldPlan& plan,
   if (installer.bypassed()) findings.Add(FindingOfNote("", "this node is bypassed"));
   if (const absl::Status valid = installer.CheckWhole(); !valid.ok()) {
     findings.Fault(Check::kCache, "", valid.message(),
+                   config.render.uses_trafficserver() ? FindingOfNote("", valid.message()).remedy :
                    "Mend that, as docs/nginx.md or docs/varnish.md shows. If a file or a socket is "
                    "denied, run this as root.");
     return;

@@ -27,7 +27,7 @@ class PeerChecker {
     if (!result.chain.empty() && trusted_) {
       found = CertificateFindings(
           {Check::kPeers, peer.name, "the certificate on its tier port",
-           "Give that node a certificate for its PoP, and reload its nginx.",
+           "Give that node a certificate for its PoP.",
            "Give every node the same authorities in tiers.ca_file, and a certificate from one."},
           result.chain, peer.pop, &*trusted_, context_.clock.Now());
     }

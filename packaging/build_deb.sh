@@ -34,8 +34,8 @@ for script in postinst prerm; do put "DEBIAN/$script" 0755 <"packaging/$script.s
 libraries=$(libraries_of usr/bin/uptier)
 pack uptier "$version" "$out" <<END
 Depends: adduser, ca-certificates, $libraries
-Suggests: libnginx-mod-http-uptier | varnish-vmod-uptier, postgresql
+Suggests: libnginx-mod-http-uptier | varnish-vmod-uptier | trafficserver-plugin-uptier, postgresql
 Description: chooses the upper tiers of a CDN
  Tells each edge which PoP to send a cache miss to, from the clouds' IP ranges
- and from latency probes. Its agent steers nginx or Varnish.
+ and from latency probes. Its agent steers nginx, Varnish or Traffic Server.
 END

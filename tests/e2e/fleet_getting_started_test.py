@@ -1,4 +1,4 @@
-"""The commands of docs/getting-started.md, from the packages, on three machines."""
+"""The commands of docs/getting-started.md, from the packages, on machines of their own."""
 
 import contextlib
 import json
@@ -32,9 +32,10 @@ def address_of(machine):
 def pack(dist):
     """What scripts/package does after its build."""
     dist.mkdir()
-    module = UPTIER.parent.parent / "edge/nginx/ngx_http_uptier_module.so"
     subprocess.run(["packaging/build_deb.sh", UPTIER, dist], check=True)
-    subprocess.run(["packaging/build_module_deb.sh", module, "0.1.0", dist], check=True)
+    for name in ("nginx/ngx_http_uptier_module.so", "trafficserver/uptier.so"):
+        module = UPTIER.parent.parent / "edge" / name
+        subprocess.run(["packaging/build_module_deb.sh", module, "0.1.0", dist], check=True)
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +71,9 @@ def cdn():
         (curl,) = commands_under("From anywhere")
         curl += f" --cacert {public.certificate}"
         wait_for("nginx", lambda: "Uptier-Cache" in service.run(curl + " -I", None).title())
+        spare = Machine(wires.attach("spare", "192.0.2.11", router), folder / "spare", cleanup)
         yield SimpleNamespace(
-            service=service, fra=fra, sin=sin, origin=origin, curl=curl, joins=joins
+            service=service, fra=fra, sin=sin, spare=spare, origin=origin, curl=curl, joins=joins
         )
 
 
@@ -136,6 +138,27 @@ def test_a_certificate_renews_itself_and_nginx_serves_the_new_one(cdn):
     wait_for("a reload", lambda: cdn.fra.run(served, None) == expiry(cdn.sin))
     cdn.service.run(f"uptier purge {SITE}/ --zone shop --wait 60s")
     assert passes_through_singapore(cdn, "/renewed")
+
+
+def test_traffic_server_joins_from_its_package_and_the_doctor_knows_it(cdn):
+    node = cdn.spare
+    install, join = commands_under("On Traffic Server")
+    invited = re.search("sudo uptier.*", cdn.service.run("uptier node invite FRA"))[0]
+    join = invited + join.split("INVITATION")[1]
+    node.run("sudo apt install ./dist/uptier_*.deb")
+    assert "install the package trafficserver-plugin-uptier" in node.run(join, status=1)
+    node.run(install)
+    assert "Traffic Server runs the plugin" in node.run(join)
+
+    wait_for("its peers", lambda: "has no fault" in node.run("sudo uptier doctor", None))
+    reply = node.run(f"curl -si -H 'Host: {SITE}' http://127.0.0.1:8080/from-traffic-server")
+    assert re.search(r"(?i)cache-status: sin-1; fwd.*, fra-2; fwd", reply), reply
+    assert f"origin {SITE} /from-traffic-server" in reply
+
+    node.run("sudo mv /etc/trafficserver/records.config{.orig,} && systemctl restart trafficserver")
+    remedy = "Add that port in records.config"
+    wait_for("the fault", lambda: remedy in node.run("sudo uptier doctor", None))
+    assert "Take uptier.so out of" in node.run("sudo dpkg --remove trafficserver-plugin-uptier")
 
 
 def test_a_removed_node_is_refused(cdn):

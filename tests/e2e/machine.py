@@ -20,6 +20,12 @@ case "$*" in
     sleep 0.1
   done ;;
 "reload-or-restart nginx") nginx -s reload ;;
+"restart trafficserver")
+  for id in $(cat /run/trafficserver/{manager,server}.lock 2>/dev/null); do
+    while kill "$id" 2>/dev/null; do sleep 0.1; done
+  done
+  install -d -o trafficserver -g trafficserver /run/trafficserver
+  $(sed -n 's/^ExecStart=//; s/ [$].*//p' "$unit") &>/run/trafficserver.log </dev/null & ;;
 "reload uptier") pkill -HUP -x uptier ;;
 *) exit 1 ;;
 esac

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
-#include "store/parents/trafficserver_parents.h"
+#include "store/trafficserver/trafficserver_parents.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace uptier::fuzz {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "store/parents/config_lines.h"
-#include "store/parents/next_hops.h"
+#include "store/trafficserver/config_lines.h"
+#include "store/trafficserver/next_hops.h"
 
 namespace uptier {
 

@@ -1,4 +1,4 @@
-#include "store/parents/parent_config.h"
+#include "store/trafficserver/parent_config.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "store/parents/remap_config.h"
+#include "store/trafficserver/remap_config.h"
 
 #include <optional>
 
@@ -43,7 +43,7 @@ absl::StatusOr<std::optional<RemapRule>> ParseRemapRule(const ConfigLine& line) 
       std::erase_if(rule.strategy, [](char c) { return c == '"' || c == '\''; });
     }
     if (absl::StartsWithIgnoreCase(word, "@plugin=") && absl::StrContains(word, "parent_select"))
-      return BadInput("the parent_select plugin is not read: give its strategy as @strategy=NAME");
+      rule.parent_select = true;
   }
   // The other directives define filters.
   if (!fields.empty() && fields.front().front() == '.') return std::nullopt;
@@ -56,7 +56,7 @@ absl::StatusOr<std::optional<RemapRule>> ParseRemapRule(const ConfigLine& line) 
   if (type != "map" && type != "map_with_referer" && type != "map_with_recv_port")
     return BadInput(Quote(written), " is not a type of remap rule");
   if (!rule.regex) rule.hostname = absl::AsciiStrToLower(DestinationOf(fields[1]).host);
-  if (rule.hostname == "sites.uptier") return std::nullopt;  // The rule of uptier's own plugin.
+  if (rule.hostname == kPluginsHostname) return std::nullopt;
   rule.target = DestinationOf(fields[2]);
   return rule;
 }

@@ -9,7 +9,7 @@
 
 #include "base/warnings.h"
 #include "model/deployment.h"
-#include "store/parents/config_lines.h"
+#include "store/trafficserver/config_lines.h"
 
 namespace uptier {
 

@@ -1,4 +1,4 @@
-#include "store/parents/hop_pops.h"
+#include "store/trafficserver/hop_pops.h"
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,4 @@
-#include "store/parents/trafficserver_parents.h"
+#include "store/trafficserver/trafficserver_parents.h"
 
 #include <algorithm>
 #include <set>
@@ -7,10 +7,10 @@
 #include "absl/strings/str_split.h"
 #include "base/text.h"
 #include "base/web_names.h"
-#include "store/parents/hop_pops.h"
-#include "store/parents/parent_config.h"
-#include "store/parents/remap_config.h"
-#include "store/parents/strategies_yaml.h"
+#include "store/trafficserver/hop_pops.h"
+#include "store/trafficserver/parent_config.h"
+#include "store/trafficserver/remap_config.h"
+#include "store/trafficserver/strategies_yaml.h"
 
 namespace uptier {
 namespace {
@@ -122,6 +122,8 @@ class ParentsImport {
   }
 
   absl::StatusOr<Parents> ParentsOf(const RemapRule& rule) {
+    if (rule.parent_select)
+      return BadInput(rule.where, ": the parent_select plugin is not read: use @strategy=NAME");
     if (!rule.strategy.empty()) {
       const auto found = std::ranges::find(strategies_, rule.strategy, &Strategy::name);
       if (found != strategies_.end()) return ParentsOf(*found);

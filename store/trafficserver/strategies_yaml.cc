@@ -1,4 +1,4 @@
-#include "store/parents/strategies_yaml.h"
+#include "store/trafficserver/strategies_yaml.h"
 
 #include <yaml-cpp/yaml.h>
 

@@ -1,6 +1,6 @@
 // The files here are synthetic.
 
-#include "store/parents/trafficserver_parents.h"
+#include "store/trafficserver/trafficserver_parents.h"
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"

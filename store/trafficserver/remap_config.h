@@ -5,12 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "store/parents/config_lines.h"
-#include "store/parents/parent_config.h"
+#include "store/trafficserver/config_lines.h"
+#include "store/trafficserver/parent_config.h"
 
 namespace uptier {
 
-// A rule that forwards requests. Redirects and reverse mappings are not kept.
+// The hostname of the rule that uptier's plugin needs, as edge/trafficserver/ has it.
+inline constexpr char kPluginsHostname[] = "sites.uptier";
+
+// A rule that forwards requests. Redirects, reverse mappings and the plugin's rule are not kept.
 struct RemapRule {
   std::string where;
   // In lower case. It is "" in a rule for every host, and in a regex_map.
@@ -18,6 +21,7 @@ struct RemapRule {
   bool regex = false;
   Destination target;
   std::string strategy;  // Or "" if parent.config applies.
+  bool parent_select = false;  // The plugin of that name chooses its next hops.
 };
 
 absl::StatusOr<std::vector<RemapRule>> ReadRemapConfig(TextStream& stream,

@@ -1,4 +1,4 @@
-#include "store/parents/config_lines.h"
+#include "store/trafficserver/config_lines.h"
 
 #include <algorithm>
 #include <system_error>

@@ -8,7 +8,7 @@
 
 #include "base/warnings.h"
 #include "model/deployment.h"
-#include "store/parents/next_hops.h"
+#include "store/trafficserver/next_hops.h"
 
 namespace uptier {
 
