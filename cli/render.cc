@@ -97,6 +97,9 @@ struct RenderOptions {
     // For a node that runs both caches, --cache chooses which to show.
     if (!absl::StrContains(config.render.cache, cache)) config.render.cache = cache;
     RETURN_IF_ERROR(config.render.Validate());
+    if (config.render.uses_trafficserver())
+      return BadInput(
+          "Traffic Server reads the plan from the table, so there is nothing to render");
 
     const bool saved = inputs.files.pops.empty();
     ASSIGN_OR_RETURN(

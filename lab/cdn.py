@@ -128,7 +128,7 @@ class Cdn:
         """Enrols it and writes its files. `hostnames` get server blocks in routing mode."""
         certificate, authority = self.authority.issue(spec.pop), self.authority.certificate
         shared: Settings = {"service.address": self.grpc, "origins.ca_file": authority}
-        for section in ("service", "tiers") if "nginx" in spec.cache else ("service",):
+        for section in ("service",) if spec.cache in ("varnish", "none") else ("service", "tiers"):
             shared[f"{section}.certificate"] = shared[f"{section}.private_key"] = certificate
             shared[f"{section}.ca_file"] = authority
         node = Node(spec, self.folder / spec.name, spec.uptier or self.uptier, shared)

@@ -9,7 +9,7 @@ from email.message import Message
 from pathlib import Path
 from typing import Any
 
-from lab import cache_configs
+from lab import cache_configs, trafficserver_config
 from lab.hosts import Host, Program, events_in, wait_for
 from lab.settings import Settings, to_toml
 
@@ -73,7 +73,8 @@ class Node:
         self.name, self.pop, self.host = spec.name, spec.pop, spec.host
         self.listen = f"{self.host.address}:{CLIENT_PORT}"
         self.has_many_sites = False
-        self.has_module = spec.module
+        self.has_module = spec.module or spec.cache == "trafficserver"
+        self.runroot = folder / "trafficserver"
         self.config = folder / "agent.toml"
         self.agent = Program(
             self.host, folder / "agent.log", uptier, "agent", "--config", self.config
@@ -101,6 +102,9 @@ class Node:
             (folder / "vmods").mkdir()
             if spec.module:
                 self.install_vmod()
+        if spec.cache == "trafficserver":
+            command = [*PRELOAD, *trafficserver_config.command(self.runroot)]
+            self.caches["trafficserver"] = Program(self.host, folder / "server.log", *command)
         own: Settings = {
             "pop": self.pop,
             "node": self.name,
@@ -118,10 +122,11 @@ class Node:
             # So that a check of the caches' own retries is not helped by a failover.
             "checks.enabled": False,
             # The agent also polls the cache this often, and each poll of Varnish starts a process.
-            "reloads.least_interval": "250ms" if "varnish" in spec.cache else "10ms",
+            "reloads.least_interval": "250ms" if spec.cache != "nginx" else "10ms",
             "reloads.stagger": "100ms",
         }
-        self.config.write_text(to_toml(own | shared | spec.settings))
+        self.settings = own | shared | spec.settings
+        self.config.write_text(to_toml(self.settings))
 
     def built(self, name: str) -> Path:
         """A module that was built with the agent's binary."""
@@ -131,6 +136,9 @@ class Node:
         shutil.copy(self.built("varnish/libvmod_uptier.so"), self.folder / "vmods")
 
     def write_cache_config(self, hostnames: list[str], vcl: str = "", static: bool = False) -> None:
+        if self.spec.cache == "trafficserver":
+            self.write_runroot(hostnames)
+            return
         if self.spec.mode == "routing" and self.spec.cache == "nginx":
             block = cache_configs.nginx_snippet("routing")
             self.write_http(cache_configs.for_each_site(block, self.listen, hostnames, static))
@@ -138,6 +146,14 @@ class Node:
             self.write_nginx_conf("")
         main_vcl = cache_configs.main_vcl(self.folder, self.spec.mode, vcl)
         (self.folder / "main.vcl").write_text(main_vcl)
+
+    def write_runroot(self, hostnames: list[str]) -> None:
+        tier_tls = bool(self.settings.get("tiers.certificate"))
+        lines = trafficserver_config.lines_for_uptier(self.folder, tier_tls)
+        if self.spec.mode == "routing":
+            lines["remap.config"] += trafficserver_config.rules_for(hostnames)
+        trafficserver_config.write(self.runroot, lines)
+        shutil.copy(self.built("trafficserver/uptier.so"), self.runroot / "modules")
 
     def write_nginx_conf(self, servers: str) -> None:
         """`servers` may use the cache zone `uptier`."""
@@ -159,6 +175,7 @@ class Node:
     def start_caches(self) -> None:
         for name, cache in self.caches.items():
             wait_for(f"{self.name}'s files", (self.folder / "agent" / name).exists)
+            (self.runroot / "var/diags.log").unlink(missing_ok=True)
             cache.start()
 
     def wait_until_serving(self) -> None:
@@ -168,6 +185,8 @@ class Node:
             return self.get("unknown.example", "/").status
 
         wait_for(f"{self.name}'s cache", serving)
+        if "trafficserver" in self.caches:
+            wait_for("its storage", lambda: trafficserver_config.has_storage(self.runroot))
 
     def accepting_workers(self) -> list[int]:
         """The ids of the nginx workers that take new connections."""

@@ -11,14 +11,19 @@ BUILD_PACKAGES=(
   libabsl-dev libbenchmark-dev libc-ares-dev libcli11-dev libcurl4-openssl-dev libgmock-dev
   libgrpc++-dev libgtest-dev libldns-dev libmicrohttpd-dev libmnl-dev libpq-dev libprotobuf-dev
   libspdlog-dev libsqlite3-dev libssl-dev libsystemd-dev libtomlplusplus-dev prometheus-cpp-dev
-  libvarnishapi-dev libxxhash-dev nginx-dev rapidjson-dev zlib1g-dev ca-certificates
+  libvarnishapi-dev libxxhash-dev nginx-dev rapidjson-dev trafficserver-dev zlib1g-dev ca-certificates
 )
 
 # shellcheck disable=SC2034  # The scripts that source this use it.
-LAB_PACKAGES=(iproute2 nftables nginx openssl procps python3 varnish vde-switch vde-wirefilter)
+LAB_PACKAGES=(
+  iproute2 nftables nginx openssl procps python3 trafficserver varnish vde-switch vde-wirefilter
+)
 
 # shellcheck disable=SC2034  # The scripts that source this use it.
-PRODUCT=(//cli:uptier //edge/nginx:ngx_http_uptier_module.so //edge/varnish:libvmod_uptier.so)
+PRODUCT=(
+  //cli:uptier //edge/nginx:ngx_http_uptier_module.so //edge/trafficserver:uptier.so
+  //edge/varnish:libvmod_uptier.so
+)
 
 # Runs a command while no other of these scripts is installing anything.
 in_turn() {

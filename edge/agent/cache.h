@@ -1,4 +1,4 @@
-// The interface through which the agent controls a running nginx or Varnish.
+// The interface through which the agent controls a running cache.
 
 #pragma once
 
@@ -16,8 +16,8 @@ class Cache {
  public:
   virtual ~Cache() = default;
 
-  // Returns "nginx" or "varnish". The link in the state folder that the operator's configuration
-  // includes has this name too.
+  // Returns "nginx", "varnish" or "trafficserver". The link in the state folder that leads to the
+  // cache's files has this name too.
   virtual std::string name() const = 0;
 
   // Returns whether the cache has uptier's module, or will once it is reloaded. It is asked every
@@ -57,5 +57,6 @@ inline constexpr absl::Duration kCommandTimeout = absl::Minutes(5);
 
 std::unique_ptr<Cache> MakeNginx(const AgentConfig& config);
 std::unique_ptr<Cache> MakeVarnish(const AgentConfig& config);
+std::unique_ptr<Cache> MakeTrafficServer(const AgentConfig& config);
 
 }  // namespace uptier::edge

@@ -42,6 +42,7 @@ std::vector<Setting> SettingsOf(AgentConfig& config) {
       {"nginx", "certificates", &render.certificates},
       {"varnish", "command", &config.varnishadm},
       {"varnish", "main_vcl", &config.main_vcl},
+      {"trafficserver", "entry", &config.trafficserver_entry},
       {"reloads", "least_interval", &config.least_reload_interval},
       {"reloads", "stagger", &config.stagger},
       {"reloads", "confirm_timeout", &config.confirm_timeout},
@@ -100,6 +101,8 @@ absl::Status Validate(const AgentConfig& config) {
   if (config.state.empty() || config.nginx.empty() || config.varnishadm.empty()) {
     return BadInput("state, nginx.command and varnish.command cannot be empty");
   }
+  if (!IpAddress::TryParse(config.trafficserver_entry.host) || config.trafficserver_entry.port == 0)
+    return BadInput("trafficserver.entry must be an address of this machine, with a port");
   RETURN_IF_ERROR(Annotate(ParseServers(config.service.server).status(), "service.address"));
   RETURN_IF_ERROR(CheckLogLevel(config.log_level));
   return config.render.Validate();

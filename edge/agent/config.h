@@ -39,6 +39,7 @@ struct AgentConfig {
   CommandLine nginx_reload;
   CommandLine varnishadm = {"varnishadm"};
   std::string main_vcl = "/etc/varnish/default.vcl";
+  Endpoint trafficserver_entry = {"127.0.0.1", 8080};
 
   absl::Duration least_reload_interval = absl::Seconds(15);
   absl::Duration stagger = absl::Seconds(5);

@@ -19,6 +19,7 @@ std::vector<std::unique_ptr<Cache>> CachesOf(const AgentConfig& config) {
   std::vector<std::unique_ptr<Cache>> caches;
   if (config.render.uses_nginx()) caches.push_back(MakeNginx(config));
   if (config.render.uses_varnish()) caches.push_back(MakeVarnish(config));
+  if (config.render.uses_trafficserver()) caches.push_back(MakeTrafficServer(config));
   return caches;
 }
 

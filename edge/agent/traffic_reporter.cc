@@ -1,6 +1,5 @@
 #include "edge/agent/traffic_reporter.h"
 
-#include <grp.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "base/os/digest.h"
+#include "edge/agent/workers_group.h"
 
 namespace uptier::edge {
 namespace {
@@ -25,18 +25,11 @@ std::vector<std::string> WordsOf(std::string_view name) {
   return words;
 }
 
-// nginx opens the file as root, before its workers give that up. Varnish's worker opens it itself.
-std::optional<gid_t> WritersOf(const AgentConfig& config) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): No other thread of the agent looks up a group.
-  const group* varnish = config.render.uses_varnish() ? getgrnam("varnish") : nullptr;
-  return varnish == nullptr ? std::nullopt : std::optional(varnish->gr_gid);
-}
-
 }  // namespace
 
 TrafficReporter::TrafficReporter(const AgentConfig& config, const Clock& clock)
     : node_(config.node),
-      writers_(WritersOf(config)),
+      writers_(WorkersGroup(config.render)),
       clock_(clock),
       series_(RandomHex(8).value_or(absl::StrCat(absl::ToUnixNanos(clock.Now())))),
       counters_(config.state) {}

@@ -39,8 +39,9 @@ absl::Status CheckAddresses(const RenderSettings& settings) {
 }  // namespace
 
 absl::Status RenderSettings::Validate() const {
-  if (cache != "nginx" && cache != "varnish" && cache != "varnish+nginx" && cache != "none") {
-    return BadInput("cache must be nginx, varnish, varnish+nginx or none");
+  if (cache != "nginx" && cache != "varnish" && cache != "varnish+nginx" && !uses_trafficserver() &&
+      cache != "none") {
+    return BadInput("cache must be nginx, varnish, varnish+nginx, trafficserver or none");
   }
   if (mode != "routing" && mode != "sites") return BadInput("mode must be routing or sites");
   if (tier_private_key.empty() == tier_tls() || tier_ca_file.empty() == tier_tls()) {

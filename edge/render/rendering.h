@@ -15,7 +15,7 @@ namespace uptier::edge {
 
 // One node's settings for rendering. examples/agent.toml explains each. Paths are absolute.
 struct RenderSettings {
-  std::string cache = "nginx";   // Or "varnish", "varnish+nginx" or "none".
+  std::string cache = "nginx";   // Or "varnish", "varnish+nginx", "trafficserver" or "none".
   std::string mode = "routing";  // Or "sites".
 
   std::string bind_address;
@@ -39,9 +39,10 @@ struct RenderSettings {
 
   bool uses_nginx() const { return absl::StrContains(cache, "nginx"); }
   bool uses_varnish() const { return absl::StrContains(cache, "varnish"); }
+  bool uses_trafficserver() const { return cache == "trafficserver"; }
   bool whole_sites() const { return mode == "sites"; }
-  bool has_own_blocks() const { return !whole_sites() && !uses_varnish(); }  // The operator's.
-  bool has_sites_block() const { return whole_sites() && !uses_varnish(); }  // The agent's.
+  bool has_own_blocks() const { return !whole_sites() && cache == "nginx"; }  // The operator's.
+  bool has_sites_block() const { return whole_sites() && cache == "nginx"; }  // The agent's.
   bool tier_tls() const { return !tier_certificate.empty(); }
 
   // Return nginx's other two listeners on loopback, whose ports follow that of the router, `local`.

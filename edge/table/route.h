@@ -27,6 +27,8 @@ class Route {
   const uptier_hop* Next(uptier_outcome last);
   const uptier_hop* Find(const Address& address, bool is_peer);
 
+  void Drop() { is_uncounted_ = false; }
+
   // Returns what the current hop's reply means, and notes in `result` how to store it.
   uptier_outcome CheckReply(Fields reply, uptier_request& result);
 

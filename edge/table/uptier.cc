@@ -82,6 +82,10 @@ const uptier_hop* uptier_next_hop(uptier_request* request, uptier_outcome last) 
   return Of(request).route->Next(last);
 }
 
+void uptier_drop_hop(uptier_request* request) {
+  if (Of(request).route) Of(request).route->Drop();
+}
+
 bool uptier_would_ask_peer(uptier_request* request) { return WouldAskPeer(Of(request).request); }
 
 const uptier_hop* uptier_find_hop(uptier_request* request, uptier_text endpoint, bool is_peer) {

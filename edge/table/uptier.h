@@ -203,6 +203,9 @@ typedef enum uptier_outcome {
 const uptier_hop* uptier_first_hop(uptier_request* request, const uptier_miss* miss);
 const uptier_hop* uptier_next_hop(uptier_request* request, uptier_outcome last);
 
+// Ends the miss without trying its current hop, which is then not counted.
+void uptier_drop_hop(uptier_request* request);
+
 // Returns whether this node's own miss for the object could be waiting on the peer that asks for
 // it. Two nodes on different plans could then each hold the object while asking the other for it.
 bool uptier_would_ask_peer(uptier_request* request);

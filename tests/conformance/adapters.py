@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from lab import cache_configs
+from lab import cache_configs, trafficserver_config
 from lab.hosts import Program, wait_for
 from lab.node import CLIENT_PORT, QUICK_COMPILER
 
@@ -120,3 +120,36 @@ class Varnish(Adapter):
             *["-a", f":{CLIENT_PORT}", "-p", "vsl_space=4m", "-p", f"cc_command={QUICK_COMPILER}"],
             *self.options,
         ]
+
+
+class TrafficServer(Adapter):
+    cache = program = "trafficserver"
+    has_tls = True
+
+    def __init__(self, mode):
+        super().__init__(mode, module=True)
+
+    def add_clients_tls(self, fleet, root):
+        records = root / "etc/records.config"
+        records.write_text(re.sub("8080:ipv6", "8080:ipv6 443:ssl", records.read_text()))
+        pem = fleet.authority.issue("default")
+        trafficserver_config.append(root, "ssl_multicert.config", f"dest_ip=* ssl_cert_name={pem}\n")
+
+    def add_node(self, fleet, name, hostnames, **settings):
+        node = super().add_node(fleet, name, hostnames, **settings)
+        self.add_clients_tls(fleet, node.runroot)
+        return node
+
+    def start_alone(self, fleet, hostnames):
+        host = super().start_alone(fleet, hostnames)
+        wait_for("its storage", lambda: trafficserver_config.has_storage(fleet.folder / "alone"))
+        return host
+
+    def command_alone(self, fleet, folder, hostnames):
+        rules = trafficserver_config.rules_for(hostnames)
+        rules = re.sub(r"//\S+$", f"//{fleet.plain_origin.endpoint}/", rules, flags=re.MULTILINE)
+        # The sites have one origin here, so each must keep its name.
+        records = "CONFIG proxy.config.url_remap.pristine_host_hdr INT 1\n"
+        trafficserver_config.write(folder, {"remap.config": rules, "records.config": records})
+        self.add_clients_tls(fleet, folder)
+        return trafficserver_config.command(folder)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from scripted_origin import CROWD, Answer
 from steps import (
+    WEBSOCKET,
     Ask,
     AtOnce,
     Curl,
@@ -363,7 +364,7 @@ HEADERS = [
         [Answer("no-store")],
         [
             OnOneConnection(
-                [Ask({"Upgrade": "websocket", "Connection": "Upgrade"}), Ask(site="second")]
+                [Ask(WEBSOCKET), Ask(site="second")]
             )
         ],
         {"bodies": ["v1", "w2"]},

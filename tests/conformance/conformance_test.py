@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from adapters import RELEASED_BLOCK, Adapter, Nginx, Varnish
+from adapters import RELEASED_BLOCK, Adapter, Nginx, TrafficServer, Varnish
 from cases import CASES, NODES_TIMEOUT_SECONDS, PURGES, SITES
 from fleet import new_fleet
 from lab.cache_configs import DOCS
@@ -49,6 +49,8 @@ SETUPS = {
     "varnish module beside nginx": alike(Varnish("routing", "varnish+nginx", module=True)),
     "nginx below varnish": Setup(Nginx("sites"), Varnish("sites", "varnish+nginx")),
     "varnish below nginx": Setup(Varnish("sites", "varnish+nginx"), Nginx("sites")),
+    "trafficserver sites": alike(TrafficServer("sites")),
+    "trafficserver routing": alike(TrafficServer("routing")),
 }
 
 # Each route's pin and further settings. ORD is enrolled, and dead.

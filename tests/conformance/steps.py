@@ -15,6 +15,10 @@ from scripted_origin import PATIENCE_SECONDS, SCRIPTS, Script
 
 CLIENT_TIMEOUT_SECONDS = 20
 
+# The handshake of RFC 6455, 4.1.
+WEBSOCKET = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
+WEBSOCKET |= {"Sec-WebSocket-Key": "c2l4dGVlbiBieXRlcyBoZQ=="}
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -192,7 +196,7 @@ class WebSocket:
     def play(self, run):
         with run.connect().sock as client, client.makefile("rb") as replies:
             lines = [f"GET {run.target('/')} HTTP/1.1", f"Host: {run.hostname()}"]
-            lines += ["Upgrade: websocket", "Connection: Upgrade", "", ""]
+            lines += [*(f"{name}: {value}" for name, value in WEBSOCKET.items()), "", ""]
             client.sendall("\r\n".join(lines).encode())
             status = int(replies.readline().split()[1])
             headers = joined(http.client.parse_headers(replies).items())

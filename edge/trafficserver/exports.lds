@@ -1,0 +1,4 @@
+{
+  global: TSPluginInit;
+  local: *;
+};
