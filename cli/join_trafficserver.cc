@@ -6,8 +6,8 @@
 #include "absl/time/clock.h"
 #include "cli/machine.h"
 #include "edge/agent/cache.h"
+#include "edge/trafficserver/agent_protocol.h"
 #include "store/trafficserver/installation.h"
-#include "store/trafficserver/remap_config.h"
 
 namespace uptier {
 namespace {
@@ -94,8 +94,8 @@ absl::Status InstallInTrafficServer(const edge::AgentConfig& config, uint16_t ti
 std::string TrafficServerSteps(const edge::AgentConfig& config, uint16_t tier_port) {
   return absl::StrCat("Once the agent runs, make these changes, and restart Traffic Server:\n\n",
                       "Begin plugin.config with:  ", kPluginFile, " ", config.state,
-                      "\nBegin remap.config with:   map http://", kPluginsHostname, "/ http://",
-                      kPluginsHostname, "/\nIn records.config, add ", tier_port, ":ssl to ",
+                      "\nBegin remap.config with:   map http://", trafficserver::kSitesHost, "/ http://",
+                      trafficserver::kSitesHost, "/\nIn records.config, add ", tier_port, ":ssl to ",
                       kPortsRecord, "\n\n");
 }
 

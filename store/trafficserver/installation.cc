@@ -10,8 +10,8 @@
 #include "absl/strings/strip.h"
 #include "base/os/subprocess.h"
 #include "base/text.h"
+#include "edge/trafficserver/agent_protocol.h"
 #include "store/trafficserver/config_lines.h"
-#include "store/trafficserver/remap_config.h"
 
 namespace uptier {
 namespace {
@@ -51,7 +51,7 @@ absl::StatusOr<std::string> WithPlugin(const std::string& text, const std::strin
 }
 
 std::string WithSitesRule(const std::string& text) {
-  const std::string url = absl::StrCat("http://", kPluginsHostname, "/");
+  const std::string url = absl::StrCat("http://", trafficserver::kSitesHost, "/");
   const LineWords rule = {"map", url, url};
   if (std::ranges::count(WordsOfLines(text), rule) > 0) return text;
   return absl::StrCat(absl::StrJoin(rule, " "), "\n", text);

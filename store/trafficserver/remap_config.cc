@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "base/endpoint.h"
 #include "base/text.h"
+#include "edge/trafficserver/agent_protocol.h"
 
 namespace uptier {
 namespace {
@@ -56,7 +57,7 @@ absl::StatusOr<std::optional<RemapRule>> ParseRemapRule(const ConfigLine& line) 
   if (type != "map" && type != "map_with_referer" && type != "map_with_recv_port")
     return BadInput(Quote(written), " is not a type of remap rule");
   if (!rule.regex) rule.hostname = absl::AsciiStrToLower(DestinationOf(fields[1]).host);
-  if (rule.hostname == kPluginsHostname) return std::nullopt;
+  if (rule.hostname == trafficserver::kSitesHost) return std::nullopt;
   rule.target = DestinationOf(fields[2]);
   return rule;
 }

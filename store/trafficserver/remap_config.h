@@ -10,9 +10,6 @@
 
 namespace uptier {
 
-// The hostname of the rule that uptier's plugin needs, as edge/trafficserver/ has it.
-inline constexpr char kPluginsHostname[] = "sites.uptier";
-
 // A rule that forwards requests. Redirects, reverse mappings and the plugin's rule are not kept.
 struct RemapRule {
   std::string where;
