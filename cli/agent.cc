@@ -93,8 +93,8 @@ struct MoveOptions : AgentOptions {
 }  // namespace
 
 Command AgentCommand() {
-  return MakeCommand<RunAgentOptions>(
-      "agent", "Steer this node's cache, and probe for the service");
+  return MakeCommand<RunAgentOptions>("agent",
+                                      "Steer this node's cache, and probe for the service");
 }
 
 Command BypassCommand() {

@@ -113,8 +113,9 @@ absl::Status SetUpTrafficServer(const edge::AgentConfig& config, uint16_t tier_p
   absl::Status status;
   if (install) status = AwaitAgentsFile(Path(config.state) / "trafficserver");
   if (install && status.ok()) status = InstallInTrafficServer(config, tier_port);
-  std::cout << (install && status.ok() ? "The agent is running, and Traffic Server runs the plugin.\n"
-                                       : TrafficServerSteps(config, tier_port));
+  std::cout << (install && status.ok()
+                    ? "The agent is running, and Traffic Server runs the plugin.\n"
+                    : TrafficServerSteps(config, tier_port));
   if (!config.render.whole_sites())
     std::cout << "Each hostname also needs a map rule, as docs/trafficserver.md shows.\n";
   return status;
@@ -137,7 +138,12 @@ struct JoinOptions {
         {"INVITATION", &invitation, "", "", true},
         {"--address", &address, "IP[:PORT]",
          "Where peers reach this node. Default: the address that the service sees, and port 7443"},
-        {"--cache", &cache, "", "Default: nginx", false, {"nginx", "varnish", "varnish+nginx", "trafficserver"}},
+        {"--cache",
+         &cache,
+         "",
+         "Default: nginx",
+         false,
+         {"nginx", "varnish", "varnish+nginx", "trafficserver"}},
         {"--mode",
          &mode,
          "",
@@ -146,7 +152,8 @@ struct JoinOptions {
          {"sites", "routing"}},
         {"--site-certificate", &site_certificates, "FILE",
          "Serve HTTPS with this chain and key, for its hostnames. Repeatable"},
-        {"--install", &install, "", "Start the agent, and add its lines to nginx, or to Traffic Server, which restarts"},
+        {"--install", &install, "",
+         "Start the agent, and add its lines to nginx, or to Traffic Server, which restarts"},
         {"--folder", &folder, "DIR",
          "Keep agent.toml and the state here. Default: /etc/uptier and /var/lib/uptier-agent"}};
   }
@@ -248,8 +255,8 @@ struct JoinOptions {
     return response;
   }
 
-  // Joins, notes the node's identity in `config`, and returns where peers reach it. The certificates
-  // go in the state folder, since the agent may not write to /etc.
+  // Joins, notes the node's identity in `config`, and returns where peers reach it. The
+  // certificates go in the state folder, since the agent may not write to /etc.
   absl::StatusOr<Endpoint> Join(edge::AgentConfig& config) const {
     ASSIGN_OR_RETURN(const InvitationWord word, InvitationWord::Parse(invitation));
     ASSIGN_OR_RETURN(const std::string key, NewPrivateKey());

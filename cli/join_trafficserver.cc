@@ -94,9 +94,9 @@ absl::Status InstallInTrafficServer(const edge::AgentConfig& config, uint16_t ti
 std::string TrafficServerSteps(const edge::AgentConfig& config, uint16_t tier_port) {
   return absl::StrCat("Once the agent runs, make these changes, and restart Traffic Server:\n\n",
                       "Begin plugin.config with:  ", kPluginFile, " ", config.state,
-                      "\nBegin remap.config with:   map http://", trafficserver::kSitesHost, "/ http://",
-                      trafficserver::kSitesHost, "/\nIn records.config, add ", tier_port, ":ssl to ",
-                      kPortsRecord, "\n\n");
+                      "\nBegin remap.config with:   map http://", trafficserver::kSitesHost,
+                      "/ http://", trafficserver::kSitesHost, "/\nIn records.config, add ",
+                      tier_port, ":ssl to ", kPortsRecord, "\n\n");
 }
 
 }  // namespace uptier

@@ -45,7 +45,8 @@ std::vector<Finding> CertificateFindings(const CertificateHolder& holder, string
 
 void CheckOwnCertificates(const edge::AgentConfig& config, absl::Time now, Findings& findings) {
   const edge::RenderSettings& render = config.render;
-  const bool can_use_tls = config.witness.empty() && (render.uses_nginx() || render.uses_trafficserver());
+  const bool can_use_tls =
+      config.witness.empty() && (render.uses_nginx() || render.uses_trafficserver());
   for (const auto& [setting, file] :
        {std::pair("tiers.certificate", render.tier_certificate),
         {"tiers.private_key", render.tier_private_key},

@@ -51,7 +51,8 @@ void CheckOwnConfiguration(const edge::AgentConfig& config, const edge::HeldPlan
   };
   if (config.render.uses_trafficserver()) {
     const absl::StatusOr<TrafficServerFolders> folders = TrafficServerFolders::Find();
-    folders.ok() ? CheckTrafficServerFiles(folders->config, plan, config.render, findings) : unreadable();
+    folders.ok() ? CheckTrafficServerFiles(folders->config, plan, config.render, findings)
+                 : unreadable();
     return;
   }
   const bool varnish = config.render.uses_varnish();
@@ -89,10 +90,12 @@ void CheckCaches(const edge::AgentConfig& config, const edge::HeldPlan& plan,
   installer.FindModules();
   if (installer.bypassed()) findings.Add(FindingOfNote("", "this node is bypassed"));
   if (const absl::Status valid = installer.CheckWhole(); !valid.ok()) {
-    findings.Fault(Check::kCache, "", valid.message(),
-                   config.render.uses_trafficserver() ? FindingOfNote("", valid.message()).remedy :
-                   "Mend that, as docs/nginx.md or docs/varnish.md shows. If a file or a socket is "
-                   "denied, run this as root.");
+    findings.Fault(
+        Check::kCache, "", valid.message(),
+        config.render.uses_trafficserver()
+            ? FindingOfNote("", valid.message()).remedy
+            : "Mend that, as docs/nginx.md or docs/varnish.md shows. If a file or a socket is "
+              "denied, run this as root.");
     return;
   }
   Warnings about_the_plan;

@@ -34,10 +34,10 @@ void CheckMappedNames(const std::vector<RemapRule>& rules, const edge::HeldPlan&
     const std::vector<std::string> wildcards = WildcardsOver(rule.hostname);
     mapped.insert(wildcards.begin(), wildcards.end());
     if (registered(rule.hostname) || std::ranges::any_of(wildcards, registered)) continue;
-    findings.Warn(Check::kNames, rule.hostname,
-                  "it is mapped but not registered, so its requests keep their old path (" +
-                      rule.where + ")",
-                  "Register it with `uptier origin set` when it is to use upper tiers.");
+    findings.Warn(
+        Check::kNames, rule.hostname,
+        "it is mapped but not registered, so its requests keep their old path (" + rule.where + ")",
+        "Register it with `uptier origin set` when it is to use upper tiers.");
   }
   // A pattern, or a rule for every host, may take any name.
   if (mapped.contains("")) return;

@@ -17,7 +17,7 @@ struct RemapRule {
   std::string hostname;
   bool regex = false;
   Destination target;
-  std::string strategy;  // Or "" if parent.config applies.
+  std::string strategy;        // Or "" if parent.config applies.
   bool parent_select = false;  // The plugin of that name chooses its next hops.
 };
 
