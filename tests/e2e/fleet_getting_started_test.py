@@ -145,8 +145,6 @@ def test_traffic_server_joins_from_its_package_and_the_doctor_knows_it(cdn):
     install, join = commands_under("On Traffic Server")
     invited = re.search("sudo uptier.*", cdn.service.run("uptier node invite FRA"))[0]
     join = invited + join.split("INVITATION")[1]
-    node.run("sudo apt install ./dist/uptier_*.deb")
-    assert "install the package trafficserver-plugin-uptier" in node.run(join, status=1)
     node.run(install)
     assert "Traffic Server runs the plugin" in node.run(join)
 
@@ -159,6 +157,7 @@ def test_traffic_server_joins_from_its_package_and_the_doctor_knows_it(cdn):
     remedy = "Add that port in records.config"
     wait_for("the fault", lambda: remedy in node.run("sudo uptier doctor", None))
     assert "Take uptier.so out of" in node.run("sudo dpkg --remove trafficserver-plugin-uptier")
+    assert "install the package trafficserver-plugin-uptier" in node.run(join, status=1)
 
 
 def test_a_removed_node_is_refused(cdn):
