@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lab import network, world
 from lab.node import CLIENT_PORT
-from lab.stages import FAILOVER, STAGES, run_checks
+from lab.stages import FAILOVER, GROUPS, STAGES, run_checks
 
 SKIPPED = 77
 
@@ -44,7 +44,7 @@ def main() -> int:
         help="run checks, then remove it",
     )
     parser.add_argument(
-        "--cache", choices=["nginx", "varnish"], default="nginx", help="without --check"
+        "--cache", choices=["nginx", "varnish", "trafficserver", world.MIXED], default="nginx", help="without --check"
     )
     parser.add_argument("--keep", action="store_true", help="keep the folder of files and logs")
     parser.add_argument("--binary", type=Path, default=Path("bazel-bin/cli/uptier"))
@@ -64,7 +64,7 @@ def main() -> int:
             cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
         uptier = options.binary.resolve()
         if options.check:
-            stages = [*STAGES, FAILOVER] if options.check == "all" else [options.check]
+            stages = GROUPS.get(options.check, [options.check])
             return 0 if run_checks(stages, uptier, folder) else 1
         run_until_interrupted(world.build(uptier, folder, cleanup), options.cache)
     return 0

@@ -58,6 +58,9 @@ STAGES = {
         with_no_module=scale.NODES,
     ),
     "steering": RingStage("nginx", steering.CHECKS, probes=True, with_no_module=()),
+    "mixed": RingStage(world.MIXED, FOR_ANY_CACHE, with_no_module=()),
+    "trafficserver": RingStage("trafficserver", FOR_ANY_CACHE),
+    "trafficserver-steering": RingStage("trafficserver", steering.CHECKS, probes=True),
 }
 
 FAILOVER = "failover"
@@ -71,6 +74,12 @@ FAILOVER_CHECKS: list[Callable[[BorderWorld], Figures]] = [
     contour.nodes_move_to_the_contours_service,
     contour.a_contour_serves_with_its_border_cut,
 ]
+
+# The stages that --check runs for these words. Any other word is one stage.
+GROUPS = {
+    "all": ["nginx", "varnish", "scale", "steering", "mixed", FAILOVER],
+    "trafficserver": ["trafficserver", "trafficserver-steering", "mixed"],
+}
 
 # These time single requests, and come first in their stages.
 MEASURING = {

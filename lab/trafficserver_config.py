@@ -54,8 +54,8 @@ def append(root: Path, name: str, text: str) -> None:
 
 
 def command(root: Path) -> list[str]:
-    """traffic_manager is left out, since it would restart a cache that a check has killed."""
-    return ["traffic_server", f"--run-root={root}"]
+    """It looks up its own name as it starts, which with no DNS server would take 5 s."""
+    return ["env", "RES_OPTIONS=attempts:0", "traffic_server", f"--run-root={root}"]
 
 
 def has_storage(root: Path) -> bool:

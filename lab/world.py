@@ -23,6 +23,10 @@ WITH_NO_MODULE = ("lhr-1", "nrt-1")
 NODES = {"fra-1": "sites", "lhr-1": "routing", "ord-1": "sites", "nrt-1": "sites"}
 NODES |= {"hkg-1": "routing", "sin-1": "sites", "sin-2": "routing"}
 
+# In a mixed fleet, the other nodes run Traffic Server. Singapore's two are then of different kinds.
+MIXED = "mixed"
+MIXED_CACHES = {"fra-1": "nginx", "nrt-1": "varnish+nginx", "sin-2": "nginx"}
+
 # The front ends, with their delay from the city. Chicago's answers fastest.
 ANYCAST = "203.0.113.10"
 FRONT_ENDS = {"ORD": 0, "FRA": 2, "SIN": 2}
@@ -51,20 +55,21 @@ class World:
 
     def start_fleet(
         self,
-        cache: str,
+        cache: str,  # Or MIXED.
         names: Iterable[str] = NODES,
         with_no_module: Container[str] = WITH_NO_MODULE,
     ) -> None:
         """Varnish by itself has no TLS, so it reaches the front end without."""
         for hostname in (SHOP, NEWS):
-            port = 443 if "nginx" in cache else 80
+            port = 80 if cache == "varnish" else 443
             self.cdn.register(hostname, f"{ANYCAST}:{port}")
         self.cdn.register(BLOG, self.unicast.endpoint)
         # On a busy machine, nginx takes longer than the default to read thousands of sites.
         settings: Settings = {"probes.enabled": self.probes, "reloads.confirm_timeout": "3m"}
         for name in names:
             module = name not in with_no_module
-            spec = NodeSpec(name, self.hosts[name], cache, NODES[name], settings, module=module)
+            kind = MIXED_CACHES.get(name, "trafficserver") if cache == MIXED else cache
+            spec = NodeSpec(name, self.hosts[name], kind, NODES[name], settings, module=module)
             self.cdn.add_node(spec, HOSTNAMES)
         self.cdn.start_nodes()
 

@@ -23,7 +23,7 @@ std::string ServerPorts() {
 }
 
 void DescribeNode(TSHttpTxn txn, const AgentRequest& request) {
-  // The ports that are open are those of the start, whatever records.config has said since.
+  // It is read once, since a reload of records.config changes the setting and opens no port.
   static const std::string ports = ServerPorts();
   Header reply(txn, TSHttpTxnClientRespGet);
   if (!reply.exists()) return;

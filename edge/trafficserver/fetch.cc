@@ -82,10 +82,15 @@ void Fetch::Begin(const uptier_miss& miss) {
     Header(txn_, TSHttpTxnClientReqGet).SetScheme(hop_->tls_name.size > 0 ? "wss" : "ws");
 }
 
-void Fetch::OnDns() {
+bool Fetch::OnDns(const std::optional<uptier_miss>& late_miss) {
   // A request that skips the cache has its origin looked up first, before it has a parent.
-  if (hop_ == nullptr || TSHttpTxnNextHopAddrGet(txn_) == nullptr) return;
-  is_trying_ ? MoveOn(Failure(), false) : Prepare();
+  if (TSHttpTxnNextHopAddrGet(txn_) != nullptr) ++parents_taken_;
+  if (late_miss) {
+    Begin(*late_miss);
+  } else if (hop_ != nullptr && parents_taken_ > 0) {
+    is_trying_ ? MoveOn(Failure(), false) : Prepare();
+  }
+  return parents_taken_ > 1;
 }
 
 void Fetch::Prepare() {

@@ -27,7 +27,8 @@ class Fetch {
   void Begin(const uptier_miss& miss);
   bool has_begun() const { return has_begun_; }
 
-  void OnDns();
+  // `late_miss` is given if Begin has not been called. Returns whether an earlier try has failed.
+  bool OnDns(const std::optional<uptier_miss>& late_miss);
   // `edit` is called once, to make the request that every hop's is derived from.
   template <typename Edit>
   void OnSendRequest(Edit edit) {
@@ -68,6 +69,7 @@ class Fetch {
   bool is_trying_ = false;  // Traffic Server has taken the address of `hop_`.
   bool is_sent_ = false;    // To `hop_`.
   bool was_tried_ = false;
+  int parents_taken_ = 0;
   bool has_timed_out_ = false;
   int status_ = 0;
   TSHRTime try_began_ = 0;

@@ -77,9 +77,6 @@ int Dispatch(TSHttpTxn txn, TSEvent event, Transaction* transaction) {
       break;
     case TS_EVENT_HTTP_CACHE_LOOKUP_COMPLETE:
       return transaction->OnLookup();
-    case TS_EVENT_HTTP_OS_DNS:
-      transaction->OnDns();
-      break;
     case TS_EVENT_HTTP_SEND_REQUEST_HDR:
       transaction->OnSendRequest();
       break;
@@ -99,15 +96,34 @@ int Dispatch(TSHttpTxn txn, TSEvent event, Transaction* transaction) {
   return 0;
 }
 
+// A connection that fails at once is taken out of the poll set only after the hooks that follow
+// have returned. By then its descriptor would be the next connection's, which would get no events.
+void ContinueLater(TSHttpTxn txn) {
+  TSCont later = TSContCreate(
+      [](TSCont self, TSEvent /*event*/, void* /*data*/) {
+        auto* waiting = static_cast<TSHttpTxn>(TSContDataGet(self));
+        TSContDestroy(self);
+        TSHttpTxnReenable(waiting, TS_EVENT_HTTP_CONTINUE);
+        return 0;
+      },
+      TSMutexCreate());
+  TSContDataSet(later, txn);
+  TSContScheduleOnThread(later, 0, TSEventThreadSelf());
+}
+
 int OnTransactionEvent(TSCont /*hook*/, TSEvent event, void* data) {
   auto* txn = static_cast<TSHttpTxn>(data);
   int refusal = 0;
+  auto* transaction = static_cast<Transaction*>(TSUserArgGet(txn, transaction_slot));
   if (event == TS_EVENT_HTTP_READ_REQUEST_HDR) {
     refusal = ReadRequest(txn);
-  } else if (auto* transaction = static_cast<Transaction*>(TSUserArgGet(txn, transaction_slot))) {
-    refusal = Dispatch(txn, event, transaction);
-  } else {
+  } else if (transaction == nullptr) {
     HideStamp(txn);
+  } else if (event != TS_EVENT_HTTP_OS_DNS) {
+    refusal = Dispatch(txn, event, transaction);
+  } else if (transaction->OnDns()) {
+    ContinueLater(txn);
+    return 0;
   }
   if (refusal != 0) TSHttpTxnStatusSet(txn, static_cast<TSHttpStatus>(refusal));
   TSHttpTxnReenable(txn, refusal != 0 ? TS_EVENT_HTTP_ERROR : TS_EVENT_HTTP_CONTINUE);

@@ -140,7 +140,7 @@ void Transaction::OnPostRemap() {
   SetCacheKey();
   if (!passes_) SetWaiting();
   fetch_.emplace(txn_, *node_, *request_);
-  if (TSHttpTxnIsWebsocket(txn_) != 0) BeginFetch();
+  if (TSHttpTxnIsWebsocket(txn_) != 0) fetch_->Begin(Miss());
 }
 
 void Transaction::SetCacheKey() {
@@ -158,7 +158,7 @@ void Transaction::SetCacheKey() {
 
 // By default, each request that finds an object locked goes on to fetch it too.
 void Transaction::SetWaiting() {
-  if (request_->cached_only || (is_from_peer() && uptier_would_ask_peer(request_.get()))) {
+  if (request_->cached_only) {
     Override(txn_, TS_CONFIG_HTTP_CACHE_OPEN_WRITE_FAIL_ACTION, 0);
     Override(txn_, TS_CONFIG_HTTP_CACHE_MAX_OPEN_READ_RETRIES, -1);
   } else if (SettingOf(txn_, TS_CONFIG_HTTP_CACHE_OPEN_WRITE_FAIL_ACTION) == 0 &&
@@ -192,7 +192,7 @@ int Transaction::OnLookup() {
       Override(txn_, TS_CONFIG_HTTP_CACHE_RANGE_WRITE, 1);
     }
   }
-  BeginFetch();
+  fetch_->Begin(Miss());
   return 0;
 }
 
@@ -227,18 +227,20 @@ void Transaction::SetStaleUse(Fields stored) {
   may_serve_stale_ = SettingOf(txn_, TS_CONFIG_HTTP_CACHE_MAX_STALE_AGE) >= 0;
 }
 
-void Transaction::BeginFetch() {
+uptier_miss Transaction::Miss() const {
   const int64_t own_timeout =
       skips_rules() ? 0 : SettingOf(txn_, TS_CONFIG_HTTP_TRANSACTION_NO_ACTIVITY_TIMEOUT_OUT);
-  fetch_->Begin({.url = request_->target,
-                 .replay = true,
-                 .pass = passes_,
-                 .has_stale_copy = may_serve_stale_,
-                 .timeout_ms = own_timeout * 1000});
+  return {.url = request_->target,
+          .replay = true,
+          .pass = passes_,
+          .has_stale_copy = may_serve_stale_,
+          .timeout_ms = own_timeout * 1000};
 }
 
 // Traffic Server may fetch even after a fresh hit, as for a range that it has yet to store.
-void Transaction::OnDns() { fetch_->has_begun() ? fetch_->OnDns() : BeginFetch(); }
+bool Transaction::OnDns() {
+  return fetch_->OnDns(fetch_->has_begun() ? std::nullopt : std::optional(Miss()));
+}
 
 void Transaction::OnSendRequest() {
   fetch_->OnSendRequest([&](Header& message) { EditRequest(message); });
@@ -269,7 +271,10 @@ void Transaction::OnReply() {
   Header reply(txn_, TSHttpTxnServerRespGet);
   if (!fetch_ || !reply.exists()) return;
   const int status = reply.status();
-  if (status < TS_HTTP_STATUS_OK && status != TS_HTTP_STATUS_SWITCHING_PROTOCOL) return;
+  if (status < TS_HTTP_STATUS_OK && status != TS_HTTP_STATUS_SWITCHING_PROTOCOL) {
+    had_interim_reply_ |= status != TS_HTTP_STATUS_CONTINUE;
+    return;
+  }
   const FieldList fields = reply.fields();
   if (!fetch_->OnReply(status, fields)) return;
 
@@ -277,6 +282,8 @@ void Transaction::OnReply() {
       fetch_->is_from_peer() && IsAnyOf(ValueOf(fields, "X-Accel-Expires"), {"0", "@1"});
   if (lookup_ != UPTIER_NO_LOOKUP) DecideOnStoring(status, fields);
   if (got_stale_copy_) reply.Remove("X-Accel-Expires");
+  // An nginx with no module reads no further request from such a connection.
+  if (had_interim_reply_ && fetch_->is_from_peer()) reply.Set("Connection", "close");
   reply.RemoveIf([](string_view name) { return uptier_is_tier_field(Text(name)); });
   const bool renews = status == TS_HTTP_STATUS_NOT_MODIFIED;
   if (renews && got_stale_copy_) return;
@@ -342,7 +349,7 @@ void Transaction::OnSendReply() {
   const uptier_provenance provenance = ProvenanceOf(lookup);
   if (provenance == UPTIER_NO_ANSWER && fetch_->has_timed_out())
     reply.SetStatus(TS_HTTP_STATUS_GATEWAY_TIMEOUT);
-  reply.RemoveIf(is_from_peer() || node_->whole_sites ? IsBetweenTiersOrAccel : IsBetweenTiers);
+  reply.RemoveIf(is_from_peer() ? IsBetweenTiersOrAccel : IsBetweenTiers);
   if (is_from_peer()) {
     const std::string stamp = std::to_string(request_->stamp);
     const uptier_field own = {Text("Uptier-Stamp"), Text(stamp)};

@@ -27,7 +27,7 @@ class Transaction {
   void OnPreRemap();
   void OnPostRemap();
   int OnLookup();
-  void OnDns();
+  bool OnDns();  // As in Fetch.
   void OnSendRequest();
   void OnReply();
   void OnSendReply();
@@ -44,7 +44,7 @@ class Transaction {
   void SetWaiting();
   void CheckStored(Fields stored, bool is_fresh);
   void SetStaleUse(Fields stored);
-  void BeginFetch();
+  uptier_miss Miss() const;
   void EditRequest(Header& message) const;
   void DecideOnStoring(int status, Fields reply);
   void KeepForPeer(Fields newer, Fields older);
@@ -66,6 +66,7 @@ class Transaction {
   uptier_purge_state purge_state_ = UPTIER_CURRENT;
   bool may_serve_stale_ = false;
   bool got_stale_copy_ = false;  // From a peer.
+  bool had_interim_reply_ = false;
   // The object's fields that uptier_reply_to_peer reads, which a 304 of Traffic Server's lacks.
   Lines for_peer_;
   uptier_answer answer_ = {};

@@ -54,6 +54,8 @@ class Case:
     needs: str = ""  # The line of a routing block without which `expect` does not hold.
     only_mode: str = ""
     limits: list[Limit] = field(default_factory=list)
+    # Like `unlike_one_cache`, for some programs only, which are named as in a Limit.
+    unlike_one: dict[str, str] = field(default_factory=dict)
 
 
 def each_in(*allowed):
@@ -72,6 +74,10 @@ SETTING = "It is a setting of uptier's."
 # No limit is known for nginx with the module.
 NGINX, VARNISH = {"nginx"}, {"varnish", "varnish module"}
 VARNISH_FILES = {"varnish"}
+TRAFFIC_SERVER, ITS_ROUTING, ITS_SITES = (
+    f"trafficserver module{mode}" for mode in ("", " routing", " sites")
+)
+SAME_SITES = "Sites mode is the same on every cache."
 
 FRESHNESS = [
     Case("a fresh reply is a hit", [Answer()], TWICE, CACHED),
@@ -81,14 +87,21 @@ FRESHNESS = [
     ],
     Case("s-maxage outranks max-age", [Answer("max-age=0, s-maxage=60")], TWICE, CACHED),
     Case("Expires", [Answer(None, {"Expires": "Fri, 01 Jan 2038 00:00:00 GMT"})], TWICE, CACHED),
-    Case("a cookie is not shared", [Answer(headers={"Set-Cookie": "a=b"})], TWICE, FETCHED_TWICE),
+    Case(
+        "a cookie is not shared",
+        [Answer(headers={"Set-Cookie": "a=b"})],
+        TWICE,
+        FETCHED_TWICE,
+        limits=[Limit("Replies with cookies", {ITS_ROUTING}, {"client Set-Cookie": ["a=b", None]})],
+        unlike_one={ITS_SITES: SAME_SITES},
+    ),
     Case("a 404 with a lifetime is a hit", [Answer(status=404)], TWICE, CACHED),
     Case(
         "a reply with no lifetime is not cached",
         [Answer(None)],
         TWICE,
         FETCHED_TWICE,
-        "Sites mode is the same on every cache.",
+        SAME_SITES,
         only_mode="sites",
     ),
     Case(
@@ -96,7 +109,7 @@ FRESHNESS = [
         [Answer(headers={"X-Accel-Expires": "0"})],
         TWICE,
         FETCHED_TWICE,
-        "Sites mode is the same on every cache.",
+        SAME_SITES,
         only_mode="nginx or sites",
     ),
     Case(
@@ -104,7 +117,7 @@ FRESHNESS = [
         [Answer(headers={"X-Accel-Expires": "1"}), Answer()],
         [Ask(at="upper"), GET, EXPIRE, GET, Wait(1), GET, Wait(1), GET],
         {"bodies": lambda bodies: bodies[-1] == "v2"},
-        "Sites mode is the same on every cache.",
+        SAME_SITES,
         only_mode="nginx or sites",
     ),
     Case(
@@ -128,6 +141,14 @@ FRESHNESS = [
         [Answer("max-age=2, stale-while-revalidate=60"), Answer(manner="hold")],
         [Ask(at="upper"), Wait(3.5), StartRefresh(), GET, FinishRefresh(), GET],
         {"bodies": ["v1", "v2"], "fetches": 2},
+        limits=[
+            Limit(
+                "Stale while revalidating",
+                {TRAFFIC_SERVER},
+                {"statuses": lambda seen: seen[-1] == 200, "bodies": lambda seen: seen[-1] != "v1"},
+            )
+        ],
+        unlike_one={TRAFFIC_SERVER: "It waits for the refresh, and the time-outs differ."},
     ),
     Case(
         "a stale copy does not renew the edge's",
@@ -217,8 +238,16 @@ PARTS = [
         [Answer(headers={"Accept-Ranges": "bytes"})],
         [Ask(RANGE), GET],
         {"statuses": [206, 200], "bodies": ["1", "v1"], "fetches": 1},
+        limits=[Limit("Ranges of new objects", {ITS_ROUTING}, {"bodies": ["1", "v2"]})],
+        unlike_one={ITS_SITES: SAME_SITES},
     ),
-    Case("HEAD fills the cache", [Answer()], [Ask(method="HEAD"), GET], {"bodies": ["", "v1"]}),
+    Case(
+        "HEAD fills the cache",
+        [Answer()],
+        [Ask(method="HEAD"), GET],
+        {"bodies": ["", "v1"]},
+        limits=[Limit("HEAD of new objects", {TRAFFIC_SERVER}, {"bodies": ["", "v2"]})],
+    ),
     Case(
         "Authorization is passed on as it is, and its reply not shared",
         [Answer(headers=ETAG)],
@@ -238,7 +267,7 @@ PARTS = [
         {"statuses": [206, 304, 200], "methods": ["GET", "GET", "HEAD"]},
         SETTING,
         needs="$uptier_cache",
-        only_mode="nginx or sites",
+        only_mode="nginx or trafficserver or sites",
     ),
     Case(
         "a range of a reply that is known to be private",
@@ -310,7 +339,7 @@ TRANSFERS = [
         [GET, *[Ask(method="POST", upload=1)] * 4],
         {"uploads": [0, 1, 1, 1, 1]},
         "RFC 9110, 15.2",
-        only_mode="nginx",
+        only_mode="nginx or trafficserver",
     ),
     Case(
         "an upload that expects 100 Continue",
@@ -341,7 +370,7 @@ HEADERS = [
         [Ask(method="POST", upload=1)],
         {"bodies": ["v1"], "fetches": 1},
         "Only an operator's own nginx block obeys it.",
-        only_mode="varnish or sites",
+        only_mode="varnish or trafficserver or sites",
     ),
     Case(
         "the origin's offer to upgrade is dropped",
@@ -435,7 +464,7 @@ LARGE = [
         needs="proxy_buffer_size",
     ),
     Case(
-        "a URL of 9 KB", [Answer()], [Ask(path="/" + "u" * 9000)] * 2, CACHED, only_mode="varnish"
+        "a URL of 9 KB", [Answer()], [Ask(path="/" + "u" * 9000)] * 2, CACHED, only_mode="varnish or trafficserver"
     ),
     Case(
         "52 headers",
@@ -559,6 +588,13 @@ SETTINGS = [
         },
         SETTING,
         site="limited",
+        limits=[
+            Limit(
+                "Uploads of unknown length",
+                {TRAFFIC_SERVER},
+                {"statuses": [200, 200, 413, 413, 413] + [411] * 5, "uploads": [999, 1950]},
+            )
+        ],
     ),
     Case(
         "a path prefix",

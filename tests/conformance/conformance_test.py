@@ -5,6 +5,7 @@ docs/http.md describes the suite.
 
 import functools
 import itertools
+import os
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -53,6 +54,18 @@ SETUPS = {
     "trafficserver routing": alike(TrafficServer("routing")),
 }
 
+# These are left to //tests/conformance:mixed_test, since the lab's mixed stage is quicker.
+if os.environ.get("UPTIER_MIXED_FLEETS"):
+    NGINX, VARNISH = Nginx("sites", module=True), Varnish("sites", "varnish+nginx", module=True)
+    SETUPS = {
+        "trafficserver below nginx": Setup(TrafficServer("sites"), NGINX),
+        "nginx below trafficserver": Setup(NGINX, TrafficServer("sites")),
+        "trafficserver below varnish": Setup(TrafficServer("sites"), VARNISH),
+        "varnish below trafficserver": Setup(VARNISH, TrafficServer("sites")),
+        "trafficserver below nginx files": Setup(TrafficServer("sites"), Nginx("sites")),
+        "nginx files below trafficserver": Setup(Nginx("sites"), TrafficServer("sites")),
+    }
+
 # Each route's pin and further settings. ORD is enrolled, and dead.
 ROUTES = {
     "primary": (["SIN"], {}),
@@ -65,6 +78,7 @@ ROUTES = {
 NOT_COMPARED = {"age", "cdn-loop", "connection", "date", "server", "uptier-cache", "uptier-site"}
 NOT_COMPARED |= {"cache-status", "via", "x-varnish", "host", "transfer-encoding", "content-length"}
 ADDED_BY_SITES = {"x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"}
+DROPPED_BY_SITES = {"client-ip"}  # Traffic Server's own.
 
 
 @dataclass
@@ -144,7 +158,7 @@ def start_routes(fleet, setup):
 
 
 def applies(case, setup):
-    """`only_mode` is a mode, a program, or two of these with "or" between."""
+    """`only_mode` is a mode, a program, or several of these with "or" between."""
     if case.unlike_one_cache and setup.edge.lacks(case.needs):
         return False
     wanted = set(case.only_mode.split(" or ")) - {""}
@@ -170,7 +184,7 @@ def play(setup_name):
         for phase in ([case for case in cases if case not in PURGES], PURGES):
             with ThreadPoolExecutor(1000) as pool:
                 for case in phase:
-                    single = {} if case.unlike_one_cache else {"alone": alone}
+                    single = {"alone": alone} if is_like_one_cache(case, setup) else {}
                     for name, route in (routes | single).items():
                         runs[case.name, name] = pool.submit(Run(case, route).play)
     return setup, fleet, runs
@@ -193,7 +207,7 @@ def summary(run, setup):
     seen = {
         aspect: run.see(aspect) for aspect in ("statuses", "bodies", "methods", "paths", "uploads")
     }
-    ignored = NOT_COMPARED | (ADDED_BY_SITES if setup.edge.mode == "sites" else set())
+    ignored = NOT_COMPARED | (ADDED_BY_SITES | DROPPED_BY_SITES if setup.edge.mode == "sites" else set())
     sent = [joined(fetch.headers.items()) for fetch in run.script.fetches]
     for side, messages in (("client", [r.headers for r in run.replies]), ("origin", sent)):
         for name in {name for headers in messages for name in headers} - ignored:
@@ -201,12 +215,21 @@ def summary(run, setup):
     return seen
 
 
-def limit_of(case, setup, route):
-    tiers = [setup.edge] if route == "bypass" else [setup.edge, setup.upper]
+def programs_of(tiers):
+    """All the names by which a case can mean one of these adapters."""
     rendered = [tier for tier in tiers if not tier.module]
     names = {f"{tier.program} module" for tier in tiers if tier.module}
+    names |= {f"{tier.program} module {tier.mode}" for tier in tiers if tier.module}
     names |= {tier.program for tier in rendered} | {f"{t.program} {t.mode}" for t in rendered}
-    names |= {"varnish alone" for tier in rendered if tier.cache == "varnish"}
+    return names | {"varnish alone" for tier in rendered if tier.cache == "varnish"}
+
+
+def is_like_one_cache(case, setup):
+    return not (case.unlike_one_cache or case.unlike_one.keys() & programs_of([setup.edge, setup.upper]))
+
+
+def limit_of(case, setup, route):
+    names = programs_of([setup.edge] if route == "bypass" else [setup.edge, setup.upper])
     return next((limit for limit in case.limits if limit.programs & names), None)
 
 
@@ -229,7 +252,7 @@ def test_case(setup_name, case):
             expect = limit.expect
             limits.add(limit.heading)
         wrong[route] = wrong_in(run, expect)
-        if not case.unlike_one_cache:
+        if is_like_one_cache(case, setup):
             ours, theirs = summary(run, setup), summary(runs[case.name, "alone"].result(), setup)
             for aspect in ours | theirs:
                 if ours.get(aspect) != theirs.get(aspect):

@@ -11,6 +11,7 @@ from lab.hosts import wait_for
 
 WILDCARD = "*.wild.example"
 KINDS = {"nginx": ("nginx", "routing"), "varnish": ("varnish", "sites")}
+KINDS |= {"trafficserver": ("trafficserver", "sites")}
 
 
 @pytest.fixture(scope="module", params=KINDS)
@@ -26,7 +27,9 @@ def fleet(request):
         names = [SHOP, WILDCARD, "old.example"]
         for name in ("fra-1", "sin-1", "hkg-1", "lhr-1", "nrt-1"):
             module = name not in ("lhr-1", "nrt-1")
-            fleet.add(name, *KINDS[request.param], names, module=module, **settings)
+            # Traffic Server cannot do without its plugin.
+            kind = "nginx" if request.param == "trafficserver" and not module else request.param
+            fleet.add(name, *KINDS[kind], names, module=module, **settings)
         fleet.start_nodes()
         fleet.edge, fleet.upper = fleet.nodes["fra-1"], fleet.nodes["sin-1"]
         reloads = fleet.edge.events("reloaded")
