@@ -26,7 +26,7 @@ Destination DestinationOf(string_view url) {
     url.remove_prefix(end + 3);
   }
   url = url.substr(0, url.find('/'));
-  const uint16_t usual = destination.scheme == "https" || destination.scheme == "wss" ? 443 : 80;
+  const uint16_t usual = destination.scheme == "https" ? 443 : 80;
   const Endpoint server = Endpoint::Parse(url).value_or(Endpoint{std::string(url), usual});
   destination.host = std::string(absl::StripSuffix(server.host, "."));
   destination.port = server.port;
@@ -56,7 +56,9 @@ absl::StatusOr<std::optional<RemapRule>> ParseRemapRule(const ConfigLine& line) 
     return std::nullopt;
   if (type != "map" && type != "map_with_referer" && type != "map_with_recv_port")
     return BadInput(Quote(written), " is not a type of remap rule");
-  if (!rule.regex) rule.hostname = absl::AsciiStrToLower(DestinationOf(fields[1]).host);
+  const Destination from = DestinationOf(fields[1]);
+  if (from.scheme == "ws" || from.scheme == "wss") return std::nullopt;
+  if (!rule.regex) rule.hostname = absl::AsciiStrToLower(from.host);
   if (rule.hostname == trafficserver::kSitesHost) return std::nullopt;
   rule.target = DestinationOf(fields[2]);
   return rule;

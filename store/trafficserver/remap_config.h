@@ -10,7 +10,8 @@
 
 namespace uptier {
 
-// A rule that forwards requests. Redirects, reverse mappings and the plugin's rule are not kept.
+// A rule whose requests may be misses. Redirects, reverse mappings, WebSockets and the rule of
+// uptier's plugin are not kept.
 struct RemapRule {
   std::string where;
   // In lower case. It is "" in a rule for every host, and in a regex_map.

@@ -163,6 +163,7 @@ TEST_F(TrafficServerParentsTest, RulesAreComparedWithTheTargetsOfRemapRules) {
                 ".include more.config\n"
                 "map http://www.shop.example/ http://o.example:81/ @plugin=x.so @pparam=y\n"
                 "map http://myshop.example/ http://other.example/\n"
+                "map ws://www.shop.example/ ws://o.example/\n"
                 "redirect http://img.shop.example/ https://img.shop.example/\n");
   EXPECT_EQ(Rules("dest_host=myshop.example parent=ord-1:80\n"
                   "dest_host=Other.example parent=ord-1:80\n"
