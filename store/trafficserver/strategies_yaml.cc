@@ -16,6 +16,7 @@ namespace {
 
 // Aliases let a small file stand for a huge or endless one, so the work on a file is bounded.
 constexpr size_t kMaxYamlSteps = 5'000'000;
+constexpr size_t kBytesInAStep = 32;
 constexpr int kMaxMergeDepth = 16;
 
 // A mapping's values by key, with those of its merge keys.
@@ -81,6 +82,7 @@ class StrategiesReader {
     std::vector<YAML::Node> merged;
     for (const auto& entry : node) {
       const std::string& key = entry.first.Scalar();
+      steps_ += (key.size() + entry.second.Scalar().size()) / kBytesInAStep;
       if (key != "<<") {
         if (!own.insert(key).second) return Refuse(entry.first, Quote(key), " is given twice");
         // The mark of an empty value is on the line after its key.

@@ -45,6 +45,8 @@ class ParentsImport {
       ASSIGN_OR_RETURN(const bool needed, NeedsRow(row));
       if (needed) rows.push_back(row);
     }
+    if (unregistered_ > Warnings::kExamplesPerKind)
+      warnings_.Add(Count(unregistered_, "hostname") + " in all are not registered");
     pops_.Warn(warnings_);
     return rows;
   }

@@ -9,9 +9,11 @@ from lab.hosts import wait_for
 # unit's read-only folders.
 SYSTEMCTL = r"""#!/bin/bash
 unit=/lib/systemd/system/${!#}.service
+# The fleet's doctor waits for checks, so they come three times as often.
+settings='[fetch]\nenabled = false\n[failover]\ninterval = "5s"\n'
 case "$*" in
 "enable --now "*)
-  [ "$3" != uptier ] || printf '[fetch]\nenabled = false\n' >>/etc/uptier/uptier.toml
+  [ "$3" != uptier ] || printf "$settings" >>/etc/uptier/uptier.toml
   user=$(sed -n 's/^User=//p' "$unit") command=$(sed -n 's/^ExecStart=//p' "$unit")
   unshare --mount sh -ec "for f in /etc /usr; do mount --bind -o ro \$f \$f; done
     exec runuser -u ${user:-root} -- $command" &>"/run/$3.log" </dev/null &

@@ -246,6 +246,14 @@ TEST_F(TrafficServerParentsTest, AStrategyIsRefusedWithTheLineOfItsCause) {
   EXPECT_THAT(Strategies("#include /dev/null"), StartsWith("strategies.yaml:3: cannot include"));
 }
 
+TEST_F(TrafficServerParentsTest, AliasesCannotMakeASmallFileHuge) {
+  const std::string hosts = absl::StrJoin(std::vector<std::string>(1000, "*h"), ",");
+  EXPECT_THAT(Import("a.yaml", "h: &h {host: " + std::string(500'000, 'a') +
+                                   "}\nstrategies: [{strategy: a, policy: latched, groups: [[" +
+                                   hosts + "]]}]"),
+              HasSubstr("too large once its aliases are expanded"));
+}
+
 TEST(FormatOfParentsTest, CsvStaysCsvWhateverItsNameOrTitle) {
   for (const auto& [text, format] : std::map<std::string, ParentsFormat>{
            {"sep=;\nNote: by hand\nzone;parent\nshop;IAD\n", ParentsFormat::kCsv},
