@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from lab import cache_configs
+from lab import cache_configs, trafficserver_config
 from lab.hosts import Host, Program, expect, wait_for
 from lab.load import fresh_prefix
 from lab.local_cdn import LocalCdn
@@ -47,6 +47,27 @@ EDGE_TLS = """proxy_ssl_certificate {own}; proxy_ssl_certificate_key {own}; prox
 proxy_ssl_trusted_certificate {ca}; proxy_ssl_name sin; proxy_ssl_protocols TLSv1.3;"""
 UPPER_TLS = """ssl_certificate {own}; ssl_certificate_key {own}; ssl_client_certificate {ca};
 ssl_verify_client on; ssl_protocols TLSv1.3; keepalive_requests 100000;"""
+
+# The same for Traffic Server, as lines to add to Debian's files. The edge has a hand-picked parent.
+PARENTS_EDGE = {
+    "remap.config": "map http://{site}/ https://{site}/\n",
+    "parent.config": 'dest_domain=. parent="{next}" round_robin=consistent_hash '
+    "parent_is_proxy=false go_direct=false\n",
+    "records.config": """CONFIG proxy.config.ssl.client.cert.filename STRING {own}
+CONFIG proxy.config.ssl.client.CA.cert.filename STRING {ca}
+CONFIG proxy.config.ssl.client.verify.server.policy STRING ENFORCED
+CONFIG proxy.config.ssl.client.verify.server.properties STRING SIGNATURE
+""",
+}
+PARENTS_UPPER = {
+    "remap.config": "map https://{site}/ http://{next}/\n",
+    "ssl_multicert.config": "dest_ip=* ssl_cert_name={own}\n",
+    "records.config": """CONFIG proxy.config.http.server_ports STRING 8080:ssl
+CONFIG proxy.config.ssl.client.certification_level INT 2
+CONFIG proxy.config.ssl.CA.cert.filename STRING {ca}
+""",
+}
+
 QUICK_ORIGIN = """server {{ listen {listen}; access_log off; keepalive_requests 100000;
 add_header Cache-Control max-age=3600; add_header Cache-Tag "all, shoes"; return 200 "{body}"; }}"""
 
@@ -74,6 +95,19 @@ class Bench(LocalCdn):
         nginx.start()
         wait_for(name, lambda: host.listens_on(CLIENT_PORT))
         return nginx
+
+    def start_traffic_server(self, host: Host, lines: dict[str, str], **values: object) -> Program:
+        root = self.folder / host.address
+        filled = {name: text.format(site=SITE, **values) for name, text in lines.items()}
+        trafficserver_config.write(root, filled)
+        server = Program(host, root / "server.log", *trafficserver_config.command(root))
+        self.cleanup.callback(server.kill)
+        server.start()
+        wait_for(
+            "Traffic Server",
+            lambda: trafficserver_config.has_storage(root) and host.listens_on(CLIENT_PORT),
+        )
+        return server
 
     def serve_site(self, origin: str) -> None:
         self.register(SITE, origin, "--scheme", "http")
@@ -217,6 +251,17 @@ def start_by_hand(cdn: Bench, origin: Host) -> tuple[Host, list[Program]]:
         ),
     }
     return edge, [cdn.start_nginx(host.address, host, http) for host, http in blocks.items()]
+
+
+def start_with_parents(cdn: Bench, origin: Host) -> tuple[Host, list[Program]]:
+    edge, upper, ca = cdn.add_host(), cdn.add_host(), cdn.authority.certificate
+    tiers = [(edge, PARENTS_EDGE, "FRA", upper), (upper, PARENTS_UPPER, "SIN", origin)]
+    return edge, [
+        cdn.start_traffic_server(
+            host, lines, own=cdn.authority.issue(pop), ca=ca, next=f"{to.address}:{CLIENT_PORT}"
+        )
+        for host, lines, pop, to in tiers
+    ]
 
 
 def compare(what: str, costs: dict[str, Callable[[], float]]) -> None:

@@ -23,7 +23,7 @@ TEST(AgentConfig, TheExampleShowsTheTrueDefaults) {
                       c.least_reload_interval, c.stagger, c.confirm_timeout, c.probes_enabled,
                       c.probes_per_second, c.log_level, r.cache, r.mode, r.tier_connect_timeout,
                       r.origin_ca_file, r.origin_timeout, r.local, r.http_entry, r.https_entry,
-                      r.listen);
+                      r.listen, c.trafficserver_entry);
   };
   EXPECT_TRUE(defaults(ReadAgentConfig(scratch.path() / "agent.toml").value()) ==
               defaults(AgentConfig()));
@@ -53,6 +53,7 @@ TEST_F(AgentConfigTest, SaysWhatIsWrong) {
   EXPECT_ERROR(Read("pop = 'FRA'"), "required");
   EXPECT_ERROR(Read(node + "witness = 'home'"), "no pop or node");
   EXPECT_ERROR(Read(node + "cache = 'squid'"), "cache must be");
+  EXPECT_ERROR(Read(node + "[trafficserver]\nentry = 'localhost:8080'"), "trafficserver.entry");
   EXPECT_ERROR(Read(node + spare + spare), "name of its own");
 }
 

@@ -26,5 +26,21 @@ TEST(Accounting, APeersPathSaysWhereTheObjectWasAndGoesIntoCacheStatus) {
   EXPECT_EQ(answer_with({}), "peer_unknown in sin: fra-1; fwd=miss; ms=9");
 }
 
+TEST(Accounting, AHopThatIsDroppedIsNotCounted) {
+  const TestNode node(SiteText("shop", "via: 'SIN'"));
+  Counters counters(node.folder());
+  ASSERT_FALSE(counters.Create());
+  uptier_plan_version(node.get());
+  for (const bool drops : {true, false}) {
+    const RequestPointer request = node.Begin();
+    FirstHop(request);
+    if (drops) uptier_drop_hop(request.get());
+  }
+  uint64_t fetches = 0;
+  for (int half = 0; half < 2; ++half)
+    counters.Harvest([&](string_view, const Counts& counts) { fetches += counts.count(); });
+  EXPECT_EQ(fetches, 1);
+}
+
 }  // namespace
 }  // namespace uptier::table
