@@ -82,7 +82,7 @@ class PeerChecker {
       case End::kAnswered:
         break;
     }
-    // Varnish turns a stranger away with 403, and nginx hangs up.
+    // Varnish and Traffic Server turn a stranger away with 403, and nginx hangs up.
     if (result.end == End::kAnswered && result.status != 403 && result.status != 400)
       return std::nullopt;
     if (!visit.tls && SpeaksTls(visit))

@@ -85,7 +85,11 @@ std::unique_ptr<Transaction> Transaction::Begin(TSHttpTxn txn, std::shared_ptr<c
 }
 
 int Transaction::OnReadRequest(Header& message) {
-  if (request_->source == UPTIER_PEER_DECLINED) return TS_HTTP_STATUS_BAD_GATEWAY;
+  if (request_->source == UPTIER_PEER_DECLINED) {
+    // A check names no site, and `uptier doctor` learns from its status whether it is let in.
+    const bool turned_away = message.Value("Uptier-Site").empty() && !IsTrusted(txn_, *node_);
+    return turned_away ? TS_HTTP_STATUS_FORBIDDEN : TS_HTTP_STATUS_BAD_GATEWAY;
+  }
   int refusal = request_->refusal;
   // Traffic Server passes a body on as it comes, so it could not stop one in time.
   if (refusal == 0 && request_->max_upload_bytes != 0 && HasUnknownLength(message))

@@ -4,6 +4,7 @@ import http.client
 import re
 import signal
 import ssl
+import subprocess
 
 import pytest
 
@@ -109,6 +110,18 @@ def test_the_agents_request_and_purge_are_for_this_machine_only(fleet):
             return connection.getresponse().status
 
     assert [ask("GET", "agent.uptier"), ask("PURGE", SHOP)] == [404, 403]
+
+
+def test_the_doctor_finds_that_a_peer_does_not_know_this_address(fleet):
+    config = fleet.edge.folder / "unbound.toml"
+    config.write_text(re.sub(r"tiers\.bind_address = .*", "", fleet.edge.config.read_text()))
+
+    def doctor(host):
+        command = host.command(fleet.uptier, "doctor", "--config", config, "--origin", SHOP)
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+
+    assert "is let in by 2 peers" in doctor(fleet.edge.host)
+    assert "does not take this node for a peer" in doctor(fleet.add_host())
 
 
 def test_origins_are_verified_and_each_gets_its_own_sni(fleet):
