@@ -34,6 +34,7 @@ _PKG_CONFIG_MODULES = {
     "ssl": ["libssl"],
     "systemd": ["libsystemd"],
     "toml": ["tomlplusplus"],
+    "yaml": ["yaml-cpp"],
     "zlib": ["zlib"],
 }
 

@@ -9,9 +9,11 @@ from lab.hosts import wait_for
 # unit's read-only folders.
 SYSTEMCTL = r"""#!/bin/bash
 unit=/lib/systemd/system/${!#}.service
+# The fleet's doctor waits for checks, so they come three times as often.
+settings='[fetch]\nenabled = false\n[failover]\ninterval = "5s"\n'
 case "$*" in
 "enable --now "*)
-  [ "$3" != uptier ] || printf '[fetch]\nenabled = false\n' >>/etc/uptier/uptier.toml
+  [ "$3" != uptier ] || printf "$settings" >>/etc/uptier/uptier.toml
   user=$(sed -n 's/^User=//p' "$unit") command=$(sed -n 's/^ExecStart=//p' "$unit")
   unshare --mount sh -ec "for f in /etc /usr; do mount --bind -o ro \$f \$f; done
     exec runuser -u ${user:-root} -- $command" &>"/run/$3.log" </dev/null &
@@ -20,6 +22,12 @@ case "$*" in
     sleep 0.1
   done ;;
 "reload-or-restart nginx") nginx -s reload ;;
+"restart trafficserver")
+  for id in $(cat /run/trafficserver/{manager,server}.lock 2>/dev/null); do
+    while kill "$id" 2>/dev/null; do sleep 0.1; done
+  done
+  install -d -o trafficserver -g trafficserver /run/trafficserver
+  $(sed -n 's/^ExecStart=//; s/ [$].*//p' "$unit") &>/run/trafficserver.log </dev/null & ;;
 "reload uptier") pkill -HUP -x uptier ;;
 *) exit 1 ;;
 esac
