@@ -46,7 +46,7 @@ class Fetch {
   void OnSendReply();
 
   bool was_tried() const { return was_tried_; }
-  bool is_from_peer() const { return hop_ != nullptr && hop_->is_peer; }
+  bool is_at_peer() const { return hop_ != nullptr && hop_->is_peer; }
   bool has_timed_out() const { return has_timed_out_; }
   int status() const { return status_; }  // Of the reply that is used, or 0.
 

@@ -73,8 +73,7 @@ int Dispatch(TSHttpTxn txn, TSEvent event, Transaction* transaction) {
       // These run after the hooks of a remap rule's plugins.
       AddHooks(txn, {TS_HTTP_CACHE_LOOKUP_COMPLETE_HOOK, TS_HTTP_OS_DNS_HOOK,
                      TS_HTTP_SEND_REQUEST_HDR_HOOK});
-      transaction->OnPostRemap();
-      break;
+      return transaction->OnPostRemap();
     case TS_EVENT_HTTP_CACHE_LOOKUP_COMPLETE:
       return transaction->OnLookup();
     case TS_EVENT_HTTP_SEND_REQUEST_HDR:

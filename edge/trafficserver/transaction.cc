@@ -7,15 +7,14 @@
 #include "edge/table/address.h"
 #include "edge/table/layout.h"
 #include "edge/trafficserver/agent_protocol.h"
-#include "edge/trafficserver/storage_rules.h"
 
 namespace uptier::trafficserver {
 namespace {
 
 // The value of open_write_fail_action with which a request that cannot lock an object reads again.
 constexpr int kReadAgain = 5;
-// Each read waits about a second for another request's fetch.
-constexpr int kMostReadsAgain = 4;
+// Each read waits up to a second for another request's fetch, before the lock is tried and after.
+constexpr int kMostReadsAgain = 2;
 
 UncacheableUrls uncacheable_urls;
 
@@ -115,8 +114,7 @@ void Transaction::OnPreRemap() {
   UseSitesRule(txn_, message);
 }
 
-void Transaction::OnPostRemap() {
-  Header message(txn_, TSHttpTxnClientReqGet);
+void Transaction::FinishRemap(Header& message) {
   const string_view hostname = View(request_->hostname);
   if (skips_rules()) message.SetScheme(scheme_);
   // Traffic Server uses no parent for a URL on loopback.
@@ -129,18 +127,29 @@ void Transaction::OnPostRemap() {
     Override(txn_, TS_CONFIG_HTTP_INSERT_SQUID_X_FORWARDED_FOR, 0);
   }
   if (is_from_peer()) Override(txn_, TS_CONFIG_SSL_HSTS_MAX_AGE, -1);
+}
+
+int Transaction::OnPostRemap() {
+  Header message(txn_, TSHttpTxnClientReqGet);
+  FinishRemap(message);
+  url_hash_ = table::Hash(View(request_->target), table::Hash(View(request_->hostname), 0));
+  const bool is_asked_back = is_from_peer() && AskedOfPeer::MayBe(url_hash_);
+  if (is_asked_back && request_->cached_only) return TS_HTTP_STATUS_BAD_GATEWAY;
 
   const bool is_read = message.method() == "GET" || message.method() == "HEAD";
   passes_ = request_->direct || is_relay() ||
             (!message.Value("Authorization").empty() &&
              SettingOf(txn_, TS_CONFIG_HTTP_CACHE_IGNORE_AUTHENTICATION) == 0);
   // A client's write is still looked up, since Traffic Server then drops its copy of that URL.
-  if (is_relay() || (passes_ && is_read)) Override(txn_, TS_CONFIG_HTTP_CACHE_HTTP, 0);
+  if (is_relay() || (passes_ && is_read) ||
+      (is_asked_back && uptier_would_ask_peer(request_.get())))
+    Override(txn_, TS_CONFIG_HTTP_CACHE_HTTP, 0);
   if (request_->no_store) TSHttpTxnCntlSet(txn_, TS_HTTP_CNTL_SERVER_NO_STORE, true);
   SetCacheKey();
   if (!passes_) SetWaiting();
   fetch_.emplace(txn_, *node_, *request_);
   if (TSHttpTxnIsWebsocket(txn_) != 0) fetch_->Begin(Miss());
+  return 0;
 }
 
 void Transaction::SetCacheKey() {
@@ -182,7 +191,6 @@ int Transaction::OnLookup() {
   if (request_->cached_only) return TS_HTTP_STATUS_BAD_GATEWAY;
 
   if (lookup_ != UPTIER_NO_LOOKUP) {
-    url_hash_ = table::Hash(View(request_->target), table::Hash(View(request_->hostname), 0));
     if (lookup_ == UPTIER_MISS && uncacheable_urls.Has(url_hash_)) {
       // A request that will store nothing takes no lock.
       TSHttpTxnCntlSet(txn_, TS_HTTP_CNTL_SERVER_NO_STORE, true);
@@ -193,6 +201,7 @@ int Transaction::OnLookup() {
     }
   }
   fetch_->Begin(Miss());
+  if (lookup_ != UPTIER_NO_LOOKUP && fetch_->is_at_peer()) asked_of_peer_.emplace(url_hash_);
   return 0;
 }
 
@@ -278,12 +287,13 @@ void Transaction::OnReply() {
   const FieldList fields = reply.fields();
   if (!fetch_->OnReply(status, fields)) return;
 
+  asked_of_peer_.reset();
   got_stale_copy_ =
-      fetch_->is_from_peer() && IsAnyOf(ValueOf(fields, "X-Accel-Expires"), {"0", "@1"});
+      fetch_->is_at_peer() && IsAnyOf(ValueOf(fields, "X-Accel-Expires"), {"0", "@1"});
   if (lookup_ != UPTIER_NO_LOOKUP) DecideOnStoring(status, fields);
   if (got_stale_copy_) reply.Remove("X-Accel-Expires");
   // An nginx with no module reads no further request from such a connection.
-  if (had_interim_reply_ && fetch_->is_from_peer()) reply.Set("Connection", "close");
+  if (had_interim_reply_ && fetch_->is_at_peer()) reply.Set("Connection", "close");
   reply.RemoveIf([](string_view name) { return uptier_is_tier_field(Text(name)); });
   const bool renews = status == TS_HTTP_STATUS_NOT_MODIFIED;
   if (renews && got_stale_copy_) return;
@@ -308,8 +318,7 @@ void Transaction::DecideOnStoring(int status, Fields reply) {
   } else if (was_uncacheable) {
     TSHttpTxnCntlSet(txn_, TS_HTTP_CNTL_SERVER_NO_STORE, false);
   }
-  if (url_hash_ != 0 && status != TS_HTTP_STATUS_PARTIAL_CONTENT &&
-      status < TS_HTTP_STATUS_INTERNAL_SERVER_ERROR)
+  if (status != TS_HTTP_STATUS_PARTIAL_CONTENT && status < TS_HTTP_STATUS_INTERNAL_SERVER_ERROR)
     uncacheable_urls.Note(url_hash_, TSHttpTxnIsCacheable(txn_, nullptr, nullptr) != 0);
 }
 

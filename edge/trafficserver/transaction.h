@@ -9,6 +9,7 @@
 #include "edge/trafficserver/fetch.h"
 #include "edge/trafficserver/header.h"
 #include "edge/trafficserver/node.h"
+#include "edge/trafficserver/storage_rules.h"
 
 namespace uptier::trafficserver {
 
@@ -25,7 +26,7 @@ class Transaction {
 
   int OnReadRequest(Header& message);
   void OnPreRemap();
-  void OnPostRemap();
+  int OnPostRemap();
   int OnLookup();
   bool OnDns();  // As in Fetch.
   void OnSendRequest();
@@ -40,6 +41,7 @@ class Transaction {
   bool skips_rules() const { return node_->whole_sites || is_relay(); }
 
   void RestoreClientsRequest(Header& message);
+  void FinishRemap(Header& message);
   void SetCacheKey();
   void SetWaiting();
   void CheckStored(Fields stored, bool is_fresh);
@@ -58,6 +60,7 @@ class Transaction {
 
   std::string scheme_;  // The URL's own, while it goes through the rule of kSitesHost.
   uint64_t url_hash_ = 0;
+  std::optional<AskedOfPeer> asked_of_peer_;
   bool is_refused_ = false;
   bool passes_ = false;         // No cache may answer it.
   bool fetches_whole_ = false;  // The client's Range is met from the whole object.

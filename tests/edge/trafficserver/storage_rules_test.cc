@@ -59,5 +59,15 @@ TEST(UncacheableUrls, AUrlIsForgottenOnlyByItsOwnCacheableReply) {
   EXPECT_FALSE(urls->Has(url));
 }
 
+TEST(AskedOfPeer, AUrlStaysMarkedUntilItsLastRequestEnds) {
+  {
+    const AskedOfPeer first(7);
+    { const AskedOfPeer second(7); }
+    EXPECT_TRUE(AskedOfPeer::MayBe(7));
+    EXPECT_FALSE(AskedOfPeer::MayBe(8));
+  }
+  EXPECT_FALSE(AskedOfPeer::MayBe(7));
+}
+
 }  // namespace
 }  // namespace uptier::trafficserver
