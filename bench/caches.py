@@ -2,15 +2,17 @@
 
 import argparse
 import contextlib
+import itertools
 import os
 import re
+import signal
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from lab import cache_configs, trafficserver_config
 from lab.hosts import Host, Program, expect, wait_for
@@ -22,6 +24,7 @@ from serving import UPTIER
 
 SITE = "shop.example"
 ROUNDS = 9
+WARM_UP_REQUESTS = 3000
 PROCESSORS = sorted(os.sched_getaffinity(0))
 
 # What an operator would write for the same two tiers, with the same TLS between them.
@@ -71,11 +74,26 @@ CONFIG proxy.config.ssl.CA.cert.filename STRING {ca}
 QUICK_ORIGIN = """server {{ listen {listen}; access_log off; keepalive_requests 100000;
 add_header Cache-Control max-age=3600; add_header Cache-Tag "all, shoes"; return 200 "{body}"; }}"""
 
-# For wrk: a URL that no cache has seen.
-MISSES = """n = 0
-function init(arguments) prefix = arguments[1] end
-function request() n = n + 1; return wrk.format(nil, prefix .. n) end
+# For wrk. It adds a byte to a file for every few requests, so that they can be counted as it runs.
+# With a prefix, each asks for a URL that no cache has seen.
+REQUESTS_PER_BYTE = 10
+LOAD = f"""n = 0
+function init(arguments)
+  tally, prefix, same = io.open(arguments[1], "a"), arguments[2], wrk.format()
+  tally:setvbuf("no")
+end
+function request()
+  n = n + 1
+  if n % {REQUESTS_PER_BYTE} == 0 then tally:write(".") end
+  return prefix and wrk.format(nil, prefix .. n) or same
+end
 """
+HIT = "/catalogue/shoes/1234/image.jpg"
+
+
+class Tiers(NamedTuple):
+    edge: Host
+    programs: list[Program]  # Of the edge and the upper tier.
 
 
 class Bench(LocalCdn):
@@ -214,32 +232,34 @@ def varnish() -> None:
     route_changes("varnish", 2000)
 
 
-def cost_us(edge: Host, programs: list[Program], *target: object) -> float:
-    """The CPU time of `programs` for one request."""
+@contextlib.contextmanager
+def loaded(cdn: Bench, tiers: Tiers, misses: bool) -> Iterator[Callable[[], tuple[float, int]]]:
+    """Gives a function that reads the CPU seconds and the requests so far."""
     # With a processor to themselves the caches are never idle, so waking them up is not timed.
-    for pid in (pid for program in programs for pid in program.family()):
-        os.sched_setaffinity(pid, PROCESSORS[:1])
-    before = sum(program.cpu_seconds() for program in programs)
-    url = f"http://{edge.address}:{CLIENT_PORT}/catalogue/shoes/1234/image.jpg"
-    report = edge.run(
-        "taskset",
-        "-c",
-        PROCESSORS[-1],
-        "wrk",
-        "-t1",
-        "-c64",
-        "-d1s",
-        "-H",
-        f"Host: {SITE}",
-        url,
-        *target,
+    for pid in (pid for program in tiers.programs for pid in program.family()):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            os.sched_setaffinity(int(thread.name), PROCESSORS[:1])
+    script, tally = (cdn.folder / f"{tiers.edge.address}.{end}" for end in ("lua", "tally"))
+    script.write_text(LOAD)
+    tally.write_text("")
+    command = tiers.edge.command(
+        *["taskset", "-c", PROCESSORS[-1], "wrk", "-t1", "-c64", "-d10m", "--timeout", "1m"],
+        *["-s", script, "-H", f"Host: {SITE}", f"http://{tiers.edge.address}:{CLIENT_PORT}{HIT}"],
+        *["--", tally, *([fresh_prefix()] if misses else [])],
     )
-    expect("Non-2xx" not in report and "Socket errors" not in report, report)
-    requests = int(re.findall(r"(\d+) requests in", report)[0])
-    return (sum(program.cpu_seconds() for program in programs) - before) / requests * 1e6
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
+        try:
+            yield lambda: (
+                sum(program.cpu_seconds() for program in tiers.programs),
+                tally.stat().st_size * REQUESTS_PER_BYTE,
+            )
+        finally:
+            wrk.send_signal(signal.SIGINT)
+        report = wrk.communicate()[0]
+    expect("requests in" in report and not re.search("Non-2xx|Socket errors", report), report)
 
 
-def start_by_hand(cdn: Bench, origin: Host) -> tuple[Host, list[Program]]:
+def start_by_hand(cdn: Bench, origin: Host) -> Tiers:
     edge, upper, ca = cdn.add_host(), cdn.add_host(), cdn.authority.certificate
     listen = {host: f"{host.address}:{CLIENT_PORT}" for host in (edge, upper, origin)}
     upper_tls = UPPER_TLS.format(own=cdn.authority.issue("SIN"), ca=ca)
@@ -250,51 +270,72 @@ def start_by_hand(cdn: Bench, origin: Host) -> tuple[Host, list[Program]]:
             listen=listen[upper] + " ssl", tls=upper_tls, scheme="http", next=listen[origin]
         ),
     }
-    return edge, [cdn.start_nginx(host.address, host, http) for host, http in blocks.items()]
+    return Tiers(edge, [cdn.start_nginx(host.address, host, http) for host, http in blocks.items()])
 
 
-def start_with_parents(cdn: Bench, origin: Host) -> tuple[Host, list[Program]]:
+def start_with_parents(cdn: Bench, origin: Host) -> Tiers:
     edge, upper, ca = cdn.add_host(), cdn.add_host(), cdn.authority.certificate
     tiers = [(edge, PARENTS_EDGE, "FRA", upper), (upper, PARENTS_UPPER, "SIN", origin)]
-    return edge, [
+    servers = [
         cdn.start_traffic_server(
             host, lines, own=cdn.authority.issue(pop), ca=ca, next=f"{to.address}:{CLIENT_PORT}"
         )
         for host, lines, pop, to in tiers
     ]
+    return Tiers(edge, servers)
 
 
-def compare(what: str, costs: dict[str, Callable[[], float]]) -> None:
-    """Each runs at the same time as the hand-written one, since a machine's speed drifts."""
-    by_hand = costs.pop("by hand")
-    with ThreadPoolExecutor(2) as pool:
-        for name, cost in costs.items():
-            pairs = ((pool.submit(cost), pool.submit(by_hand)) for _ in range(ROUNDS))
-            rounds = [(one.result(), other.result()) for one, other in pairs]
-            ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-            ratios = [one / other for one, other in rounds]
-            print(
-                f"CPU for {what}, {name}: {ours:.1f} us against {theirs:.1f} us by hand, "
-                f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
-            )
+def costs_us(cdn: Bench, tiers: list[Tiers], misses: bool) -> list[list[float]]:
+    """For each round, the CPU time of a request in each of `tiers`.
+
+    They run at the same time, since a machine's speed drifts. The load never stops between rounds:
+    that would close the connections between the tiers, and a TLS handshake costs as much as ten
+    misses.
+    """
+    with contextlib.ExitStack() as loads:
+        meters = [loads.enter_context(loaded(cdn, each, misses)) for each in tiers]
+        wait_for("warm caches", lambda: all(meter()[1] >= WARM_UP_REQUESTS for meter in meters))
+        readings = []
+        for _ in range(ROUNDS + 1):
+            readings.append([meter() for meter in meters])
+            time.sleep(1)
+    return [
+        [(new[0] - old[0]) / (new[1] - old[1]) * 1e6 for old, new in zip(*pair, strict=True)]
+        for pair in itertools.pairwise(readings)
+    ]
 
 
-def cpu() -> None:
+def compare(cdn: Bench, what: str, by_hand: Tiers, fleets: dict[str, Tiers], misses: bool) -> None:
+    for name, tiers in fleets.items():
+        rounds = costs_us(cdn, [tiers, by_hand], misses)
+        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+        ratios = [one / other for one, other in rounds]
+        print(
+            f"CPU for {what}, {name}: {ours:.1f} us against {theirs:.1f} us by hand, "
+            f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
+        )
+
+
+def processor_time(cache: str, start_reference: Callable[[Bench, Host], Tiers]) -> None:
     with bench() as cdn:
         origin = cdn.add_host()
         listen = f"{origin.address}:{CLIENT_PORT}"
         cdn.start_nginx("origin", origin, QUICK_ORIGIN.format(listen=listen, body="x" * 1000))
         cdn.serve_site(listen)
-        upper = cdn.add("sin-1", mode="routing")
-        edges = {"routing mode": cdn.add("fra-1", mode="routing"), "sites mode": cdn.add("lhr-1")}
+        upper = cdn.add("sin-1", cache, "routing")
+        edges = [cdn.add("fra-1", cache, "routing"), cdn.add("lhr-1", cache)]
         cdn.start_nodes()
-        fleets = {"by hand": start_by_hand(cdn, origin)}
-        for name, edge in edges.items():
-            fleets[name] = (edge.host, [edge.caches["nginx"], upper.caches["nginx"]])
+        by_hand = start_reference(cdn, origin)
+        fleets = {
+            f"{cache} in {edge.spec.mode} mode": Tiers(
+                edge.host, [edge.caches[cache], upper.caches[cache]]
+            )
+            for edge in edges
+        }
 
         # The object is stored first, so that it is older than every purge and must be looked up.
-        for host, programs in fleets.values():
-            cost_us(host, programs)
+        for edge in edges:
+            expect(edge.get(SITE, HIT).status == 200, f"{edge.name} failed")
         for first in range(0, 100_000, 100):
             names = [
                 f"{SITE}/catalogue/shoes/{number}/old/" for number in range(first, first + 100)
@@ -302,25 +343,20 @@ def cpu() -> None:
             kind = ("urls", "prefixes", "tags")[first // 100 % 3]
             cdn.purge_now(**{kind: names})
         cdn.settle()
-        compare(
-            "a hit with 100,000 purges in force",
-            {name: partial(cost_us, *fleet) for name, fleet in fleets.items()},
-        )
+        compare(cdn, "a hit with 100,000 purges in force", by_hand, fleets, misses=False)
+        compare(cdn, "a miss through both tiers", by_hand, fleets, misses=True)
 
-        script = cdn.folder / "misses.lua"
-        script.write_text(MISSES)
 
-        def miss(edge: Host, programs: list[Program]) -> float:
-            return cost_us(edge, programs, "-s", script, "--", fresh_prefix())
+def cpu() -> None:
+    processor_time("nginx", start_by_hand)
 
-        compare(
-            "a miss through both tiers",
-            {name: partial(miss, *fleet) for name, fleet in fleets.items()},
-        )
+
+def trafficserver() -> None:
+    processor_time("trafficserver", start_with_parents)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (purges, routes, varnish, cpu)}
+    parts = {part.__name__: part for part in (purges, routes, varnish, cpu, trafficserver)}
     parser = argparse.ArgumentParser("scripts/bench caches")
     parser.add_argument("--ranges", help=argparse.SUPPRESS)
     parser.add_argument("--only", choices=parts)
