@@ -17,12 +17,12 @@ namespace {
 constexpr size_t kShortestAddress = sizeof "0.0.0.0" - 1;
 constexpr size_t kLongestAddress = sizeof "255.255.255.255" - 1;
 
-std::optional<uint32_t> ParseByLibrary(string_view text) {
+int64_t ParseByLibrary(string_view text) {
   std::array<char, kLongestAddress + 1> terminated{};
   std::ranges::copy(text, terminated.begin());
   uint32_t bits = 0;
   if (std::ranges::count(text, '\0') > 0 || inet_pton(AF_INET, terminated.data(), &bits) != 1)
-    return std::nullopt;
+    return kNoDottedDecimal;
   return ntohl(bits);
 }
 
@@ -58,7 +58,7 @@ constexpr auto kLengthsByEnds = [] {
 }();
 
 // NOLINTBEGIN(portability-simd-intrinsics): other processors take ParseByLibrary.
-[[gnu::target("ssse3")]] std::optional<uint32_t> ParseByShuffle(string_view text) {
+[[gnu::target("ssse3")]] int64_t ParseByShuffle(string_view text) {
   const size_t size = text.size();
   const uint64_t head = LoadWord(text.data(), std::min<size_t>(size, 8));
   const uint64_t tail =
@@ -70,7 +70,7 @@ constexpr auto kLengthsByEnds = [] {
       _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(values, _mm_set1_epi8(9)), values));
   const uint32_t ends = dots | 1U << size;
   const OctetLengths& lengths = kLengthsByEnds[ends % kLengthSlots];
-  if ((dots | digits) != (1U << size) - 1 || lengths.ends != ends) return std::nullopt;
+  if ((dots | digits) != (1U << size) - 1 || lengths.ends != ends) return kNoDottedDecimal;
 
   const auto load = [](const auto& array) {
     return _mm_loadu_si128(reinterpret_cast<const __m128i*>(array.data()));
@@ -81,8 +81,9 @@ constexpr auto kLengthsByEnds = [] {
       _mm_set1_epi16(1));
   const __m128i bad = _mm_or_si128(_mm_cmpgt_epi32(octets, _mm_set1_epi32(UINT8_MAX)),
                                    _mm_cmplt_epi32(octets, load(lengths.least)));
-  if (_mm_movemask_epi8(bad) != 0) return std::nullopt;
-  return _mm_cvtsi128_si32(_mm_shuffle_epi8(octets, _mm_set1_epi32(12 | 8 << 8 | 4 << 16)));
+  if (_mm_movemask_epi8(bad) != 0) return kNoDottedDecimal;
+  return static_cast<uint32_t>(
+      _mm_cvtsi128_si32(_mm_shuffle_epi8(octets, _mm_set1_epi32(12 | 8 << 8 | 4 << 16))));
 }
 // NOLINTEND(portability-simd-intrinsics)
 
@@ -90,8 +91,8 @@ constexpr auto kLengthsByEnds = [] {
 
 }  // namespace
 
-std::optional<uint32_t> ParseDottedDecimal(string_view text) {
-  if (text.size() < kShortestAddress || text.size() > kLongestAddress) return std::nullopt;
+int64_t ParseDottedDecimal(string_view text) {
+  if (text.size() < kShortestAddress || text.size() > kLongestAddress) return kNoDottedDecimal;
 #ifdef __x86_64__
   if (__builtin_cpu_supports("ssse3")) return ParseByShuffle(text);
 #endif

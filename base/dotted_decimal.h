@@ -3,14 +3,16 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "base/status.h"
 
 namespace uptier {
 
-// Returns the address's bits if inet_pton accepts `text`. Where the processor has SSSE3, it takes a
-// fraction of that function's time, which matters for a recording's millions of rows.
-std::optional<uint32_t> ParseDottedDecimal(string_view text);
+inline constexpr int64_t kNoDottedDecimal = -1;
+
+// Returns the address's bits if inet_pton accepts `text`, and otherwise kNoDottedDecimal. A
+// recording has millions of addresses, so this uses SSSE3 where the processor has it. It returns no
+// optional, since GCC passes one through memory, which would take longer than the parsing.
+int64_t ParseDottedDecimal(string_view text);
 
 }  // namespace uptier

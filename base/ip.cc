@@ -35,7 +35,7 @@ IpAddress::Bytes IpAddress::ToBytes() const {
 }
 
 std::optional<IpAddress> IpAddress::TryParse(string_view text) {
-  if (const std::optional<uint32_t> bits = ParseDottedDecimal(text)) return V4(*bits);
+  if (const int64_t bits = ParseDottedDecimal(text); bits != kNoDottedDecimal) return V4(bits);
   if (!absl::StrContains(text, ':')) return std::nullopt;
   string_view bare = text;
   if (bare.front() == '[' && bare.back() == ']') bare = bare.substr(1, bare.size() - 2);

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from serving import BIN, TOKEN, serving
 from synthetic_fleet import hostnames, nodes, write_fleet
-
 from tests.e2e.postgres import Postgres
 
 PLANNING = 'planning = { interval = "1h", window = "30d", rounds_kept = 2 }'

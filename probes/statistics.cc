@@ -22,28 +22,45 @@ double DeviateOfF(double f, double between_freedom, double within_freedom) {
   return ((1 - within) * root - (1 - between)) / std::sqrt(between + within * root * root);
 }
 
+constexpr size_t kFewValues = 12;
+
+// A few values are sorted with no branch on their order, which cannot be predicted.
+void SortValues(std::span<float> values) {
+  if (values.size() > kFewValues) {
+    std::ranges::sort(values);
+    return;
+  }
+  for (size_t next = 1; next < values.size(); ++next) {
+    float carried = values[next];
+    for (float& value : values.first(next)) {
+      const float lower = std::min(value, carried);
+      carried = std::max(value, carried);
+      value = lower;
+    }
+    values[next] = carried;
+  }
+}
+
 }  // namespace
 
 float Median(std::span<float> values) {
-  if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
+  SortValues(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 float QuickMedian(std::span<float> values) {
-  if (values.size() == 2) return (values[0] + values[1]) / 2;
-  if (values.size() == 3)
-    return std::max(std::min(values[0], values[1]),
-                    std::min(std::max(values[0], values[1]), values[2]));
+  if (values.size() <= 4) return Median(values);
   const auto lower = values.begin() + (std::ssize(values) - 1) / 2;
   // Ages often have one value, but for a few.
   if (2 * std::ranges::count(values, *lower) > std::ssize(values)) return *lower;
+  if (values.size() <= kFewValues) return Median(values);
   std::ranges::nth_element(values, lower);
   return values.size() % 2 == 1 ? *lower
                                 : (*lower + *std::min_element(lower + 1, values.end())) / 2;
 }
 
 float SupportedLeast(std::span<float> round_trips) {
-  std::ranges::sort(round_trips);
+  SortValues(round_trips);
   const size_t needed = std::max<size_t>(2, round_trips.size() / kValuesPerSupporter);
   for (size_t i = 0; i + needed <= round_trips.size(); ++i) {
     const float ms = round_trips[i];

@@ -36,14 +36,21 @@ Summarizer::Summarizer(const WindowOptions& options, absl::Time now)
 
 void Summarizer::SortByPopThenNewest(std::vector<Entry>& entries) {
   const auto key = [this](const Entry& e) { return int64_t{e.pop} * UINT32_MAX - TimeOf(e); };
-  if (std::ranges::is_sorted(entries, {}, key)) return;
+  const auto fresh = std::ranges::is_sorted_until(entries, {}, key);
+  if (fresh == entries.end()) return;
+  if (fresh - entries.begin() >= entries.end() - fresh) {  // As when a round is added to a window.
+    std::ranges::sort(fresh, entries.end(), {}, key);
+    unsorted_.resize(entries.size());
+    std::ranges::merge(entries.begin(), fresh, fresh, entries.end(), unsorted_.begin(), {}, key,
+                       key);
+    return entries.swap(unsorted_);
+  }
   const size_t pops = std::ranges::max(entries, {}, kProberOf).pop + size_t{1};
   if (pops > kMostPopsPerCountedEntry * entries.size()) {
     std::ranges::sort(entries, {}, key);
     return;
   }
-  // A counting sort has no branch to mispredict. It reverses the order within a PoP, where a new
-  // round's entries come last.
+  // A counting sort has no branch to mispredict.
   starts_.assign(pops, 0);
   for (const Entry& entry : entries) ++starts_[entry.pop];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());

@@ -12,7 +12,7 @@ namespace uptier {
 
 namespace {
 
-constexpr size_t kBlobBytesPerTransaction = size_t{2} << 20;
+constexpr size_t kBlobBytesPerTransaction = size_t{4} << 20;
 
 absl::Status Swept() { return absl::AbortedError("the leader has just tidied the database"); }
 

@@ -1,6 +1,7 @@
 #include "store/layers.h"
 
 #include <algorithm>
+#include <future>
 
 #include "store/blobs.h"
 
@@ -32,16 +33,26 @@ absl::StatusOr<std::string> PutLayers(
     digest.clear();
     cost = addresses;
   }
-  RETURN_IF_ERROR(encode(only, [&](Blob layer) -> absl::Status {
+  const auto put = [&](Blob layer) -> absl::Status {
     const std::string base = digest;
     if (!base.empty()) layer.push_back(BasePart(base));
-    ASSIGN_OR_RETURN(digest, PutBlob(store, layer, [&](Database& db, const std::string& own) {
-                       RETURN_IF_ERROR(CheckBlob(db, base));
-                       return db.Run("INSERT INTO layers VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                                     {own, base, cost});
-                     }));
+    const auto add_row = [&](Database& db, const std::string& own) {
+      RETURN_IF_ERROR(CheckBlob(db, base));
+      return db.Run("INSERT INTO layers VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                    {own, base, cost});
+    };
+    ASSIGN_OR_RETURN(digest, PutBlob(store, layer, add_row));
+    return absl::OkStatus();
+  };
+  // Each layer is written while the next is encoded.
+  std::future<absl::Status> writing;
+  const auto await = [&] { return writing.valid() ? writing.get() : absl::OkStatus(); };
+  RETURN_IF_ERROR(encode(only, [&](Blob layer) {
+    RETURN_IF_ERROR(await());
+    writing = std::async(std::launch::async, put, std::move(layer));
     return absl::OkStatus();
   }));
+  RETURN_IF_ERROR(await());
   return digest;
 }
 

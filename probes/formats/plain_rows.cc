@@ -64,14 +64,16 @@ class PlainRows::Scanner {
   // Parses rows until one is not plain. The slice's text must end with a line break.
   [[gnu::flatten]] void Scan(Slice& slice) {
     const bool has_times = std::ranges::count(layout_.fields, Field::kWhen) > 0;
-    for (const char* next = slice.text.begin();
-         next != slice.text.end() && ReadRow(next, slice.text.end());) {
-      slice
-          .rows[Spread(
-              absl::Uint128High64(row_.address.bits()) ^ absl::Uint128Low64(row_.address.bits()),
-              slice.rows.size())]
-          .push_back(row_);
-      if (has_times) slice.timed.push_back(row_.entry);
+    for (const char* next = slice.text.begin(); next != slice.text.end();) {
+      // A local stays in registers, and so is stored just once.
+      Row row = {};
+      if (!ReadRow(next, slice.text.end(), row)) return;
+      const absl::uint128 bits = row.address.bits();
+      const uint64_t key = absl::Uint128High64(bits) ^ absl::Uint128Low64(bits);
+      Row& kept = slice.rows[Spread(key, slice.rows.size())].emplace_back();
+      kept.address = IpAddress(bits);
+      kept.entry = {unix_seconds_, row.entry.rtt_ms, row.entry.pop};
+      if (has_times) slice.timed.push_back(kept.entry);
       ++slice.lines_taken;
       slice.bytes_taken = next - slice.text.begin();
     }
@@ -80,7 +82,7 @@ class PlainRows::Scanner {
  private:
   // A field is cut at the one character that should end it. Any other that has a meaning in CSV
   // then makes the field bad.
-  bool ReadRow(const char*& next, const char* end) {
+  bool ReadRow(const char*& next, const char* end, Row& row) {
     const char* const start = next;
     for (const Field& field : layout_.fields) {
       const bool last = &field == &layout_.fields.back();
@@ -88,26 +90,27 @@ class PlainRows::Scanner {
           static_cast<const char*>(std::memchr(next, last ? '\n' : layout_.delimiter, end - next));
       if (stop == nullptr) return false;
       const bool has_return = last && stop != next && stop[-1] == '\r';
-      if (!ReadField(field, string_view(next, stop - next - (has_return ? 1 : 0)))) return false;
+      if (!ReadField(field, string_view(next, stop - next - (has_return ? 1 : 0)), row))
+        return false;
       next = stop + 1;
     }
     return next - start <= ptrdiff_t{kMaxRecordBytes};
   }
 
-  bool ReadField(Field field, string_view text) {
+  bool ReadField(Field field, string_view text, Row& row) {
     switch (field) {
       case Field::kIgnored:
         return IsBare(text);
       case Field::kMustBeEmpty:
         return text.empty();
       case Field::kProber:
-        return ReadProber(text);
+        return ReadProber(text, row);
       case Field::kAddress:
-        return ReadAddress(text);
+        return ReadAddress(text, row);
       case Field::kWhen:
         return ReadTime(text);
       case Field::kRoundTrip:
-        return ReadRoundTrip(text);
+        return ReadRoundTrip(text, row);
     }
     return false;
   }
@@ -119,31 +122,31 @@ class PlainRows::Scanner {
   }
 
   // The quotient is what strtod gives. An empty field is 0.
-  bool ReadRoundTrip(string_view text) {
+  static bool ReadRoundTrip(string_view text, Row& row) {
     const std::optional<Decimal> decimal = ReadDecimal(text);
     if (!decimal) return false;
     const double ms = static_cast<double>(static_cast<int64_t>(decimal->digits)) / decimal->scale;
-    row_.entry.rtt_ms = static_cast<float>(ms);
+    row.entry.rtt_ms = static_cast<float>(ms);
     return ms <= kMaxProbeMs;
   }
 
-  bool ReadProber(string_view text) {
+  bool ReadProber(string_view text, Row& row) {
     const auto look_up = [&] { return IsBare(text) ? pops_.Find(text) : kNoPop; };
-    if (text.empty() || text.size() >= 8) return (row_.entry.pop = look_up()) != kNoPop;
+    if (text.empty() || text.size() >= 8) return (row.entry.pop = look_up()) != kNoPop;
     const uint64_t word = LoadWord(text.data(), text.size()) | uint64_t{text.size()} << 56;
     auto& [name, pop] = short_names_[Spread(word, short_names_.size())];
     if (std::exchange(name, word) != word) pop = look_up();
-    return (row_.entry.pop = pop) != kNoPop;
+    return (row.entry.pop = pop) != kNoPop;
   }
 
-  bool ReadAddress(string_view text) {
-    if (const std::optional<uint32_t> bits = ParseDottedDecimal(text)) {
-      row_.address = IpAddress::V4(*bits);
-      return *bits != 0;
+  static bool ReadAddress(string_view text, Row& row) {
+    if (const int64_t bits = ParseDottedDecimal(text); bits != kNoDottedDecimal) {
+      row.address = IpAddress::V4(bits);
+      return bits != 0;
     }
     const std::optional<IpAddress> address = IpAddress::TryParse(text);
     if (!address) return false;
-    row_.address = *address;
+    row.address = *address;
     return *address != IpAddress() && *address != AnyAddress();
   }
 
@@ -153,9 +156,8 @@ class PlainRows::Scanner {
     const absl::StatusOr<absl::Time> time = ParseTimestamp(text);
     // An entry keeps whole seconds, but the recording's clock does not, so a time with a fraction
     // is left to the general reader.
-    row_.entry.unix_seconds =
-        static_cast<uint32_t>(absl::ToUnixSeconds(time.value_or(absl::UnixEpoch())));
-    return time.ok() && *time == absl::FromUnixSeconds(row_.entry.unix_seconds);
+    unix_seconds_ = static_cast<uint32_t>(absl::ToUnixSeconds(time.value_or(absl::UnixEpoch())));
+    return time.ok() && *time == absl::FromUnixSeconds(unix_seconds_);
   }
 
   const Inventory& pops_;
@@ -163,7 +165,7 @@ class PlainRows::Scanner {
   // A cache of the PoPs whose names fit into a word with their length.
   std::array<std::pair<uint64_t, PopId>, 2048> short_names_{};
   string_view time_text_;
-  Row row_ = {.entry = {.unix_seconds = SampleSeries::kUntimed}};
+  uint32_t unix_seconds_ = SampleSeries::kUntimed;  // Of `time_text_`.
 };
 
 PlainRows::PlainRows(const Inventory& pops, RecordingClock& clock)

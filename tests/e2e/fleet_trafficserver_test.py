@@ -126,7 +126,9 @@ def test_the_doctor_finds_that_a_peer_does_not_know_this_address(fleet):
 
 def test_origins_are_verified_and_each_gets_its_own_sni(fleet):
     names = ["a.tls.example", "b.tls.example"]
-    good = fleet.add_origin("good", fleet.authority.issue("o", f"DNS:{names[0]}", "DNS:back.example"))
+    good = fleet.add_origin(
+        "good", fleet.authority.issue("o", f"DNS:{names[0]}", "DNS:back.example")
+    )
     forged = fleet.add_origin("forged", Authority(fleet.folder / "other").issue("forged.example"))
     fleet.register(names[0], good.endpoint)
     fleet.register(names[1], good.endpoint, "--sni", "back.example")

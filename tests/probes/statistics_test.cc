@@ -1,5 +1,6 @@
 #include "probes/statistics.h"
 
+#include <algorithm>
 #include <random>
 #include <utility>
 #include <vector>
@@ -12,10 +13,11 @@ namespace {
 TEST(QuickMedian, IsTheMedian) {
   std::mt19937 random(1);
   for (int turn = 0; turn < 2000; ++turn) {
-    std::vector<float> values(1 + random() % 8);
+    std::vector<float> values(1 + random() % 20);
     for (float& value : values) value = static_cast<float>(random() % 3);
     std::vector<float> copy = values;
     ASSERT_EQ(QuickMedian(values), Median(copy)) << turn;
+    ASSERT_TRUE(std::ranges::is_sorted(copy)) << turn;
   }
 }
 

@@ -61,13 +61,12 @@ TEST_F(LayersTest, ASweepKeepsTheChainsOfWhatIsKeptOrNamedByAVersion) {
   EXPECT_EQ(db->QueryInt("SELECT count(DISTINCT digest) FROM blobs").value(), 5);
 }
 
-TEST_F(LayersTest, ALayerIsRefusedIfItsBaseHasJustBeenSwept) {
+TEST_F(LayersTest, AChangeIsRefusedIfItsBaseHasJustBeenSwept) {
   const auto encode = [&](const AddressFilter&, LayerSink sink) {
-    RETURN_IF_ERROR(sink({"a"}));
     RETURN_IF_ERROR(SweepBlobs(*store, {}));
     return sink({"b"});
   };
-  EXPECT_TRUE(absl::IsAborted(PutLayers(*store, 1, {}, encode).status()));
+  EXPECT_TRUE(absl::IsAborted(PutLayers(*store, 1000, {Put("a", "", 0).value()}, encode).status()));
 }
 
 TEST_F(LayersTest, AChainThatSkipsALayerIsDamaged) {
