@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import itertools
 import os
 import re
 import signal
@@ -23,8 +22,8 @@ from lab.settings import Settings
 from serving import UPTIER
 
 SITE = "shop.example"
-ROUNDS = 9
-WARM_UP_REQUESTS = 3000
+ROUNDS, ROUND_SECONDS, SETTLING_SECONDS = 11, 0.4, 0.1
+WARM_UP_REQUESTS = 5000
 PROCESSORS = sorted(os.sched_getaffinity(0))
 
 # What an operator would write for the same two tiers, with the same TLS between them.
@@ -72,7 +71,16 @@ CONFIG proxy.config.ssl.CA.cert.filename STRING {ca}
 }
 
 QUICK_ORIGIN = """server {{ listen {listen}; access_log off; keepalive_requests 100000;
-add_header Cache-Control max-age=3600; add_header Cache-Tag "all, shoes"; return 200 "{body}"; }}"""
+add_header Cache-Control max-age=3600; add_header Cache-Tag "all, shoes";
+location / {{ return 200 "{body}"; }}
+location /large/ {{ root {folder}; try_files /large =404; }} }}"""
+
+# What is measured, by the word with which its URLs begin. A hit has none.
+LOADS = {
+    "": "a hit with 100,000 purges in force",
+    "small": "a miss through both tiers",
+    "large": "a miss of 64 KB through both tiers",
+}
 
 # For wrk. It adds a byte to a file for every few requests, so that they can be counted as it runs.
 # With a prefix, each asks for a URL that no cache has seen.
@@ -232,29 +240,53 @@ def varnish() -> None:
     route_changes("varnish", 2000)
 
 
-@contextlib.contextmanager
-def loaded(cdn: Bench, tiers: Tiers, misses: bool) -> Iterator[Callable[[], tuple[float, int]]]:
-    """Gives a function that reads the CPU seconds and the requests so far."""
-    # With a processor to themselves the caches are never idle, so waking them up is not timed.
-    for pid in (pid for program in tiers.programs for pid in program.family()):
+def pin_to(processor: int, programs: list[Program]) -> None:
+    for pid in (pid for program in programs for pid in program.family()):
         for thread in Path(f"/proc/{pid}/task").iterdir():
-            os.sched_setaffinity(int(thread.name), PROCESSORS[:1])
+            os.sched_setaffinity(int(thread.name), [processor])
+
+
+@contextlib.contextmanager
+def loaded(cdn: Bench, tiers: Tiers, word: str) -> Iterator[Callable[[], float]]:
+    """Gives a function that loads `tiers` for one round, and returns the CPU time of a request.
+
+    Between rounds wrk is only paused. If it ended, the connections between the tiers would close,
+    and the next round would time little but their TLS handshakes.
+    """
+    # With a processor to themselves the caches are never idle, so waking them up is not timed.
+    pin_to(PROCESSORS[0], tiers.programs)
     script, tally = (cdn.folder / f"{tiers.edge.address}.{end}" for end in ("lua", "tally"))
     script.write_text(LOAD)
     tally.write_text("")
     command = tiers.edge.command(
         *["taskset", "-c", PROCESSORS[-1], "wrk", "-t1", "-c64", "-d10m", "--timeout", "1m"],
         *["-s", script, "-H", f"Host: {SITE}", f"http://{tiers.edge.address}:{CLIENT_PORT}{HIT}"],
-        *["--", tally, *([fresh_prefix()] if misses else [])],
+        *["--", tally, *([fresh_prefix(word)] if word else [])],
     )
+
+    def read() -> tuple[float, int]:
+        seconds = sum(program.cpu_seconds() for program in tiers.programs)
+        return seconds, tally.stat().st_size * REQUESTS_PER_BYTE
+
+    def cost_us() -> float:
+        wrk.send_signal(signal.SIGCONT)
+        time.sleep(SETTLING_SECONDS)
+        before = read()
+        time.sleep(ROUND_SECONDS)
+        after = read()
+        wrk.send_signal(signal.SIGSTOP)
+        return (after[0] - before[0]) / (after[1] - before[1]) * 1e6
+
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
         try:
-            yield lambda: (
-                sum(program.cpu_seconds() for program in tiers.programs),
-                tally.stat().st_size * REQUESTS_PER_BYTE,
-            )
+            wait_for("warm caches", lambda: read()[1] >= WARM_UP_REQUESTS)
+            wrk.send_signal(signal.SIGSTOP)
+            yield cost_us
         finally:
-            wrk.send_signal(signal.SIGINT)
+            wrk.send_signal(signal.SIGCONT)
+            while wrk.poll() is None:  # Only a signal that reaches its main thread ends it.
+                wrk.send_signal(signal.SIGINT)
+                time.sleep(SETTLING_SECONDS)
         report = wrk.communicate()[0]
     expect("requests in" in report and not re.search("Non-2xx|Socket errors", report), report)
 
@@ -285,42 +317,28 @@ def start_with_parents(cdn: Bench, origin: Host) -> Tiers:
     return Tiers(edge, servers)
 
 
-def costs_us(cdn: Bench, tiers: list[Tiers], misses: bool) -> list[list[float]]:
-    """For each round, the CPU time of a request in each of `tiers`.
-
-    They run at the same time, since a machine's speed drifts. The load never stops between rounds:
-    that would close the connections between the tiers, and a TLS handshake costs as much as ten
-    misses.
-    """
-    with contextlib.ExitStack() as loads:
-        meters = [loads.enter_context(loaded(cdn, each, misses)) for each in tiers]
-        wait_for("warm caches", lambda: all(meter()[1] >= WARM_UP_REQUESTS for meter in meters))
-        readings = []
-        for _ in range(ROUNDS + 1):
-            readings.append([meter() for meter in meters])
-            time.sleep(1)
-    return [
-        [(new[0] - old[0]) / (new[1] - old[1]) * 1e6 for old, new in zip(*pair, strict=True)]
-        for pair in itertools.pairwise(readings)
-    ]
-
-
-def compare(cdn: Bench, what: str, by_hand: Tiers, fleets: dict[str, Tiers], misses: bool) -> None:
+def compare(cdn: Bench, by_hand: Tiers, fleets: dict[str, Tiers], word: str) -> None:
+    """Each takes short turns with the hand-written one, since a machine's speed drifts."""
     for name, tiers in fleets.items():
-        rounds = costs_us(cdn, [tiers, by_hand], misses)
+        with loaded(cdn, tiers, word) as cost, loaded(cdn, by_hand, word) as reference:
+            rounds = [(cost(), reference()) for _ in range(ROUNDS)]
         ours, theirs = map(statistics.median, zip(*rounds, strict=True))
         ratios = [one / other for one, other in rounds]
         print(
-            f"CPU for {what}, {name}: {ours:.1f} us against {theirs:.1f} us by hand, "
+            f"CPU for {LOADS[word]}, {name}: {ours:.1f} us against {theirs:.1f} us by hand, "
             f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
         )
 
 
-def processor_time(cache: str, start_reference: Callable[[Bench, Host], Tiers]) -> None:
+def processor_time(
+    cache: str, start_reference: Callable[[Bench, Host], Tiers], words: list[str]
+) -> None:
     with bench() as cdn:
         origin = cdn.add_host()
         listen = f"{origin.address}:{CLIENT_PORT}"
-        cdn.start_nginx("origin", origin, QUICK_ORIGIN.format(listen=listen, body="x" * 1000))
+        http = QUICK_ORIGIN.format(listen=listen, body="x" * 1000, folder=cdn.folder)
+        (cdn.folder / "large").write_text("x" * 64_000)
+        pin_to(PROCESSORS[-1], [cdn.start_nginx("origin", origin, http)])
         cdn.serve_site(listen)
         upper = cdn.add("sin-1", cache, "routing")
         edges = [cdn.add("fra-1", cache, "routing"), cdn.add("lhr-1", cache)]
@@ -343,16 +361,17 @@ def processor_time(cache: str, start_reference: Callable[[Bench, Host], Tiers]) 
             kind = ("urls", "prefixes", "tags")[first // 100 % 3]
             cdn.purge_now(**{kind: names})
         cdn.settle()
-        compare(cdn, "a hit with 100,000 purges in force", by_hand, fleets, misses=False)
-        compare(cdn, "a miss through both tiers", by_hand, fleets, misses=True)
+        for word in words:
+            compare(cdn, by_hand, fleets, word)
 
 
 def cpu() -> None:
-    processor_time("nginx", start_by_hand)
+    """nginx would keep every large object, and fill the memory."""
+    processor_time("nginx", start_by_hand, ["", "small"])
 
 
 def trafficserver() -> None:
-    processor_time("trafficserver", start_with_parents)
+    processor_time("trafficserver", start_with_parents, list(LOADS))
 
 
 def main() -> None:

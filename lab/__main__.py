@@ -44,7 +44,10 @@ def main() -> int:
         help="run checks, then remove it",
     )
     parser.add_argument(
-        "--cache", choices=["nginx", "varnish", "trafficserver", world.MIXED], default="nginx", help="without --check"
+        "--cache",
+        choices=["nginx", "varnish", "trafficserver", world.MIXED],
+        default="nginx",
+        help="without --check",
     )
     parser.add_argument("--keep", action="store_true", help="keep the folder of files and logs")
     parser.add_argument("--binary", type=Path, default=Path("bazel-bin/cli/uptier"))

@@ -92,9 +92,8 @@ class TrafficServer final : public Cache {
     const Path secret = folder / plugin::kTierIdentityFile;
     RETURN_IF_ERROR(WriteFile(secret, identity, Access::kOwner));
     const std::optional<gid_t> readers = WorkersGroup(config_.render);
-    if (readers && geteuid() == 0 &&
-        (chown(secret.c_str(), -1, *readers) != 0 || chmod(secret.c_str(), 0640) != 0))
-      return absl::ErrnoToStatus(errno, "cannot let Traffic Server read " + secret.string());
+    // If this is not allowed, and the plugin then cannot read the file, it says so.
+    if (readers && chown(secret.c_str(), -1, *readers) == 0) chmod(secret.c_str(), 0640);
     return absl::OkStatus();
   }
 

@@ -20,6 +20,26 @@ bool HasBody(Fields request) {
          table::ParseNumber(ValueOf(request, "Content-Length")).value_or(0) > 0;
 }
 
+// Returns `fields` with the tiers' own as further lines of Via, whose value is put in `via`.
+// Traffic Server sends that as it is, and stores no Via. Adding each as a field would cost a tenth
+// of a miss.
+FieldList FoldedIntoVia(Fields fields, std::string& via) {
+  constexpr size_t kUsualBytes = 512;
+  via.reserve(kUsualBytes);
+  via = ValueOf(fields, "Via");
+  FieldList folded;
+  folded.reserve(fields.size());
+  for (const uptier_field& field : fields) {
+    if (table::IsTierField(View(field.name))) {
+      via.append("\r\n").append(View(field.name)).append(": ").append(View(field.value));
+    } else if (!SameName(View(field.name), "Via")) {
+      folded.push_back(field);
+    }
+  }
+  folded.push_back({Text("Via"), Text(via)});
+  return folded;
+}
+
 }  // namespace
 
 uint16_t PortOf(const sockaddr* address) {
@@ -124,7 +144,8 @@ void Fetch::Forward(Header& message) {
   request_.connect_ms = (TShrtime() - try_began_) / TS_HRTIME_MSECOND;
   const uptier_message forwarded = uptier_forward(&request_, Text(url_), ListOf(fields_.fields()));
   message.SetTarget(View(forwarded.url));
-  message.Replace(View(forwarded.fields));
+  std::string via;
+  message.Update(FoldedIntoVia(View(forwarded.fields), via));
 }
 
 uptier_outcome Fetch::Failure() const {

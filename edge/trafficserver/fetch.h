@@ -29,14 +29,15 @@ class Fetch {
 
   // `late_miss` is given if Begin has not been called. Returns whether an earlier try has failed.
   bool OnDns(const std::optional<uptier_miss>& late_miss);
-  // `edit` is called once, to make the request that every hop's is derived from.
+  // `edit` is called once, to make the fields that every hop's are derived from.
   template <typename Edit>
   void OnSendRequest(Edit edit) {
     Header message(txn_, TSHttpTxnServerReqGet);
     if (url_.empty()) {
-      edit(message);
+      FieldList fields = message.fields();
+      edit(fields);
       url_ = message.Target();
-      fields_ = Lines(message.fields());
+      fields_ = Lines(fields);
     }
     Forward(message);
   }

@@ -78,8 +78,10 @@ void Header::Add(string_view name, string_view value) {
 }
 
 void Header::Set(string_view name, string_view value) {
-  Remove(name);
-  Add(name, value);
+  TSMLoc field = TSMimeHdrFieldFind(buffer_, header_, name.data(), SizeOf(name));
+  if (field == nullptr) return Add(name, value);
+  TSMimeHdrFieldValueStringSet(buffer_, header_, field, -1, DataOf(value), SizeOf(value));
+  TSHandleMLocRelease(buffer_, header_, field);
 }
 
 void Header::Remove(string_view name) {
@@ -96,16 +98,30 @@ void Header::RemoveIf(bool (*is_unwanted)(string_view name)) {
   });
 }
 
-void Header::Replace(Fields wanted) {
+void Header::Update(Fields wanted) {
+  // A field that has moved further than this is made again, so that many fields cost little time.
+  constexpr ptrdiff_t kFurthest = 32;
+  FieldList missing(wanted.rbegin(), wanted.rend());
   ForEach([&](TSMLoc field, string_view name) {
-    if (!wanted.empty() && name == View(wanted.front().name) &&
-        TextFrom(TSMimeHdrFieldValueStringGet, buffer_, header_, field, -1) ==
-            View(wanted.front().value)) {
-      wanted = wanted.subspan(1);
-    } else {
+    const auto first = missing.rbegin();
+    const auto last = first + std::min(kFurthest, std::ssize(missing));
+    const auto found =
+        std::find_if(first, last, [&](const uptier_field& one) { return View(one.name) == name; });
+    if (found == last) {
       TSMimeHdrFieldDestroy(buffer_, header_, field);
+      return;
     }
+    if (const string_view value = View(found->value);
+        value != TextFrom(TSMimeHdrFieldValueStringGet, buffer_, header_, field, -1))
+      TSMimeHdrFieldValueStringSet(buffer_, header_, field, -1, DataOf(value), SizeOf(value));
+    missing.erase(std::next(found).base());
   });
+  for (; !missing.empty(); missing.pop_back())
+    Add(View(missing.back().name), View(missing.back().value));
+}
+
+void Header::Rebuild(Fields wanted) {
+  TSMimeHdrFieldsClear(buffer_, header_);
   for (const uptier_field& field : wanted) Add(View(field.name), View(field.value));
 }
 
@@ -120,12 +136,15 @@ string_view Header::host() const { return TextFrom(TSHttpHdrHostGet, buffer_, he
 string_view Header::scheme() const { return TextFrom(TSUrlSchemeGet, buffer_, url()); }
 
 std::string Header::Target() const {
-  std::string target = "/";
-  target += TextFrom(TSUrlPathGet, buffer_, url());
-  if (const string_view rest = TextFrom(TSUrlHttpParamsGet, buffer_, url()); !rest.empty())
-    target.append(";").append(rest);
-  if (const string_view query = TextFrom(TSUrlHttpQueryGet, buffer_, url()); !query.empty())
-    target.append("?").append(query);
+  TSMLoc whole = url();
+  const string_view path = TextFrom(TSUrlPathGet, buffer_, whole);
+  const string_view parameters = TextFrom(TSUrlHttpParamsGet, buffer_, whole);
+  const string_view query = TextFrom(TSUrlHttpQueryGet, buffer_, whole);
+  std::string target;
+  target.reserve(path.size() + parameters.size() + query.size() + 3);
+  target.append("/").append(path);
+  if (!parameters.empty()) target.append(";").append(parameters);
+  if (!query.empty()) target.append("?").append(query);
   return target;
 }
 

@@ -1,4 +1,7 @@
 // Traffic Server's HTTP headers and settings, in the types of the table's interface.
+//
+// Debian's build verifies a whole header twice for each field that is added to it, and four times
+// for each that is removed. Changing a field's value costs nothing of the kind.
 
 #pragma once
 
@@ -52,11 +55,14 @@ class Header {
   FieldList fields() const;
   string_view Value(string_view name) const;
   void Add(string_view name, string_view value);
-  void Set(string_view name, string_view value);
+  void Set(string_view name,
+           string_view value);  // Of the first field with that name, or a new one.
   void Remove(string_view name);
   void RemoveIf(bool (*is_unwanted)(string_view name));
-  // Makes `wanted` the only fields. Those that are there already, in that order, are not copied.
-  void Replace(Fields wanted);
+  // These make `wanted` the only fields. The first suits a small change, and the second a large
+  // one.
+  void Update(Fields wanted);
+  void Rebuild(Fields wanted);
 
   // These are for a request.
   string_view method() const;

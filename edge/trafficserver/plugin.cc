@@ -52,8 +52,9 @@ int ReadRequest(TSHttpTxn txn) {
   }
   TSUserArgSet(txn, transaction_slot, transaction);
   // These run before the hooks of a remap rule's plugins.
-  AddHooks(txn, {TS_HTTP_PRE_REMAP_HOOK, TS_HTTP_POST_REMAP_HOOK, TS_HTTP_READ_RESPONSE_HDR_HOOK,
+  AddHooks(txn, {TS_HTTP_POST_REMAP_HOOK, TS_HTTP_READ_RESPONSE_HDR_HOOK,
                  TS_HTTP_SEND_RESPONSE_HDR_HOOK, TS_HTTP_TXN_CLOSE_HOOK});
+  if (transaction->skips_rules()) AddHooks(txn, {TS_HTTP_PRE_REMAP_HOOK});
   return transaction->OnReadRequest(message);
 }
 

@@ -22,6 +22,14 @@ bool IsAccelField(string_view name) { return SameName(name.substr(0, 8), "X-Acce
 
 bool IsBetweenTiersOrAccel(string_view name) { return IsBetweenTiers(name) || IsAccelField(name); }
 
+bool IsTierFieldButStamp(string_view name) {
+  return table::IsTierField(name) && !SameName(name, "Uptier-Stamp");
+}
+
+void Drop(std::initializer_list<string_view> names, FieldList& fields) {
+  std::erase_if(fields, [&](const uptier_field& one) { return IsAnyOf(View(one.name), names); });
+}
+
 SSL* TlsOf(TSHttpTxn txn) {
   TSVConn connection = TSHttpSsnClientVConnGet(TSHttpTxnSsnGet(txn));
   return connection == nullptr ? nullptr
@@ -39,6 +47,12 @@ std::string ClientOf(TSHttpTxn txn) {
   std::string host = address ? address->Host() : "";
   std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
   return host;
+}
+
+// Traffic Server copies a request several times, and stores it.
+void DropTierFields(FieldList fields, Header& message) {
+  std::erase_if(fields, [](const uptier_field& one) { return uptier_is_tier_field(one.name); });
+  message.Rebuild(Lines(fields).fields());
 }
 
 bool HasUnknownLength(const Header& message) {
@@ -65,10 +79,7 @@ std::unique_ptr<Transaction> Transaction::Begin(TSHttpTxn txn, std::shared_ptr<c
                          PortOf(TSHttpTxnIncomingAddrGet(txn)) == node->tier_port;
   FieldList fields = message.fields();
   // With no site, a stranger's request is declined. An edge that is not yet trusted then moves on.
-  if (from_peer && !IsTrusted(txn, *node)) {
-    std::erase_if(fields,
-                  [](const uptier_field& one) { return SameName(View(one.name), "Uptier-Site"); });
-  }
+  if (from_peer && !IsTrusted(txn, *node)) Drop({"Uptier-Site"}, fields);
   const std::string client = ClientOf(txn);
   const std::string target = message.Target();
   const uptier_arrival arrival = {.from_peer = from_peer,
@@ -79,6 +90,7 @@ std::unique_ptr<Transaction> Transaction::Begin(TSHttpTxn txn, std::shared_ptr<c
                                   .target = Text(target),
                                   .fields = ListOf(fields)};
   uptier_request* request = uptier_begin(node->table.get(), &arrival);
+  if (from_peer) DropTierFields(std::move(fields), message);
   return request == nullptr ? nullptr
                             : std::make_unique<Transaction>(txn, std::move(node), request);
 }
@@ -108,7 +120,6 @@ void Transaction::RestoreClientsRequest(Header& message) {
 }
 
 void Transaction::OnPreRemap() {
-  if (!skips_rules()) return;
   Header message(txn_, TSHttpTxnClientReqGet);
   scheme_ = message.scheme();
   UseSitesRule(txn_, message);
@@ -120,8 +131,11 @@ void Transaction::FinishRemap(Header& message) {
   // Traffic Server uses no parent for a URL on loopback.
   if (skips_rules() || IsAnyOf(message.host(), {"localhost", "127.0.0.1"}))
     message.SetUrlHost(hostname);
-  if (skips_rules() && !is_relay() && message.Value("Host") != hostname)
-    message.Set("Host", hostname);
+  if (skips_rules() && !is_relay()) {
+    if (message.Value("Host") != hostname) message.Set("Host", hostname);
+    // A reply may vary by it, and Traffic Server compares this request with the one that it sent.
+    message.Set("X-Forwarded-Proto", View(request_->scheme));
+  }
   if (is_from_peer() || node_->whole_sites) {
     Override(txn_, TS_CONFIG_HTTP_ANONYMIZE_INSERT_CLIENT_IP, 0);
     Override(txn_, TS_CONFIG_HTTP_INSERT_SQUID_X_FORWARDED_FOR, 0);
@@ -218,7 +232,7 @@ void Transaction::CheckStored(Fields stored, bool is_fresh) {
                                   is_hit ? TS_CACHE_LOOKUP_HIT_FRESH : TS_CACHE_LOOKUP_HIT_STALE);
   }
   lookup_ = is_hit ? UPTIER_HIT : purge_state_ == UPTIER_PURGED ? UPTIER_MISS : UPTIER_EXPIRED;
-  KeepForPeer(stored, {});
+  KeepForPeer("", stored, {});
   if (!is_hit) SetStaleUse(stored);
 }
 
@@ -252,28 +266,21 @@ bool Transaction::OnDns() {
 }
 
 void Transaction::OnSendRequest() {
-  fetch_->OnSendRequest([&](Header& message) { EditRequest(message); });
+  fetch_->OnSendRequest([&](FieldList& fields) { EditRequest(fields); });
 }
 
-void Transaction::EditRequest(Header& message) const {
+void Transaction::EditRequest(FieldList& fields) const {
   // A 304 would give the purged body a new stamp.
-  if (purge_state_ == UPTIER_PURGED) {
-    message.Remove("If-None-Match");
-    message.Remove("If-Modified-Since");
-  }
-  if (fetches_whole_) {
-    message.Remove("Range");
-    message.Remove("If-Range");
-  }
+  if (purge_state_ == UPTIER_PURGED) Drop({"If-None-Match", "If-Modified-Since"}, fields);
+  if (fetches_whole_) Drop({"Range", "If-Range"}, fields);
   if (!node_->whole_sites || is_relay()) return;
-  message.RemoveIf([](string_view name) {
-    return IsAnyOf(name, {"Client-ip", "Forwarded", "X-Forwarded-For", "X-Forwarded-Host",
-                          "X-Forwarded-Proto", "X-Real-IP"});
-  });
-  message.Add("X-Forwarded-For", View(request_->client));
-  message.Add("X-Real-IP", View(request_->client));
-  message.Add("X-Forwarded-Proto", View(request_->scheme));
-  message.Add("X-Forwarded-Host", View(request_->hostname));
+  Drop({"Client-ip", "Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto",
+        "X-Real-IP"},
+       fields);
+  fields.insert(fields.end(), {{Text("X-Forwarded-For"), request_->client},
+                               {Text("X-Real-IP"), request_->client},
+                               {Text("X-Forwarded-Proto"), request_->scheme},
+                               {Text("X-Forwarded-Host"), request_->hostname}});
 }
 
 void Transaction::OnReply() {
@@ -291,14 +298,20 @@ void Transaction::OnReply() {
   got_stale_copy_ =
       fetch_->is_at_peer() && IsAnyOf(ValueOf(fields, "X-Accel-Expires"), {"0", "@1"});
   if (lookup_ != UPTIER_NO_LOOKUP) DecideOnStoring(status, fields);
+  const bool renews = status == TS_HTTP_STATUS_NOT_MODIFIED;
+  const bool is_stamped = !renews || !got_stale_copy_;
+  const std::string stamp = std::to_string(request_->stamp);
+  if (is_stamped) KeepForPeer(stamp, fields, renews ? for_peer_.fields() : Fields());
+  const bool has_tier_fields = std::ranges::any_of(
+      fields, [](const uptier_field& one) { return table::IsTierField(View(one.name)); });
+
   if (got_stale_copy_) reply.Remove("X-Accel-Expires");
   // An nginx with no module reads no further request from such a connection.
   if (had_interim_reply_ && fetch_->is_at_peer()) reply.Set("Connection", "close");
-  reply.RemoveIf([](string_view name) { return uptier_is_tier_field(Text(name)); });
-  const bool renews = status == TS_HTTP_STATUS_NOT_MODIFIED;
-  if (renews && got_stale_copy_) return;
-  reply.Add("Uptier-Stamp", std::to_string(request_->stamp));
-  if (is_from_peer()) KeepForPeer(reply.fields(), renews ? for_peer_.fields() : Fields());
+  // A peer's stamp is overwritten, and any other server's is removed.
+  if (has_tier_fields)
+    reply.RemoveIf(fetch_->is_at_peer() ? IsTierFieldButStamp : table::IsTierField);
+  if (is_stamped) reply.Set("Uptier-Stamp", stamp);
 }
 
 void Transaction::DecideOnStoring(int status, Fields reply) {
@@ -322,9 +335,12 @@ void Transaction::DecideOnStoring(int status, Fields reply) {
     uncacheable_urls.Note(url_hash_, TSHttpTxnIsCacheable(txn_, nullptr, nullptr) != 0);
 }
 
-void Transaction::KeepForPeer(Fields newer, Fields older) {
+// Of several fields with one name, the first counts.
+void Transaction::KeepForPeer(string_view new_stamp, Fields newer, Fields older) {
   if (!is_from_peer()) return;
   FieldList kept;
+  kept.reserve(1 + newer.size() + older.size());
+  if (!new_stamp.empty()) kept.push_back({Text("Uptier-Stamp"), Text(new_stamp)});
   for (const Fields fields : {newer, older}) {
     std::ranges::copy_if(fields, std::back_inserter(kept), [](const uptier_field& field) {
       return IsBetweenTiersOrAccel(View(field.name));
@@ -350,6 +366,16 @@ uptier_provenance Transaction::ProvenanceOf(uptier_lookup lookup) const {
   return fetch_ && fetch_->was_tried() ? UPTIER_NO_ANSWER : UPTIER_OWN_ERROR;
 }
 
+void Transaction::FinishForPeer(Header& reply, uptier_provenance provenance) {
+  if (is_refused_) KeepForPeer(std::to_string(request_->stamp), {}, {});
+  const uptier_reply facts = {reply.status(), provenance, ListOf(for_peer_.fields())};
+  FieldList wanted = reply.fields();
+  std::erase_if(wanted,
+                [](const uptier_field& one) { return IsBetweenTiersOrAccel(View(one.name)); });
+  std::ranges::copy(View(uptier_reply_to_peer(request_.get(), &facts)), std::back_inserter(wanted));
+  reply.Update(Lines(wanted).fields());
+}
+
 void Transaction::OnSendReply() {
   Header reply(txn_, TSHttpTxnClientRespGet);
   if (!reply.exists()) return;
@@ -358,15 +384,7 @@ void Transaction::OnSendReply() {
   const uptier_provenance provenance = ProvenanceOf(lookup);
   if (provenance == UPTIER_NO_ANSWER && fetch_->has_timed_out())
     reply.SetStatus(TS_HTTP_STATUS_GATEWAY_TIMEOUT);
-  reply.RemoveIf(is_from_peer() ? IsBetweenTiersOrAccel : IsBetweenTiers);
-  if (is_from_peer()) {
-    const std::string stamp = std::to_string(request_->stamp);
-    const uptier_field own = {Text("Uptier-Stamp"), Text(stamp)};
-    const uptier_reply facts = {reply.status(), provenance,
-                                ListOf(is_refused_ ? Fields(&own, 1) : for_peer_.fields())};
-    for (const uptier_field& field : View(uptier_reply_to_peer(request_.get(), &facts)))
-      reply.Add(View(field.name), View(field.value));
-  }
+  is_from_peer() ? FinishForPeer(reply, provenance) : reply.RemoveIf(IsBetweenTiers);
 
   TSHRTime arrived = 0;
   TSHttpTxnMilestoneGet(txn_, TS_MILESTONE_UA_READ_HEADER_DONE, &arrived);
@@ -375,7 +393,8 @@ void Transaction::OnSendReply() {
   if (const uptier_field path = uptier_cache_status(request_.get(), &answer_); path.value.size > 0)
     reply.Add(View(path.name), View(path.value));
   // A log can show a field whose name begins so, and it is never sent.
-  Header(txn_, TSHttpTxnClientReqGet).Set("@Uptier-Result", View(uptier_result(&answer_)));
+  if (!is_from_peer())
+    Header(txn_, TSHttpTxnClientReqGet).Set("@Uptier-Result", View(uptier_result(&answer_)));
 }
 
 void Transaction::OnClose() {

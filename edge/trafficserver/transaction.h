@@ -24,8 +24,11 @@ class Transaction {
   Transaction(TSHttpTxn txn, std::shared_ptr<const Node> node, uptier_request* request)
       : txn_(txn), node_(std::move(node)), request_(request, uptier_end) {}
 
+  // Returns whether none of the operator's remap rules is to handle the request.
+  bool skips_rules() const { return node_->whole_sites || is_relay(); }
+
   int OnReadRequest(Header& message);
-  void OnPreRemap();
+  void OnPreRemap();  // Only if it skips the rules.
   int OnPostRemap();
   int OnLookup();
   bool OnDns();  // As in Fetch.
@@ -37,8 +40,6 @@ class Transaction {
  private:
   bool is_from_peer() const { return request_->source != UPTIER_CLIENT; }
   bool is_relay() const { return request_->source == UPTIER_PEER_RELAY; }
-  // Returns whether none of the operator's remap rules is to handle the request.
-  bool skips_rules() const { return node_->whole_sites || is_relay(); }
 
   void RestoreClientsRequest(Header& message);
   void FinishRemap(Header& message);
@@ -47,9 +48,10 @@ class Transaction {
   void CheckStored(Fields stored, bool is_fresh);
   void SetStaleUse(Fields stored);
   uptier_miss Miss() const;
-  void EditRequest(Header& message) const;
+  void EditRequest(FieldList& fields) const;
   void DecideOnStoring(int status, Fields reply);
-  void KeepForPeer(Fields newer, Fields older);
+  void KeepForPeer(string_view new_stamp, Fields newer, Fields older);
+  void FinishForPeer(Header& reply, uptier_provenance provenance);
   uptier_lookup LookupOf(int status) const;
   uptier_provenance ProvenanceOf(uptier_lookup lookup) const;
 

@@ -133,7 +133,9 @@ class TrafficServer(Adapter):
         records = root / "etc/records.config"
         records.write_text(re.sub("8080:ipv6", "8080:ipv6 443:ssl", records.read_text()))
         pem = fleet.authority.issue("default")
-        trafficserver_config.append(root, "ssl_multicert.config", f"dest_ip=* ssl_cert_name={pem}\n")
+        trafficserver_config.append(
+            root, "ssl_multicert.config", f"dest_ip=* ssl_cert_name={pem}\n"
+        )
 
     def add_node(self, fleet, name, hostnames, **settings):
         node = super().add_node(fleet, name, hostnames, **settings)

@@ -228,6 +228,12 @@ ENCODINGS = [
         TWICE,
         FETCHED_TWICE | {"client Cache-Control": ["max-age=60, private"] * 2},
     ),
+    Case(
+        "Vary by a header that the edge adds",
+        [Answer(headers={"Vary": "X-Forwarded-Proto"})],
+        TWICE,
+        CACHED,
+    ),
     Case("Vary of *", [Answer(headers={"Vary": "*"})], TWICE, FETCHED_TWICE),
 ]
 
@@ -391,11 +397,7 @@ HEADERS = [
     Case(
         "a refused WebSocket leaves the connection free for another site",
         [Answer("no-store")],
-        [
-            OnOneConnection(
-                [Ask(WEBSOCKET), Ask(site="second")]
-            )
-        ],
+        [OnOneConnection([Ask(WEBSOCKET), Ask(site="second")])],
         {"bodies": ["v1", "w2"]},
         "The single cache has one origin.",
     ),
@@ -464,7 +466,11 @@ LARGE = [
         needs="proxy_buffer_size",
     ),
     Case(
-        "a URL of 9 KB", [Answer()], [Ask(path="/" + "u" * 9000)] * 2, CACHED, only_mode="varnish or trafficserver"
+        "a URL of 9 KB",
+        [Answer()],
+        [Ask(path="/" + "u" * 9000)] * 2,
+        CACHED,
+        only_mode="varnish or trafficserver",
     ),
     Case(
         "52 headers",

@@ -207,7 +207,9 @@ def summary(run, setup):
     seen = {
         aspect: run.see(aspect) for aspect in ("statuses", "bodies", "methods", "paths", "uploads")
     }
-    ignored = NOT_COMPARED | (ADDED_BY_SITES | DROPPED_BY_SITES if setup.edge.mode == "sites" else set())
+    ignored = NOT_COMPARED | (
+        ADDED_BY_SITES | DROPPED_BY_SITES if setup.edge.mode == "sites" else set()
+    )
     sent = [joined(fetch.headers.items()) for fetch in run.script.fetches]
     for side, messages in (("client", [r.headers for r in run.replies]), ("origin", sent)):
         for name in {name for headers in messages for name in headers} - ignored:
@@ -225,7 +227,9 @@ def programs_of(tiers):
 
 
 def is_like_one_cache(case, setup):
-    return not (case.unlike_one_cache or case.unlike_one.keys() & programs_of([setup.edge, setup.upper]))
+    return not (
+        case.unlike_one_cache or case.unlike_one.keys() & programs_of([setup.edge, setup.upper])
+    )
 
 
 def limit_of(case, setup, route):

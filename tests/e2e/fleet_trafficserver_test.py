@@ -1,4 +1,4 @@
-"""Traffic Server's plugin, where the conformance suite, the purge tests and the lab do not reach."""
+"""Traffic Server's plugin, where the conformance suite, the purge tests and the lab stop."""
 
 import http.client
 import re
@@ -113,7 +113,9 @@ def test_the_agents_request_and_purge_are_for_this_machine_only(fleet):
 
 def test_origins_are_verified_and_each_gets_its_own_sni(fleet):
     names = ["a.tls.example", "b.tls.example"]
-    good = fleet.add_origin("good", fleet.authority.issue("o", f"DNS:{names[0]}", "DNS:back.example"))
+    good = fleet.add_origin(
+        "good", fleet.authority.issue("o", f"DNS:{names[0]}", "DNS:back.example")
+    )
     forged = fleet.add_origin("forged", Authority(fleet.folder / "other").issue("forged.example"))
     fleet.register(names[0], good.endpoint)
     fleet.register(names[1], good.endpoint, "--sni", "back.example")
