@@ -41,22 +41,26 @@ class UncacheableUrls {
   std::array<std::atomic<uint64_t>, kSlots> slots_ = {};
 };
 
-// Marks a URL, by its hash, as one that this node is asking a peer for. That peer may ask for it in
-// turn, and must not wait for the lock that the first request holds. Thread-safe.
-class AskedOfPeer {
+// A set of URLs, by their hashes, in which each stays while it has a Mark. Thread-safe.
+class MarkedUrls {
  public:
-  explicit AskedOfPeer(uint64_t url) : count_(counts[url % kSlots]) { ++count_; }
-  AskedOfPeer(const AskedOfPeer&) = delete;
-  AskedOfPeer& operator=(const AskedOfPeer&) = delete;
-  ~AskedOfPeer() { --count_; }
+  class Mark {
+   public:
+    Mark(MarkedUrls& urls, uint64_t url) : count_(urls.counts_[url % kSlots]) { ++count_; }
+    Mark(const Mark&) = delete;
+    Mark& operator=(const Mark&) = delete;
+    ~Mark() { --count_; }
 
-  // It may also be true for a URL that shares a slot with a marked one.
-  static bool MayBe(uint64_t url) { return counts[url % kSlots] > 0; }
+   private:
+    std::atomic<uint32_t>& count_;
+  };
+
+  // It is also true for a URL that shares a slot with a marked one.
+  bool MayHave(uint64_t url) const { return counts_[url % kSlots] > 0; }
 
  private:
   static constexpr size_t kSlots = 1 << 18;
-  static inline std::array<std::atomic<uint32_t>, kSlots> counts = {};
-  std::atomic<uint32_t>& count_;
+  std::array<std::atomic<uint32_t>, kSlots> counts_ = {};
 };
 
 }  // namespace uptier::trafficserver

@@ -17,6 +17,9 @@ constexpr int kReadAgain = 5;
 constexpr int kMostReadsAgain = 2;
 
 UncacheableUrls uncacheable_urls;
+// A lookup of an object that is being fetched always waits, so these tell beforehand if it would.
+MarkedUrls urls_being_fetched;
+MarkedUrls urls_asked_of_peers;
 
 bool IsAccelField(string_view name) { return SameName(name.substr(0, 8), "X-Accel-"); }
 
@@ -147,16 +150,17 @@ int Transaction::OnPostRemap() {
   Header message(txn_, TSHttpTxnClientReqGet);
   FinishRemap(message);
   url_hash_ = table::Hash(View(request_->target), table::Hash(View(request_->hostname), 0));
-  const bool is_asked_back = is_from_peer() && AskedOfPeer::MayBe(url_hash_);
-  if (is_asked_back && request_->cached_only) return TS_HTTP_STATUS_BAD_GATEWAY;
+  if (request_->cached_only && urls_being_fetched.MayHave(url_hash_))
+    return TS_HTTP_STATUS_BAD_GATEWAY;
+  const bool would_wait_in_a_circle = is_from_peer() && urls_asked_of_peers.MayHave(url_hash_) &&
+                                      uptier_would_ask_peer(request_.get());
 
   const bool is_read = message.method() == "GET" || message.method() == "HEAD";
   passes_ = request_->direct || is_relay() ||
             (!message.Value("Authorization").empty() &&
              SettingOf(txn_, TS_CONFIG_HTTP_CACHE_IGNORE_AUTHENTICATION) == 0);
   // A client's write is still looked up, since Traffic Server then drops its copy of that URL.
-  if (is_relay() || (passes_ && is_read) ||
-      (is_asked_back && uptier_would_ask_peer(request_.get())))
+  if (is_relay() || (passes_ && is_read) || would_wait_in_a_circle)
     Override(txn_, TS_CONFIG_HTTP_CACHE_HTTP, 0);
   if (request_->no_store) TSHttpTxnCntlSet(txn_, TS_HTTP_CNTL_SERVER_NO_STORE, true);
   SetCacheKey();
@@ -215,7 +219,9 @@ int Transaction::OnLookup() {
     }
   }
   fetch_->Begin(Miss());
-  if (lookup_ != UPTIER_NO_LOOKUP && fetch_->is_at_peer()) asked_of_peer_.emplace(url_hash_);
+  if (lookup_ == UPTIER_NO_LOOKUP) return 0;
+  being_fetched_.emplace(urls_being_fetched, url_hash_);
+  if (fetch_->is_at_peer()) asked_of_peer_.emplace(urls_asked_of_peers, url_hash_);
   return 0;
 }
 

@@ -62,7 +62,8 @@ class Transaction {
 
   std::string scheme_;  // The URL's own, while it goes through the rule of kSitesHost.
   uint64_t url_hash_ = 0;
-  std::optional<AskedOfPeer> asked_of_peer_;
+  std::optional<MarkedUrls::Mark> being_fetched_;
+  std::optional<MarkedUrls::Mark> asked_of_peer_;
   bool is_refused_ = false;
   bool passes_ = false;         // No cache may answer it.
   bool fetches_whole_ = false;  // The client's Range is met from the whole object.

@@ -59,14 +59,15 @@ TEST(UncacheableUrls, AUrlIsForgottenOnlyByItsOwnCacheableReply) {
   EXPECT_FALSE(urls->Has(url));
 }
 
-TEST(AskedOfPeer, AUrlStaysMarkedUntilItsLastRequestEnds) {
+TEST(MarkedUrls, AUrlStaysUntilItsLastMarkEnds) {
+  const auto urls = std::make_unique<MarkedUrls>();
   {
-    const AskedOfPeer first(7);
-    { const AskedOfPeer second(7); }
-    EXPECT_TRUE(AskedOfPeer::MayBe(7));
-    EXPECT_FALSE(AskedOfPeer::MayBe(8));
+    const MarkedUrls::Mark first(*urls, 7);
+    { const MarkedUrls::Mark second(*urls, 7); }
+    EXPECT_TRUE(urls->MayHave(7));
+    EXPECT_FALSE(urls->MayHave(8));
   }
-  EXPECT_FALSE(AskedOfPeer::MayBe(7));
+  EXPECT_FALSE(urls->MayHave(7));
 }
 
 }  // namespace
