@@ -4,13 +4,14 @@ import argparse
 import contextlib
 import os
 import re
+import signal
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from lab import cache_configs, trafficserver_config
 from lab.hosts import Host, Program, expect, wait_for
@@ -21,7 +22,8 @@ from lab.settings import Settings
 from serving import UPTIER
 
 SITE = "shop.example"
-ROUNDS = 9
+ROUNDS, ROUND_SECONDS, SETTLING_SECONDS = 11, 0.4, 0.1
+WARM_UP_REQUESTS = 5000
 PROCESSORS = sorted(os.sched_getaffinity(0))
 
 # What an operator would write for the same two tiers, with the same TLS between them.
@@ -69,13 +71,37 @@ CONFIG proxy.config.ssl.CA.cert.filename STRING {ca}
 }
 
 QUICK_ORIGIN = """server {{ listen {listen}; access_log off; keepalive_requests 100000;
-add_header Cache-Control max-age=3600; add_header Cache-Tag "all, shoes"; return 200 "{body}"; }}"""
+add_header Cache-Control max-age=3600; add_header Cache-Tag "all, shoes";
+location / {{ return 200 "{body}"; }}
+location /large/ {{ root {folder}; try_files /large =404; }} }}"""
 
-# For wrk: a URL that no cache has seen.
-MISSES = """n = 0
-function init(arguments) prefix = arguments[1] end
-function request() n = n + 1; return wrk.format(nil, prefix .. n) end
+# What is measured, by the word with which its URLs begin. A hit has none.
+LOADS = {
+    "": "a hit with 100,000 purges in force",
+    "small": "a miss through both tiers",
+    "large": "a miss of 64 KB through both tiers",
+}
+
+# For wrk. It adds a byte to a file for every few requests, so that they can be counted as it runs.
+# With a prefix, each asks for a URL that no cache has seen.
+REQUESTS_PER_BYTE = 10
+LOAD = f"""n = 0
+function init(arguments)
+  tally, prefix, same = io.open(arguments[1], "a"), arguments[2], wrk.format()
+  tally:setvbuf("no")
+end
+function request()
+  n = n + 1
+  if n % {REQUESTS_PER_BYTE} == 0 then tally:write(".") end
+  return prefix and wrk.format(nil, prefix .. n) or same
+end
 """
+HIT = "/catalogue/shoes/1234/image.jpg"
+
+
+class Tiers(NamedTuple):
+    edge: Host
+    programs: list[Program]  # Of the edge and the upper tier.
 
 
 class Bench(LocalCdn):
@@ -214,32 +240,58 @@ def varnish() -> None:
     route_changes("varnish", 2000)
 
 
-def cost_us(edge: Host, programs: list[Program], *target: object) -> float:
-    """The CPU time of `programs` for one request."""
-    # With a processor to themselves the caches are never idle, so waking them up is not timed.
+def pin_to(processor: int, programs: list[Program]) -> None:
     for pid in (pid for program in programs for pid in program.family()):
-        os.sched_setaffinity(pid, PROCESSORS[:1])
-    before = sum(program.cpu_seconds() for program in programs)
-    url = f"http://{edge.address}:{CLIENT_PORT}/catalogue/shoes/1234/image.jpg"
-    report = edge.run(
-        "taskset",
-        "-c",
-        PROCESSORS[-1],
-        "wrk",
-        "-t1",
-        "-c64",
-        "-d1s",
-        "-H",
-        f"Host: {SITE}",
-        url,
-        *target,
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            os.sched_setaffinity(int(thread.name), [processor])
+
+
+@contextlib.contextmanager
+def loaded(cdn: Bench, tiers: Tiers, word: str) -> Iterator[Callable[[], float]]:
+    """Gives a function that loads `tiers` for one round, and returns the CPU time of a request.
+
+    Between rounds wrk is only paused. If it ended, the connections between the tiers would close,
+    and the next round would time little but their TLS handshakes.
+    """
+    # With a processor to themselves the caches are never idle, so waking them up is not timed.
+    pin_to(PROCESSORS[0], tiers.programs)
+    script, tally = (cdn.folder / f"{tiers.edge.address}.{end}" for end in ("lua", "tally"))
+    script.write_text(LOAD)
+    tally.write_text("")
+    command = tiers.edge.command(
+        *["taskset", "-c", PROCESSORS[-1], "wrk", "-t1", "-c64", "-d10m", "--timeout", "1m"],
+        *["-s", script, "-H", f"Host: {SITE}", f"http://{tiers.edge.address}:{CLIENT_PORT}{HIT}"],
+        *["--", tally, *([fresh_prefix(word)] if word else [])],
     )
-    expect("Non-2xx" not in report and "Socket errors" not in report, report)
-    requests = int(re.findall(r"(\d+) requests in", report)[0])
-    return (sum(program.cpu_seconds() for program in programs) - before) / requests * 1e6
+
+    def read() -> tuple[float, int]:
+        seconds = sum(program.cpu_seconds() for program in tiers.programs)
+        return seconds, tally.stat().st_size * REQUESTS_PER_BYTE
+
+    def cost_us() -> float:
+        wrk.send_signal(signal.SIGCONT)
+        time.sleep(SETTLING_SECONDS)
+        before = read()
+        time.sleep(ROUND_SECONDS)
+        after = read()
+        wrk.send_signal(signal.SIGSTOP)
+        return (after[0] - before[0]) / (after[1] - before[1]) * 1e6
+
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
+        try:
+            wait_for("warm caches", lambda: read()[1] >= WARM_UP_REQUESTS)
+            wrk.send_signal(signal.SIGSTOP)
+            yield cost_us
+        finally:
+            wrk.send_signal(signal.SIGCONT)
+            while wrk.poll() is None:  # Only a signal that reaches its main thread ends it.
+                wrk.send_signal(signal.SIGINT)
+                time.sleep(SETTLING_SECONDS)
+        report = wrk.communicate()[0]
+    expect("requests in" in report and not re.search("Non-2xx|Socket errors", report), report)
 
 
-def start_by_hand(cdn: Bench, origin: Host) -> tuple[Host, list[Program]]:
+def start_by_hand(cdn: Bench, origin: Host) -> Tiers:
     edge, upper, ca = cdn.add_host(), cdn.add_host(), cdn.authority.certificate
     listen = {host: f"{host.address}:{CLIENT_PORT}" for host in (edge, upper, origin)}
     upper_tls = UPPER_TLS.format(own=cdn.authority.issue("SIN"), ca=ca)
@@ -250,51 +302,58 @@ def start_by_hand(cdn: Bench, origin: Host) -> tuple[Host, list[Program]]:
             listen=listen[upper] + " ssl", tls=upper_tls, scheme="http", next=listen[origin]
         ),
     }
-    return edge, [cdn.start_nginx(host.address, host, http) for host, http in blocks.items()]
+    return Tiers(edge, [cdn.start_nginx(host.address, host, http) for host, http in blocks.items()])
 
 
-def start_with_parents(cdn: Bench, origin: Host) -> tuple[Host, list[Program]]:
+def start_with_parents(cdn: Bench, origin: Host) -> Tiers:
     edge, upper, ca = cdn.add_host(), cdn.add_host(), cdn.authority.certificate
     tiers = [(edge, PARENTS_EDGE, "FRA", upper), (upper, PARENTS_UPPER, "SIN", origin)]
-    return edge, [
+    servers = [
         cdn.start_traffic_server(
             host, lines, own=cdn.authority.issue(pop), ca=ca, next=f"{to.address}:{CLIENT_PORT}"
         )
         for host, lines, pop, to in tiers
     ]
+    return Tiers(edge, servers)
 
 
-def compare(what: str, costs: dict[str, Callable[[], float]]) -> None:
-    """Each runs at the same time as the hand-written one, since a machine's speed drifts."""
-    by_hand = costs.pop("by hand")
-    with ThreadPoolExecutor(2) as pool:
-        for name, cost in costs.items():
-            pairs = ((pool.submit(cost), pool.submit(by_hand)) for _ in range(ROUNDS))
-            rounds = [(one.result(), other.result()) for one, other in pairs]
-            ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-            ratios = [one / other for one, other in rounds]
-            print(
-                f"CPU for {what}, {name}: {ours:.1f} us against {theirs:.1f} us by hand, "
-                f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
-            )
+def compare(cdn: Bench, by_hand: Tiers, fleets: dict[str, Tiers], word: str) -> None:
+    """Each takes short turns with the hand-written one, since a machine's speed drifts."""
+    for name, tiers in fleets.items():
+        with loaded(cdn, tiers, word) as cost, loaded(cdn, by_hand, word) as reference:
+            rounds = [(cost(), reference()) for _ in range(ROUNDS)]
+        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+        ratios = [one / other for one, other in rounds]
+        print(
+            f"CPU for {LOADS[word]}, {name}: {ours:.1f} us against {theirs:.1f} us by hand, "
+            f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
+        )
 
 
-def cpu() -> None:
+def processor_time(
+    cache: str, start_reference: Callable[[Bench, Host], Tiers], words: list[str]
+) -> None:
     with bench() as cdn:
         origin = cdn.add_host()
         listen = f"{origin.address}:{CLIENT_PORT}"
-        cdn.start_nginx("origin", origin, QUICK_ORIGIN.format(listen=listen, body="x" * 1000))
+        http = QUICK_ORIGIN.format(listen=listen, body="x" * 1000, folder=cdn.folder)
+        (cdn.folder / "large").write_text("x" * 64_000)
+        pin_to(PROCESSORS[-1], [cdn.start_nginx("origin", origin, http)])
         cdn.serve_site(listen)
-        upper = cdn.add("sin-1", mode="routing")
-        edges = {"routing mode": cdn.add("fra-1", mode="routing"), "sites mode": cdn.add("lhr-1")}
+        upper = cdn.add("sin-1", cache, "routing")
+        edges = [cdn.add("fra-1", cache, "routing"), cdn.add("lhr-1", cache)]
         cdn.start_nodes()
-        fleets = {"by hand": start_by_hand(cdn, origin)}
-        for name, edge in edges.items():
-            fleets[name] = (edge.host, [edge.caches["nginx"], upper.caches["nginx"]])
+        by_hand = start_reference(cdn, origin)
+        fleets = {
+            f"{cache} in {edge.spec.mode} mode": Tiers(
+                edge.host, [edge.caches[cache], upper.caches[cache]]
+            )
+            for edge in edges
+        }
 
         # The object is stored first, so that it is older than every purge and must be looked up.
-        for host, programs in fleets.values():
-            cost_us(host, programs)
+        for edge in edges:
+            expect(edge.get(SITE, HIT).status == 200, f"{edge.name} failed")
         for first in range(0, 100_000, 100):
             names = [
                 f"{SITE}/catalogue/shoes/{number}/old/" for number in range(first, first + 100)
@@ -302,25 +361,21 @@ def cpu() -> None:
             kind = ("urls", "prefixes", "tags")[first // 100 % 3]
             cdn.purge_now(**{kind: names})
         cdn.settle()
-        compare(
-            "a hit with 100,000 purges in force",
-            {name: partial(cost_us, *fleet) for name, fleet in fleets.items()},
-        )
+        for word in words:
+            compare(cdn, by_hand, fleets, word)
 
-        script = cdn.folder / "misses.lua"
-        script.write_text(MISSES)
 
-        def miss(edge: Host, programs: list[Program]) -> float:
-            return cost_us(edge, programs, "-s", script, "--", fresh_prefix())
+def cpu() -> None:
+    """nginx would keep every large object, and fill the memory."""
+    processor_time("nginx", start_by_hand, ["", "small"])
 
-        compare(
-            "a miss through both tiers",
-            {name: partial(miss, *fleet) for name, fleet in fleets.items()},
-        )
+
+def trafficserver() -> None:
+    processor_time("trafficserver", start_with_parents, list(LOADS))
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (purges, routes, varnish, cpu)}
+    parts = {part.__name__: part for part in (purges, routes, varnish, cpu, trafficserver)}
     parser = argparse.ArgumentParser("scripts/bench caches")
     parser.add_argument("--ranges", help=argparse.SUPPRESS)
     parser.add_argument("--only", choices=parts)

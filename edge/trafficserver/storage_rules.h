@@ -41,4 +41,26 @@ class UncacheableUrls {
   std::array<std::atomic<uint64_t>, kSlots> slots_ = {};
 };
 
+// A set of URLs, by their hashes, in which each stays while it has a Mark. Thread-safe.
+class MarkedUrls {
+ public:
+  class Mark {
+   public:
+    Mark(MarkedUrls& urls, uint64_t url) : count_(urls.counts_[url % kSlots]) { ++count_; }
+    Mark(const Mark&) = delete;
+    Mark& operator=(const Mark&) = delete;
+    ~Mark() { --count_; }
+
+   private:
+    std::atomic<uint32_t>& count_;
+  };
+
+  // It is also true for a URL that shares a slot with a marked one.
+  bool MayHave(uint64_t url) const { return counts_[url % kSlots] > 0; }
+
+ private:
+  static constexpr size_t kSlots = 1 << 18;
+  std::array<std::atomic<uint32_t>, kSlots> counts_ = {};
+};
+
 }  // namespace uptier::trafficserver

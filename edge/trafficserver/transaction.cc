@@ -7,21 +7,31 @@
 #include "edge/table/address.h"
 #include "edge/table/layout.h"
 #include "edge/trafficserver/agent_protocol.h"
-#include "edge/trafficserver/storage_rules.h"
 
 namespace uptier::trafficserver {
 namespace {
 
 // The value of open_write_fail_action with which a request that cannot lock an object reads again.
 constexpr int kReadAgain = 5;
-// Each read waits about a second for another request's fetch.
-constexpr int kMostReadsAgain = 4;
+// Each read waits up to a second for another request's fetch, before the lock is tried and after.
+constexpr int kMostReadsAgain = 2;
 
 UncacheableUrls uncacheable_urls;
+// A lookup of an object that is being fetched always waits, so these tell beforehand if it would.
+MarkedUrls urls_being_fetched;
+MarkedUrls urls_asked_of_peers;
 
 bool IsAccelField(string_view name) { return SameName(name.substr(0, 8), "X-Accel-"); }
 
 bool IsBetweenTiersOrAccel(string_view name) { return IsBetweenTiers(name) || IsAccelField(name); }
+
+bool IsTierFieldButStamp(string_view name) {
+  return table::IsTierField(name) && !SameName(name, "Uptier-Stamp");
+}
+
+void Drop(std::initializer_list<string_view> names, FieldList& fields) {
+  std::erase_if(fields, [&](const uptier_field& one) { return IsAnyOf(View(one.name), names); });
+}
 
 SSL* TlsOf(TSHttpTxn txn) {
   TSVConn connection = TSHttpSsnClientVConnGet(TSHttpTxnSsnGet(txn));
@@ -40,6 +50,12 @@ std::string ClientOf(TSHttpTxn txn) {
   std::string host = address ? address->Host() : "";
   std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
   return host;
+}
+
+// Traffic Server copies a request several times, and stores it.
+void DropTierFields(FieldList fields, Header& message) {
+  std::erase_if(fields, [](const uptier_field& one) { return uptier_is_tier_field(one.name); });
+  message.Rebuild(Lines(fields).fields());
 }
 
 bool HasUnknownLength(const Header& message) {
@@ -66,10 +82,7 @@ std::unique_ptr<Transaction> Transaction::Begin(TSHttpTxn txn, std::shared_ptr<c
                          PortOf(TSHttpTxnIncomingAddrGet(txn)) == node->tier_port;
   FieldList fields = message.fields();
   // With no site, a stranger's request is declined. An edge that is not yet trusted then moves on.
-  if (from_peer && !IsTrusted(txn, *node)) {
-    std::erase_if(fields,
-                  [](const uptier_field& one) { return SameName(View(one.name), "Uptier-Site"); });
-  }
+  if (from_peer && !IsTrusted(txn, *node)) Drop({"Uptier-Site"}, fields);
   const std::string client = ClientOf(txn);
   const std::string target = message.Target();
   const uptier_arrival arrival = {.from_peer = from_peer,
@@ -80,6 +93,7 @@ std::unique_ptr<Transaction> Transaction::Begin(TSHttpTxn txn, std::shared_ptr<c
                                   .target = Text(target),
                                   .fields = ListOf(fields)};
   uptier_request* request = uptier_begin(node->table.get(), &arrival);
+  if (from_peer) DropTierFields(std::move(fields), message);
   return request == nullptr ? nullptr
                             : std::make_unique<Transaction>(txn, std::move(node), request);
 }
@@ -113,38 +127,51 @@ void Transaction::RestoreClientsRequest(Header& message) {
 }
 
 void Transaction::OnPreRemap() {
-  if (!skips_rules()) return;
   Header message(txn_, TSHttpTxnClientReqGet);
   scheme_ = message.scheme();
   UseSitesRule(txn_, message);
 }
 
-void Transaction::OnPostRemap() {
-  Header message(txn_, TSHttpTxnClientReqGet);
+void Transaction::FinishRemap(Header& message) {
   const string_view hostname = View(request_->hostname);
   if (skips_rules()) message.SetScheme(scheme_);
   // Traffic Server uses no parent for a URL on loopback.
   if (skips_rules() || IsAnyOf(message.host(), {"localhost", "127.0.0.1"}))
     message.SetUrlHost(hostname);
-  if (skips_rules() && !is_relay() && message.Value("Host") != hostname)
-    message.Set("Host", hostname);
+  if (skips_rules() && !is_relay()) {
+    if (message.Value("Host") != hostname) message.Set("Host", hostname);
+    // A reply may vary by it, and Traffic Server compares this request with the one that it sent.
+    message.Set("X-Forwarded-Proto", View(request_->scheme));
+  }
   if (is_from_peer() || node_->whole_sites) {
     Override(txn_, TS_CONFIG_HTTP_ANONYMIZE_INSERT_CLIENT_IP, 0);
     Override(txn_, TS_CONFIG_HTTP_INSERT_SQUID_X_FORWARDED_FOR, 0);
   }
   if (is_from_peer()) Override(txn_, TS_CONFIG_SSL_HSTS_MAX_AGE, -1);
+}
+
+int Transaction::OnPostRemap() {
+  Header message(txn_, TSHttpTxnClientReqGet);
+  FinishRemap(message);
+  url_hash_ = table::Hash(View(request_->target), table::Hash(View(request_->hostname), 0));
+  if (request_->cached_only && urls_being_fetched.MayHave(url_hash_))
+    return TS_HTTP_STATUS_BAD_GATEWAY;
+  const bool would_wait_in_a_circle = is_from_peer() && urls_asked_of_peers.MayHave(url_hash_) &&
+                                      uptier_would_ask_peer(request_.get());
 
   const bool is_read = message.method() == "GET" || message.method() == "HEAD";
   passes_ = request_->direct || is_relay() ||
             (!message.Value("Authorization").empty() &&
              SettingOf(txn_, TS_CONFIG_HTTP_CACHE_IGNORE_AUTHENTICATION) == 0);
   // A client's write is still looked up, since Traffic Server then drops its copy of that URL.
-  if (is_relay() || (passes_ && is_read)) Override(txn_, TS_CONFIG_HTTP_CACHE_HTTP, 0);
+  if (is_relay() || (passes_ && is_read) || would_wait_in_a_circle)
+    Override(txn_, TS_CONFIG_HTTP_CACHE_HTTP, 0);
   if (request_->no_store) TSHttpTxnCntlSet(txn_, TS_HTTP_CNTL_SERVER_NO_STORE, true);
   SetCacheKey();
   if (!passes_) SetWaiting();
   fetch_.emplace(txn_, *node_, *request_);
   if (TSHttpTxnIsWebsocket(txn_) != 0) fetch_->Begin(Miss());
+  return 0;
 }
 
 void Transaction::SetCacheKey() {
@@ -186,7 +213,6 @@ int Transaction::OnLookup() {
   if (request_->cached_only) return TS_HTTP_STATUS_BAD_GATEWAY;
 
   if (lookup_ != UPTIER_NO_LOOKUP) {
-    url_hash_ = table::Hash(View(request_->target), table::Hash(View(request_->hostname), 0));
     if (lookup_ == UPTIER_MISS && uncacheable_urls.Has(url_hash_)) {
       // A request that will store nothing takes no lock.
       TSHttpTxnCntlSet(txn_, TS_HTTP_CNTL_SERVER_NO_STORE, true);
@@ -197,6 +223,9 @@ int Transaction::OnLookup() {
     }
   }
   fetch_->Begin(Miss());
+  if (lookup_ == UPTIER_NO_LOOKUP) return 0;
+  being_fetched_.emplace(urls_being_fetched, url_hash_);
+  if (fetch_->is_at_peer()) asked_of_peer_.emplace(urls_asked_of_peers, url_hash_);
   return 0;
 }
 
@@ -213,7 +242,7 @@ void Transaction::CheckStored(Fields stored, bool is_fresh) {
                                   is_hit ? TS_CACHE_LOOKUP_HIT_FRESH : TS_CACHE_LOOKUP_HIT_STALE);
   }
   lookup_ = is_hit ? UPTIER_HIT : purge_state_ == UPTIER_PURGED ? UPTIER_MISS : UPTIER_EXPIRED;
-  KeepForPeer(stored, {});
+  KeepForPeer("", stored, {});
   if (!is_hit) SetStaleUse(stored);
 }
 
@@ -247,28 +276,21 @@ bool Transaction::OnDns() {
 }
 
 void Transaction::OnSendRequest() {
-  fetch_->OnSendRequest([&](Header& message) { EditRequest(message); });
+  fetch_->OnSendRequest([&](FieldList& fields) { EditRequest(fields); });
 }
 
-void Transaction::EditRequest(Header& message) const {
+void Transaction::EditRequest(FieldList& fields) const {
   // A 304 would give the purged body a new stamp.
-  if (purge_state_ == UPTIER_PURGED) {
-    message.Remove("If-None-Match");
-    message.Remove("If-Modified-Since");
-  }
-  if (fetches_whole_) {
-    message.Remove("Range");
-    message.Remove("If-Range");
-  }
+  if (purge_state_ == UPTIER_PURGED) Drop({"If-None-Match", "If-Modified-Since"}, fields);
+  if (fetches_whole_) Drop({"Range", "If-Range"}, fields);
   if (!node_->whole_sites || is_relay()) return;
-  message.RemoveIf([](string_view name) {
-    return IsAnyOf(name, {"Client-ip", "Forwarded", "X-Forwarded-For", "X-Forwarded-Host",
-                          "X-Forwarded-Proto", "X-Real-IP"});
-  });
-  message.Add("X-Forwarded-For", View(request_->client));
-  message.Add("X-Real-IP", View(request_->client));
-  message.Add("X-Forwarded-Proto", View(request_->scheme));
-  message.Add("X-Forwarded-Host", View(request_->hostname));
+  Drop({"Client-ip", "Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto",
+        "X-Real-IP"},
+       fields);
+  fields.insert(fields.end(), {{Text("X-Forwarded-For"), request_->client},
+                               {Text("X-Real-IP"), request_->client},
+                               {Text("X-Forwarded-Proto"), request_->scheme},
+                               {Text("X-Forwarded-Host"), request_->hostname}});
 }
 
 void Transaction::OnReply() {
@@ -282,17 +304,24 @@ void Transaction::OnReply() {
   const FieldList fields = reply.fields();
   if (!fetch_->OnReply(status, fields)) return;
 
+  asked_of_peer_.reset();
   got_stale_copy_ =
-      fetch_->is_from_peer() && IsAnyOf(ValueOf(fields, "X-Accel-Expires"), {"0", "@1"});
+      fetch_->is_at_peer() && IsAnyOf(ValueOf(fields, "X-Accel-Expires"), {"0", "@1"});
   if (lookup_ != UPTIER_NO_LOOKUP) DecideOnStoring(status, fields);
+  const bool renews = status == TS_HTTP_STATUS_NOT_MODIFIED;
+  const bool is_stamped = !renews || !got_stale_copy_;
+  const std::string stamp = std::to_string(request_->stamp);
+  if (is_stamped) KeepForPeer(stamp, fields, renews ? for_peer_.fields() : Fields());
+  const bool has_tier_fields = std::ranges::any_of(
+      fields, [](const uptier_field& one) { return table::IsTierField(View(one.name)); });
+
   if (got_stale_copy_) reply.Remove("X-Accel-Expires");
   // An nginx with no module reads no further request from such a connection.
-  if (had_interim_reply_ && fetch_->is_from_peer()) reply.Set("Connection", "close");
-  reply.RemoveIf([](string_view name) { return uptier_is_tier_field(Text(name)); });
-  const bool renews = status == TS_HTTP_STATUS_NOT_MODIFIED;
-  if (renews && got_stale_copy_) return;
-  reply.Add("Uptier-Stamp", std::to_string(request_->stamp));
-  if (is_from_peer()) KeepForPeer(reply.fields(), renews ? for_peer_.fields() : Fields());
+  if (had_interim_reply_ && fetch_->is_at_peer()) reply.Set("Connection", "close");
+  // A peer's stamp is overwritten, and any other server's is removed.
+  if (has_tier_fields)
+    reply.RemoveIf(fetch_->is_at_peer() ? IsTierFieldButStamp : table::IsTierField);
+  if (is_stamped) reply.Set("Uptier-Stamp", stamp);
 }
 
 void Transaction::DecideOnStoring(int status, Fields reply) {
@@ -312,14 +341,16 @@ void Transaction::DecideOnStoring(int status, Fields reply) {
   } else if (was_uncacheable) {
     TSHttpTxnCntlSet(txn_, TS_HTTP_CNTL_SERVER_NO_STORE, false);
   }
-  if (url_hash_ != 0 && status != TS_HTTP_STATUS_PARTIAL_CONTENT &&
-      status < TS_HTTP_STATUS_INTERNAL_SERVER_ERROR)
+  if (status != TS_HTTP_STATUS_PARTIAL_CONTENT && status < TS_HTTP_STATUS_INTERNAL_SERVER_ERROR)
     uncacheable_urls.Note(url_hash_, TSHttpTxnIsCacheable(txn_, nullptr, nullptr) != 0);
 }
 
-void Transaction::KeepForPeer(Fields newer, Fields older) {
+// Of several fields with one name, the first counts.
+void Transaction::KeepForPeer(string_view new_stamp, Fields newer, Fields older) {
   if (!is_from_peer()) return;
   FieldList kept;
+  kept.reserve(1 + newer.size() + older.size());
+  if (!new_stamp.empty()) kept.push_back({Text("Uptier-Stamp"), Text(new_stamp)});
   for (const Fields fields : {newer, older}) {
     std::ranges::copy_if(fields, std::back_inserter(kept), [](const uptier_field& field) {
       return IsBetweenTiersOrAccel(View(field.name));
@@ -345,6 +376,16 @@ uptier_provenance Transaction::ProvenanceOf(uptier_lookup lookup) const {
   return fetch_ && fetch_->was_tried() ? UPTIER_NO_ANSWER : UPTIER_OWN_ERROR;
 }
 
+void Transaction::FinishForPeer(Header& reply, uptier_provenance provenance) {
+  if (is_refused_) KeepForPeer(std::to_string(request_->stamp), {}, {});
+  const uptier_reply facts = {reply.status(), provenance, ListOf(for_peer_.fields())};
+  FieldList wanted = reply.fields();
+  std::erase_if(wanted,
+                [](const uptier_field& one) { return IsBetweenTiersOrAccel(View(one.name)); });
+  std::ranges::copy(View(uptier_reply_to_peer(request_.get(), &facts)), std::back_inserter(wanted));
+  reply.Update(Lines(wanted).fields());
+}
+
 void Transaction::OnSendReply() {
   Header reply(txn_, TSHttpTxnClientRespGet);
   if (!reply.exists()) return;
@@ -353,15 +394,7 @@ void Transaction::OnSendReply() {
   const uptier_provenance provenance = ProvenanceOf(lookup);
   if (provenance == UPTIER_NO_ANSWER && fetch_->has_timed_out())
     reply.SetStatus(TS_HTTP_STATUS_GATEWAY_TIMEOUT);
-  reply.RemoveIf(is_from_peer() ? IsBetweenTiersOrAccel : IsBetweenTiers);
-  if (is_from_peer()) {
-    const std::string stamp = std::to_string(request_->stamp);
-    const uptier_field own = {Text("Uptier-Stamp"), Text(stamp)};
-    const uptier_reply facts = {reply.status(), provenance,
-                                ListOf(is_refused_ ? Fields(&own, 1) : for_peer_.fields())};
-    for (const uptier_field& field : View(uptier_reply_to_peer(request_.get(), &facts)))
-      reply.Add(View(field.name), View(field.value));
-  }
+  is_from_peer() ? FinishForPeer(reply, provenance) : reply.RemoveIf(IsBetweenTiers);
 
   TSHRTime arrived = 0;
   TSHttpTxnMilestoneGet(txn_, TS_MILESTONE_UA_READ_HEADER_DONE, &arrived);
@@ -370,7 +403,8 @@ void Transaction::OnSendReply() {
   if (const uptier_field path = uptier_cache_status(request_.get(), &answer_); path.value.size > 0)
     reply.Add(View(path.name), View(path.value));
   // A log can show a field whose name begins so, and it is never sent.
-  Header(txn_, TSHttpTxnClientReqGet).Set("@Uptier-Result", View(uptier_result(&answer_)));
+  if (!is_from_peer())
+    Header(txn_, TSHttpTxnClientReqGet).Set("@Uptier-Result", View(uptier_result(&answer_)));
 }
 
 void Transaction::OnClose() {

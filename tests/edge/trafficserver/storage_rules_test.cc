@@ -59,5 +59,16 @@ TEST(UncacheableUrls, AUrlIsForgottenOnlyByItsOwnCacheableReply) {
   EXPECT_FALSE(urls->Has(url));
 }
 
+TEST(MarkedUrls, AUrlStaysUntilItsLastMarkEnds) {
+  const auto urls = std::make_unique<MarkedUrls>();
+  {
+    const MarkedUrls::Mark first(*urls, 7);
+    { const MarkedUrls::Mark second(*urls, 7); }
+    EXPECT_TRUE(urls->MayHave(7));
+    EXPECT_FALSE(urls->MayHave(8));
+  }
+  EXPECT_FALSE(urls->MayHave(7));
+}
+
 }  // namespace
 }  // namespace uptier::trafficserver
