@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import itertools
 import os
 import re
 import signal
@@ -22,8 +23,8 @@ from lab.settings import Settings
 from serving import UPTIER
 
 SITE = "shop.example"
-ROUNDS, ROUND_SECONDS, SETTLING_SECONDS = 11, 0.4, 0.1
-WARM_UP_REQUESTS = 5000
+ROUNDS = 9
+WARM_UP_REQUESTS = 3000
 PROCESSORS = sorted(os.sched_getaffinity(0))
 
 # What an operator would write for the same two tiers, with the same TLS between them.
@@ -247,12 +248,8 @@ def pin_to(processor: int, programs: list[Program]) -> None:
 
 
 @contextlib.contextmanager
-def loaded(cdn: Bench, tiers: Tiers, word: str) -> Iterator[Callable[[], float]]:
-    """Gives a function that loads `tiers` for one round, and returns the CPU time of a request.
-
-    Between rounds wrk is only paused. If it ended, the connections between the tiers would close,
-    and the next round would time little but their TLS handshakes.
-    """
+def loaded(cdn: Bench, tiers: Tiers, word: str) -> Iterator[Callable[[], tuple[float, int]]]:
+    """Keeps `tiers` under load, and gives a function that reads its CPU seconds and requests."""
     # With a processor to themselves the caches are never idle, so waking them up is not timed.
     pin_to(PROCESSORS[0], tiers.programs)
     script, tally = (cdn.folder / f"{tiers.edge.address}.{end}" for end in ("lua", "tally"))
@@ -263,30 +260,14 @@ def loaded(cdn: Bench, tiers: Tiers, word: str) -> Iterator[Callable[[], float]]
         *["-s", script, "-H", f"Host: {SITE}", f"http://{tiers.edge.address}:{CLIENT_PORT}{HIT}"],
         *["--", tally, *([fresh_prefix(word)] if word else [])],
     )
-
-    def read() -> tuple[float, int]:
-        seconds = sum(program.cpu_seconds() for program in tiers.programs)
-        return seconds, tally.stat().st_size * REQUESTS_PER_BYTE
-
-    def cost_us() -> float:
-        wrk.send_signal(signal.SIGCONT)
-        time.sleep(SETTLING_SECONDS)
-        before = read()
-        time.sleep(ROUND_SECONDS)
-        after = read()
-        wrk.send_signal(signal.SIGSTOP)
-        return (after[0] - before[0]) / (after[1] - before[1]) * 1e6
-
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
         try:
-            wait_for("warm caches", lambda: read()[1] >= WARM_UP_REQUESTS)
-            wrk.send_signal(signal.SIGSTOP)
-            yield cost_us
+            yield lambda: (
+                sum(program.cpu_seconds() for program in tiers.programs),
+                tally.stat().st_size * REQUESTS_PER_BYTE,
+            )
         finally:
-            wrk.send_signal(signal.SIGCONT)
-            while wrk.poll() is None:  # Only a signal that reaches its main thread ends it.
-                wrk.send_signal(signal.SIGINT)
-                time.sleep(SETTLING_SECONDS)
+            wrk.send_signal(signal.SIGINT)
         report = wrk.communicate()[0]
     expect("requests in" in report and not re.search("Non-2xx|Socket errors", report), report)
 
@@ -317,11 +298,29 @@ def start_with_parents(cdn: Bench, origin: Host) -> Tiers:
     return Tiers(edge, servers)
 
 
+def costs_us(cdn: Bench, tiers: list[Tiers], word: str) -> list[list[float]]:
+    """For each round, the CPU time of a request in each of `tiers`.
+
+    They run at the same time, since a machine's speed drifts. The load does not stop between
+    rounds. That would close the connections between the tiers, and the next round would time little
+    but their TLS handshakes.
+    """
+    with contextlib.ExitStack() as loads:
+        meters = [loads.enter_context(loaded(cdn, each, word)) for each in tiers]
+        wait_for("warm caches", lambda: all(meter()[1] >= WARM_UP_REQUESTS for meter in meters))
+        readings = [[meter() for meter in meters]]
+        for _ in range(ROUNDS):
+            time.sleep(1)
+            readings.append([meter() for meter in meters])
+    return [
+        [(new[0] - old[0]) / (new[1] - old[1]) * 1e6 for old, new in zip(*pair, strict=True)]
+        for pair in itertools.pairwise(readings)
+    ]
+
+
 def compare(cdn: Bench, by_hand: Tiers, fleets: dict[str, Tiers], word: str) -> None:
-    """Each takes short turns with the hand-written one, since a machine's speed drifts."""
     for name, tiers in fleets.items():
-        with loaded(cdn, tiers, word) as cost, loaded(cdn, by_hand, word) as reference:
-            rounds = [(cost(), reference()) for _ in range(ROUNDS)]
+        rounds = costs_us(cdn, [tiers, by_hand], word)
         ours, theirs = map(statistics.median, zip(*rounds, strict=True))
         ratios = [one / other for one, other in rounds]
         print(
