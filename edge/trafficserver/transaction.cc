@@ -82,7 +82,9 @@ std::unique_ptr<Transaction> Transaction::Begin(TSHttpTxn txn, std::shared_ptr<c
                          PortOf(TSHttpTxnIncomingAddrGet(txn)) == node->tier_port;
   FieldList fields = message.fields();
   // With no site, a stranger's request is declined. An edge that is not yet trusted then moves on.
-  if (from_peer && !IsTrusted(txn, *node)) Drop({"Uptier-Site"}, fields);
+  const bool is_stranger = from_peer && !IsTrusted(txn, *node);
+  const bool is_strangers_check = is_stranger && message.Value("Uptier-Site").empty();
+  if (is_stranger) Drop({"Uptier-Site"}, fields);
   const std::string client = ClientOf(txn);
   const std::string target = message.Target();
   const uptier_arrival arrival = {.from_peer = from_peer,
@@ -94,16 +96,16 @@ std::unique_ptr<Transaction> Transaction::Begin(TSHttpTxn txn, std::shared_ptr<c
                                   .fields = ListOf(fields)};
   uptier_request* request = uptier_begin(node->table.get(), &arrival);
   if (from_peer) DropTierFields(std::move(fields), message);
-  return request == nullptr ? nullptr
-                            : std::make_unique<Transaction>(txn, std::move(node), request);
+  if (request == nullptr) return nullptr;
+  auto transaction = std::make_unique<Transaction>(txn, std::move(node), request);
+  transaction->is_strangers_check_ = is_strangers_check;
+  return transaction;
 }
 
 int Transaction::OnReadRequest(Header& message) {
-  if (request_->source == UPTIER_PEER_DECLINED) {
-    // A check names no site, and `uptier doctor` learns from its status whether it is let in.
-    const bool turned_away = message.Value("Uptier-Site").empty() && !IsTrusted(txn_, *node_);
-    return turned_away ? TS_HTTP_STATUS_FORBIDDEN : TS_HTTP_STATUS_BAD_GATEWAY;
-  }
+  // `uptier doctor` learns from this status that it is not let in.
+  if (is_strangers_check_) return TS_HTTP_STATUS_FORBIDDEN;
+  if (request_->source == UPTIER_PEER_DECLINED) return TS_HTTP_STATUS_BAD_GATEWAY;
   int refusal = request_->refusal;
   // Traffic Server passes a body on as it comes, so it could not stop one in time.
   if (refusal == 0 && request_->max_upload_bytes != 0 && HasUnknownLength(message))

@@ -65,6 +65,8 @@ class Transaction {
   std::optional<MarkedUrls::Mark> being_fetched_;
   std::optional<MarkedUrls::Mark> asked_of_peer_;
   bool is_refused_ = false;
+  // It came to the tier port from no peer, and names no site.
+  bool is_strangers_check_ = false;
   bool passes_ = false;         // No cache may answer it.
   bool fetches_whole_ = false;  // The client's Range is met from the whole object.
 
