@@ -72,7 +72,16 @@ CONFIG proxy.config.ssl.CA.cert.filename STRING {ca}
 }
 
 QUICK_ORIGIN = """server {{ listen {listen}; access_log off; keepalive_requests 100000;
-add_header Cache-Control max-age=3600; add_header Cache-Tag "all, shoes"; return 200 "{body}"; }}"""
+add_header Cache-Control max-age=3600; add_header Cache-Tag "all, shoes";
+location / {{ return 200 "{body}"; }}
+location /large/ {{ root {folder}; try_files /large =404; }} }}"""
+
+# What is measured, by the word with which its URLs begin. A hit has none.
+LOADS = {
+    "": "a hit with 100,000 purges in force",
+    "small": "a miss through both tiers",
+    "large": "a miss of 64 KB through both tiers",
+}
 
 # For wrk. It adds a byte to a file for every few requests, so that they can be counted as it runs.
 # With a prefix, each asks for a URL that no cache has seen.
@@ -232,20 +241,24 @@ def varnish() -> None:
     route_changes("varnish", 2000)
 
 
-@contextlib.contextmanager
-def loaded(cdn: Bench, tiers: Tiers, misses: bool) -> Iterator[Callable[[], tuple[float, int]]]:
-    """Gives a function that reads the CPU seconds and the requests so far."""
-    # With a processor to themselves the caches are never idle, so waking them up is not timed.
-    for pid in (pid for program in tiers.programs for pid in program.family()):
+def pin_to(processor: int, programs: list[Program]) -> None:
+    for pid in (pid for program in programs for pid in program.family()):
         for thread in Path(f"/proc/{pid}/task").iterdir():
-            os.sched_setaffinity(int(thread.name), PROCESSORS[:1])
+            os.sched_setaffinity(int(thread.name), [processor])
+
+
+@contextlib.contextmanager
+def loaded(cdn: Bench, tiers: Tiers, word: str) -> Iterator[Callable[[], tuple[float, int]]]:
+    """Keeps `tiers` under load, and gives a function that reads its CPU seconds and requests."""
+    # With a processor to themselves the caches are never idle, so waking them up is not timed.
+    pin_to(PROCESSORS[0], tiers.programs)
     script, tally = (cdn.folder / f"{tiers.edge.address}.{end}" for end in ("lua", "tally"))
     script.write_text(LOAD)
     tally.write_text("")
     command = tiers.edge.command(
         *["taskset", "-c", PROCESSORS[-1], "wrk", "-t1", "-c64", "-d10m", "--timeout", "1m"],
         *["-s", script, "-H", f"Host: {SITE}", f"http://{tiers.edge.address}:{CLIENT_PORT}{HIT}"],
-        *["--", tally, *([fresh_prefix()] if misses else [])],
+        *["--", tally, *([fresh_prefix(word)] if word else [])],
     )
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
         try:
@@ -285,42 +298,46 @@ def start_with_parents(cdn: Bench, origin: Host) -> Tiers:
     return Tiers(edge, servers)
 
 
-def costs_us(cdn: Bench, tiers: list[Tiers], misses: bool) -> list[list[float]]:
+def costs_us(cdn: Bench, tiers: list[Tiers], word: str) -> list[list[float]]:
     """For each round, the CPU time of a request in each of `tiers`.
 
-    They run at the same time, since a machine's speed drifts. The load never stops between rounds:
-    that would close the connections between the tiers, and a TLS handshake costs as much as ten
-    misses.
+    They run at the same time, since a machine's speed drifts. The load does not stop between
+    rounds. That would close the connections between the tiers, and the next round would time little
+    but their TLS handshakes.
     """
     with contextlib.ExitStack() as loads:
-        meters = [loads.enter_context(loaded(cdn, each, misses)) for each in tiers]
+        meters = [loads.enter_context(loaded(cdn, each, word)) for each in tiers]
         wait_for("warm caches", lambda: all(meter()[1] >= WARM_UP_REQUESTS for meter in meters))
-        readings = []
-        for _ in range(ROUNDS + 1):
-            readings.append([meter() for meter in meters])
+        readings = [[meter() for meter in meters]]
+        for _ in range(ROUNDS):
             time.sleep(1)
+            readings.append([meter() for meter in meters])
     return [
         [(new[0] - old[0]) / (new[1] - old[1]) * 1e6 for old, new in zip(*pair, strict=True)]
         for pair in itertools.pairwise(readings)
     ]
 
 
-def compare(cdn: Bench, what: str, by_hand: Tiers, fleets: dict[str, Tiers], misses: bool) -> None:
+def compare(cdn: Bench, by_hand: Tiers, fleets: dict[str, Tiers], word: str) -> None:
     for name, tiers in fleets.items():
-        rounds = costs_us(cdn, [tiers, by_hand], misses)
+        rounds = costs_us(cdn, [tiers, by_hand], word)
         ours, theirs = map(statistics.median, zip(*rounds, strict=True))
         ratios = [one / other for one, other in rounds]
         print(
-            f"CPU for {what}, {name}: {ours:.1f} us against {theirs:.1f} us by hand, "
+            f"CPU for {LOADS[word]}, {name}: {ours:.1f} us against {theirs:.1f} us by hand, "
             f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
         )
 
 
-def processor_time(cache: str, start_reference: Callable[[Bench, Host], Tiers]) -> None:
+def processor_time(
+    cache: str, start_reference: Callable[[Bench, Host], Tiers], words: list[str]
+) -> None:
     with bench() as cdn:
         origin = cdn.add_host()
         listen = f"{origin.address}:{CLIENT_PORT}"
-        cdn.start_nginx("origin", origin, QUICK_ORIGIN.format(listen=listen, body="x" * 1000))
+        http = QUICK_ORIGIN.format(listen=listen, body="x" * 1000, folder=cdn.folder)
+        (cdn.folder / "large").write_text("x" * 64_000)
+        pin_to(PROCESSORS[-1], [cdn.start_nginx("origin", origin, http)])
         cdn.serve_site(listen)
         upper = cdn.add("sin-1", cache, "routing")
         edges = [cdn.add("fra-1", cache, "routing"), cdn.add("lhr-1", cache)]
@@ -343,16 +360,17 @@ def processor_time(cache: str, start_reference: Callable[[Bench, Host], Tiers]) 
             kind = ("urls", "prefixes", "tags")[first // 100 % 3]
             cdn.purge_now(**{kind: names})
         cdn.settle()
-        compare(cdn, "a hit with 100,000 purges in force", by_hand, fleets, misses=False)
-        compare(cdn, "a miss through both tiers", by_hand, fleets, misses=True)
+        for word in words:
+            compare(cdn, by_hand, fleets, word)
 
 
 def cpu() -> None:
-    processor_time("nginx", start_by_hand)
+    """nginx would keep every large object, and fill the memory."""
+    processor_time("nginx", start_by_hand, ["", "small"])
 
 
 def trafficserver() -> None:
-    processor_time("trafficserver", start_with_parents)
+    processor_time("trafficserver", start_with_parents, list(LOADS))
 
 
 def main() -> None:

@@ -24,8 +24,11 @@ class Transaction {
   Transaction(TSHttpTxn txn, std::shared_ptr<const Node> node, uptier_request* request)
       : txn_(txn), node_(std::move(node)), request_(request, uptier_end) {}
 
+  // Returns whether none of the operator's remap rules is to handle the request.
+  bool skips_rules() const { return node_->whole_sites || is_relay(); }
+
   int OnReadRequest(Header& message);
-  void OnPreRemap();
+  void OnPreRemap();  // Only if it skips the rules.
   int OnPostRemap();
   int OnLookup();
   bool OnDns();  // As in Fetch.
@@ -37,8 +40,6 @@ class Transaction {
  private:
   bool is_from_peer() const { return request_->source != UPTIER_CLIENT; }
   bool is_relay() const { return request_->source == UPTIER_PEER_RELAY; }
-  // Returns whether none of the operator's remap rules is to handle the request.
-  bool skips_rules() const { return node_->whole_sites || is_relay(); }
 
   void RestoreClientsRequest(Header& message);
   void FinishRemap(Header& message);
@@ -47,9 +48,10 @@ class Transaction {
   void CheckStored(Fields stored, bool is_fresh);
   void SetStaleUse(Fields stored);
   uptier_miss Miss() const;
-  void EditRequest(Header& message) const;
+  void EditRequest(FieldList& fields) const;
   void DecideOnStoring(int status, Fields reply);
-  void KeepForPeer(Fields newer, Fields older);
+  void KeepForPeer(string_view new_stamp, Fields newer, Fields older);
+  void FinishForPeer(Header& reply, uptier_provenance provenance);
   uptier_lookup LookupOf(int status) const;
   uptier_provenance ProvenanceOf(uptier_lookup lookup) const;
 
@@ -60,8 +62,11 @@ class Transaction {
 
   std::string scheme_;  // The URL's own, while it goes through the rule of kSitesHost.
   uint64_t url_hash_ = 0;
-  std::optional<AskedOfPeer> asked_of_peer_;
+  std::optional<MarkedUrls::Mark> being_fetched_;
+  std::optional<MarkedUrls::Mark> asked_of_peer_;
   bool is_refused_ = false;
+  // It came to the tier port from no peer, and names no site.
+  bool is_strangers_check_ = false;
   bool passes_ = false;         // No cache may answer it.
   bool fetches_whole_ = false;  // The client's Range is met from the whole object.
 

@@ -1,4 +1,4 @@
-"""Traffic Server's plugin, where the conformance suite, the purge tests and the lab do not reach."""
+"""Traffic Server's plugin, where the conformance suite, the purge tests and the lab stop."""
 
 import http.client
 import re
