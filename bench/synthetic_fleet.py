@@ -29,7 +29,7 @@ def nodes() -> Iterator[str]:
 
 
 def write_fleet(folder: Path, files: dict[str, Iterable[str]], settings: list[str]) -> Path:
-    """Writes the PoPs, the rows of `files`, and a configuration that names them. Returns its path."""
+    """Writes the PoPs and the rows of `files`. Returns a configuration file that names them."""
     draw = random.Random(1).uniform
     pops = (f"p{n},{draw(-50, 60):.2f},{draw(-180, 180):.2f},{64512 + n % 20}" for n in range(POPS))
     config = ['state = "state"', "fetch.enabled = false", 'origins.allow = "10.0.0.0/8"', *settings]

@@ -84,11 +84,13 @@ absl::StatusOr<std::shared_ptr<SharedUpdates::Chunk>> SharedUpdates::Begin(
   if (!state.pop.empty()) {
     ASSIGN_OR_RETURN(edge, update->plan->pops().Require(state.pop));
   }
+  auto start = std::make_shared<Chunk>(std::make_unique<WatchEncoder>(state, edge, update));
+  // A slow reader keeps the chunks that a quicker one has made, which for millions of addresses
+  // would be gigabytes.
+  constexpr size_t kMostEntriesShared = 250'000;
+  if (update->entries.size() > kMostEntriesShared) return start;
   const absl::MutexLock lock(&mutex_);
-  std::shared_ptr<Chunk>& start = begun_[{update->plan->version(), state}];
-  if (start == nullptr)
-    start = std::make_shared<Chunk>(std::make_unique<WatchEncoder>(state, edge, update));
-  return start;
+  return begun_.try_emplace({update->plan->version(), state}, std::move(start)).first->second;
 }
 
 absl::Status Watcher::Authorize(const Caller& caller) {

@@ -93,10 +93,15 @@ bool Planner::IsHeld(const Setup& setup, const OperatorState& operator_state) co
 }
 
 // Samples are always summarized as of the last round, so that only a round can age a sample, and a
-// restart or a reload cannot.
+// restart or a reload cannot. A round that has failed may have left later samples, which must stay.
 absl::StatusOr<Aggregate> Planner::ProbesFor(const PlanInputs& base, const Setup& setup,
                                              SampleWindow& window, const Health& health) {
-  Aggregate probes = Overlay(setup.recorded_probes, window.Summarize(last_round()));
+  window.TakeInWaiting();
+  uint32_t newest = 0;
+  for (const SampleWindow::Row& row : window.rows())
+    newest = std::max(newest, row.samples.newest());
+  const absl::Time now = std::max(last_round(), absl::FromUnixSeconds(newest));
+  Aggregate probes = Overlay(setup.recorded_probes, window.Summarize(now));
   if (health.alarmed.empty()) return probes;
   // What a contour measures under an alarm is not to be trusted, so it keeps what it had.
   ASSIGN_OR_RETURN(Aggregate before,

@@ -42,7 +42,10 @@ class WatchStreams::Stream final : public Reactor {
     Finish(ToGrpc(status));
   }
 
-  bool is_agent() const { return watcher_ && !watcher_->follows_addresses(); }
+  Queue& queue() const {
+    if (!watcher_) return all_.opening_;
+    return watcher_->follows_addresses() ? all_.address_watchers_ : all_.agents_;
+  }
   bool in_update() const { return watcher_ && watcher_->in_update(); }
 
   // These two are guarded by `all_.mutex_` while the stream is idle.
@@ -75,7 +78,6 @@ class WatchStreams::Stream final : public Reactor {
       return absl::OkStatus();
     }
     if (!transferred_) return absl::CancelledError();
-    ticket_->set_writing(false);
     buffer_.Clear();
     const bool behind = watcher_->IsBehind();
     if (std::exchange(check_due, false) || (behind && !in_update()))
@@ -106,7 +108,10 @@ class WatchStreams::Stream final : public Reactor {
   }
 
   void OnReadDone(bool ok) override { Resume(ok); }
-  void OnWriteDone(bool ok) override { Resume(ok); }
+  void OnWriteDone(bool ok) override {
+    ticket_->set_writing(false);
+    Resume(ok);
+  }
   void OnCancel() override {
     const absl::MutexLock lock(&all_.mutex_);
     cancelled_ = true;
@@ -127,16 +132,15 @@ class WatchStreams::Stream final : public Reactor {
 WatchStreams::WatchStreams(RpcPort& port) : port_(port), updates_(port.parts) {
   threads_.emplace_back([this] { WakeOnChanges(); });
   for (size_t i = 0; i < std::max<size_t>(2, Processors()); ++i) {
-    threads_.emplace_back([this] { Work(agents_); });
-    threads_.emplace_back([this] { Work(others_); });
+    for (Queue* queue : {&opening_, &agents_, &address_watchers_})
+      threads_.emplace_back([this, queue] { Work(*queue); });
   }
 }
 
 WatchStreams::~WatchStreams() {
   const absl::MutexLock lock(&mutex_);
   stopping_ = true;
-  agents_.has_work.SignalAll();
-  others_.has_work.SignalAll();
+  for (Queue* queue : {&opening_, &agents_, &address_watchers_}) queue->has_work.SignalAll();
 }
 
 WatchStreams::Reactor* WatchStreams::Begin(grpc::CallbackServerContext& context) {
@@ -146,10 +150,9 @@ WatchStreams::Reactor* WatchStreams::Begin(grpc::CallbackServerContext& context)
   return stream;
 }
 
-// The later chunks of an update go last, so that a hint never waits for others' snapshots.
 void WatchStreams::Enqueue(Stream& stream) {
-  Queue& queue = stream.is_agent() ? agents_ : others_;
-  stream.in_update() ? queue.streams.push_back(&stream) : queue.streams.push_front(&stream);
+  Queue& queue = stream.queue();
+  (stream.in_update() ? queue.in_update : queue.between_updates).push_back(&stream);
   queue.has_work.Signal();
 }
 
@@ -160,12 +163,18 @@ void WatchStreams::Wake(Stream& stream) {
 }
 
 void WatchStreams::Work(Queue& queue) {
-  while (true) {
+  // A chunk of a snapshot takes as long to make as many deltas take to send.
+  constexpr size_t kTurnsPerLaterChunk = 64;
+  for (size_t turn = 0;; ++turn) {
     absl::ReleasableMutexLock lock(&mutex_);
-    while (queue.streams.empty() && !stopping_) queue.has_work.Wait(&mutex_);
-    if (queue.streams.empty()) return;
-    Stream* const stream = queue.streams.front();
-    queue.streams.pop_front();
+    const auto is_empty = [&] { return queue.between_updates.empty() && queue.in_update.empty(); };
+    while (is_empty() && !stopping_) queue.has_work.Wait(&mutex_);
+    if (is_empty()) return;
+    const bool goes_on = queue.between_updates.empty() ||
+                         (turn % kTurnsPerLaterChunk == 0 && !queue.in_update.empty());
+    std::deque<Stream*>& streams = goes_on ? queue.in_update : queue.between_updates;
+    Stream* const stream = streams.front();
+    streams.pop_front();
     lock.Release();
     stream->Step();
   }

@@ -31,8 +31,11 @@ class WatchStreams {
  private:
   class Stream;
 
+  // The workers take from both lists. So a hint never waits for others' whole snapshots, nor
+  // a snapshot for a flood of hints.
   struct Queue {
-    std::deque<Stream*> streams;
+    std::deque<Stream*> between_updates;
+    std::deque<Stream*> in_update;
     absl::CondVar has_work;
   };
 
@@ -45,10 +48,11 @@ class WatchStreams {
   RpcPort& port_;
   api::SharedUpdates updates_;
   absl::Mutex mutex_;
-  // Opening a stream, or listing the addresses that have changed, may take seconds. Those steps
-  // have workers of their own, so that agents never wait for them.
+  // Opening a stream may wait for the database, and listing the addresses that have changed may
+  // take seconds. Each queue has workers of its own, so that neither holds up other streams.
+  Queue opening_;
   Queue agents_;
-  Queue others_;
+  Queue address_watchers_;
   std::list<Stream*> idle_ ABSL_GUARDED_BY(mutex_);  // The longest idle comes first.
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<std::jthread> threads_;

@@ -105,6 +105,23 @@ TEST_F(PlannerTest, TheSamplesOfAnUnfinishedRoundSurviveARestart) {
   EXPECT_EQ(service.Tiers("192.0.2.1"), "probe ORD FRA");
 }
 
+TEST_F(PlannerTest, TheSamplesOfAFailedRoundSurviveAReload) {
+  service.Start();
+  const auto run = [&](const char* sql) {
+    ASSERT_OK(service.service().store().Write([&](Database& db) { return db.Run(sql, {}); }));
+  };
+  service.Ok("POST /v1/replan");
+  Probe({"192.0.2.1"}, "ORD", "FRA");
+  clock.Advance(absl::Minutes(1));
+  sample_buffer().Add(probes["192.0.2.1"], clock.Now());
+  run("ALTER TABLE layers RENAME TO away");
+  EXPECT_NE(service.Http("POST /v1/replan").status, 200);
+  run("ALTER TABLE away RENAME TO layers");
+  ASSERT_OK(service.Reload());
+  service.Ok("POST /v1/replan");
+  EXPECT_EQ(service.Tiers("192.0.2.1"), "probe ORD FRA");
+}
+
 TEST_F(PlannerTest, ShadowModeRecordsEachMoveOnceAndMakesNone) {
   service.config.selection_mode = kShadow;
   service.config.files.probes = service.Write("probes.csv", "pop,target,rtt_ms\nNRT,SIN,70\n");
