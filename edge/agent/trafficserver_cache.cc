@@ -90,7 +90,9 @@ class TrafficServer final : public Cache {
     ASSIGN_OR_RETURN(const std::string authority, Authority());
     RETURN_IF_ERROR(WriteFile(folder / plugin::kTierAuthorityFile, authority, Access::kEveryone));
     const Path secret = folder / plugin::kTierIdentityFile;
-    RETURN_IF_ERROR(WriteFile(secret, identity, Access::kOwner));
+    // A new file is the owner's alone for a moment, in which a starting plugin could not read it.
+    if (ReadFile(secret).value_or("") != identity)
+      RETURN_IF_ERROR(WriteFile(secret, identity, Access::kOwner));
     const std::optional<gid_t> readers = WorkersGroup(config_.render);
     // If this is not allowed, and the plugin then cannot read the file, it says so.
     if (readers && chown(secret.c_str(), -1, *readers) == 0) chmod(secret.c_str(), 0640);
