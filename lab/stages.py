@@ -77,7 +77,7 @@ FAILOVER_CHECKS: list[Callable[[BorderWorld], Figures]] = [
 
 # The stages that --check runs for these words. Any other word is one stage.
 GROUPS = {
-    "all": ["nginx", "varnish", "scale", "steering", "mixed", FAILOVER],
+    "all": ["nginx", "varnish", "scale", "steering", FAILOVER],
     "trafficserver": ["trafficserver", "trafficserver-steering", "mixed"],
 }
 
