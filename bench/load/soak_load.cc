@@ -101,16 +101,19 @@ class Soak {
   }
 
   absl::Status Run(int rounds) {
+    // The first round moves every origin, as no later one does, so the agents connect after it.
+    absl::Time dated = absl::Now() - (rounds + kSmallRounds) * kRoundLength;
+    Report(dated += kRoundLength, /*one_in=*/1);
+    Replan("Round 1");
     Connect();
     std::vector<std::jthread> clients;
     clients.emplace_back([this] { Query(); });
     clients.emplace_back([this] { HintAndPurge(); });
     if (!nodes_.empty()) StartNodes(clients);
 
-    absl::Time dated = absl::Now() - (rounds + kSmallRounds) * kRoundLength;
     // Each round is planned while the next one's samples arrive.
     std::jthread planning;
-    for (int round = 1; round <= rounds; ++round) {
+    for (int round = 2; round <= rounds; ++round) {
       Report(dated += kRoundLength, /*one_in=*/1);
       if (planning.joinable()) planning.join();
       planning = std::jthread([this, round] { Replan(absl::StrCat("Round ", round)); });
@@ -198,10 +201,10 @@ class Soak {
     results_.Note(edge::Connection(leader()).Call(v1::ReplanRequest(), response, absl::Hours(1)));
     replanning_ = false;
     const absl::Time ended = absl::Now();
-    AwaitVersion(response.plan_version());
-    results_.Time("From the end of a round until every agent has it", ended);
     std::cout << absl::StreamFormat("%s took %.2f s", title, absl::ToDoubleSeconds(ended - began))
               << std::endl;
+    AwaitVersion(response.plan_version());
+    results_.Time("From the end of a round until every agent has it", ended);
   }
 
   // Makes a call that publishes a version, and times it until every agent has that.
@@ -334,7 +337,7 @@ absl::Status RunSoak(const std::vector<std::string>& arguments) {
   size_t origins = 0;
   int rounds = 0;
   if (arguments.size() < 6 || !absl::SimpleAtoi(arguments[2], &origins) ||
-      !absl::SimpleAtoi(arguments[3], &rounds) || origins == 0 || rounds < 1) {
+      !absl::SimpleAtoi(arguments[3], &rounds) || origins == 0 || rounds < 2) {
     return BadInput("usage: soak_load FOLDER RANGES ORIGINS ROUNDS TOKEN LEADER [FOLLOWER...]");
   }
   std::vector<edge::ConnectionOptions> replicas;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "base/net/tcp.h"
@@ -41,12 +42,15 @@ cache_status {cache_status}
 // The plugin's headers, by name.
 using PluginReport = std::map<std::string, std::string>;
 
-// Returns whether proxy.config.http.server_ports has `port`, with TLS or without as `tls` says.
-bool ListensOn(string_view ports, uint16_t port, bool tls) {
+// Returns whether proxy.config.http.server_ports has the node's port, for its address's family,
+// with TLS or without as `tls` says.
+bool ListensOn(string_view ports, const Backend& node, bool tls) {
   for (const string_view listener : absl::StrSplit(ports, absl::ByAnyChar(" ,"))) {
     const std::vector<std::string> words = absl::StrSplit(listener, ':');
-    if (std::ranges::count(words, absl::StrCat(port)) > 0 &&
-        (std::ranges::count(words, "ssl") > 0) == tls)
+    const bool ipv6 =
+        std::ranges::count(words, "ipv6") > 0 || absl::StrContains(listener, "ip-in=[");
+    if (std::ranges::count(words, absl::StrCat(node.port)) > 0 &&
+        (std::ranges::count(words, "ssl") > 0) == tls && ipv6 != node.address.is_v4())
       return true;
   }
   return false;
@@ -124,10 +128,11 @@ class TrafficServer final : public Cache {
     ASSIGN_OR_RETURN(PluginReport report, Ask());
     ConfigWarnings found = {TierCertificateWarnings(config_, absl::Now())};
     const bool tls = config_.render.tier_tls();
-    if (view.self && !ListensOn(report[plugin::kPortsField], view.self->backend.port, tls)) {
+    if (view.self && !ListensOn(report[plugin::kPortsField], view.self->backend, tls)) {
       found.notes.push_back(absl::StrCat(
           "Traffic Server does not listen for its peers: proxy.config.http.server_ports needs ",
-          view.self->backend.port, tls ? ":ssl" : ", with no :ssl"));
+          view.self->backend.port, view.self->backend.address.is_v4() ? "" : ":ipv6",
+          tls ? ":ssl" : ", with no :ssl"));
     }
     return found;
   }

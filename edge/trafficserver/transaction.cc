@@ -177,8 +177,10 @@ int Transaction::OnPostRemap() {
 }
 
 void Transaction::SetCacheKey() {
-  // Without the client's Host, the key has only the origin's name, which two sites may share.
-  const bool names_site = SettingOf(txn_, TS_CONFIG_URL_REMAP_PRISTINE_HOST_HDR) != 0;
+  // Without the client's Host, the key has only the origin's name, which two sites may share. So
+  // has a key that another plugin makes while the request is under the rule that all sites share.
+  const bool names_site =
+      !skips_rules() && SettingOf(txn_, TS_CONFIG_URL_REMAP_PRISTINE_HOST_HDR) != 0;
   if (!names_site || request_->generation.size > 0) {
     std::string text(View(request_->hostname));
     text.append(" ").append(View(request_->generation));
@@ -343,8 +345,8 @@ void Transaction::DecideOnStoring(int status, Fields reply) {
   } else if (was_uncacheable) {
     TSHttpTxnCntlSet(txn_, TS_HTTP_CNTL_SERVER_NO_STORE, false);
   }
-  if (status != TS_HTTP_STATUS_PARTIAL_CONTENT && status < TS_HTTP_STATUS_INTERNAL_SERVER_ERROR)
-    uncacheable_urls.Note(url_hash_, TSHttpTxnIsCacheable(txn_, nullptr, nullptr) != 0);
+  shows_cacheability_ =
+      status != TS_HTTP_STATUS_PARTIAL_CONTENT && status < TS_HTTP_STATUS_INTERNAL_SERVER_ERROR;
 }
 
 // Of several fields with one name, the first counts.
@@ -392,6 +394,9 @@ void Transaction::OnSendReply() {
   Header reply(txn_, TSHttpTxnClientRespGet);
   if (!reply.exists()) return;
   if (fetch_) fetch_->OnSendReply();
+  // Only now have a remap rule's plugins had their turn to give the reply a lifetime.
+  if (shows_cacheability_)
+    uncacheable_urls.Note(url_hash_, TSHttpTxnIsCacheable(txn_, nullptr, nullptr) != 0);
   const uptier_lookup lookup = LookupOf(reply.status());
   const uptier_provenance provenance = ProvenanceOf(lookup);
   if (provenance == UPTIER_NO_ANSWER && fetch_->has_timed_out())

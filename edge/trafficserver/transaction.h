@@ -75,6 +75,7 @@ class Transaction {
   bool may_serve_stale_ = false;
   bool got_stale_copy_ = false;  // From a peer.
   bool had_interim_reply_ = false;
+  bool shows_cacheability_ = false;  // The reply tells whether its URL can be stored.
   // The object's fields that uptier_reply_to_peer reads, which a 304 of Traffic Server's lacks.
   Lines for_peer_;
   uptier_answer answer_ = {};

@@ -16,6 +16,7 @@ from lab.load import fresh_prefix
 from lab.node import TIER_PORT
 
 BLOG, MOVED, UNRULED = "blog.example", "moved.example", "unruled.example"
+KEPT = "kept.example"
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +33,7 @@ def fleet():
         for node in (fleet.edge, fleet.upper):
             trafficserver_config.append(node.runroot, "remap.config", rules)
         add_logging(fleet.edge)
+        add_other_plugins(fleet)
         fleet.start_nodes()
         yield fleet
 
@@ -42,6 +44,17 @@ def add_logging(node):
     (node.runroot / "etc/logging.yaml").write_text(lines)
     flushing = "CONFIG proxy.config.log.max_secs_per_buffer INT 1\n"
     trafficserver_config.append(node.runroot, "records.config", flushing)
+
+
+def add_other_plugins(fleet):
+    """A global cachekey in sites mode, and a rule whose plugin gives replies a lifetime."""
+    modules = "/usr/lib/trafficserver/modules"
+    append = trafficserver_config.append
+    append(fleet.fallback.runroot, "plugin.config", f"{modules}/cachekey.so --sort-params=true\n")
+    rewrite = 'cond %{READ_RESPONSE_HDR_HOOK}\nset-header Cache-Control "max-age=600"\n'
+    append(fleet.upper.runroot, "lifetime.conf", rewrite)
+    plugin = f"@plugin={modules}/header_rewrite.so @pparam=lifetime.conf"
+    append(fleet.upper.runroot, "remap.config", f"map http://{KEPT}/ http://{KEPT}/ {plugin}\n")
 
 
 def serve(fleet, hostname, *rest):
@@ -122,6 +135,25 @@ def test_the_doctor_finds_that_a_peer_does_not_know_this_address(fleet):
 
     assert "is let in by 2 peers" in doctor(fleet.edge.host)
     assert "does not take this node for a peer" in doctor(fleet.add_host())
+
+
+def result_at(node, hostname, path):
+    return node.get(hostname, path).headers["Cache-Status"].split(", ")[-1].split("; ")[1]
+
+
+def test_sites_share_no_object_under_a_plugin_that_sets_the_key(fleet):
+    path = fresh_prefix()
+    for hostname in ("one.example", "two.example"):
+        serve(fleet, hostname)
+        assert [result_at(fleet.fallback, hostname, path) for _ in "12"] == ["fwd=miss", "hit"]
+
+
+def test_a_lifetime_from_a_rules_plugin_counts_after_a_purge_too(fleet):
+    serve(fleet, KEPT)
+    path = "/status/200" + fresh_prefix()
+    for _ in range(2):
+        assert [result_at(fleet.upper, KEPT, path) for _ in "12"] == ["fwd=miss", "hit"]
+        fleet.purge("--hostname", KEPT, "--zone", "shop")
 
 
 def test_origins_are_verified_and_each_gets_its_own_sni(fleet):

@@ -43,12 +43,15 @@ TEST_F(TrafficServerCacheTest, FilesThatThePluginRefusesAreAtFault) {
 }
 
 TEST_F(TrafficServerCacheTest, WarnsUnlessTheTierPortIsOpenInTheRightWay) {
-  const auto warnings = [&](const std::string& ports) {
+  const auto warnings = [&](const std::string& ports, const char* ip = "192.0.2.1") {
     return Answering("Uptier-Rule: 1\r\nUptier-Ports: " + ports + "\r\n")
-        ->FindConfigWarnings({.self = Peer{.backend = {.port = 7443}}})
+        ->FindConfigWarnings({.self = Peer{.backend = {Ip(ip), 7443}}})
         ->notes.size();
   };
-  EXPECT_EQ(warnings("8080,ipv6:7443"), 0);
+  EXPECT_EQ(warnings("8080,ipv4:7443"), 0);
+  EXPECT_EQ(warnings("8080,ipv6:7443"), 1);
+  EXPECT_EQ(warnings("8080,ipv6:7443", "2001:db8::1"), 0);
+  EXPECT_EQ(warnings("8080 7443", "2001:db8::1"), 1);
   EXPECT_EQ(warnings("8080 17443"), 1);
   EXPECT_EQ(warnings("8080 7443:ssl"), 1);
 }

@@ -20,7 +20,7 @@ TEST(WithUptiersLines, AddsEachLineOnceAndKeepsTheRest) {
   EXPECT_EQ(WithUptiersLines(before, "/state", 9443).value(), after);
   EXPECT_THAT(WithUptiersLines(after, "/state", 9443).value(), testing::IsEmpty());
   EXPECT_EQ(WithUptiersLines({}, "/state", 7443)->at("records.config"),
-            Ports("8080 8080:ipv6 7443:ssl"));
+            Ports("8080 8080:ipv6 7443:ssl 7443:ipv6:ssl"));
 }
 
 TEST(WithUptiersLines, LeavesALineThatIsInTheWayToTheOperator) {
