@@ -112,7 +112,8 @@ def test_a_watcher_takes_no_thread(service):
         version = int(service.ok("PUT", "/v1/drains/NRT")["plan_version"])
         for watcher in watchers:
             watcher.catch_up(version)
-        assert threads() < before + 8
+        # Each grpcurl also keeps a reflection stream open, and that does hold a thread.
+        assert threads() - before < 1.5 * len(watchers)
     service.ok("DELETE", "/v1/drains/NRT")
 
 

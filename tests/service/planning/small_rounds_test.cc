@@ -61,11 +61,6 @@ class SmallRoundsTest : public ProbedServiceTest, public testing::WithParamInter
     return samples;
   }
 
-  static void EndRound(TestService& one, std::span<const RawSample> samples, absl::Time now) {
-    static_cast<const api::ProbeParts&>(one.parts()).sample_buffer.Add(samples, now);
-    one.Ok("POST /v1/replan");
-  }
-
   static void ExpectTheSame(const Plan& a, const Plan& b) {
     ASSERT_TRUE(SayTheSame(a.measurements().probes(), b.measurements().probes()));
     ASSERT_THAT(ChangedAddresses(a.choices(), b.choices()), testing::IsEmpty());
@@ -122,16 +117,18 @@ TEST_P(SmallRoundsTest, GiveWhatFullRoundsDo) {
     clock.Advance(absl::Minutes(14));
     std::vector<RawSample> samples = Draw(one_in);
     const std::shared_ptr<const Plan> before = plan();
-    EndRound(service, samples, clock.Now());
+    const auto end_round = [&](TestService& one) {
+      if (round == 3 || round == 6)
+        one.Ok(round == 3 ? "PUT /v1/drains/ORD" : "DELETE /v1/drains/ORD");
+      static_cast<const api::ProbeParts&>(one.parts()).sample_buffer.Add(samples, clock.Now());
+      one.Ok("POST /v1/replan");
+    };
+    end_round(service);
     {
       const OneProcessor one;
       restarted.Start();
       std::ranges::shuffle(samples, random);
-      EndRound(restarted, samples, clock.Now());
-    }
-    for (const TestService* both : {&service, &restarted}) {
-      if (round == 3 || round == 6)
-        both->Ok(round == 3 ? "PUT /v1/drains/ORD" : "DELETE /v1/drains/ORD");
+      end_round(restarted);
     }
     ExpectTheSame(*plan(), *restarted.service().plan());
     ExpectEveryChangeFound(*before, *plan());
