@@ -17,7 +17,9 @@ class SampleWindowTest : public testing::Test {
   }
 
   Aggregate At(int time) { return window.Summarize(absl::FromUnixSeconds(time)); }
-  ProbeSummary SummaryAt(int time) { return At(time).addresses.at(0).summaries.Unpack().ToVector().at(0); }
+  ProbeSummary SummaryAt(int time) {
+    return At(time).addresses.at(0).summaries.Unpack().ToVector().at(0);
+  }
 
   SampleWindow window;
 };

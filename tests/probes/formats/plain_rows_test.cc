@@ -16,9 +16,10 @@ using PlainRowsTest = ProbeFileTest;
 TEST_F(PlainRowsTest, StopsAtTheFirstRowThatIsNotPlain) {
   using enum PlainRows::Field;
   const std::string plain = "A,192.0.2.1,1.5,60,\r\n";
-  for (const char* other :
-       {"\"A\",192.0.2.1,1,60,", "C,192.0.2.1,1,60,", "A,B,1,60,", "A,0.0.0.0,1,60,",
-        "A,192.0.2.1,1e1,60,", "A,192.0.2.1,1,60.5,", "A,192.0.2.1,1,60,shop", "A,192.0.2.1", "A,192.0.2.1,1.2.3,60,", "A,192.0.2.1,.,60,", "A,192.0.2.1,600001,60,", "A\r,192.0.2.1,1,60,"}) {
+  for (const char* other : {"\"A\",192.0.2.1,1,60,", "C,192.0.2.1,1,60,", "A,B,1,60,",
+                            "A,0.0.0.0,1,60,", "A,192.0.2.1,1e1,60,", "A,192.0.2.1,1,60.5,",
+                            "A,192.0.2.1,1,60,shop", "A,192.0.2.1", "A,192.0.2.1,1.2.3,60,",
+                            "A,192.0.2.1,.,60,", "A,192.0.2.1,600001,60,", "A\r,192.0.2.1,1,60,"}) {
     RecordingClock clock;
     const LinesTaken taken = PlainRows(pops, clock)
                                  .Take(plain + other + "\n" + plain, 1,
@@ -34,8 +35,9 @@ TEST_F(PlainRowsTest, GivesWhatTheGeneralReaderDoes) {
   for (int i = 0; i < 50'000; ++i) {
     const std::string pop = random() % 2 == 0 ? "A" : "B";
     const uint32_t number = random();
-    const std::string rest = absl::StrCat(",192.0.2.", i / 3 % 200, ",", number % 300, ".",
-                                          absl::StrCat(number).substr(0, number % 9), ",", i / 20, "\n");
+    const std::string rest =
+        absl::StrCat(",192.0.2.", i / 3 % 200, ",", number % 300, ".",
+                     absl::StrCat(number).substr(0, number % 9), ",", i / 20, "\n");
     rows[0] += pop + rest;
     rows[1] += "\"" + pop + "\"" + rest;
   }
