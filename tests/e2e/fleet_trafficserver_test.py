@@ -153,7 +153,7 @@ def test_a_lifetime_from_a_rules_plugin_counts_after_a_purge_too(fleet):
     path = "/status/200" + fresh_prefix()
     for _ in range(2):
         assert [result_at(fleet.upper, KEPT, path) for _ in "12"] == ["fwd=miss", "hit"]
-        fleet.cli("purge", "--hostname", KEPT, "--zone", "shop")
+        fleet.cli("purge", "--hostname", KEPT, "--zone", "kept")
         fleet.settle()
 
 
