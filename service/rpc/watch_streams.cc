@@ -46,6 +46,7 @@ class WatchStreams::Stream final : public Reactor {
     if (!watcher_) return all_.opening_;
     return watcher_->follows_addresses() ? all_.address_watchers_ : all_.agents_;
   }
+  const std::string& pop() const { return pop_; }
   bool in_update() const { return watcher_ && watcher_->in_update(); }
 
   // These two are guarded by `all_.mutex_` while the stream is idle.
@@ -74,6 +75,7 @@ class WatchStreams::Stream final : public Reactor {
           !grpc::SerializationTraits<v1::WatchRequest>::Deserialize(&buffer_, &request).ok())
         return BadInput("the request is missing or malformed");
       ASSIGN_OR_RETURN(watcher_, api::Watcher::Open(all_.updates_, *caller_, request));
+      pop_ = request.pop().empty() ? caller_->subject : request.pop();
       Resume(true);
       return absl::OkStatus();
     }
@@ -124,6 +126,7 @@ class WatchStreams::Stream final : public Reactor {
   std::optional<Caller> caller_;
   std::unique_ptr<Streams::Ticket> ticket_;
   std::optional<api::Watcher> watcher_;
+  std::string pop_;
   grpc::ByteBuffer buffer_;
   bool transferred_ = false;  // The last read or write succeeded.
   bool cancelled_ = false;    // Guarded by `all_.mutex_`.
@@ -193,6 +196,9 @@ void WatchStreams::WakeOnChanges() {
     }
     closing = port_.closing.HasBeenNotified();
     const absl::MutexLock lock(&mutex_);
+    // A PoP's streams take their turns together. Otherwise the plan would have moved on between
+    // them, and they could share no update.
+    if (changed) idle_.sort([](const Stream* a, const Stream* b) { return a->pop() < b->pop(); });
     for (size_t woken = 0; !idle_.empty() && (changed || closing || woken < kIdleStreamsChecked);
          ++woken)
       Wake(*idle_.front());

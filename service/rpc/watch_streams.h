@@ -53,7 +53,7 @@ class WatchStreams {
   Queue opening_;
   Queue agents_;
   Queue address_watchers_;
-  std::list<Stream*> idle_ ABSL_GUARDED_BY(mutex_);  // The longest idle comes first.
+  std::list<Stream*> idle_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<std::jthread> threads_;
 };
