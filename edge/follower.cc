@@ -54,6 +54,7 @@ absl::Status Follower::WatchOnce() {
   request.set_sites(true);
   request.set_skip_addresses(scope_ == Scope::kSites);
   request.set_purge_logs(scope_ == Scope::kSites);
+  request.set_fleet_states(true);
 
   v1::WatchResponse update;
   return connection_.Watch(request, [&](const v1::WatchResponse& chunk) {

@@ -34,6 +34,20 @@ std::shared_ptr<const v1::Site> Updated(const v1::Site* held, v1::Site site) {
   return std::make_shared<const v1::Site>(site);  // A copy frees what was cleared.
 }
 
+v1::Fleet Updated(v1::Fleet held, const v1::Fleet& update) {
+  if (!update.states_only()) return update;
+  absl::flat_hash_map<std::string, v1::Fleet::Node> states;
+  for (const v1::Fleet::Node& node : update.nodes()) states[node.name()] = node;
+  for (v1::Fleet::Node& node : *held.mutable_nodes()) {
+    const auto state = states.find(node.name());
+    node.set_drained(state != states.end() && state->second.drained());
+    node.set_out(state != states.end() && state->second.out());
+  }
+  held.set_pop(update.pop());
+  held.set_orders(update.orders());
+  return held;
+}
+
 }  // namespace
 
 bool HeldPlan::CanApply(const v1::WatchResponse& update) const {
@@ -50,7 +64,7 @@ std::vector<v1::Origin> HeldPlan::Apply(const v1::WatchResponse& update) {
   if (update.snapshot()) *this = {};
   version = update.plan_version();
   state_id = update.state_id();
-  if (update.has_fleet()) fleet = update.fleet();
+  if (update.has_fleet()) fleet = Updated(std::move(fleet), update.fleet());
 
   for (const std::string& hostname : update.removed_hostnames()) sites.erase(hostname);
   for (const v1::Site& site : update.sites()) {

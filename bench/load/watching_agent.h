@@ -29,6 +29,7 @@ class WatchingAgent final : private grpc::ClientBidiReactor<grpc::ByteBuffer, gr
     request.set_sites(true);
     request.set_skip_addresses(true);
     request.set_purge_logs(true);
+    request.set_fleet_states(true);
     const grpc::Slice bytes(request.SerializeAsString());
     request_ = grpc::ByteBuffer(&bytes, 1);
 

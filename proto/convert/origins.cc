@@ -12,6 +12,26 @@
 #include "proto/convert/model/message_fields.h"
 
 namespace uptier {
+namespace {
+
+v1::Fleet FleetWithNodes(const Plan& plan, PopId edge, bool states_only) {
+  v1::Fleet fleet;
+  fleet.set_pop(std::string(plan.pops().NameOf(edge)));
+  fleet.set_orders(OverridesFingerprint(plan));
+  fleet.set_states_only(states_only);
+  for (const auto& [name, node] : plan.deployment().nodes) {
+    const bool is_sick = plan.health().sick_nodes.contains(name);
+    const bool is_out = is_sick || plan.IsOut(plan.pops().Find(node.pop), edge);
+    if (states_only && !node.drained && !is_out) continue;
+    v1::Fleet::Node& added = *fleet.add_nodes();
+    WriteNodeFields(node, added);
+    if (is_sick) added.set_drained(true);
+    added.set_out(is_out);
+  }
+  return fleet;
+}
+
+}  // namespace
 
 uint64_t OverridesFingerprint(const Plan& plan) {
   uint64_t digest = 0;
@@ -140,18 +160,13 @@ v1::Site SiteToProto(const NamedOrigin& origin, const Plan& plan, PopId edge,
 }
 
 v1::Fleet FleetToProto(const Plan& plan, PopId edge) {
-  v1::Fleet fleet;
-  fleet.set_pop(std::string(plan.pops().NameOf(edge)));
-  for (const auto& [name, node] : plan.deployment().nodes) {
-    v1::Fleet::Node& added = *fleet.add_nodes();
-    WriteNodeFields(node, added);
-    const bool is_sick = plan.health().sick_nodes.contains(name);
-    if (is_sick) added.set_drained(true);
-    added.set_out(is_sick || plan.IsOut(plan.pops().Find(node.pop), edge));
-  }
+  v1::Fleet fleet = FleetWithNodes(plan, edge, /*states_only=*/false);
   *fleet.mutable_address_rules() = ToProto(plan.deployment().Guard());
-  fleet.set_orders(OverridesFingerprint(plan));
   return fleet;
+}
+
+v1::Fleet FleetStatesToProto(const Plan& plan, PopId edge) {
+  return FleetWithNodes(plan, edge, /*states_only=*/true);
 }
 
 }  // namespace uptier

@@ -26,6 +26,8 @@ v1::PurgeLog PurgeLogToProto(const NamedOrigin& origin, uint64_t since);
 PurgeLog FromProto(const v1::PurgeLog& message);
 
 v1::Fleet FleetToProto(const Plan& plan, PopId edge);
+// Returns the same in the form of Fleet.states_only.
+v1::Fleet FleetStatesToProto(const Plan& plan, PopId edge);
 
 // Returns Fleet.orders: a hash of the drains, pins, health and cut-over. An agent applies a version
 // at once if this has changed.

@@ -115,6 +115,7 @@ absl::StatusOr<Watcher> Watcher::Open(SharedUpdates& updates, const Caller& call
                            .sites = request.sites(),
                            .skip_addresses = request.skip_addresses(),
                            .purge_logs = request.purge_logs(),
+                           .fleet_states = request.fleet_states(),
                            .state_id = state_id,
                            .version = from_elsewhere ? 0 : request.since_version()});
 }

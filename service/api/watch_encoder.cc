@@ -1,5 +1,8 @@
 #include "service/api/watch_encoder.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include "proto/convert/convert.h"
 #include "proto/convert/origins.h"
 
@@ -11,6 +14,17 @@ constexpr size_t kEntriesPerChunk = 1000;
 // A site with many purges is large, and clients commonly take 4 MB in a message. A site that is
 // larger than this has a chunk to itself.
 constexpr size_t kSiteBytesPerChunk = size_t{1} << 20;
+
+// Returns whether the two have the same address rules, and the same nodes, drained or not.
+bool HaveTheSameNodes(const Deployment& a, const Deployment& b) {
+  const auto is_the_same = [](Node one, const Node& other) {
+    one.drained = other.drained;
+    return one == other;
+  };
+  return &a == &b || (a.allowed_ranges == b.allowed_ranges && a.fleet_ranges == b.fleet_ranges &&
+                      std::ranges::equal(std::views::values(a.nodes), std::views::values(b.nodes),
+                                         is_the_same));
+}
 
 }  // namespace
 
@@ -53,10 +67,14 @@ void WatchEncoder::Complete(v1::WatchResponse& chunk) {
   if (!state_.sites) return;
   state_.overrides_fingerprint = OverridesFingerprint(plan_);
   state_.deployment = plan_.overrides().deployment;
-  if (update_->snapshot || state_.overrides_fingerprint != before.overrides_fingerprint ||
-      before.deployment == nullptr ||
-      (before.deployment != state_.deployment && *before.deployment != *state_.deployment)) {
+  if (update_->snapshot || before.deployment == nullptr) {
     *chunk.mutable_fleet() = FleetToProto(plan_, edge_);
+  } else if (state_.overrides_fingerprint != before.overrides_fingerprint ||
+             (before.deployment != state_.deployment && *before.deployment != *state_.deployment)) {
+    *chunk.mutable_fleet() =
+        state_.fleet_states && HaveTheSameNodes(*before.deployment, *state_.deployment)
+            ? FleetStatesToProto(plan_, edge_)
+            : FleetToProto(plan_, edge_);
   }
 }
 

@@ -21,6 +21,7 @@ struct WatchState {
   bool sites = false;
   bool skip_addresses = false;
   bool purge_logs = false;
+  bool fleet_states = false;
   std::string state_id;
 
   uint64_t version = 0;  // 0 if it has no plan.

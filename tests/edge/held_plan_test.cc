@@ -50,6 +50,18 @@ TEST_F(HeldPlanTest, ADeltaKeepsWhatItDoesNotNameAndReturnsWhatItRemoved) {
   EXPECT_THAT(plan.sites, IsEmpty());
 }
 
+TEST_F(HeldPlanTest, AFleetOfStatesChangesTheNodesThatAreHeld) {
+  plan.Apply(FromText(R"(fleet { pop: "FRA" orders: 1 address_rules { own: "192.0.2.0/24" }
+      nodes { name: "a" port: 1 drained: true out: true } nodes { name: "b" port: 2 } })"));
+  plan.Apply(FromText(
+      R"(fleet { pop: "FRA" orders: 2 states_only: true nodes { name: "b" out: true } })"));
+  EXPECT_EQ(plan.fleet.DebugString(),
+            FromText(R"(fleet { pop: "FRA" orders: 2 address_rules { own: "192.0.2.0/24" }
+                nodes { name: "a" port: 1 } nodes { name: "b" port: 2 out: true } })")
+                .fleet()
+                .DebugString());
+}
+
 TEST_F(HeldPlanTest, LoadsWhatWasSavedForTheSamePopInTheSameFormat) {
   EXPECT_TRUE(absl::IsNotFound(LoadSavedPlan(file, "FRA").status()));
   ASSERT_OK(SavePlan(plan, file));

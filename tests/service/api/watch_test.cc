@@ -67,6 +67,27 @@ TEST_F(WatchApi, SitesGoOnlyToThoseWhoAskAndTheFleetOnlyWhenItChanges) {
   EXPECT_EQ(chunks[2].fleet().nodes_size(), 1);
 }
 
+TEST_F(WatchApi, ANodesDrainSendsNoSiteAndOnlyThoseWhoAskGetJustItsState) {
+  ASSERT_EQ(Register("shop", kShop, "192.0.2.7").status, 200);
+  service.Ok("POST /v1/nodes?pop=FRA&ip=198.51.100.1&node=a");
+  service.Ok("POST /v1/nodes?pop=FRA&ip=198.51.100.2&node=b");
+  const auto chunks = Watch(R"({"pop": "FRA", "sites": true, "fleet_states": true})",
+                            {[&] { service.Ok("PUT /v1/nodes/b/drain"); },
+                             [&] { service.Ok("POST /v1/nodes?pop=FRA&ip=198.51.100.3"); }});
+  ASSERT_THAT(chunks, SizeIs(3));
+  EXPECT_FALSE(chunks[0].fleet().states_only());
+  EXPECT_TRUE(chunks[1].fleet().states_only());
+  ASSERT_EQ(chunks[1].fleet().nodes_size(), 1);
+  EXPECT_EQ(chunks[1].fleet().nodes(0).name(), "b");
+  EXPECT_FALSE(chunks[2].fleet().states_only());
+  EXPECT_EQ(chunks[2].fleet().nodes_size(), 3);
+  EXPECT_EQ(chunks[1].sites_size() + chunks[2].sites_size(), 0);
+
+  const auto released =
+      Watch(R"({"pop": "FRA", "sites": true})", {[&] { service.Ok("PUT /v1/nodes/a/drain"); }});
+  EXPECT_EQ(released.at(1).fleet().nodes_size(), 3);
+}
+
 TEST_F(WatchApi, AZoneMayNotWatch) {
   api::SharedUpdates updates(service.parts());
   EXPECT_TRUE(
