@@ -80,6 +80,7 @@ bool HubsMayDiffer(const Plan& before, const Plan& after, const Decision& decisi
 struct WholeKinds {
   bool named;
   bool with_parents;
+  bool with_placed_backends;
 };
 
 PlanDiff CompareOrigins(const Plan& before, const Plan& after, std::span<const OriginId> origins,
@@ -96,7 +97,8 @@ PlanDiff CompareOrigins(const Plan& before, const Plan& after, std::span<const O
     // The usual tiers decide who may connect to an origin that is upper tiers only.
     if (moved ||
         (origin.named() &&
-         (all.named || was.usual != is.usual || HubsMayDiffer(before, after, is))) ||
+         (all.named || was.usual != is.usual || HubsMayDiffer(before, after, is) ||
+          (is.basis == Basis::kBackendProbe && all.with_placed_backends))) ||
         (is.basis == Basis::kParent && all.with_parents) ||
         Description(was, before) != Description(is, after) ||
         before.Lists(origin) != after.Lists(origin) || spread_routes.Differ(was.tiers, is.tiers) ||
@@ -116,12 +118,14 @@ void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId>
                 size_t max_moves, PlanDiff& diff) {
   // An edge's own decision for a named origin may change while DecideAt(kNoPop) does not: where its
   // PoP is cut over ahead of the rest, or has hand-picked parents of its own.
-  const WholeKinds all = {.named = &before.pops() != &after.pops() ||
-                                   before.deployment() != after.deployment() ||
-                                   !after.deployment().cutover.pops.empty() ||
-                                   SpreadOrder(before) != SpreadOrder(after),
-                          .with_parents = before.overrides().down != after.overrides().down ||
-                                          before.health() != after.health()};
+  const Deployment& was = before.deployment();
+  const Deployment& is = after.deployment();
+  const WholeKinds all = {
+      .named = &before.pops() != &after.pops() || was.cutover != is.cutover ||
+               !is.cutover.pops.empty() || was.sealed_contours != is.sealed_contours,
+      .with_parents = before.overrides().down != after.overrides().down ||
+                      before.health() != after.health() || was.nodes != is.nodes,
+      .with_placed_backends = SpreadOrder(before) != SpreadOrder(after)};
   // Batches bound the moves that are described, only to be dropped as too many.
   constexpr size_t kOriginsPerBatch = 65536;
   while (!origins.empty()) {
