@@ -18,8 +18,8 @@ namespace uptier::api {
 namespace {
 
 constexpr char kLacksWithoutModule[] =
-    "it reloads for changes, purges the hostname for a prefix or tag purge or past 1,000 URLs, "
-    "purges hard for soft, and serves no wildcard";
+    "nginx or Varnish reloads for changes, purges the hostname for a prefix or tag purge or past "
+    "1,000 URLs, purges hard for soft, and serves no wildcard; Traffic Server is not steered";
 
 absl::Status EditNode(const OperatorParts& parts, const Caller& caller, const std::string& action,
                       const std::string& name, auto& response,
