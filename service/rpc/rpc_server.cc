@@ -21,6 +21,8 @@ constexpr int kLeastClientPingMs = 5'000;
 constexpr int kIdleMs = 300'000;
 constexpr int kHandshakeMs = 10'000;
 constexpr size_t kBufferBytes = size_t{1} << 30;
+// By default gRPC keeps two idle threads, and under load would start and end one for most calls.
+constexpr int kIdleThreadsKept = 32;
 
 std::shared_ptr<grpc::ServerCredentials> MakeCredentials(const TlsMaterial& tls) {
   if (tls.certificate.empty()) return grpc::InsecureServerCredentials();
@@ -46,6 +48,7 @@ void SetLimits(const ListenConfig& listen, grpc::ServerBuilder& builder) {
       .SetMaxThreads(static_cast<int>(
           std::min<int64_t>(ThreadedStreamLimit(listen) + listen.max_connections, INT32_MAX)));
   builder.SetResourceQuota(quota);
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kIdleThreadsKept);
   builder.SetMaxReceiveMessageSize(static_cast<int>(listen.max_body_bytes));
 
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
