@@ -75,6 +75,21 @@ bool HubsMayDiffer(const Plan& before, const Plan& after, const Decision& decisi
          before.HubsToward(upper_tier) != after.HubsToward(upper_tier);
 }
 
+// Returns whether an origin that is upper tiers only has other usual tiers, or other routes to
+// them. They decide who may connect to it, even during a failover or while it is on its parents.
+bool AccessDiffers(const Plan& before, const Plan& after, const OriginId& origin,
+                   SpreadRoutes& spread_routes) {
+  const NamedOrigin* named = after.overrides().origins.Find(origin);
+  if (named == nullptr || !named->registration.upper_tiers_only) return false;
+  const auto usual_in = [&](const Plan& plan) {
+    const Decision decision = plan.Decide(origin);
+    return decision.usual.value_or(decision.tiers);
+  };
+  const UpperTiers was = usual_in(before);
+  const UpperTiers is = usual_in(after);
+  return was != is || spread_routes.Differ(was, is);
+}
+
 // The kinds of entry that may differ at some edge although their decisions for no edge are the
 // same.
 struct WholeKinds {
@@ -94,10 +109,11 @@ PlanDiff CompareOrigins(const Plan& before, const Plan& after, std::span<const O
     const auto from = [&] { return NamedTiers::Of(was.tiers, before.pops()); };
     const auto to = [&] { return NamedTiers::Of(is.tiers, after.pops()); };
     const bool moved = same_pops ? was.tiers != is.tiers : from() != to();
-    // The usual tiers decide who may connect to an origin that is upper tiers only.
+    const bool hides_usual_tiers = is.basis == Basis::kParent || was.usual || is.usual;
     if (moved ||
         (origin.named() &&
-         (all.named || was.usual != is.usual || HubsMayDiffer(before, after, is) ||
+         (all.named || (hides_usual_tiers && AccessDiffers(before, after, origin, spread_routes)) ||
+          HubsMayDiffer(before, after, is) ||
           (is.basis == Basis::kBackendProbe && all.with_placed_backends))) ||
         (is.basis == Basis::kParent && all.with_parents) ||
         Description(was, before) != Description(is, after) ||

@@ -118,7 +118,7 @@ Deployment SomeDeployment(const Inventory& pops, std::mt19937& random) {
   return deployment;
 }
 
-TEST(Origins, WhenNodesChangeADiffHasEverySiteThatDiffersAtSomeEdge) {
+TEST(Origins, WhenNodesOrRegionPinsChangeADiffHasEverySiteThatDiffersAtSomeEdge) {
   Plan plan =
       WithTimings(kBackendInSingapore, "shop",
                   Scenario().Probe("192.0.2.1", kNearIad).Probe("192.0.2.2", kFromEverywhere))
@@ -133,7 +133,14 @@ TEST(Origins, WhenNodesChangeADiffHasEverySiteThatDiffersAtSomeEdge) {
   std::mt19937 random(1);
   int unsent = 0;
   for (int change = 0; change < 200; ++change) {
-    const Plan next = PlanWithDeployment(plan, SomeDeployment(plan.pops(), random));
+    Overrides overrides = plan.overrides();
+    if (change % 2 == 0) {
+      overrides.deployment =
+          std::make_shared<const Deployment>(SomeDeployment(plan.pops(), random));
+    } else {
+      overrides.region_pins["aws:us-east-1"] = {static_cast<PopId>(random() % plan.pops().size())};
+    }
+    const Plan next = plan.With(std::move(overrides), plan.version() + 1);
     const std::vector<OriginId> changed = DiffNamedOrigins(plan, next, 0).changed;
     for (const NamedOrigin& origin : origins) {
       if (std::ranges::count(changed, origin.id()) > 0) continue;
