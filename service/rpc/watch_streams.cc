@@ -1,6 +1,7 @@
 #include "service/rpc/watch_streams.h"
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
 
 #include "absl/time/clock.h"
@@ -64,6 +65,7 @@ class WatchStreams::Stream final : public Reactor {
     const grpc::Status status = port.Run(context_, admit, Authorizer::Call::kStream);
     if (!status.ok())
       return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+    transferred_ = false;
     StartRead(&buffer_);
     return absl::OkStatus();
   }
@@ -91,6 +93,7 @@ class WatchStreams::Stream final : public Reactor {
     ASSIGN_OR_RETURN(std::shared_ptr<const std::string> bytes, watcher_->Next());
     buffer_ = BufferOver(std::move(bytes));
     ticket_->set_writing(true);
+    transferred_ = false;
     StartWrite(&buffer_);
     return absl::OkStatus();
   }
@@ -104,7 +107,7 @@ class WatchStreams::Stream final : public Reactor {
   }
 
   void Resume(bool transferred) {
-    transferred_ = transferred;
+    transferred_.exchange(transferred);
     const absl::MutexLock lock(&all_.mutex_);
     all_.Enqueue(*this);
   }
@@ -128,8 +131,10 @@ class WatchStreams::Stream final : public Reactor {
   std::optional<api::Watcher> watcher_;
   std::string pop_;
   grpc::ByteBuffer buffer_;
-  bool transferred_ = false;  // The last read or write succeeded.
-  bool cancelled_ = false;    // Guarded by `all_.mutex_`.
+  // The last read or write succeeded. It is cleared before each and exchanged after, so that
+  // ThreadSanitizer, which cannot see into gRPC, sees one step ordered before the next.
+  std::atomic<bool> transferred_ = false;
+  bool cancelled_ = false;  // Guarded by `all_.mutex_`.
 };
 
 WatchStreams::WatchStreams(RpcPort& port) : port_(port), updates_(port.parts) {

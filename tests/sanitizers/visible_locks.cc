@@ -9,6 +9,14 @@ void __tsan_acquire(void* address);
 void __tsan_release(void* address);
 void AnnotateIgnoreReadsBegin(const char* file, int line);
 void AnnotateIgnoreReadsEnd(const char* file, int line);
+
+// Nor is gRPC instrumented, and its handovers between threads cannot be wrapped. They order a
+// server's start before its calls, and each operation of a callback stream before its completion.
+// A race within a reactor's own callbacks therefore goes unseen too.
+const char* __tsan_default_suppressions() {
+  return "race:uptier::RpcServer::Start\n"
+         "race:grpcpp/*callback\n";
+}
 }
 
 namespace {
@@ -91,6 +99,15 @@ bool WrappedAwaitWithTimeout(absl::Mutex* mutex, const absl::Condition& until,
                              absl::Duration timeout) {
   const Handover handover(mutex, mutex);
   return RealAwaitWithTimeout(mutex, until, timeout);
+}
+
+void RealCondWait(absl::CondVar* condition,
+                  absl::Mutex* mutex) asm("__real__ZN4absl7debian37CondVar4WaitEPNS0_5MutexE");
+void WrappedCondWait(absl::CondVar* condition,
+                     absl::Mutex* mutex) asm("__wrap__ZN4absl7debian37CondVar4WaitEPNS0_5MutexE");
+void WrappedCondWait(absl::CondVar* condition, absl::Mutex* mutex) {
+  const Handover handover(mutex, mutex);
+  RealCondWait(condition, mutex);
 }
 
 void RealNotify(absl::Notification* event) asm("__real__ZN4absl7debian312Notification6NotifyEv");
