@@ -53,6 +53,13 @@ def pause(pid: int) -> None:
     wait_for("a pause", lambda: not any(map(runs, Path(f"/proc/{pid}").glob("task/*/stat"))))
 
 
+def awaits_signals(pid: int) -> bool:
+    """Whether the process sleeps with no signal pending or blocked, as an idle nginx master does."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    status = dict(line.split(":\t", 1) for line in lines)
+    return status["State"][0] == "S" and int(status["ShdPnd"] + status["SigBlk"], 16) == 0
+
+
 def children_of(pid: int) -> list[int]:
     return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
 

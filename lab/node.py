@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lab import cache_configs, trafficserver_config
-from lab.hosts import Host, Program, events_in, wait_for
+from lab.hosts import Host, Program, awaits_signals, events_in, wait_for
 from lab.settings import Settings, to_toml
 
 CLIENT_PORT = 8080
@@ -194,9 +194,19 @@ class Node:
         return [pid for pid, title in titles.items() if title.endswith("worker process")]
 
     def wait_for_old_workers(self) -> None:
-        """After a reload, nginx's old workers go on accepting beside the new for 100 ms."""
-        most = cache_configs.NGINX_WORKERS
-        wait_for(f"{self.name}'s old workers", lambda: len(self.accepting_workers()) <= most)
+        """Waits until nginx has finished every reload that it was told of.
+
+        An nginx that has just started answers with the newest version, so the agent may confirm a
+        reload before it has begun. After one, old workers accept beside the new for 100 ms.
+        """
+
+        def finished() -> bool:
+            master = self.caches["nginx"].family()[:1]
+            most = cache_configs.NGINX_WORKERS
+            return all(map(awaits_signals, master)) and len(self.accepting_workers()) <= most
+
+        if "nginx" in self.caches:
+            wait_for(f"{self.name}'s old workers", finished)
 
     def wait_for_healthy_peers(self, dead: int = 0) -> None:
         """A Varnish that started before a peer takes it for dead until two probes succeed."""

@@ -6,6 +6,7 @@ import random
 import re
 import subprocess
 from collections import Counter
+from datetime import UTC, datetime
 from itertools import product
 
 import pytest
@@ -75,19 +76,22 @@ def test_compare_lists_what_would_move_and_the_page_stands_alone(tmp_path):
 
 def test_the_service_records_what_replays_and_a_restart_keeps_its_sticky_choices(tmp_path):
     flags = [*example(probes=None), "--record", tmp_path / "recorded"]
+    # Samples fall into rounds by their time, so untimed ones could lie across a quarter of an hour.
+    common = {"target": IP, "time": datetime.now(UTC).isoformat()}
     for rounds in ([(20, 21)], [(21, 19), (21, 19)]):
         with Service(tmp_path / "state", *flags) as service:
             for iad, ord_ in rounds:
                 samples = [{"pop": "IAD", "rtt_ms": iad}, {"pop": "ORD", "rtt_ms": ord_}]
                 samples += [{"pop": "SIN", "zone": "shop", "ttfb_ms": 0.1}, {"pop": "NOWHERE"}]
-                service.ok("POST", "/v1/probes", {"samples": [s | {"target": IP} for s in samples]})
+                service.ok("POST", "/v1/probes", {"samples": [s | common for s in samples]})
                 service.cli("replan")
                 assert service.tiers(IP) == "probe IAD ORD"
             said = " ".join(service.cli("explain", IP).stdout.split())
     assert re.search("ORD is 2.0 ms faster.*cache", said)
 
-    files = sorted((tmp_path / "recorded").iterdir())
-    assert [len(file.read_text().splitlines()) for file in files] == [2 + 3, 2 + 6]
+    # Each start begins a file, and so does midnight.
+    rows = [file.read_text().count(IP) for file in sorted((tmp_path / "recorded").iterdir())]
+    assert rows in ([3, 6], [3, 3, 3])
     assert origin_in(plan(*example(probes=tmp_path / "recorded")), IP, "shop")["primary"] == "ORD"
     assert replay(*example(probes=tmp_path / "recorded"))["origins"] == 1
 
