@@ -17,8 +17,8 @@ CLIENT_PORT = 8080
 TIER_PORT = 7443
 ORIGIN_TIMEOUT_SECONDS = 3
 
-# Each change of plan makes every Varnish compile its VCL twice, and optimising is most of that.
-QUICK_COMPILER = "exec gcc -O0 -pipe -pthread -fpic -shared -Wl,-x -o %o %s"
+# Each change of plan makes every Varnish compile its VCL twice. GCC would take most of the time.
+QUICK_COMPILER = "exec tcc -shared -o %o %s"
 
 # scripts/sanitize sets these: the modules' folder, and the runtime that they need.
 MODULES = os.environ.get("UPTIER_MODULES")

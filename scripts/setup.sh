@@ -16,7 +16,8 @@ BUILD_PACKAGES=(
 
 # shellcheck disable=SC2034  # The scripts that source this use it.
 LAB_PACKAGES=(
-  iproute2 nftables nginx openssl procps python3 trafficserver varnish vde-switch vde-wirefilter
+  iproute2 nftables nginx openssl procps python3 tcc trafficserver varnish vde-switch
+  vde-wirefilter
 )
 
 # shellcheck disable=SC2034  # The scripts that source this use it.

@@ -32,8 +32,7 @@ std::string PortsOf(string_view records) {
 }
 
 // Returns the options of each listener, such as {"443", "ssl"}.
-std::vector<LineWords> ListenersOf(string_view records) {
-  const std::string ports = PortsOf(records);
+std::vector<LineWords> ListenersOf(string_view ports) {
   std::vector<LineWords> listeners;
   for (const string_view listener : absl::StrSplit(ports, absl::ByAnyChar(" ,"), absl::SkipEmpty()))
     listeners.push_back(absl::StrSplit(listener, ':'));
@@ -58,15 +57,16 @@ std::string WithSitesRule(const std::string& text) {
 }
 
 absl::StatusOr<std::string> WithTierPort(const std::string& text, uint16_t port) {
-  for (const LineWords& options : ListenersOf(text)) {
+  const std::string ports = PortsOf(text);
+  for (const LineWords& options : ListenersOf(ports)) {
     if (std::ranges::count(options, absl::StrCat(port)) == 0) continue;
     if (std::ranges::count(options, "ssl") > 0) return text;
     return BadInput("records.config has the tier port, ", port, ", with no :ssl");
   }
   std::string wanted =
-      absl::StrCat("CONFIG ", kPortsRecord, " STRING ", PortsOf(text), " ", port, ":ssl");
+      absl::StrCat("CONFIG ", kPortsRecord, " STRING ", ports, " ", port, ":ssl");
   // A listener serves one family, and the node may be enrolled at an IPv6 address.
-  if (PortsOf(text).find("ipv6") != std::string::npos)
+  if (absl::StrContains(ports, "ipv6"))
     absl::StrAppend(&wanted, " ", port, ":ipv6:ssl");
   std::vector<string_view> lines = absl::StrSplit(text, '\n');
   const auto last = std::find_if(lines.rbegin(), lines.rend(), [](string_view line) {
@@ -102,7 +102,7 @@ std::optional<std::string> RecordOf(string_view records, string_view name) {
 }
 
 std::optional<Endpoint> PlainListenerOf(string_view records) {
-  for (const LineWords& options : ListenersOf(records)) {
+  for (const LineWords& options : ListenersOf(PortsOf(records))) {
     Endpoint listener = {"127.0.0.1"};
     bool plain = true;
     for (string_view option : options) {

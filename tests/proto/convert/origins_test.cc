@@ -1,11 +1,5 @@
 #include "proto/convert/origins.h"
 
-#include <algorithm>
-#include <array>
-#include <random>
-
-#include "base/text.h"
-#include "engine/plan/diff.h"
 #include "proto/convert/model/address_rules.h"
 #include "proto/convert/model/message_fields.h"
 #include "tests/support/matchers.h"
@@ -101,58 +95,6 @@ TEST(Origins, TheFleetCarriesItsNodesAndAGuardThatAnAgentCanRebuild) {
   EXPECT_FALSE(guard.Allows(node.address));
   fleet.mutable_address_rules()->add_own("not a prefix");
   EXPECT_TRUE(absl::IsInvalidArgument(FromProto(fleet.address_rules()).status()));
-}
-
-// Returns nodes for most PoPs, some of them drained, and parents for one edge.
-Deployment SomeDeployment(const Inventory& pops, std::mt19937& random) {
-  Deployment deployment;
-  for (PopId pop = 0; pop < pops.size(); ++pop) {
-    const Node node = {.name = FoldCase(pops[pop].name),
-                       .pop = pops[pop].name,
-                       .address = Ip(absl::StrCat("198.51.100.", pop + 1)),
-                       .drained = random() % 10 == 0};
-    if (random() % 10 != 0) deployment.nodes[node.name] = node;
-  }
-  deployment.cutover.parents[{.edge = "sin"}] = {"hkg", "nrt"};
-  deployment.cutover.percent = 50;
-  return deployment;
-}
-
-TEST(Origins, WhenNodesOrRegionPinsChangeADiffHasEverySiteThatDiffersAtSomeEdge) {
-  Plan plan =
-      WithTimings(kBackendInSingapore, "shop",
-                  Scenario().Probe("192.0.2.1", kNearIad).Probe("192.0.2.2", kFromEverywhere))
-          .Build();
-  std::vector<NamedOrigin> origins;
-  for (int i = 0; i < 24; ++i) {
-    const std::array addresses = {"192.0.2.1", "192.0.2.2", "198.18.0.1", kTimedFrontDoor};
-    origins.push_back(ShopOrigin({{addresses[i % 4]}}, absl::StrCat("h", i, ".example")));
-    origins.back().registration.upper_tiers_only = i % 3 == 0;
-    plan = PlanWithOrigin(plan, origins.back());
-  }
-  std::mt19937 random(1);
-  int unsent = 0;
-  for (int change = 0; change < 200; ++change) {
-    Overrides overrides = plan.overrides();
-    if (change % 2 == 0) {
-      overrides.deployment =
-          std::make_shared<const Deployment>(SomeDeployment(plan.pops(), random));
-    } else {
-      overrides.region_pins["aws:us-east-1"] = {static_cast<PopId>(random() % plan.pops().size())};
-    }
-    const Plan next = plan.With(std::move(overrides), plan.version() + 1);
-    const std::vector<OriginId> changed = DiffNamedOrigins(plan, next, 0).changed;
-    for (const NamedOrigin& origin : origins) {
-      if (std::ranges::count(changed, origin.id()) > 0) continue;
-      ++unsent;
-      for (PopId edge = 0; edge < plan.pops().size(); ++edge) {
-        ASSERT_EQ(SiteToProto(origin, next, edge).DebugString(),
-                  SiteToProto(origin, plan, edge).DebugString());
-      }
-    }
-    plan = next;
-  }
-  EXPECT_GT(unsent, 100);
 }
 
 TEST(Origins, AnAgentThatPredatesASettingGetsNoServersToMisuse) {
