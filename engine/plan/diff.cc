@@ -2,129 +2,28 @@
 
 #include <algorithm>
 #include <iterator>
-#include <map>
-#include <tuple>
 
 #include "base/parallel.h"
 #include "base/runs.h"
-#include "engine/plan/route.h"
+#include "engine/plan/entry_comparer.h"
 
 namespace uptier {
 namespace {
 
-// Tells whether any edge's route through a spread differs between two plans. The members of a
-// spread can stay the same while an edge's nearest two change.
-class SpreadRoutes {
- public:
-  SpreadRoutes(const Plan& before, const Plan& after) : before_(before), after_(after) {}
-
-  bool Differ(const UpperTiers& old_tiers, const UpperTiers& new_tiers) {
-    if (new_tiers.spread.empty() || &before_.measurements() == &after_.measurements()) return false;
-    const auto [known, is_new] = differ_.try_emplace(new_tiers.spread);
-    for (PopId edge = 0; is_new && !known->second && edge < after_.pops().size(); ++edge) {
-      const PopId old_edge = before_.pops().Find(after_.pops()[edge].name);
-      known->second = old_edge != kNoPop && NearestTwo(old_edge, old_tiers, before_) !=
-                                                NearestTwo(edge, new_tiers, after_);
-    }
-    return known->second;
-  }
-
- private:
-  static std::pair<string_view, string_view> NearestTwo(PopId edge, const UpperTiers& tiers,
-                                                        const Plan& plan) {
-    const Route route = RouteFrom(edge, tiers, plan.measurements());
-    return {plan.pops().NameOf(route.primary), plan.pops().NameOf(route.fallback)};
-  }
-
-  const Plan& before_;
-  const Plan& after_;
-  std::map<std::vector<PopId>, bool> differ_;
-};
-
-auto Description(const Decision& decision, const Plan& plan) {
-  return std::tuple(decision.basis, plan.catalogue().NameOf(decision.region),
-                    decision.anycast.verdict, decision.anycast.instances, decision.front_door,
-                    decision.hint_contradicted);
-}
-
-// Returns whether some edge has a cut to one of the decision's upper tiers. That edge has a route
-// of its own, which is sent again to be safe.
-bool CutFromSomeEdge(const Decision& decision, const Plan& plan) {
-  return std::ranges::any_of(plan.health().cuts, [&](const Cut& cut) {
-    const PopId pop = plan.pops().Find(cut.upper_tier);
-    return pop != kNoPop && decision.tiers.Has(pop);
-  });
-}
-
-// It decides which PoPs sample a placed origin: see miss_timing.h.
-const std::vector<PopId>& SpreadOrder(const Plan& plan) {
-  return plan.measurements().candidates(plan.general().contour()).spread_order;
-}
-
-// Returns whether some edge may have other hubs for a named origin whose upper tiers have not
-// moved.
-bool HubsMayDiffer(const Plan& before, const Plan& after, const Decision& decision) {
-  const PopId upper_tier = decision.tiers.primary;
-  if (upper_tier == kNoPop || !after.overrides().SettingsOf(decision.origin.zone).regional_tier ||
-      after.HasTheRulesOf(before))
-    return false;
-  const auto is_judged = [&](const Plan& plan) {
-    return plan.overrides().choices->demand.at_hubs.contains(Hints::Key(decision.origin));
-  };
-  return before.health() != after.health() || is_judged(before) || is_judged(after) ||
-         before.HubsToward(upper_tier) != after.HubsToward(upper_tier);
-}
-
-// Returns whether an origin that is upper tiers only has other usual tiers, or other routes to
-// them. They decide who may connect to it, even during a failover or while it is on its parents.
-bool AccessDiffers(const Plan& before, const Plan& after, const OriginId& origin,
-                   SpreadRoutes& spread_routes) {
-  const NamedOrigin* named = after.overrides().origins.Find(origin);
-  if (named == nullptr || !named->registration.upper_tiers_only) return false;
-  const auto usual_in = [&](const Plan& plan) {
-    const Decision decision = plan.Decide(origin);
-    return decision.usual.value_or(decision.tiers);
-  };
-  const UpperTiers was = usual_in(before);
-  const UpperTiers is = usual_in(after);
-  return was != is || spread_routes.Differ(was, is);
-}
-
-// The kinds of entry that may differ at some edge although their decisions for no edge are the
-// same.
-struct WholeKinds {
-  bool named;
-  bool with_parents;
-  bool with_placed_backends;
-};
-
 PlanDiff CompareOrigins(const Plan& before, const Plan& after, std::span<const OriginId> origins,
-                        WholeKinds all, size_t max_moves) {
+                        EntryComparer comparer, size_t max_moves) {
   PlanDiff diff;
-  SpreadRoutes spread_routes(before, after);
-  const bool same_pops = &before.pops() == &after.pops();
   for (const OriginId& origin : origins) {
     const Decision was = before.DecideAt(kNoPop, origin);
     const Decision is = after.DecideAt(kNoPop, origin);
-    const auto from = [&] { return NamedTiers::Of(was.tiers, before.pops()); };
-    const auto to = [&] { return NamedTiers::Of(is.tiers, after.pops()); };
-    const bool moved = same_pops ? was.tiers != is.tiers : from() != to();
-    const bool hides_usual_tiers = is.basis == Basis::kParent || was.usual || is.usual;
-    if (moved ||
-        (origin.named() &&
-         (all.named || (hides_usual_tiers && AccessDiffers(before, after, origin, spread_routes)) ||
-          HubsMayDiffer(before, after, is) ||
-          (is.basis == Basis::kBackendProbe && all.with_placed_backends))) ||
-        (is.basis == Basis::kParent && all.with_parents) ||
-        Description(was, before) != Description(is, after) ||
-        before.Lists(origin) != after.Lists(origin) || spread_routes.Differ(was.tiers, is.tiers) ||
-        CutFromSomeEdge(was, before) || CutFromSomeEdge(is, after)) {
-      diff.changed.push_back(origin);
-    }
+    if (!comparer.MayDiffer(origin, was, is)) continue;
+    diff.changed.push_back(origin);
     const bool came_or_went = origin.named() && before.Lists(origin) != after.Lists(origin);
-    if (moved && origin.address != AnyAddress() && !came_or_went && diff.moves.size() < max_moves) {
-      diff.moves.push_back(
-          {origin, "", from(), to(), was.basis, is.basis, after.general().contour()});
+    if (diff.moves.size() < max_moves && comparer.HasMoved(was, is) &&
+        origin.address != AnyAddress() && !came_or_went) {
+      diff.moves.push_back({origin, "", NamedTiers::Of(was.tiers, before.pops()),
+                            NamedTiers::Of(is.tiers, after.pops()), was.basis, is.basis,
+                            after.general().contour()});
     }
   }
   return diff;
@@ -132,16 +31,7 @@ PlanDiff CompareOrigins(const Plan& before, const Plan& after, std::span<const O
 
 void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId> origins,
                 size_t max_moves, PlanDiff& diff) {
-  // An edge's own decision for a named origin may change while DecideAt(kNoPop) does not: where its
-  // PoP is cut over ahead of the rest, or has hand-picked parents of its own.
-  const Deployment& was = before.deployment();
-  const Deployment& is = after.deployment();
-  const WholeKinds all = {
-      .named = &before.pops() != &after.pops() || was.cutover != is.cutover ||
-               !is.cutover.pops.empty() || was.sealed_contours != is.sealed_contours,
-      .with_parents = before.overrides().down != after.overrides().down ||
-                      before.health() != after.health() || was.nodes != is.nodes,
-      .with_placed_backends = SpreadOrder(before) != SpreadOrder(after)};
+  const EntryComparer comparer(before, after);
   // Batches bound the moves that are described, only to be dropped as too many.
   constexpr size_t kOriginsPerBatch = 65536;
   while (!origins.empty()) {
@@ -150,7 +40,7 @@ void AddOrigins(const Plan& before, const Plan& after, std::span<const OriginId>
     origins = origins.subspan(batch.size());
     const size_t room = max_moves - diff.moves.size();
     for (PlanDiff& part : MapSlices(batch.size(), [&](size_t first, size_t end) {
-           return CompareOrigins(before, after, batch.subspan(first, end - first), all, room);
+           return CompareOrigins(before, after, batch.subspan(first, end - first), comparer, room);
          })) {
       part.moves.resize(std::min(part.moves.size(), max_moves - diff.moves.size()));
       std::ranges::move(part.changed, std::back_inserter(diff.changed));
