@@ -10,6 +10,15 @@
 namespace uptier {
 namespace {
 
+// Neighbouring addresses lie in different batches, so the processor cannot foresee the next run.
+constexpr ptrdiff_t kRunsAhead = 2;
+
+void Prefetch(const SampleBatch::Run& run) {
+  constexpr size_t kCacheLineBytes = 64;
+  const std::span<const std::byte> bytes = std::as_bytes(run.entries);
+  for (size_t at = 0; at < bytes.size(); at += kCacheLineBytes) __builtin_prefetch(&bytes[at]);
+}
+
 void Repack(SampleWindow::Row& row, const SampleSeries& series) {
   row.samples.Pack(series);
   row.probed = {row.address()};
@@ -92,7 +101,10 @@ void SampleWindow::ForEachRow(absl::Time now, absl::FunctionRef<bool(const Row&)
       if (!has_run() && !due(row)) continue;
       row.samples.Unpack(series);
       growth -= std::ssize(series);
-      for (; has_run(); ++run) run->AddTo(series);
+      for (; has_run(); ++run) {
+        if (runs.end() - run > kRunsAhead) Prefetch(run[kRunsAhead]);
+        run->AddTo(series);
+      }
       work(row, series, summarizer);
       growth += std::ssize(series);
     }

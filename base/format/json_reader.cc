@@ -1,6 +1,7 @@
 #include "base/format/json_reader.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -11,19 +12,18 @@ namespace {
 
 // Returns the offset at which `text` first nests too deeply, or npos. Checking before parsing costs
 // no memory.
-size_t FindExcessNesting(string_view text) {
+size_t FindExcessNesting(const char* text) {
   int depth = 0;
   bool in_string = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') {
+  for (const char* at = text; (at = std::strpbrk(at, in_string ? "\"\\" : "\"[]{}")); ++at) {
+    if (*at == '"') {
       in_string = !in_string;
     } else if (in_string) {
-      if (c == '\\') ++i;
-    } else if (c == '[' || c == '{') {
-      if (++depth > JsonDocument::kMaxDepth) return i;
-    } else if (c == ']' || c == '}') {
+      if (at[1] != '\0') ++at;
+    } else if (*at == ']' || *at == '}') {
       --depth;
+    } else if (++depth > JsonDocument::kMaxDepth) {
+      return at - text;
     }
   }
   return string_view::npos;
@@ -39,9 +39,6 @@ absl::StatusOr<JsonDocument> JsonDocument::Parse(string_view source, string_view
   const auto error_at = [&](size_t offset, const auto&... cause) {
     return BadInput(source, ":", json.LineAt(offset), ": ", cause...);
   };
-  if (const size_t at = FindExcessNesting(text); at != string_view::npos) {
-    return error_at(at, "the JSON is nested deeper than the limit of ", kMaxDepth, " levels");
-  }
   // The parser would take a zero byte for the end, and ignore what follows it.
   if (const size_t at = text.find('\0'); at != string_view::npos) {
     return error_at(at, "invalid JSON: it holds a zero byte");
@@ -52,6 +49,9 @@ absl::StatusOr<JsonDocument> JsonDocument::Parse(string_view source, string_view
   constexpr size_t kLongestCharacter = 4;
   json.text_.resize(text.size() + kLongestCharacter);
   std::ranges::copy(text, json.text_.begin());
+  if (const size_t at = FindExcessNesting(json.text_.data()); at != string_view::npos) {
+    return error_at(at, "the JSON is nested deeper than the limit of ", kMaxDepth, " levels");
+  }
   json.document_ = std::make_unique<rapidjson::Document>();
   json.document_
       ->ParseInsitu<rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag>(

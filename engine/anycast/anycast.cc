@@ -4,6 +4,7 @@
 #include <bit>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "engine/policy.h"
 
 namespace uptier {
@@ -22,9 +23,8 @@ std::vector<Disc> SeparateDiscs(std::span<const Disc> smallest_first, double sla
   return separate;
 }
 
-// Settles the usual, unicast case with no sorting, by the triangle
-// inequality as ForEachConflict does. Returns the number of discs if no two can conflict, or
-// nullopt if the full check must decide.
+// Settles the usual, unicast case with no sorting. Returns the number of discs if no two conflict,
+// or nullopt if the full check must decide.
 std::optional<uint16_t> CountIfAllMeet(std::span<const ProbeSummary> summaries,
                                        const Inventory& pops, const Vetting& vetting,
                                        double slack_km) {
@@ -40,19 +40,27 @@ std::optional<uint16_t> CountIfAllMeet(std::span<const ProbeSummary> summaries,
   if (least == UINT64_MAX) return 0;
   const ProbeSummary& smallest = summaries[static_cast<uint32_t>(least)];
   const int64_t most_age_gap = absl::ToInt64Seconds(kStragglerAge) / 2;
-  uint16_t count = 0;
-  double worst_km = 0;
+  // The gap between two discs is at most the sum of their shortfalls, as ForEachConflict explains.
+  struct Shortfall {
+    double km;
+    Disc disc;
+  };
+  absl::InlinedVector<Shortfall, 64> shortfalls;
   for (const ProbeSummary& summary : summaries) {
     if (!is_disc(summary)) continue;
     if (std::abs(int64_t{summary.age_seconds} - smallest.age_seconds) > most_age_gap)
       return std::nullopt;
-    const double short_km =
-        pops.KmBetween(smallest.pop, summary.pop) - summary.least_ms * kKmPerRoundTripMs;
-    // The gap between two discs is at most the sum of their shortfalls.
-    if (count > 0 && worst_km + short_km > slack_km) return std::nullopt;
-    worst_km = count++ == 0 ? short_km : std::max(worst_km, short_km);
+    const Disc disc = {&pops, &summary};
+    shortfalls.push_back({pops.KmBetween(smallest.pop, summary.pop) - disc.radius_km(), disc});
   }
-  return count;
+  for (const Shortfall& one : shortfalls) {
+    if (2 * one.km <= slack_km) continue;  // One of two that conflict has over half of the sum.
+    for (const Shortfall& other : shortfalls) {
+      if (one.km + other.km > slack_km && ConflictOf(one.disc, other.disc).gap_km() > slack_km)
+        return std::nullopt;
+    }
+  }
+  return shortfalls.size();
 }
 
 }  // namespace

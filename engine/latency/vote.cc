@@ -15,8 +15,8 @@ namespace uptier {
 namespace {
 
 struct Ballot {
-  size_t first =
-      0;  // Its ranking is in BallotBox::rankings, with only the places that score in order.
+  // Its ranking is in BallotBox::rankings, where only the places that score are in order.
+  size_t first = 0;
   size_t places = 0;
   const Zone* zone = nullptr;  // Null unless the subnet is one zone's alone.
   double weight = 0;
@@ -35,11 +35,9 @@ struct BallotBox {
   std::vector<Place> rankings;
 };
 
-absl::uint128 SubnetOf(const ProbedAddress* voter) {
+IpPrefix SubnetOf(const ProbedAddress* voter) {
   const IpAddress address = voter->address;
-  const absl::uint128 host =
-      address.is_v4() ? (1 << (32 - kBallotPrefixV4)) - 1 : absl::Uint128Max() >> kBallotPrefixV6;
-  return address.bits() | host;
+  return IpPrefix::Around(address, address.is_v4() ? kBallotPrefixV4 : kBallotPrefixV6);
 }
 
 // Makes the ballot of each subnet in turn, reusing its scratch space.

@@ -100,8 +100,8 @@ absl::StatusOr<Feed> ReadFeed(TextStream stream, string_view vendor, Warnings& w
   if (content.empty()) return BadInput(source, ":1: the file is empty");
 
   // The format is that of whichever comes first: markup, JSON, or a row with a prefix.
-  const size_t first_row = FindPrefixRow(text);
   const size_t json = FindJson(text);
+  const size_t first_row = FindPrefixRow(text.substr(0, json));
   const string_view preamble = Trim(text.substr(0, std::min(first_row, json)));
   if ((absl::StartsWith(preamble, "<") || absl::StrContains(preamble, "\n<")) &&
       (std::min(first_row, json) == string_view::npos || absl::StrContains(text, "</"))) {

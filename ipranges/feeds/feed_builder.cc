@@ -93,9 +93,16 @@ absl::StatusOr<Feed> FeedBuilder::Finish() && {
     return BadInput(first_problem_.empty() ? absl::StrCat(feed_.source, ":1") : first_problem_,
                     ": the file has no usable prefix");
   }
-  const auto identity = [](const Claim& claim) { return std::tie(claim.prefix, claim.region); };
-  std::ranges::stable_sort(feed_.claims, {}, identity);
-  feed_.claims.erase(std::ranges::unique(feed_.claims, {}, identity).begin(), feed_.claims.end());
+  // Pointers are sorted, since a claim is slow to move. Of equal claims, the file's first is kept.
+  std::vector<Claim*> order;
+  for (Claim& claim : feed_.claims) order.push_back(&claim);
+  const auto identity = [](const Claim* claim) { return std::tie(claim->prefix, claim->region); };
+  std::ranges::stable_sort(order, {}, identity);
+  order.erase(std::ranges::unique(order, {}, identity).begin(), order.end());
+  std::vector<Claim> sorted;
+  sorted.reserve(order.size());
+  for (Claim* claim : order) sorted.push_back(std::move(*claim));
+  feed_.claims = std::move(sorted);
   return std::move(feed_);
 }
 

@@ -112,6 +112,7 @@ class RandomChanges {
     if (OneIn(2)) scenario.Probe("SYD", "BNE=90 MEL=12");
     if (OneIn(2)) scenario.Probe("SIN", "BNE=300 HKG=200");
     if (OneIn(2)) scenario.Probe("IAD", "SYD=200 BNE=260 MEL=330");
+    if (OneIn(4)) scenario.Probe("ORD", "FRA=1 HKG=1 NRT=1 SIN=1 SYD=1");  // ORD is mislocated.
     if (!OneIn(3))
       scenario = WithTimings(OneIn(3) ? kBackendInVirginia : kBackendInSingapore, "shop", scenario);
     const Measurements& old = plan.measurements();
@@ -120,7 +121,7 @@ class RandomChanges {
   }
 
   void TakeAStep(Cutover& cutover) {
-    switch (random_() % 5) {
+    switch (random_() % 6) {
       case 0:
         cutover.pops[SomeName()] = OneIn(2);
         break;
@@ -132,6 +133,9 @@ class RandomChanges {
         break;
       case 3:
         cutover.percent = random_() % 3 * 50;
+        break;
+      case 4:
+        cutover.pops["bne"] = cutover.pops["mel"] = cutover.pops["syd"] = true;
         break;
       default:
         cutover.pops.clear();

@@ -1,7 +1,12 @@
+#include "edge/table/counters.h"
 #include "tests/service/traffic/reporting_service.h"
 
 namespace uptier {
 namespace {
+
+TEST(Counts, TheServiceReadsAHistogramByTheBoundsThatTheModulesCountBy) {
+  EXPECT_THAT(kFirstByteBoundsMs, testing::ElementsAreArray(table::kFirstByteBoundsMs));
+}
 
 TEST_F(TrafficTest, EachKindOfRowCountsWhereItBelongs) {
   Report(
