@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import subprocess
+import threading
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,7 +21,7 @@ NAME_PREFIX = f"uptier{os.getpid()}-"
 @functools.cache
 def unavailable() -> str:
     """Why the network cannot be built here, or "" if it can."""
-    trial = f"{NAME_PREFIX}trial"
+    trial = f"{NAME_PREFIX}trial{threading.get_native_id()}"
     script = f"""ip netns add {trial} || exit; trap 'ip netns delete {trial}' EXIT
         ip -n {trial} link add one type veth peer name two &&
         ip netns exec {trial} ip tuntap add dev three mode tap"""
@@ -37,11 +38,17 @@ class Network:
     def __init__(self, folder: Path, cleanup: contextlib.ExitStack) -> None:
         self.folder, self.cleanup = folder, cleanup
         self.links = 0
+        self.wires = Host("")  # The machine itself makes the first namespace.
         self.wires = self.add_host("wires", "198.18.255.1")
+        # Namespaces share the machine's table of TCP connections, which every agent has the kernel
+        # walk twice a second. From Linux 6.1, those that are made inside this one get their own.
+        with self.wires.entered(), contextlib.suppress(FileNotFoundError):
+            Path("/proc/sys/net/ipv4/tcp_child_ehash_entries").write_text("4096")
 
     def add_host(self, name: str, address: str) -> Host:
         host = Host(address, f"{NAME_PREFIX}{self.folder.name}-{name}")
-        Host("").run("ip", "netns", "add", host.namespace)
+        with self.wires.entered():
+            Host("").run("ip", "netns", "add", host.namespace)
         self.cleanup.callback(Host("").run, "ip", "netns", "delete", host.namespace)
         settings = """cd /proc/sys/net/ipv4; echo 1 >ip_forward
             echo 0 >conf/all/rp_filter; echo 0 >conf/default/rp_filter"""

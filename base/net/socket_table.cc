@@ -74,9 +74,13 @@ absl::Status TcpSocket::Abort() const {
       absl::StrCat("cannot abort a connection: ", std::strerror(error)));
 }
 
-absl::StatusOr<std::vector<TcpSocket>> ConnectionsTo(uint16_t port) {
+absl::StatusOr<std::vector<TcpSocket>> ConnectionsTo(
+    const std::set<std::pair<IpAddress, uint16_t>>& servers) {
+  std::set<std::pair<uint8_t, uint16_t>> queries;
+  for (const auto& [address, port] : servers)
+    queries.emplace(address.is_v4() ? AF_INET : AF_INET6, port);
   std::vector<TcpSocket> sockets;
-  for (const uint8_t family : {AF_INET, AF_INET6}) {
+  for (const auto& [family, port] : queries) {
     const inet_diag_req_v2 request = {.sdiag_family = family,
                                       .sdiag_protocol = IPPROTO_TCP,
                                       .idiag_ext = 1 << (INET_DIAG_INFO - 1),
@@ -86,6 +90,9 @@ absl::StatusOr<std::vector<TcpSocket>> ConnectionsTo(uint16_t port) {
       return absl::UnavailableError(
           absl::StrCat("cannot list connections: ", std::strerror(error)));
   }
+  std::erase_if(sockets, [&](const TcpSocket& socket) {
+    return !servers.contains({socket.remote_address, socket.remote_port});
+  });
   return sockets;
 }
 

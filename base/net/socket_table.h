@@ -6,6 +6,8 @@
 #include <linux/inet_diag.h>
 
 #include <cstdint>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "absl/time/time.h"
@@ -30,7 +32,9 @@ struct TcpSocket {
   absl::Status Abort() const;
 };
 
-// Returns the established connections whose remote port is `port`.
-absl::StatusOr<std::vector<TcpSocket>> ConnectionsTo(uint16_t port);
+// Returns the established connections to any of `servers`, each an address and a port. The kernel
+// walks the whole machine's table for each family and port among them, which takes milliseconds.
+absl::StatusOr<std::vector<TcpSocket>> ConnectionsTo(
+    const std::set<std::pair<IpAddress, uint16_t>>& servers);
 
 }  // namespace uptier

@@ -1,7 +1,5 @@
 #include "edge/agent/peer_watch.h"
 
-#include <algorithm>
-#include <iterator>
 #include <vector>
 
 #include "base/net/socket_table.h"
@@ -20,17 +18,9 @@ constexpr absl::Duration kPatienceWithHung = absl::Milliseconds(250);
 // Returns the connections to `servers` on which nothing has arrived for `silence`.
 absl::StatusOr<std::vector<TcpSocket>> SilentConnections(const PeerWatch::Servers& servers,
                                                          absl::Duration silence) {
-  std::set<uint16_t> ports;
-  for (const auto& [address, port] : servers) ports.insert(port);
-  std::vector<TcpSocket> silent;
-  for (const uint16_t port : ports) {
-    ASSIGN_OR_RETURN(const std::vector<TcpSocket> sockets, ConnectionsTo(port));
-    std::ranges::copy_if(sockets, std::back_inserter(silent), [&](const TcpSocket& socket) {
-      return servers.contains({socket.remote_address, socket.remote_port}) &&
-             socket.since_received >= silence;
-    });
-  }
-  return silent;
+  ASSIGN_OR_RETURN(std::vector<TcpSocket> sockets, ConnectionsTo(servers));
+  std::erase_if(sockets, [&](const TcpSocket& socket) { return socket.since_received < silence; });
+  return sockets;
 }
 
 }  // namespace

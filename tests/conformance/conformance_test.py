@@ -3,7 +3,6 @@
 docs/http.md describes the suite.
 """
 
-import functools
 import itertools
 import os
 import re
@@ -167,26 +166,33 @@ def applies(case, setup):
     )
 
 
-@functools.cache
-def attempt(setup_name):
-    """A future keeps a failure too, so a fleet that cannot start is tried only once."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(play, setup_name)
+@pytest.fixture(scope="module")
+def played(request):
+    """A future of `play` for each fleet that the selected tests need, by its name.
+
+    The next fleet starts while one plays. Two never play at once, since objects expire by the clock.
+    """
+    items = [item for item in request.session.items if hasattr(item, "callspec")]
+    names = dict.fromkeys(item.callspec.params["setup_name"] for item in items)
+    pool, turn = ThreadPoolExecutor(2), threading.Lock()
+    yield {name: pool.submit(play, name, turn) for name in names}
+    pool.shutdown(cancel_futures=True)
 
 
-def play(setup_name):
+def play(setup_name, turn):
     """Every case runs at once, since most of their time is waiting. Purges come after the rest."""
     setup = SETUPS[setup_name]
     cases = [case for case in CASES if applies(case, setup)]
     with new_fleet(**{"origins.allow": ["198.18.0.0/24"]}) as fleet:
         routes, alone = start_routes(fleet, setup)
         runs = {}
-        for phase in ([case for case in cases if case not in PURGES], PURGES):
-            with ThreadPoolExecutor(1000) as pool:
-                for case in phase:
-                    single = {"alone": alone} if is_like_one_cache(case, setup) else {}
-                    for name, route in (routes | single).items():
-                        runs[case.name, name] = pool.submit(Run(case, route).play)
+        with turn:
+            for phase in ([case for case in cases if case not in PURGES], PURGES):
+                with ThreadPoolExecutor(1000) as pool:
+                    for case in phase:
+                        single = {"alone": alone} if is_like_one_cache(case, setup) else {}
+                        for name, route in (routes | single).items():
+                            runs[case.name, name] = pool.submit(Run(case, route).play)
     return setup, fleet, runs
 
 
@@ -246,8 +252,8 @@ def limit_of(case, setup, route):
         if applies(case, setup)
     ],
 )
-def test_case(setup_name, case):
-    setup, _, runs = attempt(setup_name).result()
+def test_case(played, setup_name, case):
+    setup, _, runs = played[setup_name].result()
     limits, wrong = set(), {}
     for route in ROUTES:
         run = runs[case.name, route].result()
@@ -268,8 +274,8 @@ def test_case(setup_name, case):
 
 
 @pytest.mark.parametrize("setup_name", SETUPS)
-def test_each_route_was_taken(setup_name):
-    _, fleet, runs = attempt(setup_name).result()
+def test_each_route_was_taken(played, setup_name):
+    _, fleet, runs = played[setup_name].result()
 
     def fetchers(route, case=None):
         own = [
