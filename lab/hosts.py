@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import json
 import os
+import re
 import select
 import signal
 import socket
@@ -54,10 +55,9 @@ def pause(pid: int) -> None:
 
 
 def awaits_signals(pid: int) -> bool:
-    """Whether the process sleeps with no signal pending or blocked, as an idle nginx master does."""
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    status = dict(line.split(":\t", 1) for line in lines)
-    return status["State"][0] == "S" and int(status["ShdPnd"] + status["SigBlk"], 16) == 0
+    """Whether the process sleeps with no signal pending or blocked, like an idle nginx master."""
+    status = dict(re.findall(r"(\w+):\t(\w+)", Path(f"/proc/{pid}/status").read_text()))
+    return status["State"] == "S" and int(status["ShdPnd"] + status["SigBlk"], 16) == 0
 
 
 def children_of(pid: int) -> list[int]:

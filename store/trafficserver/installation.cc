@@ -63,11 +63,9 @@ absl::StatusOr<std::string> WithTierPort(const std::string& text, uint16_t port)
     if (std::ranges::count(options, "ssl") > 0) return text;
     return BadInput("records.config has the tier port, ", port, ", with no :ssl");
   }
-  std::string wanted =
-      absl::StrCat("CONFIG ", kPortsRecord, " STRING ", ports, " ", port, ":ssl");
+  std::string wanted = absl::StrCat("CONFIG ", kPortsRecord, " STRING ", ports, " ", port, ":ssl");
   // A listener serves one family, and the node may be enrolled at an IPv6 address.
-  if (absl::StrContains(ports, "ipv6"))
-    absl::StrAppend(&wanted, " ", port, ":ipv6:ssl");
+  if (absl::StrContains(ports, "ipv6")) absl::StrAppend(&wanted, " ", port, ":ipv6:ssl");
   std::vector<string_view> lines = absl::StrSplit(text, '\n');
   const auto last = std::find_if(lines.rbegin(), lines.rend(), [](string_view line) {
     return RecordOf(line, kPortsRecord).has_value();

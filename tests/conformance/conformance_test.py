@@ -170,7 +170,7 @@ def applies(case, setup):
 def played(request):
     """A future of `play` for each fleet that the selected tests need, by its name.
 
-    The next fleet starts while one plays. Two never play at once, since objects expire by the clock.
+    The next fleet starts while one plays. Two never play at once, as objects expire by the clock.
     """
     items = [item for item in request.session.items if hasattr(item, "callspec")]
     names = dict.fromkeys(item.callspec.params["setup_name"] for item in items)

@@ -1,3 +1,5 @@
+#include "service/traffic/counts.h"
+
 #include "edge/table/counters.h"
 #include "tests/service/traffic/reporting_service.h"
 
