@@ -41,18 +41,21 @@ EntryComparer::EntryComparer(const Plan& before, const Plan& after)
     : before_(before),
       after_(after),
       every_site_may_differ_(&before.pops() != &after.pops()),
-      parents_may_differ_(before.overrides().down != after.overrides().down ||
-                          before.health() != after.health()),
+      outages_differ_(before.health() != after.health()),
+      parents_may_differ_(outages_differ_ || before.overrides().down != after.overrides().down),
       samplers_may_differ_(SpreadOrder(before) != SpreadOrder(after)) {
   const Deployment& was = before.deployment();
   const Deployment& is = after.deployment();
   for (const auto& [pop, enabled] : is.cutover.pops)
     (enabled ? some_pop_is_enabled_ : some_pop_is_disabled_) = true;
+  for (PopId pop = 0; !every_site_may_differ_ && pop < after.pops().size(); ++pop)
+    outages_differ_ |= before.IsSick(pop) != after.IsSick(pop);
   if (&was == &is) return;
   every_site_may_differ_ |= was.sealed_contours != is.sealed_contours;
   parents_may_differ_ |= was.nodes != is.nodes || was.cutover.parents != is.cutover.parents;
+  if (was.cutover == is.cutover) return;
   for (const Deployment* deployment : {&was, &is}) {
-    for (const auto& [pop, enabled] : deployment->cutover.pops) pops_of_a_step_.push_back(pop);
+    for (const auto& [pop, enabled] : deployment->cutover.pops) pops_of_a_step_.insert(pop);
   }
 }
 
@@ -114,7 +117,7 @@ bool EntryComparer::HubsMayDiffer(const Decision& is) const {
   const auto is_judged = [&](const Plan& plan) {
     return plan.overrides().choices->demand.at_hubs.contains(Hints::Key(is.origin));
   };
-  return before_.health() != after_.health() || is_judged(before_) || is_judged(after_) ||
+  return outages_differ_ || is_judged(before_) || is_judged(after_) ||
          before_.HubsToward(upper_tier) != after_.HubsToward(upper_tier);
 }
 

@@ -1,12 +1,13 @@
 // Compares one entry (see Plan::Entries) of two plans, as every edge sees it.
 //
 // Deciding at each edge would cost hundreds of decisions for an entry. The comparer instead takes
-// the decisions for no edge, and adds each way in which an edge's own may depart from them. It may
-// find a difference where there is none, and never misses one.
+// the decisions for no edge, and adds each way in which an edge's own may depart from them. When in
+// doubt, it finds a difference. It does not look for edits of the entry: see EntriesAffectedBy.
 
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -38,12 +39,13 @@ class EntryComparer {
   const Plan& before_;
   const Plan& after_;
   bool every_site_may_differ_;
+  bool outages_differ_;  // A change of nodes can also leave a PoP with only sick ones.
   bool parents_may_differ_;
   bool samplers_may_differ_;
   bool some_pop_is_enabled_ = false;
   bool some_pop_is_disabled_ = false;
-  // The PoPs that either cut-over names. Empty if the deployment is the same.
-  std::vector<std::string> pops_of_a_step_;
+  // The PoPs that either cut-over names. Empty if the two are equal.
+  std::set<std::string> pops_of_a_step_;
   std::map<std::vector<PopId>, bool> spread_routes_differ_;
 };
 

@@ -1,5 +1,5 @@
-// Agents are sent only the sites that a diff lists, so the diff must cover all that SiteToProto
-// reads.
+// Agents are sent only the sites that a diff lists, so it must list each that a round or a change
+// to the fleet alters at any edge.
 
 #include <algorithm>
 #include <array>
@@ -86,11 +86,15 @@ class RandomChanges {
   decltype(Deployment::nodes) SomeNodes() {
     decltype(Deployment::nodes) nodes;
     for (PopId pop = 0; pop < pops_->size(); ++pop) {
-      const Node node = {.name = FoldCase(pops_->NameOf(pop)),
-                         .pop = (*pops_)[pop].name,
-                         .address = Ip(absl::StrCat("198.51.100.", pop + 1)),
-                         .drained = OneIn(15)};
-      if (!OneIn(15)) nodes[node.name] = node;
+      // Only the first node ever falls sick, so a drain of the second can take its PoP out.
+      for (const uint32_t number : {0, 1}) {
+        const Node node = {.name = FoldCase(pops_->NameOf(pop)) + (number == 0 ? "" : "-2"),
+                           .pop = (*pops_)[pop].name,
+                           .address = Ip(absl::StrCat("198.51.100.", pop + 1)),
+                           .port = Node::kDefaultPort + number,
+                           .drained = OneIn(number == 0 ? 15 : 2)};
+        if (!OneIn(15)) nodes[node.name] = node;
+      }
     }
     return nodes;
   }
@@ -169,6 +173,22 @@ TEST(SiteChanges, ADiffHasEverySiteThatDiffersAtSomeEdge) {
     plan = next;
   }
   EXPECT_GT(unsent, 5000);
+}
+
+TEST(SiteChanges, ASiteIsSentWhenADrainLeavesItsHubOnlySickNodes) {
+  const Plan plan = PlanWithHealth(PlanOfSites(), {.sick_nodes = {"SYD"}});
+  Deployment deployment;
+  for (const char* pop : {"BNE", "IAD", "ORD", "SYD"}) deployment.nodes[pop] = {pop, pop};
+  deployment.nodes["well"] = {"well", "SYD"};
+  const Plan before = PlanWithDeployment(plan, deployment);
+  deployment.nodes["well"].drained = true;
+  const Plan after = PlanWithDeployment(plan, deployment);
+
+  const NamedOrigin& origin = *plan.overrides().origins.Find({.hostname = "h2.example"});
+  const PopId edge = plan.pops().Find("BNE");
+  ASSERT_THAT(SiteToProto(origin, before, edge).hubs(), testing::ElementsAre("SYD"));
+  ASSERT_THAT(SiteToProto(origin, after, edge).hubs(), testing::IsEmpty());
+  EXPECT_THAT(DiffNamedOrigins(before, after, 0).changed, testing::Contains(origin.id()));
 }
 
 Plan WithCutover(const Plan& plan, const Cutover& cutover) {
