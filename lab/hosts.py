@@ -170,7 +170,9 @@ class Program:
         self.process.communicate()
         self.process = None
         for descriptor in exits:
-            select.select([descriptor], [], [])
+            ending = select.poll()  # `select` takes no descriptor above 1023.
+            ending.register(descriptor, select.POLLIN)
+            ending.poll()
             os.close(descriptor)
 
     def child_titles(self) -> dict[int, str]:

@@ -43,7 +43,7 @@ class Network:
         # Namespaces share the machine's table of TCP connections, which every agent has the kernel
         # walk twice a second. From Linux 6.1, those that are made inside this one get their own.
         with self.wires.entered(), contextlib.suppress(FileNotFoundError):
-            Path("/proc/sys/net/ipv4/tcp_child_ehash_entries").write_text("4096")
+            Path("/proc/sys/net/ipv4/tcp_child_ehash_entries").write_text("16384")
 
     def add_host(self, name: str, address: str) -> Host:
         host = Host(address, f"{NAME_PREFIX}{self.folder.name}-{name}")

@@ -10,8 +10,8 @@
 namespace uptier {
 namespace {
 
-// Returns the offset at which `text` first nests too deeply, or npos. Checking before parsing costs
-// no memory.
+// Returns the offset at which `text` first nests too deeply, or npos. It is checked before
+// parsing, so that no tree is built of such text.
 size_t FindExcessNesting(const char* text) {
   int depth = 0;
   bool in_string = false;

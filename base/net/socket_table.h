@@ -34,6 +34,7 @@ struct TcpSocket {
 
 // Returns the established connections to any of `servers`, each an address and a port. The kernel
 // walks the whole machine's table for each family and port among them, which takes milliseconds.
+// An IPv6 socket that is connected to an IPv4 address is not found.
 absl::StatusOr<std::vector<TcpSocket>> ConnectionsTo(
     const std::set<std::pair<IpAddress, uint16_t>>& servers);
 

@@ -172,7 +172,7 @@ def played(request):
 
     The next fleet starts while one plays. Two never play at once, as objects expire by the clock.
     """
-    items = [item for item in request.session.items if hasattr(item, "callspec")]
+    items = [item for item in request.session.items if "played" in item.fixturenames]
     names = dict.fromkeys(item.callspec.params["setup_name"] for item in items)
     pool, turn = ThreadPoolExecutor(2), threading.Lock()
     yield {name: pool.submit(play, name, turn) for name in names}

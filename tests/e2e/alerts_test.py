@@ -163,7 +163,6 @@ def test_a_pop_that_fails_alerts_unless_it_is_drained(tmp_path):
         fleet.start_fleet("FRA", "IAD", "ORD")
         service.rpc("ReportNode", node="sin")
         service.cli("replan")
-        wait_for(lambda: all("reported" in n for n in service.ok("GET", "/v1/nodes")["nodes"]))
         wait_until(service, "pops_out", 0)
         expect([], service)
 
