@@ -139,7 +139,21 @@ class PlainRows::Scanner {
     return (row.entry.pop = pop) != kNoPop;
   }
 
-  static bool ReadAddress(string_view text, Row& row) {
+  // Rows that are grouped by origin repeat their address. Its first word is compared first, since
+  // in other orders that differs predictably, and the length does not.
+  bool ReadAddress(string_view text, Row& row) {
+    const uint64_t word = LoadWord(text.data(), std::min<size_t>(text.size(), 8));
+    if (std::exchange(address_word_, word) == word && !text.empty() && text == address_text_) {
+      row.address = address_;
+      return true;
+    }
+    if (!ParseAddress(text, row)) return false;
+    address_text_ = text;
+    address_ = row.address;
+    return true;
+  }
+
+  static bool ParseAddress(string_view text, Row& row) {
     if (const int64_t bits = ParseDottedDecimal(text); bits != kNoDottedDecimal) {
       row.address = IpAddress::V4(bits);
       return bits != 0;
@@ -164,6 +178,9 @@ class PlainRows::Scanner {
   const Layout& layout_;
   // A cache of the PoPs whose names fit into a word with their length.
   std::array<std::pair<uint64_t, PopId>, 2048> short_names_{};
+  uint64_t address_word_ = 0;
+  string_view address_text_;
+  IpAddress address_;  // Of `address_text_`.
   string_view time_text_;
   uint32_t unix_seconds_ = SampleSeries::kUntimed;  // Of `time_text_`.
 };
