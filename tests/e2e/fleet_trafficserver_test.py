@@ -216,8 +216,7 @@ def test_a_new_certificate_needs_no_restart_and_another_pops_is_passed_over(flee
     fleet.edge.kill_caches()
     fleet.edge.start_caches()
     fleet.edge.wait_until_serving()
-    # On a busy machine, a first handshake may time out, and the edge then fetches by itself.
-    assert wait_for("a peer", lambda: {fleet.fetcher(fleet.edge)} - {"fra-1"}) == {"hkg-1"}
+    assert fleet.fetcher(fleet.edge) == "hkg-1"
     configure(config)
     wait_for("the primary", lambda: fleet.fetcher(fleet.edge) == "sin-1")
     assert upper.caches["trafficserver"].family() == process

@@ -90,8 +90,9 @@ def test_the_service_records_what_replays_and_a_restart_keeps_its_sticky_choices
     assert re.search("ORD is 2.0 ms faster.*cache", said)
 
     # Each start begins a file, and so does midnight.
-    rows = [file.read_text().count(IP) for file in sorted((tmp_path / "recorded").iterdir())]
-    assert rows in ([3, 6], [3, 3, 3])
+    files = sorted((tmp_path / "recorded").iterdir())
+    lines = [len(file.read_text().splitlines()) for file in files]
+    assert lines in ([2 + 3, 2 + 6], [2 + 3] * 3)
     assert origin_in(plan(*example(probes=tmp_path / "recorded")), IP, "shop")["primary"] == "ORD"
     assert replay(*example(probes=tmp_path / "recorded"))["origins"] == 1
 
