@@ -75,6 +75,7 @@ class Agent {
     if (kept != std::exchange(keeping_, kept) && !kept.ok())
       Log(Level::kError, "plan.not_kept", {{"error", kept.message()}});
 
+    if (IsConnectingFirst()) return;
     auto report = std::make_shared<v1::ReportNodeRequest>(reconciler_.report());
     report->set_node(config_.node);
     kept.Update(following_);
@@ -186,6 +187,12 @@ class Agent {
 
   bool has_cache() const { return config_.render.cache != "none"; }
 
+  // The first report waits for the first try at following, for up to a heartbeat. Otherwise each
+  // start and each reload would show the node as failing.
+  bool IsConnectingFirst() const {
+    return !following_.ok() && follower_->failures() == 0 && clock_.Now() < started_ + kHeartbeat;
+  }
+
   void NoteFollowing() {
     if (const absl::Status status = follower_->status();
         status != std::exchange(following_, status)) {
@@ -242,6 +249,7 @@ class Agent {
 
   const AgentConfig config_;
   Clock& clock_;
+  const absl::Time started_ = clock_.Now();
   Connection service_;
   Installer installer_;
   Reconciler reconciler_;

@@ -155,6 +155,15 @@ def test_a_state_that_cannot_be_written(service):
     expect([], service)
 
 
+def test_an_agent_that_starts_is_not_failing(tmp_path):
+    with Witnessed(tmp_path) as fleet:
+        fleet.enrol("FRA")
+        fleet.agent("FRA", "--pop", pop="FRA", node="FRA", probes={"enabled": False})
+        first = wait_for(fleet.reports)["fra"]
+        assert first["note"] == ""
+        assert int(first["applied_version"]) > 0
+
+
 @needs(GRPCURL)
 def test_a_pop_that_fails_alerts_unless_it_is_drained(tmp_path):
     with Witnessed(tmp_path) as fleet:

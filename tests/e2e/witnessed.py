@@ -130,14 +130,14 @@ class Witnessed(contextlib.ExitStack):
             self.enrol(pop)
         for pop in pops:
             self.agent(pop, "--pop", pop=pop, node=pop, probes={"enabled": False})
-        wait_for(lambda: self.following() >= {pop.lower() for pop in pops})
+        wait_for(lambda: self.reports().keys() >= {pop.lower() for pop in pops})
         wait_for(lambda: self.witnesses().count("active") >= len(pops))
         wait_for(lambda: "attendance" in self.service.cli("history", "versions").stdout)
 
-    def following(self):
-        """The nodes that follow the plan. An agent's first report may be that it does not yet."""
+    def reports(self):
+        """The nodes whose agents have reported, by name."""
         nodes = self.service.ok("GET", "/v1/nodes")["nodes"]
-        return {node["node"] for node in nodes if "reported" in node and not node.get("error")}
+        return {node["node"]: node for node in nodes if "reported" in node}
 
     def health(self):
         return self.service.ok("GET", "/v1/health")
