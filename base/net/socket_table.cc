@@ -74,8 +74,7 @@ absl::Status TcpSocket::Abort() const {
       absl::StrCat("cannot abort a connection: ", std::strerror(error)));
 }
 
-absl::StatusOr<std::vector<TcpSocket>> ConnectionsTo(
-    const std::set<std::pair<IpAddress, uint16_t>>& servers) {
+absl::StatusOr<std::vector<TcpSocket>> ConnectionsTo(const TcpServers& servers) {
   std::set<std::pair<uint8_t, uint16_t>> queries;
   for (const auto& [address, port] : servers)
     queries.emplace(address.is_v4() ? AF_INET : AF_INET6, port);

@@ -32,10 +32,12 @@ struct TcpSocket {
   absl::Status Abort() const;
 };
 
-// Returns the established connections to any of `servers`, each an address and a port. The kernel
-// walks the whole machine's table for each family and port among them, which takes milliseconds.
-// An IPv6 socket that is connected to an IPv4 address is not found.
-absl::StatusOr<std::vector<TcpSocket>> ConnectionsTo(
-    const std::set<std::pair<IpAddress, uint16_t>>& servers);
+// Each server is an address and a port.
+using TcpServers = std::set<std::pair<IpAddress, uint16_t>>;
+
+// Returns the established connections to any of `servers`. The kernel walks the whole machine's
+// table for each family and port among them, which takes milliseconds. An IPv6 socket that is
+// connected to an IPv4 address is not found.
+absl::StatusOr<std::vector<TcpSocket>> ConnectionsTo(const TcpServers& servers);
 
 }  // namespace uptier

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "base/net/socket_table.h"
 #include "base/os/log.h"
 #include "probes/prober/reach.h"
 
@@ -16,7 +15,7 @@ constexpr absl::Duration kPatience = absl::Seconds(1);
 constexpr absl::Duration kPatienceWithHung = absl::Milliseconds(250);
 
 // Returns the connections to `servers` on which nothing has arrived for `silence`.
-absl::StatusOr<std::vector<TcpSocket>> SilentConnections(const PeerWatch::Servers& servers,
+absl::StatusOr<std::vector<TcpSocket>> SilentConnections(const TcpServers& servers,
                                                          absl::Duration silence) {
   ASSIGN_OR_RETURN(std::vector<TcpSocket> sockets, ConnectionsTo(servers));
   std::erase_if(sockets, [&](const TcpSocket& socket) { return socket.since_received < silence; });
@@ -25,8 +24,8 @@ absl::StatusOr<std::vector<TcpSocket>> SilentConnections(const PeerWatch::Server
 
 }  // namespace
 
-PeerWatch::Servers PeerWatch::ServersOf(const HeldPlan& plan) const {
-  Servers servers;
+TcpServers PeerWatch::ServersOf(const HeldPlan& plan) const {
+  TcpServers servers;
   const auto add = [&](const std::string& ip, uint32_t port) {
     if (const std::optional<IpAddress> address = IpAddress::TryParse(ip))
       servers.emplace(*address, port);
@@ -37,7 +36,7 @@ PeerWatch::Servers PeerWatch::ServersOf(const HeldPlan& plan) const {
   return servers;
 }
 
-PeerWatch::Servers PeerWatch::FindHung(const Servers& awaited) const {
+TcpServers PeerWatch::FindHung(const TcpServers& awaited) const {
   std::vector<ReachCheck> checks;
   for (const auto& server : awaited) {
     checks.push_back({.method = ReachCheck::Method::kPeer,
@@ -46,7 +45,7 @@ PeerWatch::Servers PeerWatch::FindHung(const Servers& awaited) const {
   }
   const std::vector<std::optional<ReachOutcome>> outcomes =
       CheckReach(checks, 0, settings_.tier_connect_timeout, "");
-  Servers hung;
+  TcpServers hung;
   for (size_t i = 0; i < checks.size(); ++i) {
     // An nginx that refuses connections may be finishing its requests before it stops.
     if (!outcomes[i] || !outcomes[i]->timed_out) continue;
@@ -63,12 +62,12 @@ absl::Status PeerWatch::FreeStalledRequests(const HeldPlan& plan) {
   } else {
     ASSIGN_OR_RETURN(const std::vector<TcpSocket> silent,
                      SilentConnections(ServersOf(plan), kPatience));
-    Servers awaited;
+    TcpServers awaited;
     for (const TcpSocket& socket : silent) {
       if (socket.unanswered() >= kPatience)
         awaited.emplace(socket.remote_address, socket.remote_port);
     }
-    hung_ = awaited.empty() ? Servers() : FindHung(awaited);
+    hung_ = awaited.empty() ? TcpServers() : FindHung(awaited);
     calls_left_ = hung_.empty() ? 0 : 2;
   }
   // A connection on which data still arrives is spared.

@@ -7,10 +7,9 @@
 
 #pragma once
 
-#include <cstdint>
-#include <set>
 #include <utility>
 
+#include "base/net/socket_table.h"
 #include "edge/agent/config.h"
 #include "edge/held_plan.h"
 
@@ -19,8 +18,6 @@ namespace uptier::edge {
 // Not thread-safe.
 class PeerWatch {
  public:
-  using Servers = std::set<std::pair<IpAddress, uint16_t>>;
-
   static constexpr absl::Duration kInterval = absl::Milliseconds(500);
 
   explicit PeerWatch(RenderSettings settings) : settings_(std::move(settings)) {}
@@ -31,12 +28,12 @@ class PeerWatch {
   absl::Status FreeStalledRequests(const HeldPlan& plan);
 
  private:
-  Servers ServersOf(const HeldPlan& plan) const;
-  Servers FindHung(const Servers& awaited) const;
+  TcpServers ServersOf(const HeldPlan& plan) const;
+  TcpServers FindHung(const TcpServers& awaited) const;
 
   const RenderSettings settings_;
   // A cache repeats an aborted request on a new connection, so a verdict holds for two more calls.
-  Servers hung_;
+  TcpServers hung_;
   int calls_left_ = 0;
 };
 
