@@ -48,9 +48,11 @@ std::optional<absl::Duration> TcpConnection::HandshakeRoundTrip() const {
 }
 
 std::string TcpConnection::Exchange(string_view request) const {
+  if (send(fd_, request.data(), request.size(), MSG_NOSIGNAL) != std::ssize(request)) return "";
   std::string reply(size_t{64} << 10, '\0');
-  const bool sent = send(fd_, request.data(), request.size(), MSG_NOSIGNAL) == std::ssize(request);
-  reply.resize(sent ? std::max<ssize_t>(0, recv(fd_, reply.data(), reply.size(), MSG_WAITALL)) : 0);
+  // A read with a time-out is interrupted even by a tracer, or by a stop and a continue.
+  const ssize_t size = TEMP_FAILURE_RETRY(recv(fd_, reply.data(), reply.size(), MSG_WAITALL));
+  reply.resize(std::max<ssize_t>(0, size));
   return reply;
 }
 

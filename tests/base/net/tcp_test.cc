@@ -1,5 +1,10 @@
 #include "base/net/tcp.h"
 
+#include <pthread.h>
+
+#include <csignal>
+#include <thread>
+
 #include "tests/support/loopback_ports.h"
 #include "tests/support/matchers.h"
 
@@ -13,6 +18,23 @@ TEST(TcpConnection, TimesTheHandshakeAndReadsUntilTheOtherEndCloses) {
       TcpConnection::Open(Loopback(), PortOf(server), absl::Minutes(1)).value();
   EXPECT_GT(connection.HandshakeRoundTrip().value(), absl::ZeroDuration());
   EXPECT_EQ(connection.Exchange("hello\r\n\r\n"), "heard hello\r\n\r\n");
+}
+
+TEST(TcpConnection, AnInterruptedWaitGoesOn) {
+  const auto previous = std::signal(SIGUSR1, [](int) {});
+  ScriptedServer server;
+  server.Follow([reader = pthread_self()](const std::string&) {
+    // Many signals are sent, since the reader may not be waiting yet.
+    for (int i = 0; i < 1000; ++i) {
+      pthread_kill(reader, SIGUSR1);
+      std::this_thread::yield();
+    }
+    return "heard";
+  });
+  const TcpConnection connection =
+      TcpConnection::Open(Loopback(), PortOf(server), absl::Minutes(1)).value();
+  EXPECT_EQ(connection.Exchange("hello\r\n\r\n"), "heard");
+  std::signal(SIGUSR1, previous);
 }
 
 TEST(TcpConnection, ARefusalIsTheOtherEndsFault) {
