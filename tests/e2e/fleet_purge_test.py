@@ -90,10 +90,12 @@ def test_a_prefix_covers_each_spelling_and_nothing_else(fleet):
 def test_a_tag_covers_its_objects_in_either_header_and_reaches_no_client(fleet):
     tag = new_tag()
     paths = [f"/tagged/x,%20{tag.upper()}/", f"/keyed/{tag}%20x/", f"/tagged/{tag}x,x/"]
-    for node in (fleet.edge, fleet.edge, fleet.upper, fleet.nodes["lhr-1"]):
-        for path in paths:
-            names = " ".join(node.get(SHOP, path).headers).lower()
-            assert not any(word in names for word in ("cache-tag", "surrogate", "uptier-stamp"))
+    # A node with no module has objects of its own, as it may not share the upper tier's copies.
+    asked = [(node, path) for node in (fleet.edge, fleet.edge, fleet.upper) for path in paths]
+    asked += [(fleet.nodes["lhr-1"], f"/{kind}/{new_tag()}/") for kind in ("tagged", "keyed")]
+    for node, path in asked:
+        names = " ".join(node.get(SHOP, path).headers).lower()
+        assert not any(word in names for word in ("cache-tag", "surrogate", "uptier-stamp"))
     purge(fleet, "--tag", tag)
     assert bodies(fleet.edge, *paths, *paths) == ["2", "2", "1"] * 2
     assert [len(fleet.origin.fetches_of(path)) for path in paths] == [2, 2, 1]
