@@ -88,7 +88,7 @@ def test_a_list_of_origins_that_all_wait_has_few_warnings(fleet):
 def test_a_lone_witness_checks_and_can_do_nothing_else(fleet):
     fleet.agent("home", "--witness", witness="home")
     wait_for(lambda: fleet.witnesses().count("active") == 4)
-    assert "4 networks reached FRA" in fleet.service.cli("reach", "FRA").stdout
+    wait_for(lambda: "4 networks reached FRA" in fleet.service.cli("reach", "FRA").stdout)
     token = (fleet.folder / "home.token").read_text()
     for path in (f"upstream?ip={ADDRESS}", "duty?node=fra", "zone-data", "health", "pops"):
         assert fleet.service.request("GET", f"/v1/{path}", token=token)[0] == 403, path
